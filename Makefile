@@ -1,0 +1,33 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(abspath $(VENV))/bin
+
+.PHONY: run test lint
+
+run: $(VENV)/installed
+	$(BIN)/tokenloupe $(ARGS)
+
+test: $(VENV)/installed-dev
+	$(BIN)/pytest $(ARGS)
+
+# mypy cannot see through an editable install, so it reaches the root by a link named tokenloupe.
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	mkdir -p .typecheck && ln -sfn .. .typecheck/tokenloupe
+	cd .typecheck && $(BIN)/mypy --strict --config-file ../pyproject.toml -m tokenloupe.app \
+		-p tokenloupe.engine -p tokenloupe.ui -p tokenloupe.cli -p tokenloupe.pages \
+		-p tokenloupe.scripts
+
+$(VENV)/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Tokenloupe needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml | $(VENV)/pyvenv.cfg
+	$(BIN)/python -m pip install -e .
+	touch $@
+
+$(VENV)/installed-dev: pyproject.toml | $(VENV)/pyvenv.cfg
+	$(BIN)/python -m pip install -e ".[dev]"
+	touch $@ $(VENV)/installed

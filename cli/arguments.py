@@ -1,0 +1,75 @@
+"""Reads the command line, and turns refusals into messages and exit statuses."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from tokenloupe.cli.serve import serve
+from tokenloupe.cli.trace import print_trace
+from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.text.visible import printable
+
+UNUSABLE_INPUT = 2
+FILE_HELP = "a tokenizer.json, a model folder, or a Hub id"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        if words[:1] == ["trace"]:
+            return _trace(words[1:])
+        options = _app_parser().parse_args(words)
+        return serve(options.file, options.port, open_browser=not options.no_browser)
+    except TokenizerError as error:
+        for problem in error.problems:
+            print(f"tokenloupe: {printable(str(problem))}", file=sys.stderr)
+        return UNUSABLE_INPUT
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as with `| head`; Python would complain again when it flushes
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _app_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "tokenloupe",
+        description="Opens the app, in which you can step through every stage of a tokenizer.",
+        epilog="To print the stages instead: tokenloupe trace FILE TEXT (see its --help).",
+        allow_abbrev=False,
+    )
+    parser.add_argument("file", metavar="FILE", nargs="?", help=FILE_HELP)
+    parser.add_argument("--port", metavar="N", type=_port, help="default: 8501, or the next free")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser tab")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version('tokenloupe')}")
+    return parser
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 65536:
+        raise argparse.ArgumentTypeError("expected a number from 1 to 65535")
+    return int(text)
+
+
+def _trace(words: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        "tokenloupe trace",
+        description="Prints what each stage of a tokenizer does to a text.",
+        epilog="Exit status: 0 fine, 1 encoding or decoding fails, 2 bad usage or unusable input.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("file", metavar="FILE", help=FILE_HELP)
+    parser.add_argument("text", metavar="TEXT", nargs="?", help="put -- first if it starts with -")
+    parser.add_argument("--text-file", metavar="PATH", help="read TEXT from a file; - is stdin")
+    parser.add_argument("--pair", metavar="TEXT", help="a second text")
+    parser.add_argument("--no-special-tokens", action="store_true", help="add none")
+    parser.add_argument("--explain", action="store_true", help="also print the model's work")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    options = parser.parse_intermixed_args(words) if "--" not in words else parser.parse_args(words)
+    if (options.text is None) == (options.text_file is None):
+        parser.error("give either TEXT or --text-file")
+    return print_trace(options)

@@ -1,0 +1,132 @@
+"""`tokenloupe trace`: the stages, for a terminal or as JSON."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from tokenloupe.engine import Encoding, Step, Tokenizer, Trace
+from tokenloupe.engine.config import sources
+from tokenloupe.engine.text.files import decode_file
+from tokenloupe.engine.text.visible import printable, visible
+from tokenloupe.engine.trace.work import BpeWork, UnigramWork, WordPieceWork, Work
+from tokenloupe.ui.view.notices import all_notices
+from tokenloupe.ui.view.overview import overview
+from tokenloupe.ui.view.rows import STAGE_TITLES
+
+MOST_PARTS = 200
+MOST_CHARACTERS = 2000
+
+
+def print_trace(options: Namespace) -> int:
+    tokenizer = Tokenizer.from_bytes(sources.read_any(options.file))
+    text = options.text if options.text_file is None else _read_text(options.text_file)
+    trace = tokenizer.trace(text, options.pair, not options.no_special_tokens)
+    if options.json:
+        notes = {"notes": [asdict(note) for note in tokenizer.notes]}
+        print(json.dumps(trace.to_dict(explain=options.explain) | notes))
+    else:
+        _print_for_terminal(tokenizer, trace, explain=options.explain)
+    return int(trace.decoded is None)
+
+
+def _read_text(path: str) -> str:
+    text, encoding = decode_file(
+        sys.stdin.buffer.read() if path == "-" else sources.read_path(path)
+    )
+    if encoding != "UTF-8":
+        print(f"tokenloupe: the text was read as {encoding}.", file=sys.stderr)
+    return text
+
+
+def _print_for_terminal(tokenizer: Tokenizer, trace: Trace, *, explain: bool) -> None:
+    if hasattr(sys.stdout, "reconfigure"):  # a terminal that lacks a character gets its escape
+        sys.stdout.reconfigure(errors="backslashreplace")
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.print(overview(tokenizer), style="bold")
+    for note in tokenizer.notes:
+        console.print(f"Note: {printable(str(note))}", style="dim", soft_wrap=True)
+    console.print(_stages(trace, explain=explain))
+    if trace.encoding is not None:
+        console.print(_tokens(trace.encoding))
+    for notice in all_notices(trace):
+        where = f" ({trace.error.pointer})" if trace.error and notice.kind == "error" else ""
+        console.print(f"! {notice.text}{printable(where)}", style="yellow", soft_wrap=True)
+
+
+def _stages(trace: Trace, *, explain: bool) -> Table:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="dim", no_wrap=True)
+    table.add_column(style="bold", no_wrap=True)
+    table.add_column(overflow="fold")
+    table.add_row()
+    for text in [trace.text] if trace.pair is None else [trace.text, trace.pair]:
+        table.add_row("Input", "", _clipped(text))
+    for step in trace.steps:
+        name = "" if step.stage == "added_tokens" else step.type
+        table.add_row(STAGE_TITLES[step.stage], name, _output(step))
+        if explain and step is trace.model_step:
+            for index in range(min(len(trace.pre_tokens), MOST_PARTS)):
+                for line in _work_lines(trace.explain(index, near=0)):
+                    table.add_row("", "", Text(line, style="dim"))
+    if trace.decoded is not None:
+        table.add_row("Result", "", _clipped(trace.decoded))
+    table.add_row()
+    return table
+
+
+def _clipped(text: str) -> str:
+    more = len(text) - MOST_CHARACTERS
+    return visible(text[:MOST_CHARACTERS]) + (f" … {more:,} more characters" if more > 0 else "")
+
+
+def _output(step: Step) -> Text:
+    parts = step.output
+    if len(parts) == 1 and parts[0].id is None and step.stage != "pre_tokenizer":
+        return Text(_clipped(parts[0].text))
+    line = Text()
+    for part in parts[:MOST_PARTS]:
+        line.append("[", "dim").append(_clipped(part.text)).append("] ", "dim")
+    return line.append(f"… {len(parts) - MOST_PARTS:,} more" if len(parts) > MOST_PARTS else "")
+
+
+def _work_lines(work: Work) -> Iterator[str]:
+    def spaced(texts: Iterable[str]) -> str:
+        return " ".join(map(_clipped, texts))
+
+    subject = _clipped(work.text[work.start : work.end]) + "…" * (work.end < len(work.text))
+    if isinstance(work, BpeWork):
+        yield f"{subject}: {spaced(symbol.text for symbol in work.symbols[:MOST_PARTS])}"
+        for merge in work.merges[:MOST_PARTS]:
+            sides = " + ".join(_clipped(side.text) for side in (merge.left, merge.right))
+            yield f"  {sides} → {_clipped(merge.result.text)}  (rank {merge.rank:,})"
+    elif isinstance(work, UnigramWork):
+        yield f"{subject}:"
+        for path in (work.best, *work.runners_up):
+            yield f"  {path.score:.2f}  {spaced(work.text[e.start : e.end] for e in path.edges)}"
+    elif isinstance(work, WordPieceWork) and work.attempts:
+        tried = (_clipped(a.text) + (" ✗" if a.id is None else " ✓") for a in work.attempts)
+        yield f"{subject}: {', '.join(tried)}"
+    else:
+        yield f"{subject}: {spaced(token.text for token in work.tokens)}"
+
+
+def _tokens(encoding: Encoding) -> Table:
+    more = len(encoding) - MOST_PARTS
+    table = Table(box=None, padding=(0, 2, 0, 0), header_style="dim")
+    table.caption = f"… {more:,} more; --json has them all" if more > 0 else None
+    for heading in ("Token", "ID", "Offsets", "True span", "Word", "Type"):
+        table.add_column(heading, overflow="fold")
+    for at in range(min(len(encoding), MOST_PARTS)):
+        offset, span, word = encoding.offsets[at], encoding.spans[at], encoding.word_ids[at]
+        numbers = (encoding.ids[at], offset, "" if span == offset else span)
+        rest = ("" if word is None else word, encoding.type_ids[at])
+        table.add_row(_clipped(encoding.tokens[at]), *map(str, (*numbers, *rest)))
+    return table

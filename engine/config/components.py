@@ -1,0 +1,154 @@
+"""Reads the component in a slot: by its type or its shape, with any Sequence laid flat."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from tokenloupe.engine.config.document import Json, abbreviated, child, found, write
+from tokenloupe.engine.config.fields import (
+    FieldReader,
+    gather,
+    misfit,
+    missing,
+    one_of,
+    required_keys,
+)
+from tokenloupe.engine.config.slots import MODEL, POST_PROCESSOR, Slot
+from tokenloupe.engine.config.tables import Tables
+from tokenloupe.engine.config.values import SPELLINGS
+from tokenloupe.engine.errors import Remark, TokenizerError
+from tokenloupe.engine.stages.component import Component
+from tokenloupe.engine.stages.models import BPE
+from tokenloupe.engine.text.dialect import Dialect
+from tokenloupe.engine.trace.steps import Label, Stage
+
+C = TypeVar("C", bound=Component)
+
+USUAL_UNKNOWN_TOKENS = ("<unk>", "[UNK]", "<UNK>", "[unk]")
+
+
+@dataclass(frozen=True)
+class Placed(Generic[C]):
+    """A component, and where in the file it stands."""
+
+    label: Label
+    component: C
+
+
+def place(component: C, stage: Stage, pointer: str, value: Json, name: str = "") -> Placed[C]:
+    config = write(abbreviated(value), pretty=True)
+    name = name or type(component).__name__
+    label = Label(stage, pointer, name, component.describe(), config, component.spells_bytes)
+    return Placed(label, component)
+
+
+class ComponentReader:
+    def __init__(self, dialect: Dialect, tables: Tables) -> None:
+        self.fields = FieldReader(dialect, SPELLINGS | tables.spellings())
+        self.notes: list[Remark] = []
+        self._tables = tables
+
+    def read(self, slot: Slot, value: Json, pointer: str) -> list[Placed[Any]]:
+        if not isinstance(value, dict):
+            raise misfit(value, 'an object with a "type"', pointer)
+        stated = value.get("type")
+        name = slot.aliases.get(stated, stated) if isinstance(stated, str) else None
+        is_known = name in self._names(slot)
+        # For post-processors the library goes by shape even where the type is one that it knows.
+        if not is_known or slot is POST_PROCESSOR:
+            try:
+                if by_shape := self._by_shape(slot, value, pointer, name):
+                    return by_shape[0]
+            except TokenizerError:
+                if not is_known:
+                    raise
+        if is_known and name:
+            return self._as(name, slot, value, pointer)
+        if slot is MODEL and "type" not in value and isinstance(value.get("vocab"), dict):
+            return self._bare_vocabulary(value, pointer)
+        if "type" not in value:
+            raise missing("type", one_of(self._names(slot)), value, pointer)
+        raise misfit(stated, one_of(self._names(slot)), child(pointer, "type"), self._names(slot))
+
+    def _as(self, name: str, slot: Slot, value: Json, pointer: str) -> list[Placed[Any]]:
+        if name == "Sequence":
+            return self._members(slot, value, pointer)
+        kind = slot.types[name]
+        given: dict[str, Callable[[], Any]] = {}
+        if kind is BPE and "merges" in value and "vocab" in value:
+            given["merges"] = partial(self._tables.merges, self.fields, value, pointer)
+        elif kind is BPE:
+            given["merges"] = tuple  # one of the two is missing, and `build` will say so
+        if name == "Metaspace":
+            self._check_old_prefix_flag(value, pointer)
+        return [place(self.fields.build(kind, value, pointer, **given), slot.stage, pointer, value)]
+
+    def _members(self, slot: Slot, value: Json, pointer: str) -> list[Placed[Any]]:
+        key = slot.members_key or ""
+        if key not in value:
+            raise missing(key, "a list", set(value) - {"type"}, pointer)
+        pointer = child(pointer, key)
+        if not isinstance(value[key], list):
+            raise misfit(value[key], "a list", pointer)
+        members = enumerate(value[key])
+        lists = gather(partial(self.read, slot, each, child(pointer, at)) for at, each in members)
+        return [placed for each in lists for placed in each]
+
+    def _by_shape(
+        self, slot: Slot, value: Json, pointer: str, name: str | None
+    ) -> list[list[Placed[Any]]]:
+        """The first reading that works, if there is one. Raises if a shape fits but is faulty."""
+        if slot is MODEL and "type" in value:
+            return []
+        errors: list[TokenizerError] = []
+        for shape in slot.shapes:
+            keys = [slot.members_key] if shape == "Sequence" else required_keys(slot.types[shape])
+            is_lookup_table = slot is MODEL and isinstance(value.get("vocab"), dict)
+            if any(key not in value for key in keys) or (shape == "Unigram" and is_lookup_table):
+                continue
+            try:
+                components = self._as(shape, slot, value, pointer)
+            except TokenizerError as error:
+                errors.append(error)
+                continue
+            if shape != name:
+                self.notes.append(Remark(pointer, _shape_note(value, shape, errors)))
+            return [components]
+        if errors:
+            raise errors[0]
+        return []
+
+    def _bare_vocabulary(self, value: Json, pointer: str) -> list[Placed[Any]]:
+        """Wav2Vec2-style files, which only the JavaScript library opens."""
+        vocabulary = value["vocab"]
+        unknown = next((name for name in USUAL_UNKNOWN_TOKENS if name in vocabulary), "<unk>")
+        model = self.fields.build(MODEL.types["WordLevel"], value | {"unk_token": unknown}, pointer)
+        message = (
+            f"The model has only a vocab, so it was read as WordLevel, with {found(unknown)} as "
+            'the unknown token. The library refuses it until it has a "type" and an "unk_token".'
+        )
+        self.notes.append(Remark(pointer, message))
+        return [place(model, "model", pointer, value)]
+
+    def _check_old_prefix_flag(self, value: Json, pointer: str) -> None:
+        pointer = child(pointer, "add_prefix_space")
+        flag = self.fields.read(bool | None, value.get("add_prefix_space"), pointer)
+        if flag is False and value.get("prepend_scheme") != "never":
+            raise TokenizerError(
+                'Found false, which the library accepts only beside "prepend_scheme": "never". '
+                "Add that, or remove this old flag.",
+                pointer,
+            )
+
+    @staticmethod
+    def _names(slot: Slot) -> list[str]:
+        return [*slot.types, "Sequence"] if slot.members_key else list(slot.types)
+
+
+def _shape_note(value: Json, shape: str, failed: list[TokenizerError]) -> str:
+    stated = f"has the type {found(value['type'])}" if "type" in value else "has no type"
+    note = f"This {stated}. Like the library, Tokenloupe reads it as {shape}, by its fields."
+    return f"{note} A closer reading failed: {failed[0].problems[0]}" if failed else note

@@ -1,0 +1,80 @@
+"""The small values that a tokenizer.json spells in ways of their own."""
+
+from __future__ import annotations
+
+import base64
+from typing import Literal
+
+from tokenloupe.engine.config.document import Json, child
+from tokenloupe.engine.config.fields import FieldReader, Spelling, fields_of, misfit
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.stages.component import TokenId
+from tokenloupe.engine.stages.padding import Padding
+from tokenloupe.engine.stages.post_processors import SpecialSlot, TextSlot
+from tokenloupe.engine.text.charsmap import CharsMap
+from tokenloupe.engine.text.patterns import Oniguruma, Pattern
+
+PATTERN = '{"String": text} or {"Regex": pattern}'
+CHARSMAP = "a base64 string that is not empty"
+SLOT = '{"Sequence": {…}} or {"SpecialToken": {…}}'
+STRATEGY = '"BatchLongest" or {"Fixed": length}'
+
+
+def variant(value: Json, names: list[str], expected: str, pointer: str) -> tuple[str, Json, str]:
+    """Reads `{"Name": content}`. Returns the name, the content and its pointer."""
+    if not isinstance(value, dict) or len(value) != 1:
+        raise misfit(value, expected, pointer)
+    [(name, content)] = value.items()
+    if name not in names:
+        raise misfit(name, expected, pointer, names)
+    return name, content, child(pointer, name)
+
+
+def _pattern(reader: FieldReader, value: Json, pointer: str) -> Pattern:
+    name, content, pointer = variant(value, ["String", "Regex"], PATTERN, pointer)
+    source = reader.read(str, content, pointer)
+    try:
+        return Pattern(source, Oniguruma if name == "Regex" else None)
+    except TokenizerError as error:
+        raise error.under(pointer) from None
+
+
+def _charsmap(reader: FieldReader, value: Json, pointer: str) -> CharsMap:
+    try:
+        blob = base64.b64decode(value, validate=True)
+    except (TypeError, ValueError):
+        blob = b""
+    if not blob:
+        raise misfit(value, CHARSMAP, pointer)
+    try:
+        return CharsMap(blob)
+    except TokenizerError as error:
+        raise TokenizerError(error.problems[0].message, pointer) from None
+
+
+def _slot(reader: FieldReader, value: Json, pointer: str) -> TextSlot | SpecialSlot:
+    name, content, pointer = variant(value, ["Sequence", "SpecialToken"], SLOT, pointer)
+    if not isinstance(content, dict):
+        raise misfit(content, 'an object with "id" and "type_id"', pointer)
+    type_id = reader.read(TokenId, content.get("type_id"), child(pointer, "type_id"))
+    if name == "SpecialToken":
+        return SpecialSlot(reader.read(str, content.get("id"), child(pointer, "id")), type_id)
+    letter = reader.read(Literal["A", "B"], content.get("id"), child(pointer, "id"))
+    return TextSlot("AB".index(letter), type_id)
+
+
+def _padding_strategy(reader: FieldReader, value: Json, pointer: str) -> Json:
+    if value == "BatchLongest":
+        return value
+    if isinstance(value, str):
+        raise misfit(value, STRATEGY, pointer, ["BatchLongest"])
+    _, length, pointer = variant(value, ["Fixed"], STRATEGY, pointer)
+    return reader.read(int, length, pointer)
+
+
+SPELLINGS: dict[object, Spelling] = {
+    Pattern: Spelling(PATTERN, _pattern),
+    CharsMap: Spelling(CHARSMAP, _charsmap),
+    TextSlot | SpecialSlot: Spelling(SLOT, _slot),
+    fields_of(Padding)["strategy"][0]: Spelling(STRATEGY, _padding_strategy),
+}

@@ -1,0 +1,1 @@
+"""The components of a tokenizer.json. Classes and their fields are named as in the file."""

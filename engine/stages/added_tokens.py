@@ -1,0 +1,145 @@
+"""Added tokens are found in the text as they stand, and never reach the model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from tokenloupe.engine.stages.component import Component, TokenId
+from tokenloupe.engine.stages.models.vocabulary import Vocabulary
+from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS, CharSet
+from tokenloupe.engine.text.pieces import PLAIN, Pieces
+from tokenloupe.engine.text.unicode import UnicodeTables
+
+
+@dataclass(frozen=True)
+class AddedToken:
+    id: TokenId  # required in the file, and then ignored: see `AddedVocabulary`
+    content: str
+    single_word: bool
+    lstrip: bool
+    rstrip: bool
+    normalized: bool
+    special: bool
+
+
+class AddedVocabulary:
+    """Gives the added tokens their IDs: the model's where it has one, else the next free number."""
+
+    def __init__(
+        self,
+        tokens: Sequence[AddedToken],
+        vocabulary: Vocabulary,
+        normalize: Callable[[Sequence[str]], Sequence[str]],
+    ) -> None:
+        self.ids: dict[str, int] = {}
+        self.tokens: dict[int, AddedToken] = {}
+        next_id = vocabulary.entry_count
+        for token in tokens:
+            if not token.content:
+                continue
+            token_id = self.ids.get(token.content, vocabulary.ids.get(token.content))
+            if token_id is None:
+                token_id, next_id = next_id, next_id + 1
+            self.ids[token.content] = token_id
+            self.tokens[token_id] = token
+        self.special = frozenset(token.content for token in tokens if token.special)
+
+        # A normalized token is searched for, and decoded, in its own normalized form.
+        contents = list(
+            {token.content: None for token in tokens if token.content and token.normalized}
+        )
+        forms = dict(zip(contents, normalize(contents), strict=True))
+        self.spellings = {
+            token_id: forms.get(token.content, token.content)
+            for token_id, token in self.tokens.items()
+        }
+
+    def finder(self, *, normalized: bool, unicode: UnicodeTables) -> AddedTokens:
+        wanted = {i: token for i, token in self.tokens.items() if token.normalized == normalized}
+        spellings = self.spellings if normalized else {i: t.content for i, t in wanted.items()}
+        return AddedTokens(wanted, spellings, normalized, unicode)
+
+
+@dataclass(slots=True)
+class _TrieNode:
+    token_id: int | None = None
+    children: dict[str, _TrieNode] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class AddedTokens(Component):
+    """One search: through the raw text, or through the normalized text."""
+
+    tokens: Mapping[int, AddedToken]
+    spellings: Mapping[int, str]
+    normalized: bool
+    unicode: UnicodeTables
+
+    def describe(self) -> str:
+        count = len(self.tokens)
+        tokens = "the one added token" if count == 1 else f"any of {count:,} added tokens"
+        when = "from the normalized text" if self.normalized else "before anything else"
+        return f"Cuts {tokens} out {when}, so that no later step can break it up."
+
+    def cut_out(self, pieces: Pieces) -> Pieces:
+        return pieces.split_out(self._parts)
+
+    def _parts(self, text: str) -> Iterator[tuple[int, int, int]]:
+        position = 0
+        swallowed = 0  # whitespace up to here has been scanned already
+        for start, end, token_id in self._matches(text):
+            token = self.tokens[token_id]
+            if token.single_word and self._touches_word(text, start, end):
+                continue
+            if token.lstrip:
+                while start > position and text[start - 1] in WHITESPACE_CHARACTERS:
+                    start -= 1
+                start = max(start, position)
+            if token.rstrip:
+                end = max(end, swallowed)
+                while end < len(text) and text[end] in WHITESPACE_CHARACTERS:
+                    end += 1
+                swallowed = end
+            yield position, start, PLAIN
+            yield start, end, token_id
+            position = end
+        yield position, len(text), PLAIN
+
+    def _matches(self, text: str) -> Iterator[tuple[int, int, int]]:
+        """Leftmost first, and of those the longest."""
+        position = 0
+        for start, _ in self._first_characters.each_in(text):
+            if start < position:
+                continue
+            node, end, found = self._trie, start, None
+            while end < len(text) and text[end] in node.children:
+                node, end = node.children[text[end]], end + 1
+                if node.token_id is not None:
+                    found = start, end, node.token_id
+            if found:
+                yield found
+                position = found[1]
+
+    def _touches_word(self, text: str, start: int, end: int) -> bool:
+        neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
+        return any(character in self.unicode.set("word") for character in neighbours)
+
+    @cached_property
+    def _trie(self) -> _TrieNode:
+        root = _TrieNode()
+        for token_id in reversed(
+            list(self.tokens)
+        ):  # of two that are spelled alike, the first wins
+            node = root
+            for character in self.spellings[token_id]:
+                if character not in node.children:
+                    node.children[character] = _TrieNode()
+                node = node.children[character]
+            node.token_id = token_id
+        return root
+
+    @cached_property
+    def _first_characters(self) -> CharSet:
+        return CharSet.of(self._trie.children)

@@ -1,0 +1,215 @@
+"""Byte-pair encoding: start from single characters, and keep merging the best-ranked pair.
+
+With the merges `e l`, `h el`, `l o` and `hel lo`, in that order:
+
+    h e l l o  ->  h el l o  ->  hel l o  ->  hel lo  ->  hello
+"""
+
+from __future__ import annotations
+
+import random
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from heapq import heapify, heappop, heappush
+from itertools import accumulate, pairwise
+from typing import Literal
+
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.stages.models.model import Model
+from tokenloupe.engine.stages.models.vocabulary import MergeTable
+from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.trace.tokens import Kind, StrayBytes, Token, Tokenization
+from tokenloupe.engine.trace.work import BpeWork, Merge
+
+MERGED_AWAY = -1
+
+
+@dataclass
+class _Symbols:
+    """The symbols that merging starts from, in columns: a pre-token may be a whole book."""
+
+    ids: list[int] = field(default_factory=list)
+    starts: array[int] = field(default_factory=lambda: array("i"))
+    ends: array[int] = field(default_factory=lambda: array("i"))
+    kinds: list[Kind] = field(default_factory=list)
+    sizes: array[int] = field(default_factory=lambda: array("i"))  # in bytes, as the library counts
+    unknown: list[int] = field(default_factory=list)
+    dropped: list[int] = field(default_factory=list)
+
+    def add(self, token_id: int, start: int, end: int, kind: Kind, size: int) -> None:
+        self.ids.append(token_id)
+        self.starts.append(start)
+        self.ends.append(end)
+        self.kinds.append(kind)
+        self.sizes.append(size)
+
+
+@dataclass(frozen=True)
+class BPE(Model):
+    merges: MergeTable
+    unk_token: str | None = None
+    continuing_subword_prefix: str | None = None
+    end_of_word_suffix: str | None = None
+    dropout: float | None = None
+    fuse_unk: bool | None = None
+    byte_fallback: bool | None = None
+    ignore_merges: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.dropout is not None and not 0 <= self.dropout <= 1:
+            message = f"Found {self.dropout}, but dropout is a probability: use 0 to 1, or null."
+            raise TokenizerError(message, "/dropout")
+
+    def describe(self) -> str:
+        if not self.merges.results and not self.ignore_merges:
+            return "Has no merges, so each character of a pre-token stays a token of its own."
+        return "Starts from single characters, and keeps merging the pair with the lowest rank."
+
+    def why_unknown(self) -> str:
+        fallback = ", and a byte token for it is missing" if self.byte_fallback else ""
+        return f"not in the vocabulary{fallback}"
+
+    def why_dropped(self) -> str:
+        return f"{self.why_unknown()}, and unk_token is null"
+
+    def tokenize(self, text: str) -> Tokenization:
+        if whole := self._whole(text):
+            return Tokenization([whole])
+        symbols = self._symbols(text, 0, len(text))
+        ids = list(symbols.ids)
+        for _ in self._merge(ids, seed=text):
+            pass
+        firsts = [position for position, token_id in enumerate(ids) if token_id != MERGED_AWAY]
+        groups = list(pairwise([*firsts, len(ids)]))
+        tokens = [self._token(symbols, ids[first], first, stop) for first, stop in groups]
+        may_drift = symbols.dropped or "byte" in symbols.kinds
+        reported = _reported_ranges(text, symbols.sizes, groups) if may_drift else None
+        return Tokenization(tokens, symbols.unknown, symbols.dropped, reported)
+
+    def _whole(self, text: str) -> Token | None:
+        if self.ignore_merges and not self.dropout and text in self.vocab.ids:
+            return Token(self.vocab.ids[text], text, 0, len(text))
+        return None
+
+    def _symbols(self, text: str, start: int, end: int) -> _Symbols:
+        """Looks each character up. One that is missing becomes bytes, unknown, or nothing."""
+        symbols = _Symbols()
+        waiting: list[
+            int
+        ] = []  # unknown characters; fallback bytes overtake them, as in the library
+
+        def emit_unknown() -> None:
+            if waiting and self.unk_token is not None:
+                token = self.unknown(self.unk_token, text, waiting[0], waiting[-1] + 1)
+                size = sum(len(text[position].encode()) for position in waiting)
+                symbols.add(token.id, token.start, token.end, "unknown", size)
+                symbols.unknown += waiting
+                waiting.clear()
+
+        prefix, suffix = self.continuing_subword_prefix or "", self.end_of_word_suffix or ""
+        for at, character in enumerate(text[start:end], start):
+            entry = prefix * (at > 0) + character + suffix * (at == len(text) - 1)
+            if entry in self.vocab.ids:
+                emit_unknown()
+                symbols.add(
+                    self.vocab.ids[entry], at, at + 1, "vocabulary", len(character.encode())
+                )
+            elif self.byte_fallback and (byte_ids := self.vocab.byte_ids(entry)):
+                for byte_id in byte_ids:
+                    symbols.add(byte_id, at, at + 1, "byte", 1)
+            elif self.unk_token is not None:
+                if not self.fuse_unk:
+                    emit_unknown()
+                waiting.append(at)
+            else:
+                symbols.dropped.append(at)
+        emit_unknown()
+        return symbols
+
+    def _merge(self, ids: list[int], seed: str) -> Iterator[tuple[int, int, int, int]]:
+        """Merges `ids` in place. Yields each merge's rank, and where its two sides start and end.
+
+        A queue holds the pairs that could merge: lowest rank first, then leftmost. A symbol keeps
+        the position of its first character, and links lead to its living neighbours.
+        """
+        ranks, results, count = self.merges.ranks, self.merges.results, len(ids)
+        following, preceding = array("i", range(1, count + 1)), array("i", range(-1, count))
+        queue = [(ranks[pair], left) for left, pair in enumerate(pairwise(ids)) if pair in ranks]
+        heapify(queue)
+        # Dropout is random in the library. Seeding by the text lets us explain what we encoded.
+        chance = random.Random(seed).random if self.dropout else None
+        passed_over = []
+        while queue:
+            rank, left = heappop(queue)
+            if chance and chance() < (self.dropout or 0):
+                passed_over.append((rank, left))
+                continue
+            while passed_over:
+                heappush(queue, passed_over.pop())
+            right = following[left]
+            rank_now = ranks.get((ids[left], ids[right])) if right < count else None
+            if rank_now is None or results[rank_now] != results[rank]:
+                continue  # one of the two has merged with another neighbour since
+            ids[left], ids[right] = results[rank], MERGED_AWAY
+            following[left] = after = following[right]
+            preceding[after] = left
+            yield rank_now, left, right, after
+            for first, second in ((preceding[left], left), (left, after)):
+                if first >= 0 and second < count and (ids[first], ids[second]) in ranks:
+                    heappush(queue, (ranks[ids[first], ids[second]], first))
+
+    def _token(self, symbols: _Symbols, token_id: int, first: int, stop: int) -> Token:
+        text = self.vocab.tokens[token_id]
+        if stop - first == 1:
+            return Token(
+                token_id, text, symbols.starts[first], symbols.ends[first], symbols.kinds[first]
+            )
+        kind: Kind = "unknown" if "unknown" in symbols.kinds[first:stop] else "vocabulary"
+        start, end = min(symbols.starts[first:stop]), max(symbols.ends[first:stop])
+        return Token(token_id, text, start, end, kind)
+
+    def explain(self, text: str, start: int, end: int) -> BpeWork:
+        if whole := self._whole(text):
+            return BpeWork(text, 0, len(text), (whole,), (whole,), (), (), "whole", {})
+        # No merge crosses a cut, so the part between two cuts can be merged by itself. Only
+        # dropout's dice depend on the rest.
+        symbols = self._symbols(text, *((0, len(text)) if self.dropout else (start, end)))
+        shown = [at for at, first in enumerate(symbols.starts) if start <= first < end]
+        living = {at: self._token(symbols, symbols.ids[at], at, at + 1) for at in shown}
+        initial, merges, ids = tuple(living.values()), [], list(symbols.ids)
+        for rank, left, right, after in self._merge(ids, seed=text):
+            if left in living:
+                result = self._token(symbols, ids[left], left, after)
+                merges.append(Merge(rank, left - shown[0], living[left], living.pop(right), result))
+                living[left] = result
+        tokens = tuple(living.values())
+        dropped = tuple(at for at in symbols.dropped if start <= at < end)
+        stop = self._why_stopped(tokens)
+        return BpeWork(
+            text, start, end, tokens, initial, dropped, tuple(merges), stop, self.merges.ranks
+        )
+
+    def _why_stopped(
+        self, tokens: Sequence[Token]
+    ) -> Literal["empty", "single", "dropout", "no_merge"]:
+        if len(tokens) < 2:
+            return "single" if tokens else "empty"
+        could_merge = any((a.id, b.id) in self.merges.ranks for a, b in pairwise(tokens))
+        return "dropout" if could_merge else "no_merge"
+
+
+def _reported_ranges(text: str, sizes: Sequence[int], groups: Sequence[Span]) -> list[Span]:
+    """The library adds up the symbols' sizes, so after a dropped character it falls behind."""
+    symbol_starts = array("q", accumulate(sizes, initial=0))
+    character_ends = array("q", accumulate(len(character.encode()) for character in text))
+    ranges: list[Span] = []
+    for first, stop in groups:
+        start, end = symbol_starts[first], symbol_starts[stop]
+        if end > character_ends[-1]:
+            ranges.append(StrayBytes(start, end))
+        else:
+            last = bisect_right(character_ends, end - 1)
+            ranges.append((bisect_right(character_ends, start), last + 1))
+    return ranges

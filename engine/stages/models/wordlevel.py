@@ -1,0 +1,29 @@
+"""WordLevel: a pre-token is in the vocabulary, or it is unknown."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from tokenloupe.engine.stages.models.model import Model
+from tokenloupe.engine.trace.tokens import Token, Tokenization
+from tokenloupe.engine.trace.work import WordLevelWork
+
+
+@dataclass(frozen=True)
+class WordLevel(Model):
+    unk_token: str
+
+    def describe(self) -> str:
+        return "Looks each pre-token up whole; one that is not in the vocabulary becomes unknown."
+
+    def why_unknown(self) -> str:
+        return "WordLevel looks a pre-token up whole, and it is not in the vocabulary"
+
+    def tokenize(self, text: str) -> Tokenization:
+        if text in self.vocab.ids:
+            return Tokenization([Token(self.vocab.ids[text], text, 0, len(text))])
+        token = self.unknown(self.unk_token, text, 0, len(text))
+        return Tokenization([token], unknown=range(len(text)))
+
+    def explain(self, text: str, start: int, end: int) -> WordLevelWork:
+        return WordLevelWork(text, 0, len(text), tuple(self.tokenize(text).tokens))

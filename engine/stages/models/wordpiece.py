@@ -1,0 +1,79 @@
+"""WordPiece: take the longest entry that fits, and go on from its end.
+
+With the entries `un`, `##aff` and `##able`, `unaffable` becomes `un ##aff ##able`. It never goes
+back: one dead end makes the whole word unknown, even where a shorter first choice would have done.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from tokenloupe.engine.stages.models.model import Model
+from tokenloupe.engine.trace.tokens import Token, Tokenization
+from tokenloupe.engine.trace.work import Attempt, WordPieceWork
+
+
+@dataclass(frozen=True)
+class WordPiece(Model):
+    unk_token: str
+    continuing_subword_prefix: str
+    max_input_chars_per_word: int
+
+    def describe(self) -> str:
+        return "Takes the longest vocabulary entry that fits, again and again, from left to right."
+
+    def why_unknown(self) -> str:
+        return (
+            "WordPiece gives up a whole word if one part of it is not in the vocabulary, or if it "
+            f"has over {self.max_input_chars_per_word:,} characters"
+        )
+
+    def tokenize(self, text: str) -> Tokenization:
+        return self._result(text, self._attempts(text))
+
+    def explain(self, text: str, start: int, end: int) -> WordPieceWork:
+        # What follows a cut depends on nothing before it, so the search can start there.
+        attempts = tuple(self._attempts(text, start, end))
+        dead_end = attempts[-1].start if attempts and attempts[-1].id is None else None
+        return WordPieceWork(
+            text,
+            start,
+            end,
+            tokens=tuple(self._result(text, attempts, end).tokens),
+            attempts=attempts,
+            dead_end=dead_end,
+            too_long=self._too_long(text),
+            max_input_chars_per_word=self.max_input_chars_per_word,
+            longest_entry=self._longest,
+        )
+
+    def _attempts(self, text: str, start: int = 0, stop: int | None = None) -> Iterator[Attempt]:
+        if self._too_long(text):
+            return
+        while start < (stop or len(text)):
+            prefix = self.continuing_subword_prefix if start else ""
+            for end in range(min(len(text), start + self._longest), start, -1):
+                candidate = prefix + text[start:end]
+                yield Attempt(candidate, start, end, self.vocab.ids.get(candidate))
+                if candidate in self.vocab.ids:
+                    start = end
+                    break
+            else:
+                return  # a dead end: not even one character fits
+
+    def _result(
+        self, text: str, attempts: Iterable[Attempt], end: int | None = None
+    ) -> Tokenization:
+        tokens = [Token(a.id, a.text, a.start, a.end) for a in attempts if a.id is not None]
+        if tokens and tokens[-1].end == (end or len(text)):
+            return Tokenization(tokens)
+        token = self.unknown(self.unk_token, text, 0, len(text))
+        return Tokenization([token], unknown=range(len(text)))
+
+    def _too_long(self, text: str) -> bool:
+        return len(text) > self.max_input_chars_per_word
+
+    @property
+    def _longest(self) -> int:
+        return self.vocab.lengths[-1] if self.vocab.lengths else 1

@@ -1,0 +1,219 @@
+"""Normalizers rewrite the text before it is cut: case, accents, odd spaces."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from tokenloupe.engine.stages.component import Component
+from tokenloupe.engine.text import byte_alphabet
+from tokenloupe.engine.text.changes import Edit, prefix
+from tokenloupe.engine.text.charset import WHITESPACE, WHITESPACE_CHARACTERS, CharSet
+from tokenloupe.engine.text.charsmap import CharsMap
+from tokenloupe.engine.text.normal_forms import normal_form
+from tokenloupe.engine.text.patterns import Pattern
+from tokenloupe.engine.text.pieces import Pieces
+from tokenloupe.engine.text.unicode import UnicodeTables
+from tokenloupe.engine.text.visible import quoted
+
+
+class Normalizer(Component):
+    """Each piece is one stretch of the text between added tokens, and is normalized by itself."""
+
+    @abstractmethod
+    def normalize(self, pieces: Pieces) -> Pieces: ...
+
+
+def replace_each(pieces: Pieces, characters: CharSet, content: str) -> Pieces:
+    return pieces.rewrite(lambda text: (Edit(*at, content) for at in characters.each_in(text)))
+
+
+@dataclass(frozen=True)
+class _NormalForm(Normalizer):
+    unicode: UnicodeTables
+
+    def normalize(self, pieces: Pieces) -> Pieces:
+        return pieces.rewrite(normal_form(type(self).__name__, self.unicode).edits)
+
+
+class NFD(_NormalForm):
+    def describe(self) -> str:
+        return "Takes accented letters apart: é becomes e and a separate accent."
+
+
+class NFC(_NormalForm):
+    def describe(self) -> str:
+        return "Joins a letter and its accents into one character, where Unicode has one."
+
+
+class NFKD(_NormalForm):
+    def describe(self) -> str:
+        return "Replaces look-alikes by plain forms (ﬁ by fi), and takes accented letters apart."
+
+
+class NFKC(_NormalForm):
+    def describe(self) -> str:
+        return "Replaces look-alikes by plain forms (ﬁ by fi), and joins letters to their accents."
+
+
+@dataclass(frozen=True)
+class Lowercase(Normalizer):
+    unicode: UnicodeTables
+
+    def describe(self) -> str:
+        return "Turns capital letters into small ones."
+
+    def normalize(self, pieces: Pieces) -> Pieces:
+        # One character at a time, so unlike `str.lower` it knows no final sigma.
+        capitals, lowercase = self.unicode.has_lowercase, self.unicode.map("lowercase")
+        return pieces.rewrite(
+            lambda text: (Edit(a, b, lowercase[text[a]]) for a, b in capitals.each_in(text))
+        )
+
+
+@dataclass(frozen=True)
+class StripAccents(Normalizer):
+    unicode: UnicodeTables
+
+    def describe(self) -> str:
+        return "Removes combining marks; an accent that is part of its letter stays."
+
+    def normalize(self, pieces: Pieces) -> Pieces:
+        return replace_each(pieces, self.unicode.set("marks"), "")
+
+
+@dataclass(frozen=True)
+class Nmt(Normalizer):
+    DELETED = CharSet.parse("1-8 B E-1F 7F 8F 9F")
+    SPACES = CharSet.parse("9 A C D 1680 200B-200F 2028 2029 2581 FEFF FFFD")
+
+    def describe(self) -> str:
+        return "Removes control characters, and turns line breaks and invisible marks into spaces."
+
+    def normalize(self, pieces: Pieces) -> Pieces:
+        return replace_each(replace_each(pieces, self.DELETED, ""), self.SPACES, " ")
+
+
+@dataclass(frozen=True)
+class BertNormalizer(Normalizer):
+    unicode: UnicodeTables
+    clean_text: bool
+    handle_chinese_chars: bool
+    lowercase: bool
+    strip_accents: bool | None = None
+
+    # The library's list, which skips 2B820-2B91F.
+    CHINESE = CharSet.parse(
+        "3400-4DBF 4E00-9FFF F900-FAFF 20000-2A6DF 2A700-2B81F 2B920-2CEAF 2F800-2FA1F"
+    )
+    OTHER_SPACES = WHITESPACE - CharSet.of(" ")
+
+    @property
+    def strips_accents(self) -> bool:
+        return self.lowercase if self.strip_accents is None else self.strip_accents
+
+    def describe(self) -> str:
+        options = {
+            "removes control characters": self.clean_text,
+            "puts spaces round Chinese characters": self.handle_chinese_chars,
+            "removes accents": self.strips_accents,
+            "lowercases": self.lowercase,
+        }
+        actions = ", ".join(action for action, is_on in options.items() if is_on)
+        return f"BERT's clean-up: {actions or 'every option is off'}."
+
+    def normalize(self, pieces: Pieces) -> Pieces:
+        if self.clean_text:
+            pieces = replace_each(pieces, self.unicode.set("bert_controls"), "")
+            pieces = replace_each(pieces, self.OTHER_SPACES, " ")
+        if self.handle_chinese_chars:
+            pieces = pieces.rewrite(self._spaces_round_chinese)
+        if self.strips_accents:
+            pieces = NFD(self.unicode).normalize(pieces)
+            pieces = replace_each(pieces, self.unicode.set("bert_accents"), "")
+        if self.lowercase:
+            pieces = Lowercase(self.unicode).normalize(pieces)
+        return pieces
+
+    def _spaces_round_chinese(self, text: str) -> Iterator[Edit]:
+        for start, end in self.CHINESE.each_in(text):
+            yield Edit(start, start, " ", offsets_from=[0])
+            yield Edit(end, end, " ")
+
+
+@dataclass(frozen=True)
+class Strip(Normalizer):
+    strip_left: bool
+    strip_right: bool
+
+    def describe(self) -> str:
+        if self.strip_left == self.strip_right:
+            return f"Removes whitespace from {'both ends' if self.strip_left else 'neither end'}."
+        return f"Removes whitespace from the {'start' if self.strip_left else 'end'}."
+
+    def normalize(self, pieces: Pieces) -> Pieces:
+        return pieces.rewrite(self._edits)
+
+    def _edits(self, text: str) -> Iterator[Edit]:
+        start, end = 0, len(text)
+        if self.strip_left:
+            start = len(text) - len(text.lstrip(WHITESPACE_CHARACTERS))
+            yield Edit(0, start, "")
+        if self.strip_right:
+            end = max(start, len(text.rstrip(WHITESPACE_CHARACTERS)))
+            yield Edit(end, len(text), "")
+
+
+@dataclass(frozen=True)
+class Prepend(Normalizer):
+    prepend: str
+
+    def describe(self) -> str:
+        return f"Puts {quoted(self.prepend)} before the text, and again after each added token."
+
+    def normalize(self, pieces: Pieces) -> Pieces:
+        return pieces.rewrite(self._edits)
+
+    def _edits(self, text: str) -> Iterable[Edit]:
+        if not self.prepend:  # the text stays, but the library loses the first character's offset
+            return [Edit(0, 1, text[0], offsets_from=[-1])]
+        return [prefix(self.prepend)]
+
+
+@dataclass(frozen=True)
+class Replace(Normalizer):
+    pattern: Pattern
+    content: str
+
+    def describe(self) -> str:
+        if not self.content:
+            return f"Removes {self.pattern}."
+        return f"Replaces {self.pattern} by {quoted(self.content)}."
+
+    def normalize(self, pieces: Pieces) -> Pieces:
+        return pieces.rewrite(
+            lambda text: (Edit(*at, self.content) for at in self.pattern.find(text))
+        )
+
+
+@dataclass(frozen=True)
+class Precompiled(Normalizer):
+    precompiled_charsmap: CharsMap
+
+    def describe(self) -> str:
+        return "Replaces characters by SentencePiece's built-in table, usually NFKC and clean-up."
+
+    def normalize(self, pieces: Pieces) -> Pieces:
+        return pieces.rewrite(self.precompiled_charsmap.edits)
+
+
+@dataclass(frozen=True)
+class ByteLevel(Normalizer):
+    spells_bytes = True
+
+    def describe(self) -> str:
+        return "Spells the text as UTF-8 bytes, one letter per byte: a space becomes Ġ."
+
+    def normalize(self, pieces: Pieces) -> Pieces:
+        return pieces.rewrite(byte_alphabet.spelling_edits)

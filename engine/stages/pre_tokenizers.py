@@ -1,0 +1,224 @@
+"""Pre-tokenizers cut the text into pre-tokens. No token ever reaches across such a cut."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.stages.component import Char, Component
+from tokenloupe.engine.stages.normalizers import replace_each
+from tokenloupe.engine.stages.splitting import IN_WORDS, Behavior, cut
+from tokenloupe.engine.text import byte_alphabet
+from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.changes import Edit, prefix
+from tokenloupe.engine.text.charset import WHITESPACE, CharSet
+from tokenloupe.engine.text.patterns import Oniguruma, Pattern
+from tokenloupe.engine.text.pieces import Pieces
+from tokenloupe.engine.text.unicode import UnicodeTables
+from tokenloupe.engine.text.visible import quoted
+
+GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
+SPACE = CharSet.of(" ")
+NOT_WHITESPACE = ~WHITESPACE
+
+PrependScheme = Literal["always", "first", "never"]
+
+
+class PreTokenizer(Component):
+    """It acts on each piece that the step before it left, by itself."""
+
+    @abstractmethod
+    def pre_tokenize(self, pieces: Pieces) -> Pieces: ...
+
+
+def cut_at_each(pieces: Pieces, characters: CharSet, behavior: Behavior) -> Pieces:
+    return pieces.split(lambda text: cut(len(text), characters.each_in(text), behavior))
+
+
+@dataclass(frozen=True)
+class WhitespaceSplit(PreTokenizer):
+    def describe(self) -> str:
+        return "Cuts at whitespace, and removes it."
+
+    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+        return pieces.split(NOT_WHITESPACE.runs_in)
+
+
+@dataclass(frozen=True)
+class Whitespace(PreTokenizer):
+    unicode: UnicodeTables
+
+    def describe(self) -> str:
+        return "Keeps runs of word characters and runs of symbols, and removes the whitespace."
+
+    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+        word = self.unicode.set("word")
+        chunks = WhitespaceSplit().pre_tokenize(pieces)
+        return chunks.split(lambda text: cut(len(text), word.runs_in(text), "Isolated"))
+
+
+@dataclass(frozen=True)
+class Punctuation(PreTokenizer):
+    unicode: UnicodeTables
+    behavior: Behavior = "Isolated"
+
+    def describe(self) -> str:
+        return f"Cuts at each punctuation mark, {IN_WORDS[self.behavior]}."
+
+    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+        return cut_at_each(pieces, self.unicode.set("punctuation"), self.behavior)
+
+
+@dataclass(frozen=True)
+class BertPreTokenizer(PreTokenizer):
+    unicode: UnicodeTables
+
+    def describe(self) -> str:
+        return "Cuts at whitespace, which it removes, and sets each punctuation mark apart."
+
+    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+        return Punctuation(self.unicode).pre_tokenize(WhitespaceSplit().pre_tokenize(pieces))
+
+
+@dataclass(frozen=True)
+class Digits(PreTokenizer):
+    unicode: UnicodeTables
+    individual_digits: bool
+
+    def describe(self) -> str:
+        return f"Sets each {'digit' if self.individual_digits else 'run of digits'} apart."
+
+    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+        behavior: Behavior = "Isolated" if self.individual_digits else "Contiguous"
+        return cut_at_each(pieces, self.unicode.set("digits"), behavior)
+
+
+@dataclass(frozen=True)
+class CharDelimiterSplit(PreTokenizer):
+    delimiter: Char
+
+    def describe(self) -> str:
+        return f"Cuts at each {quoted(self.delimiter)}, and removes it."
+
+    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+        return cut_at_each(pieces, CharSet.of(self.delimiter), "Removed")
+
+
+@dataclass(frozen=True)
+class Split(PreTokenizer):
+    pattern: Pattern
+    behavior: Behavior
+    invert: bool
+
+    def describe(self) -> str:
+        if not self.pattern.source:
+            return "Cuts between every two characters, since its pattern is empty."
+        where = f"whatever is not {self.pattern}" if self.invert else self.pattern
+        return f"Cuts at {where}, {IN_WORDS[self.behavior]}."
+
+    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+        return pieces.split(
+            lambda text: cut(len(text), self.pattern.find(text), self.behavior, invert=self.invert)
+        )
+
+
+@dataclass(frozen=True)
+class FixedLength(PreTokenizer):
+    length: int = 5
+
+    def describe(self) -> str:
+        return f"Cuts after every {self.length} characters."
+
+    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+        return pieces.split(self._ranges)
+
+    def _ranges(self, text: str) -> Iterator[Span]:
+        if self.length == 0:
+            raise TokenizerError("Pieces cannot have the length 0. Use 1 or more.", "/length")
+        for start in range(0, len(text), self.length):
+            yield start, min(start + self.length, len(text))
+
+
+@dataclass(frozen=True)
+class UnicodeScripts(PreTokenizer):
+    unicode: UnicodeTables
+
+    def describe(self) -> str:
+        return "Cuts where the writing system changes, as from Latin letters to Chinese."
+
+    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+        return pieces.split(self._ranges)
+
+    def _ranges(self, text: str) -> Iterator[Span]:
+        # A space has no script, so it stays with the piece before it. At the start it is lost.
+        start, script = 0, None
+        for run in self.unicode.script_runs.finditer(text):
+            if run.lastindex != script:
+                if script is not None:
+                    yield start, run.start()
+                start, script = run.start(), run.lastindex
+        if script is not None:
+            yield start, len(text)
+
+
+@dataclass(frozen=True)
+class ByteLevel(PreTokenizer):
+    add_prefix_space: bool
+    trim_offsets: bool  # required in the file, though only the post-processor acts on it
+    use_regex: bool = True
+
+    spells_bytes = True
+
+    def describe(self) -> str:
+        space = "puts a space before each piece, " * self.add_prefix_space
+        words = "cuts off words with their leading space, " * self.use_regex
+        then = "then " * (self.add_prefix_space or self.use_regex)
+        sentence = f"{space}{words}{then}spells each piece as UTF-8 bytes: a space becomes Ġ."
+        return sentence[0].upper() + sentence[1:]
+
+    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+        if self.add_prefix_space:
+            pieces = pieces.rewrite(lambda text: [] if text[0] == " " else [prefix(" ")])
+        if self.use_regex:
+            pieces = pieces.split(_gpt2_pattern().find)  # its matches cover any text
+        return pieces.rewrite(byte_alphabet.spelling_edits)
+
+
+@cache
+def _gpt2_pattern() -> Pattern:
+    return Pattern(GPT2_PATTERN, Oniguruma, trusted=True)
+
+
+@dataclass(frozen=True)
+class Metaspace(PreTokenizer):
+    replacement: Char
+    prepend_scheme: PrependScheme = "always"
+    split: bool = True
+
+    def describe(self) -> str:
+        prepends = {
+            "always": ", puts one before each piece",
+            "first": ", puts one at the very start",
+            "never": "",
+        }[self.prepend_scheme]
+        cuts = ", and cuts before each" if self.split else ""
+        return f"Writes spaces as {quoted(self.replacement)}{prepends}{cuts}."
+
+    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+        marked = replace_each(pieces, SPACE, self.replacement)
+
+        def prepend(index: int, text: str) -> Iterator[Edit]:
+            # "first" goes by the offset, so a first character that was removed takes it along.
+            start = marked.starts[index]
+            is_first = marked.alignment.offset(start, start + 1)[0] == 0
+            if text[0] != self.replacement and (self.prepend_scheme == "always" or is_first):
+                yield prefix(self.replacement)
+
+        pieces = marked if self.prepend_scheme == "never" else marked.rewrite_numbered(prepend)
+        if self.split:
+            pieces = cut_at_each(pieces, CharSet.of(self.replacement), "MergedWithNext")
+        return pieces

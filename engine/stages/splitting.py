@@ -1,0 +1,65 @@
+"""The five things that a split can do with what it matched."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from tokenloupe.engine.text.alignment import Span
+
+Behavior = Literal["Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"]
+
+IN_WORDS: dict[Behavior, str] = {
+    "Removed": "and removes it",
+    "Isolated": "which becomes a piece of its own",
+    "MergedWithPrevious": "which stays with the piece before",
+    "MergedWithNext": "which stays with the piece after",
+    "Contiguous": "each run of which becomes a piece of its own",
+}
+
+
+def cut(
+    length: int, matches: Iterable[Span], behavior: Behavior, *, invert: bool = False
+) -> Iterator[Span]:
+    """The pieces of a text of this length. Cutting `a--b` at `-`:
+
+    Removed              a  b
+    Isolated             a  -  -  b
+    MergedWithPrevious   a-  -  b
+    MergedWithNext       a  -  -b
+    Contiguous           a  --  b
+    """
+    piece_start = 0
+    previous = None
+    for start, end, is_match in _stretches(length, matches, invert):
+        if behavior == "Removed":
+            if not is_match:
+                yield start, end
+        elif not _stay_together(behavior, previous, is_match):
+            yield piece_start, start
+            piece_start = start
+        previous = is_match
+    if behavior != "Removed":
+        yield piece_start, length
+
+
+def _stretches(
+    length: int, matches: Iterable[Span], invert: bool
+) -> Iterator[tuple[int, int, bool]]:
+    """The whole text as matches and the gaps between them; `invert` swaps the two."""
+    position = 0
+    for start, end in matches:
+        if position < start:
+            yield position, start, invert
+        yield start, end, not invert
+        position = end
+    if position < length:
+        yield position, length, invert
+
+
+def _stay_together(behavior: Behavior, first_is_match: bool | None, second_is_match: bool) -> bool:
+    if behavior == "MergedWithPrevious":
+        return second_is_match and not first_is_match
+    if behavior == "MergedWithNext":
+        return bool(first_is_match) and not second_is_match
+    return behavior == "Contiguous" and first_is_match == second_is_match

@@ -1,0 +1,99 @@
+"""SentencePiece's precompiled character map: a trie of UTF-8 keys, and their replacements."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator
+
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.text.changes import Edit
+from tokenloupe.engine.text.graphemes import graphemes
+
+LONGEST_WHOLE_CLUSTER = 5  # in UTF-8 bytes; longer ones are looked up a character at a time
+
+
+class CharsMap:
+    """The blob is a byte count, that many bytes of a Darts-clone double array, then the strings."""
+
+    def __init__(self, blob: bytes) -> None:
+        count = int.from_bytes(blob[:4], "little") // 4
+        if len(blob) < 4 + 4 * count:
+            raise _damaged("it is shorter than its own header says")
+        self._units: tuple[int, ...] = struct.unpack_from(f"<{count}I", blob, 4)
+        self._strings = blob[4 + 4 * count :]
+
+    def lookup(self, text: str) -> str | None:
+        """The replacement for the shortest key that `text` starts with."""
+        try:
+            node = _offset(self._units[0])
+            for byte in text.encode():
+                node ^= byte
+                unit = self._units[node]
+                if byte == 0 or unit & 0x800000FF != byte:
+                    return None
+                node ^= _offset(unit)
+                if unit & 0x100:
+                    start = self._units[node] & 0x7FFFFFFF
+                    return self._strings[start : self._strings.index(0, start)].decode()
+        except (IndexError, ValueError):
+            raise _damaged("an entry points outside it") from None
+        return None
+
+    def edits(self, text: str) -> list[Edit]:
+        """The replacements, with the offsets that the library gives them.
+
+        It deals offsets out by position, and books a deletion on the character before. That moves
+        a character which had no position of its own; and if there is none, the deletion is lost.
+        """
+        edits: list[Edit] = []
+        written = 0  # characters of output so far
+        position = 0
+        for start, end, new in self._replacements(text):
+            written += start - position + len(new)
+            position, old_length = end, end - start
+            if written == 0:
+                edits.append(Edit(start, end, new, lag=old_length))
+                continue
+            if not new and edits and edits[-1].end == start:
+                edits[-1] = _moved_onto_deletion(edits[-1])
+            offsets_from = [min(index, old_length - 1) for index in range(len(new))]
+            edits.append(Edit(start, end, new, offsets_from if old_length > 1 else None))
+        return edits
+
+    def _replacements(self, text: str) -> Iterator[tuple[int, int, str]]:
+        known: dict[str, list[tuple[int, int, str]]] = {}
+        position = 0
+        for cluster in graphemes(text):
+            if cluster not in known:
+                known[cluster] = self._replacements_in_cluster(cluster)
+            for start, end, new in known[cluster]:
+                yield position + start, position + end, new
+            position += len(cluster)
+
+    def _replacements_in_cluster(self, cluster: str) -> list[tuple[int, int, str]]:
+        # A key that matches only the start of a short cluster still replaces all of it.
+        if len(cluster.encode()) <= LONGEST_WHOLE_CLUSTER:
+            new = self.lookup(cluster)
+            if new is not None:
+                return [(0, len(cluster), new)]
+        found = enumerate(map(self.lookup, cluster))
+        return [(index, index + 1, new) for index, new in found if new is not None]
+
+
+def _moved_onto_deletion(edit: Edit) -> Edit:
+    old_length = edit.end - edit.start
+    if len(edit.text) <= old_length:
+        return edit
+    earlier = [min(index, old_length - 1) for index in range(len(edit.text) - 1)]
+    return edit._replace(offsets_from=[*earlier, old_length])
+
+
+def _offset(unit: int) -> int:
+    return (unit >> 10) << (8 if unit & 0x200 else 0)
+
+
+def _damaged(how: str) -> TokenizerError:
+    return TokenizerError(
+        f"The character map is damaged: {how}. Copy it again from the original tokenizer.",
+        "/precompiled_charsmap",
+    )

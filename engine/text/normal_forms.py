@@ -1,0 +1,123 @@
+"""NFC, NFD, NFKC and NFKD, as edits that know where each character went."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
+
+from tokenloupe.engine.text.changes import Edit
+from tokenloupe.engine.text.charset import CharSet
+from tokenloupe.engine.text.unicode import UnicodeTables
+
+# Hangul syllables are not in the tables: they are a leading consonant, a vowel and an optional
+# trailing consonant, put together by arithmetic.
+SYLLABLES = range(0xAC00, 0xD7A4)
+LEADS, VOWELS, TRAILS = range(0x1100, 0x1113), range(0x1161, 0x1176), range(0x11A8, 0x11C3)
+
+
+class _Character(NamedTuple):
+    text: str
+    start: int  # the range of the cluster that went into it
+    end: int
+    weight: int  # how many input characters the library believes that it stands for
+
+
+class NormalForm:
+    """Decompose, put the marks in order, and for the C forms compose again."""
+
+    def __init__(self, unicode: UnicodeTables, *, compatibility: bool, compose: bool) -> None:
+        syllables, syllable_pairs = _hangul()
+        self._decompositions = unicode.map("nfd") | syllables
+        if compatibility:
+            self._decompositions |= unicode.map("nfkd")
+        self._compositions = unicode.map("compositions") | syllable_pairs if compose else {}
+        self._classes = {
+            mark: int(number)
+            for number, marks in unicode.family("combining/").items()
+            for mark in marks
+        }
+        # Nothing reaches across a character that is no mark and composes with nothing before it,
+        # so the text can be normalized in short clusters, and most of it passed over.
+        attaching = {*self._classes, *(pair[1] for pair in self._compositions)}
+        attaching |= {whole for whole, to in self._decompositions.items() if to[0] in attaching}
+        tail, changing = CharSet.of(attaching).bracketed, CharSet.of(self._decompositions).bracketed
+        self._clusters = re.compile(f"(?s).?{tail}+|{changing}")
+
+    def edits(self, text: str) -> Iterator[Edit]:
+        if text.isascii():
+            return
+        known: dict[str, Edit | None] = {}
+        for match in self._clusters.finditer(text):
+            cluster = match[0]
+            if cluster not in known:
+                known[cluster] = self._normalize(cluster)
+            if edit := known[cluster]:
+                yield Edit(*match.span(), edit.text, edit.offsets_from, edit.sources)
+
+    def _normalize(self, cluster: str) -> Edit | None:
+        characters = self._composed(self._in_order(self._decomposed(cluster)))
+        text = "".join(character.text for character in characters)
+        if len(cluster) == 1:
+            return None if text == cluster else Edit(0, 1, text)
+        # The library deals offsets out by position, without regard to which mark moved where.
+        offsets_from, cursor = [], 0
+        for character in characters:
+            offsets_from.append(cursor if character.weight else cursor - 1)
+            cursor += character.weight
+        if text == cluster and offsets_from == list(range(len(text))):
+            return None
+        sources = [(character.start, character.end) for character in characters]
+        return Edit(0, len(cluster), text, offsets_from, sources)
+
+    def _decomposed(self, cluster: str) -> list[_Character]:
+        return [
+            _Character(part, position, position + 1, weight=int(index == 0))
+            for position, whole in enumerate(cluster)
+            for index, part in enumerate(self._decompositions.get(whole, whole))
+        ]
+
+    def _in_order(self, characters: list[_Character]) -> Iterator[_Character]:
+        for _, run in groupby(characters, key=lambda each: each.text in self._classes):
+            yield from sorted(run, key=self._class)
+
+    def _composed(self, characters: Iterator[_Character]) -> list[_Character]:
+        result: list[_Character] = []
+        base = None  # the index of the latest character that is not a mark
+        for new in characters:
+            if base is not None:
+                old = result[base]
+                within_reach = base == len(result) - 1 or self._class(result[-1]) < self._class(new)
+                if within_reach and (whole := self._compositions.get(old.text + new.text)):
+                    end = max(old.end, new.end)
+                    result[base] = _Character(whole, old.start, end, old.weight + new.weight)
+                    continue
+            if not self._class(new):
+                base = len(result)
+            result.append(new)
+        return result
+
+    def _class(self, character: _Character) -> int:
+        return self._classes.get(character.text, 0)
+
+
+@cache
+def normal_form(name: str, unicode: UnicodeTables) -> NormalForm:
+    return NormalForm(unicode, compatibility="K" in name, compose=name.endswith("C"))
+
+
+@cache
+def _hangul() -> tuple[dict[str, str], dict[str, str]]:
+    """Each syllable's letters, and the pair that composes into each syllable."""
+    letters, pairs = {}, {}
+    for index, syllable in enumerate(map(chr, SYLLABLES)):
+        rest, trail = divmod(index, len(TRAILS) + 1)
+        lead, vowel = divmod(rest, len(VOWELS))
+        letters[syllable] = pair = chr(LEADS[lead]) + chr(VOWELS[vowel])
+        if trail:
+            letters[syllable] += chr(TRAILS[trail - 1])
+            pair = chr(SYLLABLES[index - trail]) + chr(TRAILS[trail - 1])
+        pairs[pair] = syllable
+    return letters, pairs

@@ -1,0 +1,106 @@
+"""Finds a pattern's matches: with the library's rule for empty ones, and within a time budget."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from math import inf
+from time import thread_time
+
+import regex
+
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.patterns.translator import Translator
+from tokenloupe.engine.text.visible import quoted
+
+BASE_SECONDS = 2.0
+SECONDS_PER_CHARACTER = 30e-6
+
+# `regex` is a thousand times slower beside a busy thread if it gives up the GIL at every match.
+# So it keeps the GIL for a short turn, and only a search that outlasts its turn lets go.
+TURN_SECONDS = 0.05
+
+_deadline: ContextVar[float] = ContextVar("deadline", default=inf)
+
+
+@contextmanager
+def time_budget(characters: int) -> Iterator[None]:
+    """Bounds the patterns of one step. Only this thread's time counts, never another visitor's."""
+    token = _deadline.set(thread_time() + BASE_SECONDS + SECONDS_PER_CHARACTER * characters)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+class Pattern:
+    """`Pattern("a")` is a plain string; `Pattern("a+", Oniguruma)` is a regular expression."""
+
+    def __init__(
+        self, source: str, syntax: type[Translator] | None = None, *, trusted: bool = False
+    ) -> None:
+        """A `trusted` pattern never matches nothing and cannot run away, so it is not timed."""
+        self.source = source
+        self._trusted = trusted
+        self.is_regex = syntax is not None
+        self._string = re.compile(re.escape(source)) if syntax is None else None
+        if syntax is not None:
+            translation = syntax(source).translate()
+            self._can_be_empty = translation.can_be_empty
+            self._regex = regex.compile(translation.source, regex.V1, cache_pattern=False)
+
+    def __str__(self) -> str:
+        return f"the pattern {quoted(self.source, 30)}" if self.is_regex else quoted(self.source)
+
+    def find(self, text: str) -> list[Span]:
+        if not text:
+            return []
+        if self._string is not None:
+            return list(map(re.Match.span, self._string.finditer(text)))
+        if self._trusted:
+            return list(map(regex.Match.span, self._regex.finditer(text, concurrent=False)))
+        spans: list[Span] = []
+        position = 0
+        while position <= len(text):
+            self._seconds_left()
+            if not self._can_be_empty:
+                with suppress(TimeoutError):
+                    scan = self._regex.finditer(
+                        text, position, concurrent=False, timeout=TURN_SECONDS
+                    )
+                    spans.extend(map(regex.Match.span, scan))
+                    break
+                position = spans[-1][1] if spans else position
+            match = self._search(text, position)
+            if match is None:
+                break
+            start, end = match.span()
+            if start == end and spans and spans[-1][1] == end:
+                position += 1  # where Python would retry here for a longer match
+            else:
+                spans.append((start, end))
+                position = end
+        return spans
+
+    def _search(self, text: str, position: int) -> regex.Match[str] | None:
+        with suppress(TimeoutError):
+            return self._regex.search(text, position, concurrent=False, timeout=TURN_SECONDS)
+        # The timeout counts every thread's time, so running into it proves nothing by itself.
+        seconds = 0.0
+        while True:
+            seconds = max(2 * seconds, min(self._seconds_left(), 60.0))
+            with suppress(TimeoutError):
+                return self._regex.search(text, position, concurrent=True, timeout=seconds)
+
+    def _seconds_left(self) -> float:
+        seconds = _deadline.get() - thread_time()
+        if seconds < TURN_SECONDS:
+            raise TokenizerError(
+                f"Matching {self} took too long on this text, so it was stopped. A repeat inside "
+                "a repeat, such as (a+)+, can backtrack without end: make one possessive, (a++)+.",
+                "/pattern",
+            )
+        return seconds

@@ -1,0 +1,260 @@
+"""Oniguruma's Ruby syntax, in which layout 1.0 writes its patterns."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from tokenloupe.engine.limits import MAX_NESTING
+from tokenloupe.engine.text.charset import WHITESPACE, CharSet
+from tokenloupe.engine.text.patterns.classes import (
+    ANYTHING,
+    HEX_DIGITS,
+    LINE_BREAK,
+    NOT_NEWLINE,
+    class_source,
+    same_but_for_case,
+)
+from tokenloupe.engine.text.patterns.translator import Node, Translator, anchor
+from tokenloupe.engine.text.unicode import UnicodeTables
+
+MAX_REPEAT = 100_000
+_INTERVAL = r"\{(?=,?\d)(\d{0,9})(,(\d{0,9}))?\}"
+_CONTROLS = {"t": "\t", "n": "\n", "v": "\v", "f": "\f", "r": "\r", "a": "\a", "e": "\x1b"}
+_ANCHORS = {
+    "^": r"(?:\A|(?<=\n)(?!\Z))",
+    "$": r"(?=\n|\Z)",
+    r"\A": r"\A",
+    r"\z": r"\Z",
+    r"\Z": r"(?=\n?\Z)",
+    r"\G": r"\G",
+    r"\K": r"\K",
+}
+_UNSUPPORTED = {
+    r"\\[XyY]": r"a grapheme cluster escape (\X, \y or \Y)",
+    r"\\g[<']": r"a subexpression call (\g<…>)",
+    r"\(\?~": "the absent operator (?~…)",
+    r"\(\?\(": "a conditional (?(…)…)",
+    r"\(\*": "a verb or callout (*…)",
+}
+
+
+class Oniguruma(Translator):
+    tables = UnicodeTables("patterns-0.23")
+
+    def atom(self) -> Node:
+        for spelling, construct in _UNSUPPORTED.items():
+            if self.sees(spelling):
+                raise self.unsupported(construct)
+        if self.sees(rf"[?*+]|{_INTERVAL}"):
+            raise self.invalid("a quantifier has nothing to repeat")
+        if match := self.take(r"[$^]|\\[AzZGK]"):
+            if match[0] == r"\K" and self.open_groups:
+                raise self.unsupported(r"\K inside a group")
+            return anchor(_ANCHORS[match[0]])
+        if match := self.take(r"\\[bB]"):
+            edges = "wn nw" if match[0] == r"\b" else "ww nn"
+            return self.word_edge(self.tables.set("bare_word"), edges)
+        if match := self.take(r"\.|\\[NO]"):
+            takes_newline = match[0] == r"\O" or (match[0] == "." and "m" in self.flags)
+            return Node(class_source(ANYTHING if takes_newline else NOT_NEWLINE))
+        if self.take(r"\\R"):
+            return Node(LINE_BREAK)
+        if self.take(r"\("):
+            return self._group()
+        if self.take(r"\["):
+            return self._bracket_node()
+        if (members := self._class_escape(in_brackets=False)) is not None:
+            return Node(class_source(members))
+        return self._backreference() or self.character(self._literal())
+
+    def repeated(self, node: Node) -> Node:
+        while self.skip_comments() and (match := self.take(rf"[?*+]|{_INTERVAL}")):
+            if node.is_anchor:
+                raise self.invalid("an anchor cannot be repeated")
+            if len(match[0]) == 1:
+                manner = self.take(r"[?+]")
+                least, most = int(match[0] == "+"), 1 if match[0] == "?" else None
+                node = self.repeat(node, least, most, manner[0] if manner else "")
+            else:
+                node = self._interval(node, match)
+        return node
+
+    def _interval(self, node: Node, match: re.Match[str]) -> Node:
+        # A "+" after an interval, or a "?" after {n}, is a repeat of its own and is left unread.
+        least = int(match[1] or 0)
+        most = least if match[2] is None else int(match[3]) if match[3] else None
+        if max(least, most or 0) > MAX_REPEAT:
+            raise self.invalid(f"a repeat count is over {MAX_REPEAT:,}")
+        if most is not None and most < least:
+            return self.repeat(node, most, least, "+")
+        return self.repeat(node, least, most, "?" if match[2] and self.take(r"\?") else "")
+
+    def _group(self) -> Node:
+        if match := self.take(r"\?(?:[:=!>]|<[=!])"):
+            if match[0] in ("?=", "?!") and self._looks_behind():
+                raise self.invalid("a lookbehind cannot hold a lookahead")
+            return self.group("(" + match[0])
+        if match := self.take(r"\?(?=[imx-])([imx]*)(?:-([imx]*))?([:)])"):
+            flags = (self.flags | set(match[1])) - set(match[2] or "")
+            if match[3] == ":":
+                return self.group("(?:", flags)._replace(caseless_text=None, is_anchor=False)
+            # A bare flag holds to the end of its group, and takes later alternatives with it.
+            return self.nested("(?:", flags)._replace(caseless_text=None, is_anchor=False)
+        name = self.take(r"\?(?:<([^\W\d]\w*)>|'([^\W\d]\w*)')")
+        if not name and self.sees(r"\?"):
+            raise self.invalid("this kind of group, or this flag, is not in the library's syntax")
+        if "(?<!" in self.open_groups:
+            raise self.invalid("a negative lookbehind cannot hold a capturing group")
+        self.group_names.append(name[1] or name[2] if name else None)
+        return self.group("(")
+
+    def _looks_behind(self) -> bool:
+        return any(opening.startswith("(?<") for opening in self.open_groups)
+
+    def _backreference(self) -> Node | None:
+        if match := self.take(r"\\k(?:<(.*?)>|'(.*?)')"):
+            name = match[1] or match[2]
+            if self.group_names.count(name) != 1:
+                raise self.unsupported(r"a \k<…> that does not name exactly one earlier group")
+            return self.backreference(self.group_names.index(name) + 1)
+        match = self.sees(r"\\([1-9]\d{0,8})")
+        if not match or int(match[1]) > max(9, len(self.group_names)):
+            return None
+        if any(self.group_names):
+            raise self.invalid(r"with named groups, a backreference needs a name: \k<name>")
+        self.position = match.end()
+        return self.backreference(int(match[1]))
+
+    def _literal(self) -> str:
+        if not self.take(r"\\"):
+            return self.take_character('a class is never closed with "]"')
+        if match := self.take(r"x\{([0-9A-Fa-f]{1,8})\}|u([0-9A-Fa-f]{4})|o\{([0-7]{1,11})\}"):
+            return self.code_point(int(match[3], 8) if match[3] else int(match[1] or match[2], 16))
+        if match := self.take(r"c([A-Za-z])"):
+            return chr(ord(match[1]) % 32)
+        if self.sees(r"x(?![0-9A-Fa-f])|[uocCM]"):
+            raise self.unsupported(rf"an unfinished or rare \{self.source[self.position]} escape")
+        if self.sees("[x0-7]"):
+            return self._character_from_bytes()
+        letter = self.take_character("it ends with a lone backslash")
+        return _CONTROLS.get(letter, letter)
+
+    def _character_from_bytes(self) -> str:
+        r"""`\xc3\xa9` is `é`: these escapes give UTF-8 bytes, not code points."""
+        data = bytearray()
+        while match := self.take(r"\\" * bool(data) + r"(?:x([0-9A-Fa-f]{1,2})|([0-7]{1,3}))"):
+            data.append(min(int(match[1], 16) if match[1] else int(match[2], 8), 0xFF))
+            if text := data.decode(errors="ignore"):
+                if text.encode() == data:
+                    return text
+                break
+        raise self.unsupported(r"byte escapes that are not UTF-8 (\x{e9} is the character é)")
+
+    def _class_escape(self, *, in_brackets: bool) -> CharSet | None:
+        if match := self.take(r"\\([pP])\{(\^?)([^}]*)\}"):
+            name = re.sub("[ _-]", "", match[3]).lower()
+            members = self._named_class(name, f"\\p{{{match[3]}}}", in_brackets)
+            return ~members if (match[1] == "P") != bool(match[2]) else members
+        if self.sees(r"\\[pP]\{"):
+            raise self.invalid('a property is never closed with "}"')
+        if match := self.take(r"\\([dDwWsShH])"):
+            members = {
+                "d": self.tables.set("property/nd"),
+                "w": self._named_class("word", match[0], in_brackets),
+                "s": WHITESPACE,
+                "h": HEX_DIGITS,
+            }[match[1].lower()]
+            return ~members if match[1].isupper() else members
+        return None
+
+    def _named_class(self, name: str, spelling: str, in_brackets: bool) -> CharSet:
+        if name == "word" and not in_brackets:
+            return self.tables.set("bare_word")  # which also holds ² ³ ¹ ¼ ½ ¾
+        if not self.tables.has(f"property/{name}"):
+            raise self.unsupported(f"an unknown or rare property, {spelling}")
+        return self.tables.set(f"property/{name}")
+
+    def _bracket_node(self) -> Node:
+        negated = bool(self.take(r"\^"))
+        members = self._bracket_members(depth=1)
+        if "i" not in self.flags:
+            return Node(class_source(~members if negated else members))
+        members = same_but_for_case(members, self.tables)
+        if negated:
+            return Node(class_source(~members))
+        longer = [to for letter, to in self.tables.map("long_folds").items() if letter in members]
+        if longer and self._looks_behind():
+            raise self.unsupported("a lookbehind in which (?i) folds one letter into several")
+        choices = [class_source(members), *map(self.any_case, dict.fromkeys(longer))]
+        return Node(f"(?:{'|'.join(choices)})")
+
+    def _bracket_members(self, depth: int) -> CharSet:
+        if depth > MAX_NESTING:
+            raise self.unsupported(f"classes nested more than {MAX_NESTING} deep")
+        shared, ranges = ANYTHING, list(self._bracket_item(depth) if self.sees(r"\]") else ())
+        while not self.take(r"\]"):
+            if self.take("&&"):
+                shared, ranges = shared & CharSet(ranges), []
+            else:
+                ranges += self._bracket_item(depth)
+        return shared & CharSet(ranges)
+
+    def _bracket_item(self, depth: int) -> tuple[tuple[int, int], ...]:
+        starts_range = r"-(?!\]|&&)"
+        if match := self.take(r"\[:(\^?)(\w*):\]"):
+            if not self.tables.has(f"posix/{match[2]}"):
+                raise self.invalid(f"{match[0]} is not a POSIX class")
+            members: CharSet | None = self.tables.set(f"posix/{match[2]}")
+            members = ~members if members is not None and match[1] else members
+        elif match := self.take(r"\[(\^?)"):
+            members = self._bracket_members(depth + 1)
+            members = ~members if match[1] else members
+        else:
+            members = self._class_escape(in_brackets=True)
+        if members is not None:
+            if self.sees(starts_range):
+                raise self.invalid('a range cannot start with a class; "\\-" is a hyphen')
+            return members.ranges
+        first = last = self._bracket_literal()
+        if self.take(starts_range):
+            if self.sees(r"\[|\\[dDwWsShH]|\\[pP]\{"):
+                raise self.invalid('a range cannot end with a class; "\\-" is a hyphen')
+            last = self._bracket_literal()
+            if last < first:
+                raise self.invalid("a range runs backwards")
+        return ((ord(first), ord(last)),)
+
+    def _bracket_literal(self) -> str:
+        return "\b" if self.take(r"\\b") else self._literal()
+
+    def caseless(self, text: str) -> str:
+        """Full case folding: `ß` matches `SS`, and `ss` matches `ß`."""
+        long_folds = self.tables.map("long_folds")
+        folded = [letter.casefold() for letter in text]
+        parts, position = [], 0
+        while position < len(text):
+            whole = long_folds.get(text[position])
+            ends = [position + 1] if whole else []
+            for end in (position + 2, position + 3):
+                joined = "".join(folded[position:end])
+                if len(joined) == end - position and joined in _letters_folding_to(self.tables):
+                    whole, ends = joined, [*ends, end]
+            if whole is None:
+                parts.append(self.any_case(text[position]))
+                position += 1
+                continue
+            if self._looks_behind():
+                raise self.unsupported("a lookbehind in which (?i) folds one letter into several")
+            letters = CharSet.of(_letters_folding_to(self.tables)[whole])
+            parts.append(f"(?:{self.any_case(whole)}|{class_source(letters)})")
+            position = ends[-1]
+        return "".join(parts)
+
+
+@cache
+def _letters_folding_to(tables: UnicodeTables) -> dict[str, str]:
+    letters: dict[str, str] = {}
+    for letter, folded in tables.map("long_folds").items():
+        letters[folded] = letters.get(folded, "") + letter
+    return letters

@@ -1,0 +1,146 @@
+"""The text as it travels from one component to the next."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, chain, repeat
+
+from tokenloupe.engine.text.alignment import ROW, Alignment, Span
+from tokenloupe.engine.text.changes import ChangeLog, Edit
+from tokenloupe.engine.text.rewriting import Rewriter, check_length
+
+PLAIN = -1  # in `Pieces.added_ids`: the piece is ordinary text
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """A text cut into pieces, each a range of `text`. What lies between them has been removed.
+
+    A component can do two things with pieces: `split` them or `rewrite` them. Both give it one
+    plain string at a time, pass over added tokens, and keep the books on positions and changes.
+
+    The two texts of a pair travel together. Spans count on from the first into the second, leaving
+    one position free, so that an empty span at the end of one is not at the start of the other.
+    """
+
+    text: str
+    alignment: Alignment
+    starts: array[int]
+    ends: array[int]
+    added_ids: array[int]
+    second_text_at: int  # the span at which the second text starts, or would
+    logs: tuple[ChangeLog, ...] = ()  # every pass so far that changed something
+
+    @classmethod
+    def from_texts(cls, text: str, pair: str | None = None) -> Pieces:
+        second_text_at = len(text) + 1
+        rows = Alignment.identity_rows(len(text))
+        if pair:
+            rows += Alignment.identity_rows(len(pair), second_text_at)
+        return cls._side_by_side([t for t in (text, pair) if t], rows, second_text_at)
+
+    @classmethod
+    def from_tokens(cls, tokens: Sequence[str], numbers: Sequence[int]) -> Pieces:
+        """For decoding, where the input is a list of IDs: `numbers` are places in that list."""
+        lengths = list(map(len, tokens))
+        check_length(sum(lengths))
+        rows = array("i", [0]) * (ROW * sum(lengths))
+        for column, places in ((2, numbers), (3, [number + 1 for number in numbers])):
+            rows[column::ROW] = array("i", chain.from_iterable(map(repeat, places, lengths)))
+        return cls._side_by_side(tokens, rows, max(numbers, default=0) + 2)
+
+    @classmethod
+    def _side_by_side(cls, texts: Sequence[str], rows: array[int], second_text_at: int) -> Pieces:
+        cuts = array("i", accumulate(map(len, texts), initial=0))
+        plain = array("q", [PLAIN]) * len(texts)
+        return cls("".join(texts), Alignment(rows), cuts[:-1], cuts[1:], plain, second_text_at)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, index: int) -> str:
+        return self.text[self.starts[index] : self.ends[index]]
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.text.__getitem__, map(slice, self.starts, self.ends))
+
+    def bounds(self) -> zip[tuple[int, int, int]]:
+        """The start, end and added token ID of each piece."""
+        return zip(self.starts, self.ends, self.added_ids, strict=True)
+
+    def span(self, index: int) -> Span:
+        start, end = self.starts[index], self.ends[index]
+        if start < end:
+            return self.alignment.span(start, end)
+        gap = self.alignment.gap(start, closes_piece=True)
+        return gap, gap
+
+    def sequence(self, index: int) -> int:
+        """0 for a piece of the first text, 1 for a piece of the second."""
+        position = self.alignment.gap(self.starts[index], closes_piece=False)
+        return int(position >= self.second_text_at)
+
+    def split(self, cut: Callable[[str], Iterable[Span]]) -> Pieces:
+        """Replaces each piece by the ranges of it that `cut` returns. The rest is removed."""
+        return self.split_out(lambda text: ((start, end, PLAIN) for start, end in cut(text)))
+
+    def split_out(self, cut: Callable[[str], Iterable[tuple[int, int, int]]]) -> Pieces:
+        """As `split`, with a third number for each range: an added token's ID, or `PLAIN`."""
+        starts, ends, added_ids = array("i"), array("i"), array("q")
+        log = ChangeLog(self.text, self.alignment, from_cutting=True)
+        for base, stop, added_id in self.bounds():
+            parts = cut(self.text[base:stop]) if added_id == PLAIN else [(0, stop - base, added_id)]
+            covered = base
+            for start, end, part_id in parts:
+                if start < end:
+                    if covered < base + start:
+                        log.add(covered, base + start, "")
+                    covered = max(covered, base + end)
+                    starts.append(base + start)
+                    ends.append(base + end)
+                    added_ids.append(part_id)
+            if covered < stop:
+                log.add(covered, stop, "")
+        return replace(self, starts=starts, ends=ends, added_ids=added_ids, logs=self._with(log))
+
+    def rewrite(self, edit: Callable[[str], Iterable[Edit]]) -> Pieces:
+        """Applies the edits that `edit` returns for each piece. They must come left to right."""
+        return self.rewrite_numbered(lambda _, text: edit(text))
+
+    def rewrite_numbered(self, edit: Callable[[int, str], Iterable[Edit]]) -> Pieces:
+        """As `rewrite`, for edits that depend on which piece it is."""
+        rewriter = Rewriter(self.text, self.alignment)
+        cuts = array("i", [0])
+        opening_offset = 0
+        for index, (start, end, added_id) in enumerate(self.bounds()):
+            if opening_offset and self.sequence(index) != self.sequence(index - 1):
+                opening_offset = 0
+            edits = edit(index, self.text[start:end]) if added_id == PLAIN else ()
+            rewriter.add_piece(start, end, edits, opening_offset)
+            cuts.append(rewriter.length)
+            opening_offset = 0 if added_id == PLAIN else self.alignment.offset(start, end)[1]
+        text, alignment = rewriter.result()
+        logs = self._with(rewriter.log)
+        return replace(
+            self, text=text, alignment=alignment, starts=cuts[:-1], ends=cuts[1:], logs=logs
+        )
+
+    def without_empty(self) -> Pieces:
+        if all(map(int.__lt__, self.starts, self.ends)):
+            return self
+        return self.split(lambda text: [(0, len(text))])
+
+    def joined(self, group_sizes: Iterable[int] | None = None) -> Pieces:
+        """For decoding, where pieces lie side by side: makes one of each group, or one of all."""
+        if group_sizes is None:
+            firsts = array("i", [0])
+        else:
+            indexes = list(accumulate(group_sizes, initial=0))[:-1]
+            firsts = array("i", (self.starts[index] for index in indexes))
+        ends = (firsts + array("i", [len(self.text)]))[1:]
+        return replace(self, starts=firsts, ends=ends, added_ids=array("q", [PLAIN]) * len(firsts))
+
+    def _with(self, log: ChangeLog) -> tuple[ChangeLog, ...]:
+        return (*self.logs, log) if log else self.logs

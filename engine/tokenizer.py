@@ -1,0 +1,173 @@
+"""The tokenizer: what users of the engine hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from operator import index
+from os import PathLike
+from typing import Any
+
+from tokenloupe.engine import runner
+from tokenloupe.engine.config import document, parsing, sources
+from tokenloupe.engine.config.pipeline import Pipeline, read_pipeline
+from tokenloupe.engine.errors import Remark, TokenizerError
+from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
+from tokenloupe.engine.text.pieces import Pieces
+from tokenloupe.engine.trace.encoding import Encoding
+from tokenloupe.engine.trace.run import DecodeTrace, StepError, Trace
+from tokenloupe.engine.trace.steps import Step, TextStep
+
+
+class Tokenizer:
+    """A tokenizer.json, ready to run. It never changes, so threads can share it."""
+
+    def __init__(
+        self, source: document.Json, notes: Sequence[Remark] = (), parent: Pipeline | None = None
+    ) -> None:
+        """Use `from_file`, `from_bytes`, `from_str` or `from_pretrained`."""
+        self._document = source
+        self.pipeline = read_pipeline(source, parent)
+        self.notes = (*notes, *self.pipeline.notes)
+
+    @classmethod
+    def from_str(cls, text: str) -> Tokenizer:
+        return cls(*parsing.parse_text(text))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Tokenizer:
+        return cls(*parsing.parse_bytes(data))
+
+    @classmethod
+    def from_file(cls, path: str | PathLike[str]) -> Tokenizer:
+        """`path` is a tokenizer.json, or a model folder that holds one."""
+        return cls.from_bytes(sources.read_path(path))
+
+    @classmethod
+    def from_pretrained(
+        cls, repo_id: str, revision: str | None = None, subfolder: str | None = None
+    ) -> Tokenizer:
+        return cls.from_bytes(sources.download(repo_id, revision, subfolder))
+
+    def patched(self, patch: Iterable[Mapping[str, Any]]) -> Tokenizer:
+        """A variant, by RFC 6902 patch. It shares all that the patch leaves alone."""
+        try:
+            operations = parsing.parse_json(document.write(list(patch)))
+        except TokenizerError:
+            raise
+        except (TypeError, ValueError, RecursionError):
+            raise TokenizerError("A patch must be a list of operations, in plain JSON.") from None
+        return Tokenizer(document.apply_patch(self._document, operations), parent=self.pipeline)
+
+    def to_str(self, pretty: bool = False) -> str:
+        """The document as it was given: key order, unknown fields, and every digit."""
+        return document.write(self._document, pretty=pretty)
+
+    def encode(
+        self, text: str, pair: str | None = None, add_special_tokens: bool = True
+    ) -> Encoding:
+        _check_texts(text, pair)
+        try:
+            return runner.encode(self.pipeline, text, pair, add_special_tokens, [])
+        except StepError as failure:
+            raise failure.error from None
+
+    def trace(
+        self,
+        text: str,
+        pair: str | None = None,
+        add_special_tokens: bool = True,
+        *,
+        skip_special_tokens: bool = True,
+    ) -> Trace:
+        """Encodes, decodes again, and keeps every step. A failing step ends up in `error`."""
+        _check_texts(text, pair)
+        steps: list[Step] = []
+        encoding = decoding = failure = None
+        try:
+            encoding = runner.encode(self.pipeline, text, pair, add_special_tokens, steps)
+            decoding = self.trace_decode(encoding.ids, skip_special_tokens)
+            steps += decoding.steps
+        except StepError as caught:
+            failure = caught.with_traceback(None)
+        return Trace(
+            text=text,
+            pair=pair,
+            add_special_tokens=add_special_tokens,
+            steps=tuple(steps),
+            encoding=encoding,
+            decoding=decoding,
+            failure=failure,
+            model=self.pipeline.model.component,
+            byte_level=self.pipeline.byte_level,
+        )
+
+    def decode(self, ids: Iterable[int], skip_special_tokens: bool = True) -> str:
+        decoding = self.trace_decode(ids, skip_special_tokens)
+        if decoding.error:
+            raise decoding.error
+        return decoding.decoded or ""
+
+    def trace_decode(self, ids: Iterable[int], skip_special_tokens: bool = True) -> DecodeTrace:
+        ids = [_checked_id(each) for each in ids]
+        tokens = list(map(self.id_to_token, ids))
+        skipped = self.pipeline.added.special if skip_special_tokens else ()
+        used = {at: t for at, t in enumerate(tokens) if t is not None and t not in skipped}
+        steps: list[Step] = []
+        decoded = failure = None
+        try:
+            pieces = Pieces.from_tokens(list(used.values()), list(used))
+            decoded = runner.decode(self.pipeline, pieces, steps)
+        except TokenizerError as error:
+            failure = StepError(error.under("/decoder"))
+        except StepError as caught:
+            failure = caught.with_traceback(None)
+        return DecodeTrace(
+            ids=ids,
+            skip_special_tokens=skip_special_tokens,
+            steps=tuple(step for step in steps if isinstance(step, TextStep)),
+            decoded=decoded,
+            failure=failure,
+            tokens=tokens,
+            used=list(used),
+            byte_level=self.pipeline.byte_level,
+        )
+
+    def token_to_id(self, token: str) -> int | None:
+        return self.pipeline.added.ids.get(
+            token, self.pipeline.model.component.vocab.ids.get(token)
+        )
+
+    def id_to_token(self, id: int) -> str | None:
+        added = self.pipeline.added.spellings
+        return added[id] if id in added else self.pipeline.model.component.vocab.tokens.get(id)
+
+    def get_vocab(self, with_added_tokens: bool = True) -> dict[str, int]:
+        added = self.pipeline.added.ids if with_added_tokens else {}
+        return {**self.pipeline.model.component.vocab.ids, **added}
+
+
+def _check_texts(text: str, pair: str | None) -> None:
+    for each in [text] if pair is None else [text, pair]:
+        if not isinstance(each, str):
+            raise TokenizerError(f"A text must be a str, not {type(each).__name__}.")
+        if len(each) > MAX_TEXT_CHARACTERS:
+            raise TokenizerError(
+                f"The text has {len(each):,} characters, and Tokenloupe's limit is "
+                f"{MAX_TEXT_CHARACTERS:,}. Use a part of it."
+            )
+        if half := document.lone_surrogate(each):
+            raise TokenizerError(
+                f"Character {half.start():,} of the text is U+{ord(half[0]):04X}, half of a "
+                "surrogate pair, which the library refuses too. Remove it, or add its other half."
+            )
+
+
+def _checked_id(value: Any) -> int:
+    try:
+        if 0 <= index(value) < 2**32:
+            return index(value)
+    except TypeError:
+        pass
+    raise TokenizerError(
+        f"{value!r:.40} is not an ID: expected a whole number from 0 to 4294967295."
+    )

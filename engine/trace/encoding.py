@@ -1,0 +1,150 @@
+"""The result of encoding, and the few operations that the stages after the model need."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.limits import MAX_TOKENS
+from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.trace.tokens import Kind
+
+_LISTED = ["ids", "tokens", "offsets", "spans", "type_ids", "word_ids"]
+_MASKS = ["attention_mask", "special_tokens_mask"]
+_COLUMNS = [*_LISTED, *_MASKS, "kinds", "origins"]
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """One list per field, one entry per token.
+
+    `offsets` are what the library reports, defects included. `spans` are where each token really
+    came from. Both count characters from the start of the token's own text.
+    """
+
+    ids: list[int]
+    tokens: list[str]
+    offsets: list[Span]
+    spans: list[Span]
+    type_ids: list[int]
+    word_ids: list[int | None]
+    attention_mask: list[int]
+    special_tokens_mask: list[int]
+    kinds: list[Kind] = field(repr=False)
+    origins: list[int | None] = field(repr=False)  # each token's number in the model's output
+    sequence_ranges: Mapping[int, Span] = field(default_factory=dict, repr=False)
+    # Overflow is made on demand: a long pair has one window for every two windows of its texts.
+    make_overflow: Callable[[], Iterable[Encoding]] | None = field(
+        default=None, repr=False, compare=False
+    )
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def sequence_ids(self) -> list[int | None]:
+        # As the library does it: a sequence with no recorded range claims every token.
+        result: list[int | None] = [None] * len(self)
+        for sequence in range(len(self.sequence_ranges) or 1):
+            start, end = self.sequence_ranges.get(sequence, (0, len(self)))
+            result[start:end] = [sequence] * (end - start)
+        return result
+
+    @cached_property
+    def overflowing(self) -> list[Encoding]:
+        windows, total = [], 0
+        for window in overflow_windows(self):
+            total += len(window) + 20  # an empty window costs memory too
+            check_size(total, "The overflow would hold", "/truncation")
+            windows.append(window)
+        return windows
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._fields() | {"overflowing": [each._fields() for each in self.overflowing]}
+
+    def _fields(self) -> dict[str, Any]:
+        result = {name: list(getattr(self, name)) for name in (*_LISTED, "sequence_ids", *_MASKS)}
+        return result | {name: list(map(list, result[name])) for name in ("offsets", "spans")}
+
+
+def check_size(tokens: int, subject: str, pointer: str = "") -> None:
+    if tokens > MAX_TOKENS:
+        message = f"{subject} more than {MAX_TOKENS:,} tokens, which is Tokenloupe's limit."
+        raise TokenizerError(f"{message} Use a shorter text, or change this setting.", pointer)
+
+
+def inserted(ids: Sequence[int], tokens: Sequence[str], type_id: int, kind: Kind) -> Encoding:
+    """Tokens that do not come from the text: special ones, or padding."""
+    count = len(ids)
+    return Encoding(
+        ids=list(ids),
+        tokens=list(tokens),
+        offsets=[(0, 0)] * count,
+        spans=[(0, 0)] * count,
+        type_ids=[type_id] * count,
+        word_ids=[None] * count,
+        attention_mask=[int(kind != "padding")] * count,
+        special_tokens_mask=[1] * count,
+        kinds=[kind] * count,
+        origins=[None] * count,
+    )
+
+
+def window(encoding: Encoding, start: int, end: int) -> Encoding:
+    return Encoding(**{name: getattr(encoding, name)[start:end] for name in _COLUMNS})
+
+
+def with_type(encoding: Encoding, type_id: int) -> Encoding:
+    return replace(encoding, type_ids=[type_id] * len(encoding))
+
+
+def as_sequence(encoding: Encoding, sequence: int) -> Encoding:
+    ranges = {**encoding.sequence_ranges, sequence: (0, len(encoding))}
+    return replace(encoding, sequence_ranges=ranges)
+
+
+def with_overflow_too(change: Callable[[Encoding], Encoding], encoding: Encoding) -> Encoding:
+    """Makes the same change to an encoding and to each of its overflow windows."""
+    overflow = encoding.make_overflow and partial(_changed_overflow, change, encoding)
+    return replace(change(encoding), make_overflow=overflow)
+
+
+def overflow_windows(encoding: Encoding) -> Iterable[Encoding]:
+    return encoding.make_overflow() if encoding.make_overflow else ()
+
+
+def _changed_overflow(
+    change: Callable[[Encoding], Encoding], encoding: Encoding
+) -> Iterator[Encoding]:
+    return (with_overflow_too(change, each) for each in overflow_windows(encoding))
+
+
+def concatenated(parts: Sequence[Encoding]) -> Encoding:
+    if len(parts) == 1:
+        return parts[0]
+    check_size(sum(map(len, parts)), "The result would hold")
+    columns: dict[str, Any] = {name: [] for name in _COLUMNS}
+    ranges: dict[int, Span] = {}
+    for part in parts:
+        shift = len(columns["ids"])
+        ranges |= {
+            n: (start + shift, end + shift) for n, (start, end) in part.sequence_ranges.items()
+        }
+        for name, column in columns.items():
+            column += getattr(part, name)
+    overflows = any(part.make_overflow for part in parts)
+    overflow = partial(_concatenated_overflow, parts) if overflows else None
+    return Encoding(**columns, sequence_ranges=ranges, make_overflow=overflow)
+
+
+def _concatenated_overflow(parts: Sequence[Encoding]) -> Iterator[Encoding]:
+    """Every window of the last cut part with every window of the rest, in the library's order."""
+    at = max(index for index, part in enumerate(parts) if part.make_overflow)
+    before, last, after = concatenated(parts[:at]), parts[at], parts[at + 1 :]
+    for earlier in overflow_windows(before):
+        yield concatenated([earlier, last, *after])
+        yield from (concatenated([earlier, each, *after]) for each in overflow_windows(last))
+    yield from (concatenated([before, each, *after]) for each in overflow_windows(last))

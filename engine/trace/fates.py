@@ -1,0 +1,126 @@
+"""What became of each character of the input, and which step is responsible."""
+
+from __future__ import annotations
+
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.changes import ChangeLog
+from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
+from tokenloupe.engine.text.pieces import Pieces
+from tokenloupe.engine.trace.steps import ModelStep, Step, TextStep, TokenStep
+
+Fate = Literal["kept", "changed", "separator", "unknown", "dropped", "truncated"]
+FATES: tuple[Fate, ...] = ("kept", "changed", "separator", "unknown", "dropped", "truncated")
+KEPT, CHANGED, SEPARATOR, UNKNOWN, DROPPED, TRUNCATED = range(len(FATES))
+NO_STEP = -1
+
+
+class Loss(NamedTuple):
+    """The characters that one step dropped, truncated or made unknown."""
+
+    fate: Fate
+    step: Step
+    total: int
+    characters: tuple[str, ...]  # each once, in order of appearance
+    first_position: int
+
+
+class Fates:
+    """Positions count on through both texts, as spans do in `Pieces`."""
+
+    def __init__(self, joined_text: str, steps: Sequence[Step]) -> None:
+        self._text, self._steps = joined_text, steps
+        self._fates = bytearray(len(joined_text))
+        self._responsible = array("i", [NO_STEP]) * len(joined_text)
+        text_steps = [s for s in steps if isinstance(s, TextStep) and s.stage != "decoder"]
+        removes = any("" in log.new_texts for step in text_steps for log in step.logs)
+        reach_model = _covered(text_steps[-1].after, len(joined_text)) if removes else bytearray()
+        for number, text_step in enumerate(text_steps):
+            for log in text_step.logs:
+                self._note_changes(number, log, reach_model)
+        model = None
+        for number, step in enumerate(steps):
+            if isinstance(step, ModelStep):
+                model = step
+                self._note_model(number, step)
+            elif isinstance(step, TokenStep) and model:
+                self._note_lost_tokens(number, step, model)
+
+    def at(self, position: int) -> tuple[Fate, Step | None]:
+        number = self._responsible[position]
+        return FATES[self._fates[position]], None if number == NO_STEP else self._steps[number]
+
+    def count(self, fate: Fate) -> int:
+        return self._fates.count(FATES.index(fate))
+
+    @cached_property
+    def losses(self) -> list[Loss]:
+        if not any(fate in self._fates for fate in (UNKNOWN, DROPPED, TRUNCATED)):
+            return []
+        characters: dict[tuple[int, int], Counter[str]] = {}
+        firsts = {}
+        for position, fate in enumerate(self._fates):
+            if fate >= UNKNOWN:
+                cause = self._responsible[position], fate
+                if cause not in firsts:
+                    firsts[cause], characters[cause] = position, Counter()
+                characters[cause][self._text[position]] += 1
+        return [
+            Loss(FATES[fate], self._steps[number], lost.total(), tuple(lost), firsts[number, fate])
+            for (number, fate), lost in sorted(characters.items())
+        ]
+
+    def _note_changes(self, number: int, log: ChangeLog, reach_model: bytearray) -> None:
+        for start, end, new_text in zip(log.starts, log.ends, log.new_texts, strict=True):
+            for at, span in enumerate(log.alignment.spans(start, end), start):
+                for position in range(*span):
+                    # A character of which something is left, as é without its accent, is changed.
+                    if new_text or reach_model[position]:
+                        fate = CHANGED
+                    elif log.from_cutting and (
+                        log.text[at] in WHITESPACE_CHARACTERS
+                        or self._text[position] in WHITESPACE_CHARACTERS
+                    ):
+                        fate = SEPARATOR
+                    else:
+                        fate = DROPPED
+                    self._fates[position], self._responsible[position] = fate, number
+
+    def _note_model(self, number: int, step: ModelStep) -> None:
+        alignment = step.before.alignment
+        for base, result in zip(step.before.starts, step.tokenizations, strict=True):
+            if result.unknown or result.dropped:
+                for fate, positions in ((UNKNOWN, result.unknown), (DROPPED, result.dropped)):
+                    for at in positions:
+                        self._mark(alignment.span(base + at, base + at + 1), fate, number)
+
+    def _note_lost_tokens(self, number: int, step: TokenStep, model: ModelStep) -> None:
+        if step.stage == "padding":
+            return
+        lost = {origin for part in step.before for origin in part.origins}
+        lost.difference_update(*(part.origins for part in step.after))
+        fate = TRUNCATED if step.stage == "truncation" else DROPPED
+        for origin in lost:
+            if origin is not None:
+                self._mark(model.span_of(origin), fate, number)
+
+    def _mark(self, span: Span, fate: int, number: int) -> None:
+        for position in range(*span):
+            if self._fates[position] not in (SEPARATOR, DROPPED):  # it was gone already
+                self._fates[position], self._responsible[position] = fate, number
+
+
+def _covered(pieces: Pieces, length: int) -> bytearray:
+    covered = bytearray(length)
+    for start, end, _ in pieces.bounds():
+        latest = None
+        for span in pieces.alignment.spans(start, end):
+            if span != latest:
+                covered[span[0] : span[1]] = b"\1" * (span[1] - span[0])
+                latest = span
+    return covered

@@ -1,0 +1,33 @@
+"""What a model makes of one pre-token. Positions count the characters of that pre-token."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from tokenloupe.engine.text.alignment import Span
+
+# Where a token came from. It is recorded when the token is made, never read off its spelling.
+Kind = Literal["vocabulary", "byte", "unknown", "added", "special", "padding"]
+
+
+class Token(NamedTuple):
+    id: int
+    text: str
+    start: int
+    end: int
+    kind: Kind = "vocabulary"
+
+
+class StrayBytes(NamedTuple):
+    """A byte range past the end of its pre-token, which the library takes for one of the input."""
+
+    start: int
+    end: int
+
+
+class Tokenization(NamedTuple):
+    tokens: Sequence[Token]
+    unknown: Sequence[int] = ()  # the characters that went into an unknown token
+    dropped: Sequence[int] = ()  # the characters that went into no token at all
+    reported: Sequence[Span] | None = None  # the library's ranges, where they are not the true ones

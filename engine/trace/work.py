@@ -1,0 +1,130 @@
+"""A model's work on one pre-token, in enough detail to replay it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from itertools import pairwise
+from typing import Any, ClassVar, Literal, NamedTuple
+
+from tokenloupe.engine.trace.tokens import Token
+
+
+@dataclass(frozen=True)
+class Work:
+    """The work on `text[start:end]`, which is all of the pre-token unless a part was asked for."""
+
+    model: ClassVar[str]
+
+    text: str
+    start: int
+    end: int
+    tokens: tuple[Token, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        public = (each.name for each in fields(self) if not each.name.startswith("_"))
+        return {"model": self.model} | {name: _plain(getattr(self, name)) for name in public}
+
+
+@dataclass(frozen=True)
+class AddedTokenWork(Work):
+    """An added token was cut out earlier, so the model never saw it."""
+
+    model = "added"
+
+
+@dataclass(frozen=True)
+class WordLevelWork(Work):
+    model = "WordLevel"
+
+
+class Merge(NamedTuple):
+    rank: int  # its index in the file's list of merges: the lower, the sooner
+    position: int  # the index in `symbols` at which its left side starts
+    left: Token
+    right: Token
+    result: Token
+
+
+class Round(NamedTuple):
+    """The symbols at one moment, and the merge that comes next."""
+
+    symbols: tuple[Token, ...]
+    ranks: tuple[int | None, ...]  # of each pair of neighbours; None where they are no merge
+    winner: int | None  # the index of the pair that merges next; None in the last round
+
+
+@dataclass(frozen=True)
+class BpeWork(Work):
+    model = "BPE"
+
+    symbols: tuple[Token, ...]
+    dropped: tuple[int, ...]
+    merges: tuple[Merge, ...]
+    stop: Literal["whole", "single", "no_merge", "dropout", "empty"]
+    _ranks: Mapping[tuple[int, int], int]
+
+    def __repr__(self) -> str:
+        return f"BpeWork({self.to_dict()})"  # without the model's whole table of ranks
+
+    def rounds(self) -> Iterator[Round]:
+        """Replays the merges, showing which pairs competed in each."""
+        symbols, positions = list(self.symbols), list(range(len(self.symbols)))
+        for merge in (*self.merges, None):
+            ranks = tuple(self._ranks.get((a.id, b.id)) for a, b in pairwise(symbols))
+            if merge is None:
+                yield Round(tuple(symbols), ranks, None)
+                return
+            index = positions.index(merge.position)
+            yield Round(tuple(symbols), ranks, index)
+            symbols[index : index + 2] = [merge.result]
+            del positions[index + 1]
+
+
+class Attempt(NamedTuple):
+    """One lookup: `text` is the characters from `start` to `end`, with any prefix."""
+
+    text: str
+    start: int
+    end: int
+    id: int | None
+
+
+@dataclass(frozen=True)
+class WordPieceWork(Work):
+    model = "WordPiece"
+
+    attempts: tuple[Attempt, ...]
+    dead_end: int | None  # the character at which nothing matched
+    too_long: bool
+    max_input_chars_per_word: int | None
+    longest_entry: int  # nothing longer is tried, since it could not match
+
+
+class Edge(NamedTuple):
+    """A way to get from `start` to `end`: a vocabulary entry, or with no ID an unknown step."""
+
+    start: int
+    end: int
+    id: int | None
+    score: float
+
+
+class Path(NamedTuple):
+    edges: tuple[Edge, ...]
+    score: float
+
+
+@dataclass(frozen=True)
+class UnigramWork(Work):
+    model = "Unigram"
+
+    edges: tuple[Edge, ...]
+    best: Path
+    runners_up: tuple[Path, ...]
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "_asdict"):
+        return {name: _plain(item) for name, item in value._asdict().items()}
+    return [_plain(item) for item in value] if isinstance(value, tuple) else value

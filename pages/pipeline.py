@@ -1,0 +1,6 @@
+"""Step through every stage of the loaded tokenizer."""
+
+from tokenloupe.ui import pipeline_page, shell, workspace
+
+shell.require_frame()
+pipeline_page.show(workspace.current())

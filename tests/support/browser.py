@@ -1,0 +1,130 @@
+"""Starts the app, and drives it in Chromium as a visitor would."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+TOKENLOUPE = Path(sys.executable).parent / "tokenloupe"
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+expect.set_options(timeout=30_000)
+
+
+def find_chromium():
+    names = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+
+
+@contextmanager
+def server(*command, port_flag="--port", cwd=None):
+    """Runs the command with a free port, and yields the app's address."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    words = [*map(str, command or (TOKENLOUPE, "--no-browser")), port_flag, str(port)]
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(words, cwd=cwd, stdout=log, stderr=subprocess.STDOUT)
+        try:
+            _wait_until_listening(port, process)
+            yield f"http://localhost:{port}"
+        finally:
+            process.kill()
+            process.wait()
+            log.seek(0)
+            output = log.read()
+            print(output)
+        assert "Traceback" not in output
+
+
+def _wait_until_listening(port, process):
+    for _ in range(600):
+        assert process.poll() is None, "the app exited"
+        try:
+            socket.create_connection(("localhost", port)).close()
+            return
+        except OSError:
+            time.sleep(0.1)
+    raise AssertionError("the app never listened")
+
+
+class Visitor:
+    def __init__(self, browser, address, theme="light", width=1400, height=1000):
+        self.context = browser.new_context(
+            color_scheme=theme, viewport={"width": width, "height": height}
+        )
+        self.page = self.context.new_page()
+        self.script_errors, self.requests = [], []
+        self.page.on("pageerror", lambda error: self.script_errors.append(str(error)))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.sidebar = self.page.get_by_test_id("stSidebar")
+        self.main = self.page.get_by_test_id("stMain")
+        self.view = self.page.locator(".trace")
+        self.page.goto(address)
+        expect(self.row("Input")).to_be_visible()
+        self.settle()
+
+    def settle(self):
+        """Waits until the script has stopped running for a moment."""
+        app, calm = self.page.get_by_test_id("stApp"), 0
+        while calm < 3:
+            self.page.wait_for_timeout(100)
+            calm = calm + 1 if app.get_attribute("data-test-script-state") == "notRunning" else 0
+
+    def row(self, stage):
+        return self.view.locator(f'.row[data-stage="{stage}"]')
+
+    def tokens(self, stage="IDs"):
+        return self.row(stage).locator(".cells .token bdi")
+
+    def control(self, name):
+        return self.view.locator(f'[data-control="{name}"]')
+
+    def editor(self, label="Text"):
+        return self.main.get_by_role("textbox", name=label, exact=True)
+
+    def choose(self, text, within=None):
+        (within or self.main).get_by_text(text, exact=True).first.click()
+        self.settle()
+
+    def type(self, text, label="Text"):
+        self.editor(label).fill(text)
+        self.settle()
+
+    def select(self, source, text):
+        self.choose(source, self.sidebar)
+        self.sidebar.get_by_role("combobox").click()
+        self.sidebar.get_by_role("combobox").fill(text)
+        self.page.get_by_role("option").filter(has_text=text).first.click()
+        self.settle()
+
+    def upload(self, data, name="tokenizer.json"):
+        self.choose("Upload", self.sidebar)
+        self._pick(self.sidebar, data, name)
+
+    def upload_text(self, data, name="text.txt"):
+        self.choose("Text file")
+        self._pick(self.main, data, name)
+
+    def _pick(self, within, data, name):
+        data = data.encode() if isinstance(data, str) else data
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+        with self.page.expect_response(lambda response: "upload_file" in response.url):
+            within.locator("input[type=file]").set_input_files(file)
+        self.settle()
+
+    def download(self, label):
+        with self.page.expect_download() as event:
+            self.main.get_by_role("button", name=label).click()
+        return Path(event.value.path()).read_bytes()

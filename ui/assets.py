@@ -1,0 +1,19 @@
+"""The browser code. It needs no build step: the files are joined, and sent inline."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+_FOLDER = Path(__file__).parent / "browser"
+
+
+def _joined(*names: str) -> str:
+    return "\n".join((_FOLDER / name).read_text(encoding="utf-8") for name in names)
+
+
+TRACE_JS = _joined("dom.js", "lanes.js", "work.js", "rows.js", "trace.js", "trace_mount.js")
+TRACE_CSS = _joined("trace.css", "lanes.css", "work.css")
+EDITOR_JS = _joined("editor.js")
+EDITOR_CSS = _joined("editor.css")
+APP_CSS = _joined("app.css")
+LOGO = _joined("logo.svg")

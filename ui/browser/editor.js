@@ -1,0 +1,32 @@
+// A textarea that reports as you type, which Streamlit's own cannot.
+
+const DEBOUNCE_MILLISECONDS = 120;
+
+function createEditor(parentElement) {
+  const area = document.createElement("textarea");
+  Object.assign(area, { spellcheck: false, autocomplete: "off", dir: "auto", rows: 1 });
+  const report = () => {
+    if (!area.timer) return;
+    area.timer = clearTimeout(area.timer);
+    area.send({ text: area.value, revision: area.revision });
+  };
+  area.oninput = () => {
+    clearTimeout(area.timer);
+    area.timer = setTimeout(report, DEBOUNCE_MILLISECONDS);
+  };
+  area.onblur = report;
+  parentElement.append(area);
+  return area;
+}
+
+export default function mount({ parentElement, data, setStateValue }) {
+  const area = parentElement.querySelector("textarea") ?? createEditor(parentElement);
+  area.send = (edit) => setStateValue("edit", edit);
+  area.placeholder = data.placeholder;
+  area.setAttribute("aria-label", data.label);
+  // Python's echo of an edit is always behind the keyboard, so only a new revision is written.
+  if (area.revision !== data.revision) {
+    area.timer = clearTimeout(area.timer);
+    Object.assign(area, { revision: data.revision, value: data.text });
+  }
+}

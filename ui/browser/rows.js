@@ -1,0 +1,75 @@
+// One step of the pipeline (see ui/view/rows.py), and the token table.
+
+const TABLE_HEADINGS = [
+  ["#", "Position in the encoding"],
+  ["Token", ""],
+  ["ID", ""],
+  ["Offsets", "What the library reports, and the true span where that differs"],
+  ["Source text", "The input at the true span"],
+  ["Word", "word_ids: the pre-token's number"],
+  ["Seq.", "sequence_ids: 0 for the first text, 1 for the second"],
+  ["Type", "type_ids"],
+  ["Attention", "attention_mask"],
+  ["Special", "special_tokens_mask"],
+];
+
+function rowTitle(row) {
+  return row.name || row.stage;
+}
+
+function rowKey(row) {
+  return `${row.stage} ${row.pointer ?? row.name}`;
+}
+
+/** `state` holds what is open. With `brief`, only the lanes are drawn, as the next step's input. */
+function drawRow(row, state, { heading, brief = false }) {
+  const key = rowKey(row);
+  const config = row.config && h("pre.config", { hidden: !state.openConfigs.has(key) }, row.config);
+  const toggle = config && button(`config-${key.replace(/\W/g, "-")}`, row.pointer, () => {
+    config.hidden = !config.hidden;
+    state.openConfigs[config.hidden ? "delete" : "add"](key);
+    toggle.setAttribute("aria-expanded", !config.hidden);
+  }, { className: "pointer", title: "Show its part of the file", "aria-expanded": !config.hidden });
+
+  const examples = (row.examples ?? []).map(([before, after]) =>
+    h(".example", before ? h("bdi", labelNodes(before)) : h(".aside", "add"),
+      before && after ? h(".aside", "→") : "",
+      after ? h("bdi", labelNodes(after)) : h(".aside", "removed")));
+  const details = !brief && [
+    (row.effect || examples.length > 0) && h("div.effect", h(".aside", row.effect), examples),
+    row.error && h("p.notice.error", { role: "alert" }, row.error),
+    row.work && drawWork(row.work, state.work),
+    row.table && drawTable(row.table),
+  ];
+  const classes = [row.changed ? "" : "unchanged", heading ? "opens-stage" : "", brief ? "brief" : ""];
+  return h(
+    `section.row.${classes.join(".")}`,
+    { "data-stage": row.stage, "data-pointer": row.pointer ?? "" },
+    h("h3.stage", heading),
+    h("div.body",
+      h("div.about", row.name && h("strong", row.name), !brief && [h(".summary", row.summary), toggle]),
+      !brief && config, row.lanes.map(drawLane), details),
+  );
+}
+
+function drawTable(table) {
+  if (!table.rows.length) return null;
+  const rows = table.rows.map((row) => {
+    const element = h(
+      "tr",
+      h("td.aside", `${row.position}`),
+      h("td.left", inlineToken(row.token)),
+      h("td", `${row.id}`),
+      h("td.left", `(${row.offsets})`, row.span && h(".differs", `true span (${row.span})`)),
+      h("td.left", h("bdi", labelNodes(row.source))),
+      row.numbers.map((value) => h("td", value === null ? h(".aside", "–") : `${value}`)),
+    );
+    return linked(element, row.token);
+  });
+  const headings = TABLE_HEADINGS.map(([text, title], at) =>
+    h(`th.${[1, 3, 4].includes(at) ? "left" : ""}`, { title, scope: "col" }, text));
+  return [
+    h("div.table", { tabIndex: 0 }, h("table", h("thead", h("tr", headings)), h("tbody", rows))),
+    table.left_out > 0 && h("p.aside", `${number(table.left_out)} more rows are in the download.`),
+  ];
+}

@@ -1,0 +1,190 @@
+// The whole view of a trace: figures, notices, the toolbar, and the rows.
+
+const PLAY_MILLISECONDS = 1800;
+const HINT = "Hover over anything to follow it through every stage. Click it to look inside the model.";
+
+class TraceView {
+  /** `ask` requests another window or another pre-token from whoever supplies the data. */
+  constructor(container, ask) {
+    this.ask = ask;
+    this.state = { step: null, hideUnchanged: false, openConfigs: new Set(), work: {} };
+    this.top = h("div.top");
+    this.toolbar = h("div.toolbar");
+    this.inspector = h("div.inspector", HINT);
+    this.rows = h("div.rows");
+    const bar = h("div.bar", this.toolbar, this.inspector);
+    this.root = h("div.trace", { tabIndex: -1 }, this.top, bar, this.rows);
+    this.rows.onmouseover = (event) => this.hover(targetOf(event.target));
+    this.rows.onmouseleave = () => this.hover(null);
+    this.rows.onclick = (event) => this.click(event.target);
+    this.root.onkeydown = (event) => this.press(event);
+    container.append(this.root);
+  }
+
+  show(view) {
+    const before = this.view?.rows[this.state.step];
+    this.view = view;
+    if (before && rowKey(before) !== rowKey(view.rows[this.state.step] ?? {})) {
+      this.state.step = Math.max(0, view.rows.findIndex((row) => rowKey(row) === rowKey(before)));
+    }
+    const figures = view.figures.map(([value, name, mark]) =>
+      h(`.figure.${mark}`, h("strong", value), ` ${name}`));
+    redraw(this.top, h("div.figures", figures), view.notices.map((each) => this.drawNotice(each)));
+    this.draw();
+  }
+
+  drawNotice(notice) {
+    const step = this.view.rows.findIndex((row) => row.pointer === notice.pointer);
+    const reveal = () => {
+      if (notice.position !== null) this.ask({ show: notice.position, pin: notice.position });
+      this.go(step);
+    };
+    const link = step >= 0 && button(`notice-${step}-${notice.kind}`, "Show", reveal);
+    return h(`div.notice.${notice.kind}`, h(".sign", "!"), h(".words", notice.text), link);
+  }
+
+  /** The numbers of the rows that Back and Next visit. */
+  get stops() {
+    const all = [...this.view.rows.keys()];
+    return all.filter((at) =>
+      this.view.rows[at].changed || !this.state.hideUnchanged || at === this.state.step);
+  }
+
+  go(step) {
+    this.state.step = step;
+    this.draw();
+    if (this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView({ block: "start" });
+  }
+
+  move(by) {
+    const { stops, state } = this;
+    const next = state.step === null ? stops[0] : stops[stops.indexOf(state.step) + by];
+    if (next !== undefined) this.go(next);
+  }
+
+  togglePlay() {
+    if (this.timer) return this.pause();
+    if (this.state.step === null || this.state.step === this.stops.at(-1)) this.state.step = 0;
+    this.timer = setInterval(() => {
+      this.move(1);
+      if (this.state.step === this.stops.at(-1) || !this.root.isConnected) this.pause();
+    }, PLAY_MILLISECONDS);
+    this.draw();
+  }
+
+  pause() {
+    this.timer = clearInterval(this.timer);
+    this.drawToolbar();
+  }
+
+  press(event) {
+    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const isPlain = !event.altKey && !event.ctrlKey && !event.metaKey;
+    if (!by || !isPlain || event.target.matches("input[type=range], input[type=number]")) return;
+    event.preventDefault();
+    this.pause();
+    this.move(by);
+    if (!this.root.contains(this.root.getRootNode().activeElement)) this.root.focus();
+  }
+
+  hover(target) {
+    markOverlapping(this.rows, target?.span, "lit");
+    this.inspector.textContent = target ? target.note : HINT;
+    this.inspector.classList.toggle("active", Boolean(target));
+  }
+
+  click(element) {
+    const target = targetOf(element);
+    const isFromText = target && target.span[0] <= this.view.window.total;
+    const modelStep = this.view.rows.findIndex((row) => "work" in row);
+    if (!isFromText || modelStep < 0 || element.closest(".work")) return;
+    const clicked = element.closest(".linked")?.source.span ?? target.span;
+    this.ask({ pin: clicked[0], piece: target.piece ?? null });
+    if (this.state.step !== null) this.go(modelStep);
+  }
+
+  draw() {
+    const { rows } = this.view;
+    const { state, stops } = this;
+    const scrolled = this.rows.querySelector(".table")?.scrollTop;
+    const stages = rows.map((row, at) => row.stage !== rows[at - 1]?.stage);
+    const heading = (at) => `${stages.slice(0, at + 1).filter(Boolean).length} ${rows[at].stage}`;
+    if (state.step === null) {
+      redraw(this.rows, stops.map((at, index) => {
+        const opensStage = rows[at].stage !== rows[stops[index - 1]]?.stage;
+        return drawRow(rows[at], state, { heading: opensStage ? heading(at) : "" });
+      }));
+    } else {
+      const earlier = [...new Set([0, state.step - 1])].filter((at) => at >= 0 && at < state.step);
+      redraw(this.rows, this.drawRail(),
+        earlier.map((at) => drawRow(rows[at], state, { heading: heading(at), brief: true })),
+        drawRow(rows[state.step], state, { heading: heading(state.step) }));
+    }
+    this.rows.querySelector(".table")?.scrollTo(0, scrolled ?? 0);
+    const work = rows.find((row) => row.work)?.work;
+    for (const group of this.rows.querySelectorAll('[data-stage="Model"] .group, .group.boxed')) {
+      const isOpen = work && group.group.piece === work.piece;
+      group.classList.toggle("pinned", Boolean(isOpen) && !work.is_excerpt);
+    }
+    markOverlapping(this.rows, work?.is_excerpt && work.subject.span, "excerpted");
+    this.drawToolbar();
+  }
+
+  drawRail() {
+    return h("nav.rail", { "aria-label": "Steps" }, this.stops.map((at) => {
+      const row = this.view.rows[at];
+      return button(`step-${at}`, rowTitle(row), () => (this.pause(), this.go(at)), {
+        className: `${at === this.state.step ? "current" : ""} ${row.changed ? "" : "unchanged"}`,
+        title: row.changed ? row.stage : `${row.stage}: no change`,
+      });
+    }));
+  }
+
+  drawToolbar() {
+    const { state, stops } = this;
+    const manual = (action) => () => (this.pause(), action());
+    const checkbox = (name, text, checked, change) => h("label", h("input", {
+      type: "checkbox", checked, "data-control": name, onchange: (event) => change(event.target.checked),
+    }), text);
+    redraw(
+      this.toolbar,
+      button("all", "All stages", manual(() => this.go(null)), { "aria-pressed": state.step === null }),
+      button("back", "‹ Back", manual(() => this.move(-1)), {
+        "aria-disabled": state.step === null || state.step === stops[0],
+      }),
+      button("next", "Next ›", manual(() => this.move(1)), {
+        "aria-disabled": state.step === stops.at(-1),
+      }),
+      button("play", this.timer ? "Pause" : "Play", () => this.togglePlay()),
+      this.drawPager(),
+      h(".spacer"),
+      this.view.byte_level && checkbox("stored", "Stored spelling (Ġ)",
+        this.root.classList.contains("shows-stored"),
+        (isOn) => this.root.classList.toggle("shows-stored", isOn)),
+      checkbox("hide", "Hide unchanged", state.hideUnchanged, (isOn) => {
+        state.hideUnchanged = isOn;
+        this.draw();
+      }),
+    );
+  }
+
+  drawPager() {
+    const { start, end, total, count, unit } = this.view.window;
+    if (count === 1) return null;
+    const jump = (name, text, label, position, isThere) => button(name, text,
+      () => isThere || this.ask({ show: position }),
+      { "aria-label": label, title: label, "aria-disabled": isThere });
+    const field = h("input", {
+      type: "number", min: 0, max: total - 1, value: start, "data-control": "position",
+      "aria-label": "Go to position", onchange: () => this.ask({ show: Math.trunc(field.value) }),
+    });
+    return h(
+      ".pager",
+      jump("first", "«", "First window", 0, start === 0),
+      jump("previous", "‹", "Previous window", start - 1, start === 0),
+      jump("following", "›", "Next window", end, end === total),
+      jump("last", "»", "Last window", total, end === total),
+      h(".aside", unit), field, h(".aside", `to ${number(end)} of ${number(total)}`),
+    );
+  }
+}

@@ -1,0 +1,43 @@
+"""The frame round every page: navigation and the sidebar."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import streamlit as st
+
+from tokenloupe.ui import assets, sidebar, workspace
+
+PAGES_FOLDER = Path(__file__).parents[1] / "pages"
+_FRAME_IS_DRAWN = "frame_is_drawn"
+
+
+def pages() -> list[st.Page]:
+    return [st.Page(PAGES_FOLDER / "pipeline.py", title="Pipeline", icon=":material/account_tree:")]
+
+
+def run(all_pages: Sequence[st.Page]) -> None:
+    st.set_page_config("Tokenloupe", ":material/search:", layout="wide", initial_sidebar_state=340)
+    page = st.navigation(all_pages)
+    st.html(f"<style>{assets.APP_CSS}</style>")
+    st.logo(assets.LOGO, size="large")
+    try:
+        with st.sidebar:
+            sidebar.show(workspace.current())
+        st.session_state[_FRAME_IS_DRAWN] = True
+        page.run()
+    except Exception:
+        logging.getLogger(__name__).exception("The page failed")
+        st.error(
+            "Tokenloupe ran into a fault of its own on this input. What you entered is kept, and "
+            "the details are in the server's log."
+        )
+
+
+def require_frame() -> None:
+    """On a cold server, a link to a page runs that page without app.py. This starts it again."""
+    if not st.session_state.pop(_FRAME_IS_DRAWN, False):
+        st.navigation(pages())
+        st.rerun()

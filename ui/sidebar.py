@@ -1,0 +1,149 @@
+"""The sidebar that all pages share: where the tokenizer comes from, and what is loaded."""
+
+from __future__ import annotations
+
+from typing import Any, get_args
+
+import streamlit as st
+
+from tokenloupe.ui import loading
+from tokenloupe.ui.samples import SAMPLES
+from tokenloupe.ui.view.cells import count
+from tokenloupe.ui.view.overview import overview
+from tokenloupe.ui.widgets import file_picker, plain, show_error
+from tokenloupe.ui.workspace import File, Loaded, Source, Workspace
+
+SUGGESTED_HUB_IDS = [
+    "openai-community/gpt2",
+    "google-bert/bert-base-uncased",
+    "FacebookAI/xlm-roberta-base",
+    "google-t5/t5-small",
+    "answerdotai/ModernBERT-base",
+    "HuggingFaceTB/SmolLM2-135M-Instruct",
+]
+MOST_NOTES_SHOWN = 8
+
+
+def show(workspace: Workspace) -> None:
+    st.subheader("Tokenizer", anchor=False)
+    picker, status = st.container(), st.container()
+    with status:
+        _load_what_is_wanted(workspace)
+    with picker:
+        st.segmented_control(
+            "Source",
+            get_args(Source),
+            required=True,
+            label_visibility="collapsed",
+            width="stretch",
+            **workspace.bound("source"),
+        )
+        {"Sample": _sample, "Upload": _upload, "Hub": _hub, "Paste": _paste}[workspace.source](
+            workspace
+        )
+    if workspace.failure:
+        show_error(
+            f"**{plain(workspace.failure.name)}** could not be opened.", workspace.failure.error
+        )
+    if workspace.loaded:
+        _describe(workspace.loaded, is_fallback=workspace.failure is not None)
+
+
+def _load_what_is_wanted(workspace: Workspace) -> None:
+    if workspace.loaded is None or workspace.wanted:
+        with st.spinner("Downloading…" if workspace.wanted == "Hub" else "Loading…"):
+            if workspace.wanted:
+                loading.load(workspace, workspace.wanted)
+            else:
+                loading.load_first(workspace)
+            workspace.wanted = None
+
+
+def _want(workspace: Workspace, source: Source) -> None:
+    workspace.wanted = source
+
+
+def _loads_on_change(workspace: Workspace, name: str, source: Source) -> dict[str, Any]:
+    binding = workspace.bound(name)
+
+    def on_change() -> None:
+        binding["on_change"]()
+        _want(workspace, source)
+
+    return binding | {"on_change": on_change}
+
+
+def _load_button(workspace: Workspace, label: str, source: Source) -> None:
+    st.button(label, on_click=_want, args=(workspace, source), width="stretch")
+
+
+def _is_open(workspace: Workspace, source: Source, name: str) -> bool:
+    return workspace.loaded is not None and workspace.loaded[:2] == (name, source)
+
+
+def _sample(workspace: Workspace) -> None:
+    st.selectbox(
+        "Sample",
+        SAMPLES,
+        format_func=lambda name: SAMPLES[name].title,
+        placeholder="Choose a sample",
+        label_visibility="collapsed",
+        **_loads_on_change(workspace, "sample", "Sample"),
+    )
+    if workspace.sample:
+        sample = SAMPLES[workspace.sample]
+        st.caption(plain(sample.about))
+        st.button(
+            "Use its example text",
+            on_click=lambda: workspace.use_example(sample, replace_users=True),
+            type="tertiary",
+            icon=":material/edit_note:",
+        )
+
+
+def _upload(workspace: Workspace) -> None:
+    def take(file: File | None) -> None:
+        workspace.upload, workspace.failure = file, None
+        _want(workspace, "Upload")
+
+    file_picker("A tokenizer.json", "tokenizer_file", take)
+    upload = workspace.upload
+    if upload and not workspace.failure and not _is_open(workspace, "Upload", upload.name):
+        _load_button(workspace, f"Open {plain(upload.name)} again", "Upload")
+
+
+def _hub(workspace: Workspace) -> None:
+    typed = [workspace.hub_id] if workspace.hub_id else []
+    st.selectbox(
+        "Hub id",
+        list(dict.fromkeys([*SUGGESTED_HUB_IDS, *typed])),
+        accept_new_options=True,
+        placeholder="Choose or type a Hub id",
+        label_visibility="collapsed",
+        **_loads_on_change(workspace, "hub_id", "Hub"),
+    )
+    if workspace.hub_id and not _is_open(workspace, "Hub", workspace.hub_id.strip()):
+        _load_button(workspace, "Load again", "Hub")
+
+
+def _paste(workspace: Workspace) -> None:
+    st.text_area(
+        "JSON",
+        height=180,
+        placeholder='{"version": "1.0", "model": …}',
+        label_visibility="collapsed",
+        **workspace.bound("pasted"),
+    )
+    _load_button(workspace, "Load", "Paste")
+
+
+def _describe(loaded: Loaded, *, is_fallback: bool) -> None:
+    with st.container(border=True, gap="xsmall", key="loaded"):
+        st.caption("Still loaded" if is_fallback else "Loaded")
+        st.markdown(f"**{plain(loaded.name)}**")
+        st.caption(overview(loaded.tokenizer))
+    notes = loaded.tokenizer.notes
+    for note in notes[:MOST_NOTES_SHOWN]:
+        st.info(plain(str(note)))
+    if len(notes) > MOST_NOTES_SHOWN:
+        st.caption(f"And {count(len(notes) - MOST_NOTES_SHOWN, 'more note')}.")

@@ -1,0 +1,62 @@
+"""The foot of the Pipeline page: results to copy or download."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from tokenloupe.engine import DecodeTrace, Trace
+from tokenloupe.ui.view.table import as_csv, as_json, token_table, with_visible_text
+
+LONGEST_TO_COPY = 40_000  # characters; a longer result is offered as a file
+
+
+def encoding(trace: Trace) -> None:
+    if trace.encoding is None:
+        return
+    st.subheader("Take it with you", anchor=False)
+    ids = trace.encoding.ids
+    _to_copy("IDs", "ids.txt", len(ids) * 6, partial(str, ids))
+    if trace.decoding:
+        _decoded_text(trace.decoding)
+    with st.container(horizontal=True):
+        _download("Table as CSV", "tokens.csv", "text/csv", lambda: as_csv(token_table(trace)))
+        _download(
+            "Table as JSON", "tokens.json", "application/json", lambda: as_json(token_table(trace))
+        )
+    whole = st.expander("Sort and search the whole table", key="whole_table", on_change="rerun")
+    if whole.open:
+        whole.dataframe(with_visible_text(token_table(trace)), hide_index=True)
+
+
+def decoding(decoded: DecodeTrace) -> None:
+    if decoded.decoded:
+        st.subheader("Take it with you", anchor=False)
+        _decoded_text(decoded)
+
+
+def _decoded_text(decoded: DecodeTrace) -> None:
+    if text := decoded.decoded:
+        _to_copy("Decoded text", "decoded.txt", len(text), partial(str, text))
+
+
+def _to_copy(title: str, file_name: str, length: int, text: Callable[[], str]) -> None:
+    if length > LONGEST_TO_COPY:
+        _download(f"{title}, too long to show", file_name, "text/plain", lambda: text().encode())
+        return
+    with st.container(gap="xxsmall", key=f"copy_{file_name.removesuffix('.txt')}"):
+        st.caption(title)
+        # `st.code` takes one newline off each end, so the text's own are spared.
+        st.code(
+            f"\n{text()}\n",
+            language=None,
+            wrap_lines=True,
+            height=140 if length > 600 else "content",
+        )
+
+
+def _download(label: str, file_name: str, kind: str, make: Callable[[], bytes]) -> None:
+    """The file is made only on a click."""
+    st.download_button(label, make, file_name, kind, on_click="ignore", icon=":material/download:")

@@ -1,0 +1,68 @@
+"""The top of the Pipeline page: the text, a text file or IDs, and the options."""
+
+from __future__ import annotations
+
+from typing import get_args
+
+import streamlit as st
+
+from tokenloupe.engine.text.files import decode_file
+from tokenloupe.ui.typed import unescape
+from tokenloupe.ui.widgets import editor, file_picker, plain
+from tokenloupe.ui.workspace import File, Mode, Workspace
+
+
+def show(workspace: Workspace) -> None:
+    is_text = workspace.mode != "IDs"
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        st.segmented_control(
+            "Input",
+            get_args(Mode),
+            required=True,
+            label_visibility="collapsed",
+            **workspace.bound("mode"),
+        )
+        st.space("stretch")
+        if is_text:
+            st.toggle("Second text", **workspace.bound("has_pair"))
+            escapes_help = r"Read `\n`, `\r`, `\u200d` and the like in what you type."
+            st.toggle("Escapes", help=escapes_help, **workspace.bound("escapes"))
+            st.toggle("Add special tokens", **workspace.bound("add_special_tokens"))
+        st.toggle("Skip specials when decoding", **workspace.bound("skip_special_tokens"))
+    if workspace.mode == "Text":
+        editor(workspace.text, "text_editor", "Text", "Type a text")
+    elif workspace.mode == "Text file":
+        _text_file(workspace)
+    else:
+        editor(
+            workspace.ids,
+            "ids_editor",
+            "IDs",
+            "Type or paste IDs, such as 14 11 18 or [14, 11, 18]",
+        )
+    if is_text and workspace.has_pair:
+        editor(workspace.pair, "pair_editor", "Second text", "Type the second text of the pair")
+
+
+def _text_file(workspace: Workspace) -> None:
+    def take(file: File | None) -> None:
+        workspace.text_file, workspace.position, workspace.pin = file, 0, None
+
+    is_listed = file_picker("A text file", "text_file", take)
+    if workspace.text_file and not is_listed:
+        st.caption(f"Showing {plain(workspace.text_file.name)}.")
+
+
+def texts(workspace: Workspace) -> tuple[str, str | None]:
+    """The text and its pair. A file is taken exactly as it is, whatever the escapes switch says."""
+    read = unescape if workspace.escapes else str
+    pair = read(workspace.pair.text) if workspace.has_pair else None
+    if workspace.mode == "Text":
+        return read(workspace.text.text), pair
+    data = workspace.text_file.data if workspace.text_file else b""
+    text, encoding = workspace.kept("text_file", data, lambda: decode_file(data))
+    if encoding != "UTF-8":
+        st.caption(
+            f"The file was read as {encoding}. The mark that says so is not part of the text."
+        )
+    return text, pair

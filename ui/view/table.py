@@ -1,0 +1,82 @@
+"""The token table: as a DataFrame, as files, and as the page draws it."""
+
+from __future__ import annotations
+
+import csv
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from tokenloupe.engine.text.visible import visible
+from tokenloupe.engine.trace.encoding import Encoding
+from tokenloupe.engine.trace.run import JSON_VERSION, Trace
+from tokenloupe.ui.view.cells import label
+from tokenloupe.ui.view.token_rows import TokenDrawer
+
+MOST_ROWS_DRAWN = 600
+TEXT_COLUMNS = ["token", "source_text"]
+COLUMNS = [
+    *("position", "token", "id", "offset_start", "offset_end", "span_start", "span_end"),
+    *("offset_differs", "source_text", "word_id", "sequence_id", "type_id"),
+    *("attention_mask", "special_tokens_mask"),
+]
+
+
+def token_table(trace: Trace, indexes: Sequence[int] | None = None) -> pd.DataFrame:
+    """One row per token. `source_text` is the text at the token's true span."""
+    encoding, model = trace.encoding, trace.model_step
+    rows = []
+    if encoding is not None and model is not None:
+        for at in range(len(encoding)) if indexes is None else indexes:
+            offset, span, origin = encoding.offsets[at], encoding.spans[at], encoding.origins[at]
+            source = "" if origin is None else trace.joined_text[slice(*model.span_of(origin))]
+            rows.append(
+                (
+                    *(at, encoding.tokens[at], encoding.ids[at], *offset, *span, offset != span),
+                    *(source, encoding.word_ids[at], encoding.sequence_ids[at]),
+                    *(encoding.type_ids[at], encoding.attention_mask[at]),
+                    encoding.special_tokens_mask[at],
+                )
+            )
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"word_id": "Int64", "sequence_id": "Int64"})
+
+
+def with_visible_text(table: pd.DataFrame) -> pd.DataFrame:
+    """`st.dataframe` hides spaces and newlines at the end of a cell."""
+    return table.assign(**{name: table[name].map(visible) for name in TEXT_COLUMNS})
+
+
+def as_csv(table: pd.DataFrame) -> bytes:
+    guarded = table.assign(**{name: table[name].map(_not_a_formula) for name in TEXT_COLUMNS})
+    # The byte order mark is how Excel knows that it is UTF-8.
+    return guarded.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
+
+
+def _not_a_formula(text: str) -> str:
+    """An apostrophe gets one too, so that removing the first always gives the text back."""
+    is_risky = text.startswith(("'", "\t", "\r", "\n")) or text.lstrip().startswith(tuple("=+-@"))
+    return "'" + text if is_risky else text
+
+
+def as_json(table: pd.DataFrame) -> bytes:
+    tokens = table.to_dict(orient="records")
+    return json.dumps({"version": JSON_VERSION, "tokens": tokens}, ensure_ascii=False).encode()
+
+
+def table_view(trace: Trace, encoding: Encoding, drawer: TokenDrawer) -> dict[str, Any]:
+    shown = drawer.shown(encoding)
+    rows = [
+        {
+            "position": row["position"],
+            "token": drawer.cell(encoding, row["position"]),
+            "id": row["id"],
+            "offsets": f"{row['offset_start']}, {row['offset_end']}",
+            "span": f"{row['span_start']}, {row['span_end']}" if row["offset_differs"] else None,
+            "source": row["source_text"] and label(row["source_text"]),
+            "numbers": [row[name] for name in COLUMNS[-5:]],
+        }
+        for row in token_table(trace, shown[:MOST_ROWS_DRAWN]).to_dict(orient="records")
+    ]
+    return {"rows": rows, "left_out": len(shown) - len(rows)}

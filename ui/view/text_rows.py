@@ -1,0 +1,171 @@
+"""The input, and the steps that rewrite or cut text: before the model, and in decoding."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from tokenloupe.engine.text import byte_alphabet
+from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.changes import Change
+from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
+from tokenloupe.engine.text.pieces import PLAIN, Pieces
+from tokenloupe.engine.text.visible import character_name, visible
+from tokenloupe.engine.trace.run import Trace
+from tokenloupe.engine.trace.steps import TextStep
+from tokenloupe.ui.view.cells import (
+    MOST_CELLS,
+    Cell,
+    Group,
+    cell,
+    character_cell,
+    count,
+    label,
+    lane,
+    lane_per_text,
+)
+from tokenloupe.ui.view.rows import Row, plain_row, step_row
+from tokenloupe.ui.view.window import Window
+
+MOST_EXAMPLES = 6
+LONGEST_HOVERED_WHOLE = 40  # a longer piece is hovered a character at a time
+
+
+def second_text_at(trace: Trace) -> int | None:
+    return None if trace.pair is None else len(trace.text) + 1
+
+
+def input_row(trace: Trace, window: Window) -> Row:
+    text, second = trace.joined_text, len(trace.text) + 1
+    sides: tuple[list[Cell], list[Cell]] = [], []
+    for position in range(window.start, window.end):
+        if position != len(trace.text):
+            fate, step = trace.fates.at(position)
+            in_second = position >= second
+            note = f"{position - second * in_second}: {character_name(text[position])}, {fate}"
+            note += f" by {step.type}" if step else ""
+            mark = fate if fate in ("dropped", "unknown", "truncated") else ""
+            previous, span = text[position - 1 : position], (position, position + 1)
+            sides[in_second].append(
+                character_cell(text[position], previous, span, mark=mark, note=note)
+            )
+    lanes = lane_per_text("text", [Group(cells=s) for s in sides if s], second_text_at(trace))
+    return plain_row("Input", "", "The text as it was given.", lanes)
+
+
+def text_row(trace: Trace, step: TextStep, window: Window, *, in_bytes: bool) -> Row:
+    drawer = _Drawer(step, window, in_bytes=in_bytes, is_last=step.after is trace.pre_tokens)
+    groups = list(drawer.groups(boxed=step.stage == "pre_tokenizer"))
+    lanes = lane_per_text("text", groups, second_text_at(trace))
+    return step_row(step.label, lanes, _effects(step)) | {"examples": drawer.examples()}
+
+
+def decoder_row(step: TextStep, window: Window, to_input: Callable[[Span], Span]) -> Row:
+    """Here spans count IDs; `to_input` turns them into the spans that the page links by."""
+    drawer = _Drawer(step, window)
+    groups = list(drawer.groups(boxed=len(step.after) > 1))
+    for group in groups:
+        if "span" in group:
+            group["span"] = to_input(group["span"])
+        for each in group["cells"]:
+            each["span"] = to_input(each["span"])
+    row = step_row(step.label, [lane("text", groups)], _effects(step))
+    return row | {"examples": drawer.examples()}
+
+
+def _effects(step: TextStep) -> list[str]:
+    if step.stage == "added_tokens":
+        before, after = (len(p) - p.added_ids.count(PLAIN) for p in (step.before, step.after))
+        return [f"{after - before:,} cut out"] if after > before else []
+    removals = sum(log.new_texts.count("") for log in step.logs)
+    insertions = sum(len(log.gaps) for log in step.logs)
+    replacements = sum(map(len, step.logs)) - removals - insertions
+    numbers = {"replacement": replacements, "insertion": insertions, "removal": removals}
+    effects = [count(number, noun) for noun, number in numbers.items() if number]
+    if step.stage != "normalizer" and len(step.before) != len(step.after) and step.before.text:
+        noun = "string" if step.stage == "decoder" else "piece"
+        effects.insert(0, f"{len(step.before):,} → {count(len(step.after), noun)}")
+    return effects
+
+
+class _Drawer:
+    """Draws what a step left in the window: new characters marked, removed ones struck out."""
+
+    def __init__(
+        self, step: TextStep, window: Window, *, in_bytes: bool = False, is_last: bool = False
+    ) -> None:
+        self._pieces, self._window = step.after, window
+        self._in_bytes, self._is_last = in_bytes, is_last
+        self._changes: list[Change] = []
+        for log in step.logs:
+            self._changes += (
+                change
+                for change in islice(log.within(window.start, window.end), MOST_CELLS)
+                if window.holds(change.span[0])
+                # Whitespace that was cut on is plain to see as the gap between two pieces.
+                and not (log.from_cutting and not change.old.strip(WHITESPACE_CHARACTERS))
+            )
+        self._written: dict[Span, str] = defaultdict(str)
+        for (start, end), _, new in self._changes:
+            self._written[start, end] += new[:MOST_CELLS]
+            for position in range(start, min(end, start + MOST_CELLS)):
+                self._written[position, -1] += new[:MOST_CELLS]
+        self._removed = deque(sorted(change for change in self._changes if not change.new))
+
+    def examples(self) -> list[tuple[str, str]]:
+        pairs = dict.fromkeys((change.old[:24], change.new[:24]) for change in self._changes)
+        return [
+            (old and label(old), new and label(new)) for old, new in islice(pairs, MOST_EXAMPLES)
+        ]
+
+    def groups(self, *, boxed: bool) -> Iterator[Group]:
+        pieces, shown = self._pieces, self._window.characters(self._pieces)
+        shown = shown[: 4 * MOST_CELLS + 1]
+        for index in self._window.pieces(pieces)[: MOST_CELLS + 1]:
+            start, end = max(pieces.starts[index], shown.start), min(pieces.ends[index], shown.stop)
+            if start >= end:
+                continue
+            if gone := self._ghosts(pieces.alignment.span(start, start + 1)[0]):
+                yield Group(cells=gone)
+            is_added = pieces.added_ids[index] != PLAIN
+            cells = []
+            for each in self._cells(pieces, start, end, self._in_bytes and not is_added):
+                cells += [*self._ghosts(each["span"][0]), each]
+            group = Group(cells=cells, boxed=boxed or is_added)
+            if self._is_last:
+                group["piece"] = index
+            if is_added:
+                group |= {"mark": "added", "note": f"Added token, ID {pieces.added_ids[index]}"}
+            if group["boxed"] and end - start <= LONGEST_HOVERED_WHOLE:
+                group["span"] = pieces.alignment.span(start, end)
+            yield group
+        if gone := self._ghosts(self._window.total + 1):
+            yield Group(cells=gone)
+
+    def _cells(self, pieces: Pieces, start: int, end: int, in_bytes: bool) -> Iterator[Cell]:
+        text = pieces.text[start:end]
+        data = byte_alphabet.read(text) if in_bytes else None
+        if data is None:
+            ranges = [(at, at + 1) for at in range(len(text))]
+        else:
+            ranges = [found[:2] for found in byte_alphabet.characters(data, ascii_too=True)]
+        previous = ""
+        for first, stop in ranges:
+            stored, span = text[first:stop], pieces.alignment.span(start + first, start + stop)
+            shown = stored if data is None else byte_alphabet.readable(stored)
+            key = span if span[0] == span[1] else (span[0], -1)
+            mark = "changed" if stored[0] in self._written.get(key, "") else ""
+            note = character_name(shown) if len(shown) == 1 else ""
+            result = character_cell(shown, previous, span, mark=mark, note=note)
+            if shown != stored:
+                result |= {"stored": label(stored), "note": f"{note}, stored as {visible(stored)}"}
+            previous = shown
+            yield result
+
+    def _ghosts(self, before: int) -> list[Cell]:
+        ghosts = []
+        while self._removed and self._removed[0].span[0] < before:
+            span, old, _ = self._removed.popleft()
+            ghosts.append(cell(old, span, mark="removed", note="Removed by this step"))
+        return ghosts

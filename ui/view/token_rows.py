@@ -1,0 +1,169 @@
+"""The model's tokens, and the steps that cut them down or add to them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
+
+from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.trace.encoding import Encoding, concatenated, overflow_windows
+from tokenloupe.engine.trace.run import Trace
+from tokenloupe.engine.trace.steps import ModelStep, TokenStep
+from tokenloupe.ui.view.cells import (
+    MOST_CELLS,
+    Cell,
+    Group,
+    Lane,
+    count,
+    lane,
+    lane_per_text,
+    token_cell,
+)
+from tokenloupe.ui.view.rows import Row, step_row
+from tokenloupe.ui.view.text_rows import second_text_at
+from tokenloupe.ui.view.window import Window, tokens_shown
+
+MOST_OVERFLOW_LANES = 4
+MOST_OVERFLOW_COUNTED = 10_000
+LONGEST_RUN_OF_PADS = 3
+
+KIND_NOTES = {
+    "vocabulary": "",
+    "byte": ", one byte of a character that is not in the vocabulary",
+    "unknown": ", unknown",
+    "added": ", an added token",
+    "special": ", put in by the post-processor",
+    "padding": ", padding",
+}
+
+
+class TokenDrawer:
+    def __init__(self, trace: Trace, model: ModelStep, window: Window) -> None:
+        self._trace, self._model, self._window = trace, model, window
+        self._wanted = window.among(model.token_count, lambda origin: model.span_of(origin)[0])
+
+    def shown(self, encoding: Encoding) -> list[int]:
+        return tokens_shown(encoding.origins, self._wanted, self._window)
+
+    def span(self, encoding: Encoding, index: int) -> Span:
+        origin = encoding.origins[index]
+        if origin is not None:
+            return self._model.span_of(origin)
+        # An inserted token has no place in the text, so its copies are linked by a made-up one.
+        start = self._window.total + 2 + encoding.ids[index]
+        return start, start + 1
+
+    def cell(self, encoding: Encoding, index: int, mark: str = "") -> Cell:
+        kind = encoding.kinds[index]
+        note = f"ID {encoding.ids[index]}{KIND_NOTES[kind]}"
+        if encoding.origins[index] is not None:
+            note += f", span {encoding.spans[index]}"
+            if encoding.offsets[index] != encoding.spans[index]:
+                note += f", but offsets {encoding.offsets[index]}"
+        in_bytes = self._trace.byte_level and kind in ("vocabulary", "unknown")
+        mark = mark or ("" if kind == "vocabulary" else kind)
+        span = self.span(encoding, index)
+        return token_cell(encoding.tokens[index], span, in_bytes, mark=mark, note=note)
+
+    def lane(self, encoding: Encoding, name: str = "", *, with_ids: bool = False) -> Lane:
+        groups = []
+        for is_padding, run in groupby(
+            self.shown(encoding), lambda at: encoding.kinds[at] == "padding"
+        ):
+            indexes = list(run)
+            is_folded = is_padding and len(indexes) > LONGEST_RUN_OF_PADS
+            for index in indexes[: 1 if is_folded else MOST_CELLS + 1]:
+                each = self.cell(encoding, index)
+                if with_ids:
+                    each["below"] = str(encoding.ids[index])
+                if is_folded:
+                    each["text"] += f" × {len(indexes):,}"
+                groups.append(self._group(each, encoding.origins[index]))
+        return lane("tokens", groups, name)
+
+    def _group(self, only: Cell, origin: int | None) -> Group:
+        if origin is None:
+            return Group(cells=[only])
+        return Group(cells=[only], piece=self._model.pre_token_of(origin))
+
+    def model_row(self) -> Row:
+        model = self._model
+        groups = [
+            Group(cells=cells, piece=index)
+            for index in self._window.pieces(model.before)[: MOST_CELLS + 1]
+            if (cells := self._pre_token_cells(index))
+        ]
+        effect = f"{count(len(model.before), 'pre-token')} → {count(model.token_count, 'token')}"
+        lanes = lane_per_text("tokens", groups, second_text_at(self._trace))
+        return step_row(model.label, lanes, [effect])
+
+    def _pre_token_cells(self, index: int) -> list[Cell]:
+        model, pieces = self._model, self._model.before
+        sequence = pieces.sequence(index)
+        encoding, shift = model.after[sequence], sequence * len(model.after[0])
+        first, stop = model.first_tokens[index : index + 2]
+        origins = range(max(first, self._wanted.start), min(stop, self._wanted.stop))
+        cells = [self.cell(encoding, origin - shift) for origin in origins[: MOST_CELLS + 1]]
+        if dropped := model.tokenizations[index].dropped:
+            shown, base = self._window.characters(pieces), pieces.starts[index]
+            note = f"Dropped: {model.why_dropped}"
+            for at in islice((base + at for at in dropped if base + at in shown), MOST_CELLS):
+                text, span = pieces.text[at], pieces.alignment.span(at, at + 1)
+                cells.append(
+                    token_cell(text, span, self._trace.byte_level, mark="dropped", note=note)
+                )
+            cells.sort(key=lambda each: each["span"][0])
+        return cells
+
+    def step_row(self, step: TokenStep) -> Row:
+        if step.stage == "truncation":
+            return self._truncation_row(step)
+        before, after = concatenated(step.before), concatenated(step.after)
+        return step_row(step.label, [self.lane(after)], list(_effects(before, after)))
+
+    def _truncation_row(self, step: TokenStep) -> Row:
+        lanes: list[Lane] = []
+        windows = 0
+        for letter, before, after in zip("AB", step.before, step.after, strict=False):
+            name, kept = letter if len(step.after) > 1 else "", set(after.origins)
+            groups = [
+                self._group(self.cell(before, at, "" if origin in kept else "truncated"), origin)
+                for at in self.shown(before)[: MOST_CELLS + 1]
+                for origin in [before.origins[at]]
+            ]
+            lanes.append(lane("tokens", groups, name))
+            room = MOST_OVERFLOW_LANES
+            for number, each in enumerate(
+                islice(overflow_windows(after), MOST_OVERFLOW_COUNTED), 1
+            ):
+                windows += 1
+                if room and self._touches(each):
+                    lanes.append(self.lane(each, f"{name} overflow {number}".strip()))
+                    room -= 1
+        cut = sum(map(len, step.before)) - sum(map(len, step.after))
+        at_least = "at least " * (windows >= MOST_OVERFLOW_COUNTED)
+        effects = [f"{count(cut, 'token')} cut", at_least + count(windows, "overflow window")]
+        return step_row(step.label, lanes, effects if cut else [])
+
+    def _touches(self, overflow: Encoding) -> bool:
+        first, last = overflow.origins[0] or 0, overflow.origins[-1] or 0
+        return first < self._wanted.stop and last >= self._wanted.start
+
+
+def _effects(before: Encoding, after: Encoding) -> Iterator[str]:
+    added = after.origins.count(None) - before.origins.count(None)
+    if added:
+        yield f"{count(added, 'token')} added"
+    old, new = _from_text(before), _from_text(after)
+    if [before.origins[at] for at in old] != [after.origins[at] for at in new]:
+        yield "the texts rearranged"
+        return
+    pairs = list(zip(old, new, strict=True))
+    if moved := sum(before.offsets[a] != after.offsets[b] for a, b in pairs):
+        yield f"{count(moved, 'offset')} trimmed"
+    if retyped := sum(before.type_ids[a] != after.type_ids[b] for a, b in pairs):
+        yield f"{count(retyped, 'type ID')} changed"
+
+
+def _from_text(encoding: Encoding) -> Sequence[int]:
+    return [index for index, origin in enumerate(encoding.origins) if origin is not None]

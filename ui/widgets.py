@@ -1,0 +1,74 @@
+"""Small widgets that more than one part of the app uses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.text.visible import printable
+from tokenloupe.ui import assets
+from tokenloupe.ui.view.page import View
+from tokenloupe.ui.workspace import Draft, File
+
+MOST_PROBLEMS_SHOWN = 12
+
+# Backslashes do not stop `:smile:`, `->` or bare links. An invisible word joiner here does.
+_STREAMLIT_SHORTHAND = re.compile(r"(?<=[:@])(?=\S)|(?<=[-<>~])(?=[-=>])|(?<=(?i:www))(?=\.)")
+
+
+def plain(text: str) -> str:
+    """Makes text safe for anything that renders Markdown, where it could load an image."""
+    parted = _STREAMLIT_SHORTHAND.sub("\u2060", printable(text))
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", parted)
+
+
+def show_error(heading: str, error: TokenizerError) -> None:
+    """`heading` is Markdown, so any text of the user's in it must be made `plain`."""
+    lines = [plain(str(problem)) for problem in error.problems[:MOST_PROBLEMS_SHOWN]]
+    if more := len(error.problems) - len(lines):
+        lines.append(f"And {more:,} more.")
+    st.error("\n\n".join([heading, *lines] if heading else lines))
+
+
+def editor(draft: Draft, key: str, label: str, placeholder: str) -> None:
+    def take_edit() -> None:
+        edit = st.session_state[key].get("edit")
+        if edit and edit["revision"] == draft.revision:
+            draft.text, draft.is_users = str(edit["text"]), bool(edit["text"])
+
+    mount = st.components.v2.component(
+        "tokenloupe_editor", js=assets.EDITOR_JS, css=assets.EDITOR_CSS
+    )
+    data = {
+        "text": draft.text,
+        "revision": draft.revision,
+        "label": label,
+        "placeholder": placeholder,
+    }
+    mount(key=key, data=data, on_edit_change=take_edit)
+
+
+def trace_component(view: View, key: str, on_request: Callable[[dict[str, Any]], None]) -> None:
+    def take_request() -> None:
+        if request := st.session_state[key].get("request"):
+            on_request(request)
+
+    mount = st.components.v2.component("tokenloupe_trace", js=assets.TRACE_JS, css=assets.TRACE_CSS)
+    mount(key=key, data=view, on_request_change=take_request)
+
+
+def file_picker(label: str, key: str, on_pick: Callable[[File | None], None]) -> bool:
+    """Takes any file, whatever its name ends in. Returns whether the widget shows one."""
+
+    def take_file() -> None:
+        picked = st.session_state[key]
+        on_pick(picked and File(picked.name, picked.getvalue()))
+
+    return (
+        st.file_uploader(label, key=key, on_change=take_file, label_visibility="collapsed")
+        is not None
+    )
