@@ -16,7 +16,7 @@ LONGEST_TO_COPY = 40_000  # characters; a longer result is offered as a file
 def encoding(trace: Trace) -> None:
     if trace.encoding is None:
         return
-    st.subheader("Take it with you", anchor=False)
+    st.markdown("**Copy or download**")
     ids = trace.encoding.ids
     _to_copy("IDs", "ids.txt", len(ids) * 6, partial(str, ids))
     if trace.decoding:
@@ -33,7 +33,7 @@ def encoding(trace: Trace) -> None:
 
 def decoding(decoded: DecodeTrace) -> None:
     if decoded.decoded:
-        st.subheader("Take it with you", anchor=False)
+        st.markdown("**Copy or download**")
         _decoded_text(decoded)
 
 

@@ -48,6 +48,16 @@ def server(*command, port_flag="--port", cwd=None):
         assert "Traceback" not in output
 
 
+def streamlit_run(script):
+    command = [sys.executable, "-m", "streamlit", "run", script, "--server.headless=true"]
+    return server(
+        *command,
+        "--browser.gatherUsageStats=false",
+        "--server.address=localhost",
+        port_flag="--server.port",
+    )
+
+
 def _wait_until_listening(port, process):
     for _ in range(600):
         assert process.poll() is None, "the app exited"

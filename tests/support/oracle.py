@@ -20,6 +20,14 @@ def fields(encoding, depth=2):
     return result
 
 
+def library_loads(config):
+    try:
+        tokenizers.Tokenizer.from_str(config if isinstance(config, str) else json.dumps(config))
+    except BaseException:  # a panic is no Exception
+        return False
+    return True
+
+
 class Both:
     """One config, loaded by us and by the library."""
 

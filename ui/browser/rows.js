@@ -35,8 +35,9 @@ function drawRow(row, state, { heading, brief = false }) {
     h(".example", before ? h("bdi", labelNodes(before)) : h(".aside", "add"),
       before && after ? h(".aside", "→") : "",
       after ? h("bdi", labelNodes(after)) : h(".aside", "removed")));
+  const effect = !brief && h("div.effect", examples, h(".aside", row.effect));
+  const outcome = h("div.outcome-line", h("div.lanes", row.lanes.map(drawLane)), effect);
   const details = !brief && [
-    (row.effect || examples.length > 0) && h("div.effect", h(".aside", row.effect), examples),
     row.error && h("p.notice.error", { role: "alert" }, row.error),
     row.work && drawWork(row.work, state.work),
     row.table && drawTable(row.table),
@@ -48,7 +49,7 @@ function drawRow(row, state, { heading, brief = false }) {
     h("h3.stage", heading),
     h("div.body",
       h("div.about", row.name && h("strong", row.name), !brief && [h(".summary", row.summary), toggle]),
-      !brief && config, row.lanes.map(drawLane), details),
+      !brief && config, outcome, details),
   );
 }
 

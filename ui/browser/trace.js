@@ -1,7 +1,8 @@
 // The whole view of a trace: figures, notices, the toolbar, and the rows.
 
 const PLAY_MILLISECONDS = 1800;
-const HINT = "Hover over anything to follow it through every stage. Click it to look inside the model.";
+const HINT = "Hover over anything to follow it through every stage.";
+const MODEL_HINT = `${HINT} Click it to look inside the model.`;
 
 class TraceView {
   /** `ask` requests another window or another pre-token from whoever supplies the data. */
@@ -10,7 +11,7 @@ class TraceView {
     this.state = { step: null, hideUnchanged: false, openConfigs: new Set(), work: {} };
     this.top = h("div.top");
     this.toolbar = h("div.toolbar");
-    this.inspector = h("div.inspector", HINT);
+    this.inspector = h("div.inspector");
     this.rows = h("div.rows");
     const bar = h("div.bar", this.toolbar, this.inspector);
     this.root = h("div.trace", { tabIndex: -1 }, this.top, bar, this.rows);
@@ -31,6 +32,8 @@ class TraceView {
       h(`.figure.${mark}`, h("strong", value), ` ${name}`));
     redraw(this.top, h("div.figures", figures), view.notices.map((each) => this.drawNotice(each)));
     this.draw();
+    if (this.awaitsWork) this.rows.querySelector(".work")?.scrollIntoView({ block: "nearest" });
+    this.awaitsWork = false;
   }
 
   drawNotice(notice) {
@@ -48,6 +51,10 @@ class TraceView {
     const all = [...this.view.rows.keys()];
     return all.filter((at) =>
       this.view.rows[at].changed || !this.state.hideUnchanged || at === this.state.step);
+  }
+
+  get modelStep() {
+    return this.view.rows.findIndex((row) => "work" in row);
   }
 
   go(step) {
@@ -89,18 +96,18 @@ class TraceView {
 
   hover(target) {
     markOverlapping(this.rows, target?.span, "lit");
-    this.inspector.textContent = target ? target.note : HINT;
+    this.inspector.textContent = target ? target.note : this.modelStep < 0 ? HINT : MODEL_HINT;
     this.inspector.classList.toggle("active", Boolean(target));
   }
 
   click(element) {
     const target = targetOf(element);
     const isFromText = target && target.span[0] <= this.view.window.total;
-    const modelStep = this.view.rows.findIndex((row) => "work" in row);
-    if (!isFromText || modelStep < 0 || element.closest(".work")) return;
+    if (!isFromText || this.modelStep < 0 || element.closest(".work")) return;
     const clicked = element.closest(".linked")?.source.span ?? target.span;
     this.ask({ pin: clicked[0], piece: target.piece ?? null });
-    if (this.state.step !== null) this.go(modelStep);
+    this.awaitsWork = true;
+    if (this.state.step !== null) this.go(this.modelStep);
   }
 
   draw() {
@@ -127,6 +134,7 @@ class TraceView {
       group.classList.toggle("pinned", Boolean(isOpen) && !work.is_excerpt);
     }
     markOverlapping(this.rows, work?.is_excerpt && work.subject.span, "excerpted");
+    this.hover(null);
     this.drawToolbar();
   }
 

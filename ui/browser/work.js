@@ -63,6 +63,10 @@ function drawMerging(work, memory) {
       box.classList.toggle("next", node === firstMerge + at);
     });
     merges.forEach((item, index) => item.classList.toggle("current", index === at));
+    const item = merges[Math.min(at, last - 1)];
+    const list = item?.parentElement;
+    const below = list && item.offsetTop + item.offsetHeight - list.clientHeight;
+    if (list) list.scrollTop = Math.min(Math.max(list.scrollTop, below), item.offsetTop);
   }
   show(memory.round ?? 0);
 

@@ -89,6 +89,11 @@ def _effects(step: TextStep) -> list[str]:
     return effects
 
 
+def _one_by_one(text: str) -> str:
+    """A label that keeps an accent apart from its letter, or NFD would seem to change nothing."""
+    return "".join(map(label, text))
+
+
 class _Drawer:
     """Draws what a step left in the window: new characters marked, removed ones struck out."""
 
@@ -115,9 +120,7 @@ class _Drawer:
 
     def examples(self) -> list[tuple[str, str]]:
         pairs = dict.fromkeys((change.old[:24], change.new[:24]) for change in self._changes)
-        return [
-            (old and label(old), new and label(new)) for old, new in islice(pairs, MOST_EXAMPLES)
-        ]
+        return [(_one_by_one(old), _one_by_one(new)) for old, new in islice(pairs, MOST_EXAMPLES)]
 
     def groups(self, *, boxed: bool) -> Iterator[Group]:
         pieces, shown = self._pieces, self._window.characters(self._pieces)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
 from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.visible import quoted
 from tokenloupe.engine.trace.encoding import Encoding, concatenated, overflow_windows
 from tokenloupe.engine.trace.run import Trace
 from tokenloupe.engine.trace.steps import ModelStep, TokenStep
@@ -54,15 +55,17 @@ class TokenDrawer:
         return start, start + 1
 
     def cell(self, encoding: Encoding, index: int, mark: str = "") -> Cell:
-        kind = encoding.kinds[index]
+        kind, span = encoding.kinds[index], self.span(encoding, index)
         note = f"ID {encoding.ids[index]}{KIND_NOTES[kind]}"
         if encoding.origins[index] is not None:
-            note += f", span {encoding.spans[index]}"
+            source = self._trace.joined_text[slice(*span)]
+            note += (
+                f", from {quoted(source) if source else 'no character'} at {encoding.spans[index]}"
+            )
             if encoding.offsets[index] != encoding.spans[index]:
                 note += f", but offsets {encoding.offsets[index]}"
         in_bytes = self._trace.byte_level and kind in ("vocabulary", "unknown")
         mark = mark or ("" if kind == "vocabulary" else kind)
-        span = self.span(encoding, index)
         return token_cell(encoding.tokens[index], span, in_bytes, mark=mark, note=note)
 
     def lane(self, encoding: Encoding, name: str = "", *, with_ids: bool = False) -> Lane:

@@ -1,0 +1,56 @@
+"""Fixtures for the tests that need the Hub or a browser. In CI, a missing one is a failure."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import pytest
+from huggingface_hub import hf_hub_download
+from playwright.sync_api import sync_playwright
+
+pytest.register_assert_rewrite("support")
+
+from support import browser as driver  # noqa: E402
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("TOKENLOUPE_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Nothing may skip here: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def hub_file():
+    @cache
+    def download(repo_id):
+        try:
+            return Path(hf_hub_download(repo_id, "tokenizer.json"))
+        except Exception as error:
+            pytest.skip(f"{repo_id} cannot be downloaded: {type(error).__name__}")
+
+    return download
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not driver.find_chromium():
+        pytest.skip("Chromium is not on PATH; install it, or set CHROMIUM to its path")
+    with sync_playwright() as playwright:
+        yield driver.launch(playwright)
+
+
+@pytest.fixture(scope="session")
+def address(browser):
+    with driver.server() as url:
+        yield url
+
+
+@pytest.fixture
+def visitor(browser, address):
+    result = driver.Visitor(browser, address)
+    yield result
+    result.context.close()
+    assert result.script_errors == []
+    assert [url for url in result.requests if not url.startswith((address, "blob:", "data:"))] == []

@@ -1,0 +1,59 @@
+"""Published tokenizers. Set TOKENLOUPE_MORE_FILES to a folder to test its .json files too."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from support.oracle import Both
+from support.replay import assert_replays
+from support.texts import mixed_cases
+from tokenloupe.engine import Tokenizer
+
+HUB_IDS = """
+    openai-community/gpt2 FacebookAI/roberta-base FacebookAI/xlm-roberta-base
+    google-bert/bert-base-uncased google-bert/bert-base-multilingual-cased
+    google-t5/t5-small google/flan-t5-small openai/whisper-tiny answerdotai/ModernBERT-base
+    sentence-transformers/all-MiniLM-L6-v2 HuggingFaceTB/SmolLM2-135M-Instruct
+""".split()
+MORE = os.environ.get("TOKENLOUPE_MORE_FILES")
+SOURCES = [
+    *(pytest.param(repo_id, marks=pytest.mark.hub) for repo_id in HUB_IDS),
+    *(sorted(Path(MORE).glob("*.json")) if MORE else ()),
+]
+
+
+@pytest.mark.parametrize("source", SOURCES, ids=lambda source: Path(source).name)
+def test_a_thousand_mixed_texts(source, hub_file):
+    text = (source if isinstance(source, Path) else hub_file(source)).read_text(encoding="utf-8")
+    both = Both(text)
+    specials = [token["content"] for token in json.loads(text)["added_tokens"]]
+    for case in mixed_cases(1000, specials):
+        both.assert_same(*case)
+    for sample, _, _ in mixed_cases(30, specials, seed=1):
+        assert_replays(both.ours, sample)
+    assert both.ours.get_vocab() == both.library.get_vocab()
+
+
+@pytest.mark.hub
+def test_rounding_of_scores_decides_a_tie(hub_file):
+    hub_file("google-t5/t5-small")
+    tokenizer = Tokenizer.from_pretrained("google-t5/t5-small")
+    assert tokenizer.encode("-------").tokens == ["▁", "---", "---", "-", "</s>"]
+
+
+@pytest.mark.hub
+def test_a_large_file_keeps_its_digits_and_shares_its_tables(hub_file):
+    path = hub_file("FacebookAI/xlm-roberta-base")
+    tokenizer = Tokenizer.from_file(path)
+    as_written = {"parse_float": str, "object_pairs_hook": list}
+    assert json.loads(tokenizer.to_str(), **as_written) == json.loads(
+        path.read_bytes(), **as_written
+    )
+
+    strip = {"type": "Strip", "strip_left": False, "strip_right": False}
+    first = tokenizer.patched([{"op": "replace", "path": "/normalizer", "value": strip}])
+    second = first.patched([{"op": "replace", "path": "/normalizer/strip_left", "value": True}])
+    assert second.pipeline.model.component.vocab is tokenizer.pipeline.model.component.vocab
+    assert [each.trace(" a").steps[1].output[0].text for each in (first, second)] == [" a", "a"]
