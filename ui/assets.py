@@ -17,3 +17,4 @@ EDITOR_JS = _joined("editor.js")
 EDITOR_CSS = _joined("editor.css")
 APP_CSS = _joined("app.css")
 LOGO = _joined("logo.svg")
+ICON = _joined("icon.svg")  # Streamlit would fetch one of its own icons from Google

@@ -15,11 +15,16 @@ _FRAME_IS_DRAWN = "frame_is_drawn"
 
 
 def pages() -> list[st.Page]:
-    return [st.Page(PAGES_FOLDER / "pipeline.py", title="Pipeline", icon=":material/account_tree:")]
+    pipeline = PAGES_FOLDER / "pipeline.py"
+    return [
+        # The default page answers only at "/", so a hidden twin answers at "/pipeline".
+        st.Page(pipeline, title="Pipeline", icon=":material/account_tree:", url_path="home"),
+        st.Page(pipeline, title="Pipeline", visibility="hidden"),
+    ]
 
 
 def run(all_pages: Sequence[st.Page]) -> None:
-    st.set_page_config("Tokenloupe", ":material/search:", layout="wide", initial_sidebar_state=340)
+    st.set_page_config("Tokenloupe", assets.ICON, layout="wide", initial_sidebar_state=340)
     page = st.navigation(all_pages)
     st.html(f"<style>{assets.APP_CSS}</style>")
     st.logo(assets.LOGO, size="large")
