@@ -51,6 +51,8 @@ class Oniguruma(Translator):
         if match := self.take(r"[$^]|\\[AzZGK]"):
             if match[0] == r"\K" and self.open_groups:
                 raise self.unsupported(r"\K inside a group")
+            if match[0] in (r"\z", r"\Z") and self.looks_behind():
+                raise self.invalid(f"a lookbehind cannot hold {match[0]}")
             return anchor(_ANCHORS[match[0]])
         if match := self.take(r"\\[bB]"):
             edges = "wn nw" if match[0] == r"\b" else "ww nn"
@@ -92,8 +94,10 @@ class Oniguruma(Translator):
 
     def _group(self) -> Node:
         if match := self.take(r"\?(?:[:=!>]|<[=!])"):
-            if match[0] in ("?=", "?!") and self._looks_behind():
+            if match[0] in ("?=", "?!") and self.looks_behind():
                 raise self.invalid("a lookbehind cannot hold a lookahead")
+            if match[0] == "?<!" and "(?<=" in self.open_groups:
+                raise self.invalid("a positive lookbehind cannot hold a negative one")
             return self.group("(" + match[0])
         if match := self.take(r"\?(?=[imx-])([imx]*)(?:-([imx]*))?([:)])"):
             flags = (self.flags | set(match[1])) - set(match[2] or "")
@@ -108,9 +112,6 @@ class Oniguruma(Translator):
             raise self.invalid("a negative lookbehind cannot hold a capturing group")
         self.group_names.append(name[1] or name[2] if name else None)
         return self.group("(")
-
-    def _looks_behind(self) -> bool:
-        return any(opening.startswith("(?<") for opening in self.open_groups)
 
     def _backreference(self) -> Node | None:
         if match := self.take(r"\\k(?:<(.*?)>|'(.*?)')"):
@@ -184,7 +185,7 @@ class Oniguruma(Translator):
         if negated:
             return Node(class_source(~members))
         longer = [to for letter, to in self.tables.map("long_folds").items() if letter in members]
-        if longer and self._looks_behind():
+        if longer and self.looks_behind():
             raise self.unsupported("a lookbehind in which (?i) folds one letter into several")
         choices = [class_source(members), *map(self.any_case, dict.fromkeys(longer))]
         return Node(f"(?:{'|'.join(choices)})")
@@ -244,7 +245,7 @@ class Oniguruma(Translator):
                 parts.append(self.any_case(text[position]))
                 position += 1
                 continue
-            if self._looks_behind():
+            if self.looks_behind():
                 raise self.unsupported("a lookbehind in which (?i) folds one letter into several")
             letters = CharSet.of(_letters_folding_to(self.tables)[whole])
             parts.append(f"(?:{self.any_case(whole)}|{class_source(letters)})")

@@ -46,7 +46,7 @@ class Translator(ABC):
         self.flags: frozenset[str] = frozenset()
         self.open_groups: list[str] = []  # how each enclosing group began
         self.group_names: list[str | None] = []  # one per capturing group so far
-        self.closed_groups: set[int] = set()
+        self.closed_groups: dict[int, Node] = {}
 
     def translate(self) -> Node:
         node = self.alternatives()
@@ -98,6 +98,8 @@ class Translator(ABC):
 
     def group(self, opening: str, flags: frozenset[str] | None = None) -> Node:
         """Reads a group's inside and its `)`. `opening` is how `regex` begins such a group."""
+        if opening == "(?>" and self.looks_behind():
+            raise self.unsupported("an atomic group in a lookbehind")
         number = len(self.group_names)
         node = self.nested(opening, self.flags if flags is None else flags)
         if not self.take(r"\)"):
@@ -105,7 +107,7 @@ class Translator(ABC):
         if opening == "(?:":
             return node
         if opening == "(":
-            self.closed_groups.add(number)
+            self.closed_groups[number] = node
         looks_around = opening not in ("(", "(?>")
         whole = self.combined(f"{opening}{node.source})", node.can_be_empty or looks_around, [node])
         return whole._replace(is_anchor=looks_around)
@@ -120,10 +122,15 @@ class Translator(ABC):
         self.flags = outer_flags
         return node
 
+    def looks_behind(self) -> bool:
+        return any(opening.startswith("(?<") for opening in self.open_groups)
+
     def repeat(self, node: Node, least: int, most: int | None, manner: str = "") -> Node:
         """`manner` is `?` for a lazy repeat and `+` for a possessive one."""
         if node.can_be_empty and most != 1:
             raise self.unsupported("a repeat of something that can match nothing, as in (a?)*")
+        if manner == "+" and self.looks_behind():
+            raise self.unsupported("a possessive repeat in a lookbehind")
         source = f"(?:{node.source}){{{least},{'' if most is None else most}}}{manner}"
         return self.combined(source, node.can_be_empty or least == 0, [node], max(least, 1))
 
@@ -132,7 +139,7 @@ class Translator(ABC):
             raise self.unsupported("a backreference to a group that has not ended before it")
         if "i" in self.flags:
             raise self.unsupported("a backreference under (?i)")
-        return Node(rf"\g<{number}>", can_be_empty=True)
+        return Node(rf"\g<{number}>", self.closed_groups[number].can_be_empty)
 
     def character(self, character: str) -> Node:
         if "i" in self.flags:
