@@ -48,7 +48,7 @@ def _open(
         data = read()
         tokenizer = _tokenizer(hashlib.sha256(data).hexdigest(), data)
     except TokenizerError as error:
-        workspace.failure = Failure(name, error.with_traceback(None))
+        workspace.failure = Failure(name, source, error.with_traceback(None))
         return
     workspace.loaded, workspace.failure = Loaded(name, source, tokenizer), None
     if source != "Sample":

@@ -41,6 +41,8 @@ def show(workspace: Workspace) -> None:
         {"Sample": _sample, "Upload": _upload, "Hub": _hub, "Paste": _paste}[workspace.source](
             workspace
         )
+    if workspace.failure and workspace.failure.source not in (None, workspace.source):
+        workspace.failure = None
     if workspace.failure:
         show_error(
             f"**{plain(workspace.failure.name)}** could not be opened.", workspace.failure.error

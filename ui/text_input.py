@@ -46,7 +46,8 @@ def show(workspace: Workspace) -> None:
 
 def _text_file(workspace: Workspace) -> None:
     def take(file: File | None) -> None:
-        workspace.text_file, workspace.position, workspace.pin = file, 0, None
+        workspace.text_file = file
+        workspace.rewind()
 
     is_listed = file_picker("A text file", "text_file", take)
     if workspace.text_file and not is_listed:

@@ -12,7 +12,7 @@ from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.text.visible import printable
 from tokenloupe.ui import assets
 from tokenloupe.ui.view.page import View
-from tokenloupe.ui.workspace import Draft, File
+from tokenloupe.ui.workspace import Draft, File, current
 
 MOST_PROBLEMS_SHOWN = 12
 
@@ -38,7 +38,10 @@ def editor(draft: Draft, key: str, label: str, placeholder: str) -> None:
     def take_edit() -> None:
         edit = st.session_state[key].get("edit")
         if edit and edit["revision"] == draft.revision:
-            draft.text, draft.is_users = str(edit["text"]), bool(edit["text"])
+            old, new = draft.text, str(edit["text"])
+            draft.text, draft.is_users = new, bool(new)
+            if old[:20] != new[:20] and old[-20:] != new[-20:]:
+                current().rewind()  # another text, not an edit of this one
 
     mount = st.components.v2.component(
         "tokenloupe_editor", js=assets.EDITOR_JS, css=assets.EDITOR_CSS

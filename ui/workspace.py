@@ -30,6 +30,7 @@ class Loaded(NamedTuple):
 
 class Failure(NamedTuple):
     name: str
+    source: Source | None
     error: TokenizerError
 
 
@@ -79,7 +80,11 @@ class Workspace:
             if not draft.is_users or (replace_users and text):
                 draft.replace(text)
         if replace_users or not is_busy:
-            self.mode, self.position, self.pin = "IDs" if sample.ids else "Text", 0, None
+            self.mode = "IDs" if sample.ids else "Text"
+            self.rewind()
+
+    def rewind(self) -> None:
+        self.position, self.pin = 0, None
 
     def bound(self, name: str) -> dict[str, Any]:
         """Keyword arguments that tie a widget to the field of this name."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
 from os import PathLike
@@ -32,32 +33,40 @@ def read_path(path: str | PathLike[str]) -> bytes:
 
 def download(repo_id: str, revision: str | None = None, subfolder: str | None = None) -> bytes:
     # Imported here because it takes longer than the whole engine, and most runs never need it.
-    from huggingface_hub import errors, hf_hub_download
+    from huggingface_hub import hf_hub_download
 
-    name = quoted(repo_id, 100)
     try:
-        return read_path(
-            hf_hub_download(repo_id, FILE_NAME, revision=revision, subfolder=subfolder)
-        )
-    except TokenizerError:
-        raise
-    except errors.HFValidationError:
-        message = f"{name} is not a Hub id. One looks like openai-community/gpt2."
-    except errors.GatedRepoError:
-        message = f"{name} is gated. Accept its terms on the Hub, then log in with `hf auth login`."
-    except errors.RepositoryNotFoundError:
-        message = f"The Hub has no repository {name}, or it is private. Check the spelling."
-    except errors.RevisionNotFoundError:
-        message = f"{name} has no branch, tag or commit {quoted(revision or '')}."
-    except errors.RemoteEntryNotFoundError:
-        message = (
-            f"{name} has no {FILE_NAME}. It may have only an older format, or use a subfolder."
-        )
-    except errors.HfHubHTTPError as error:
-        message = f"The Hub answered with status {error.response.status_code} for {name}."
-    except Exception:  # its HTTP client's errors have no stable base class
-        message = f"The Hub cannot be reached, and {name} is not in the cache. Are you offline?"
-    raise TokenizerError(message)
+        path = hf_hub_download(repo_id, FILE_NAME, revision=revision, subfolder=subfolder)
+    except Exception as error:  # its HTTP client's errors have no stable base class
+        raise TokenizerError(_hub_message(error, quoted(repo_id, 100), revision)) from None
+    return read_path(path)
+
+
+def _hub_message(error: BaseException, name: str, revision: str | None) -> str:
+    from huggingface_hub import errors
+
+    # For most refusals it says "not in the cache", with the Hub's own answer as the cause.
+    if isinstance(error, errors.LocalEntryNotFoundError) and error.__cause__:
+        error = error.__cause__
+    match error:
+        case errors.HFValidationError():
+            return f"{name} is not a Hub id. One looks like openai-community/gpt2."
+        case errors.GatedRepoError():
+            return f"{name} is gated. Accept its terms on the Hub, then run: hf auth login"
+        case errors.RepositoryNotFoundError():
+            return f"The Hub has no repository {name}, or it is private. Check the spelling."
+        case errors.RevisionNotFoundError():
+            return f"{name} has no branch, tag or commit {quoted(revision or '')}."
+        case errors.RemoteEntryNotFoundError():
+            return f"{name} has no {FILE_NAME}. It may have only an older format of tokenizer."
+        case errors.HfHubHTTPError():
+            status = error.response.status_code
+            advice = f"Check the spelling, and that it has a {FILE_NAME}."
+            advice = "Try again later." if status == 429 or status >= 500 else advice
+            return f"The Hub answered with status {status} for {name}. {advice}"
+        case OSError(errno=errno.ENOSPC | errno.EACCES | errno.EROFS):
+            return f"{name} cannot be saved in the Hub's cache folder: {error.strerror}."
+    return f"The Hub cannot be reached, and {name} is not in the cache. Are you offline?"
 
 
 def read_any(name: str) -> bytes:

@@ -37,6 +37,7 @@ class Change(NamedTuple):
     span: Span
     old: str
     new: str
+    leads: bool  # False if something from the same place in the input stands before it
 
 
 @dataclass(frozen=True)
@@ -72,4 +73,6 @@ class ChangeLog:
             if span[0] > end:
                 return
             old = self.text[self.starts[index] : self.ends[index]]
-            yield Change(span, old, self.new_texts[index])
+            at = self.starts[index]
+            leads = at == 0 or self.alignment.span(at - 1, at)[1] <= span[0]
+            yield Change(span, old, self.new_texts[index], leads)

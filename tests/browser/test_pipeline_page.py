@@ -146,6 +146,31 @@ def test_a_failing_run_is_shown_where_it_fails(visitor):
     expect(visitor.row("IDs")).to_have_count(0)
 
 
+def test_the_view_keeps_its_place_through_a_typing_error(visitor):
+    visitor.page.keyboard.press("ArrowRight")
+    visitor.control("hideUnchanged").check()
+    visitor.control("next").click()
+    visitor.choose("Escapes")
+    visitor.type(r"é\u20")
+    expect(visitor.main.get_by_role("alert")).to_contain_text("is not an escape")
+    visitor.type(r"é\u200d")
+    expect(visitor.view.locator(".rail .current")).to_have_text("NFD")
+    expect(visitor.control("hideUnchanged")).to_be_checked()
+
+
+def test_on_a_long_text_the_current_step_is_on_the_screen(visitor):
+    visitor.page.set_viewport_size({"width": 1024, "height": 768})
+    visitor.type("hello jumped world " * 60)
+    visitor.control("last").click()
+    expect(visitor.view.locator(".pager")).to_contain_text("to 1,140")
+    visitor.view.locator(".notice button").click()
+    expect(visitor.row("Model").locator(".about")).to_be_in_viewport()
+    visitor.control("last").click()
+    expect(visitor.view.locator(".pager")).to_contain_text("to 1,140")
+    visitor.type("print " * 200)
+    expect(visitor.control("position")).to_have_value("0")
+
+
 def test_markup_stays_text(visitor):
     markup = "<img src=x> ![a](b) **c** :red[d] :smile: $e$ www.f.org g@h.org -> `i` &lt;"
     visitor.upload(f"{markup}\n" + json.dumps(c.config(added_tokens=[c.added(markup)])), markup)

@@ -64,13 +64,15 @@ def test_changes_and_losses_are_marked_where_they_happen():
         ),
         (sample("code-bpe"), "jj", '"j" (2 in all) was dropped'),
         (sample("bytelevel-no-merges"), "n?", '"?" became unknown: not in the vocabulary.'),
+        (sample("bert-wordpiece"), "the€the", '"the€the" became unknown: no entry fits at "€"'),
+        (sample("bert-wordpiece"), "a" * 101, f'"{"a" * 40}…" became unknown: it is longer than'),
         (sample("bert-wordpiece"), "a\u200d", '"⟨ZWJ⟩" was dropped by BertNormalizer.'),
-        (load(c.bpe("a"), truncation=c.truncation(1)), "aaa", "2 characters were cut off."),
+        (load(c.bpe("a"), truncation=c.truncation(1)), "aaa", "2 tokens of 3 were cut off."),
         (load(c.bpe("a"), pre_tokenizer=c.metaspace()), "a", 'The inserted "▁" was dropped'),
         (
             load(c.unigram({"a": -1.0}), pre_tokenizer=c.metaspace()),
             "a",
-            'The inserted "▁" became unknown',
+            '"▁" became unknown',
         ),
         (load(c.bpe("a", unk_token="?")), "x", 'Encoding fails. "x" needs the unknown token'),
     ],
@@ -98,6 +100,38 @@ def test_decoded_characters_lead_back_to_the_input():
         ("你", (2, 3)),
         ("好", (3, 4)),
     ]
+
+
+def test_a_removed_prefix_stands_before_its_token():
+    view = trace_view(sample("bert-wordpiece").trace("tokenizers"))
+    [decoder] = [each for each in view["rows"] if each.get("pointer") == "/decoder"]
+    groups = decoder["lanes"][0]["groups"]
+    assert ["".join(cell["text"] for cell in group["cells"]) for group in groups] == [
+        "tokenizer",
+        "##s",
+    ]
+
+
+def test_the_edge_of_a_window_is_no_difference():
+    trace = sample("t5-unigram").trace("ﬁ" + " the keeper walked down" * 60)
+    for position in (600, 1100):
+        view = trace_view(trace, position)
+        assert marked(view, "Result", 0) == marked(view, "Result", 1) == []
+
+
+def test_a_pair_is_compared_text_by_text():
+    view = trace_view(sample("code-bpe").trace("Hello", "World"))
+    assert [lane["name"] for lane in row(view, "Result")["lanes"]] == ["A", "B", "Decoded"]
+    assert (marked(view, "Result", 0), marked(view, "Result", 1)) == (
+        [("H", "lost")],
+        [("W", "lost")],
+    )
+
+
+def test_unknown_tokens_are_counted_even_where_they_are_cut_off():
+    view = trace_view(load(c.bpe("a?", unk_token="?"), truncation=c.truncation(1)).trace("ax"))
+    assert ("1", "unknown token", "unknown") in view["figures"]
+    assert [notice["kind"] for notice in view["notices"]] == ["unknown", "truncated"]
 
 
 def test_truncation_shows_what_it_cut_and_the_overflow():

@@ -29,8 +29,8 @@ function inlineToken(cell) {
 function drawGroup(group, style) {
   const cells = group.cells.map((cell) => {
     if (style === "tokens") return drawToken(cell);
-    const endsLine = !group.span && cell.text.includes(`${STAND_IN}↵`);
-    return [drawCharacter(cell), endsLine && h("wbr")];
+    const endsWord = !group.span && /[·↵▁]/.test(cell.text);
+    return [drawCharacter(cell), endsWord && h("wbr")];
   });
   const element = h(`.group.${group.boxed ? "boxed" : ""}.${group.mark ?? ""}`, cells);
   element.group = group;

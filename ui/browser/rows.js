@@ -13,8 +13,9 @@ const TABLE_HEADINGS = [
   ["Special", "special_tokens_mask"],
 ];
 
-function rowTitle(row) {
-  return row.name || row.stage;
+function rowTitle(row, rows) {
+  const isAmbiguous = rows.some((other) => other.name === row.name && other.stage !== row.stage);
+  return row.name && isAmbiguous ? `${row.stage}: ${row.name}` : row.name || row.stage;
 }
 
 function rowKey(row) {
@@ -25,11 +26,11 @@ function rowKey(row) {
 function drawRow(row, state, { heading, brief = false }) {
   const key = rowKey(row);
   const config = row.config && h("pre.config", { hidden: !state.openConfigs.has(key) }, row.config);
-  const toggle = config && button(`config-${key.replace(/\W/g, "-")}`, row.pointer, () => {
+  const toggle = config && button(`config-${key.replace(/\W/g, "-")}`, h(".path-in-file", row.pointer), () => {
     config.hidden = !config.hidden;
     state.openConfigs[config.hidden ? "delete" : "add"](key);
     toggle.setAttribute("aria-expanded", !config.hidden);
-  }, { className: "pointer", title: "Show its part of the file", "aria-expanded": !config.hidden });
+  }, { className: "pointer", title: `Show ${row.pointer} in the file`, "aria-expanded": !config.hidden });
 
   const examples = (row.examples ?? []).map(([before, after]) =>
     h(".example", before ? h("bdi", labelNodes(before)) : h(".aside", "add"),

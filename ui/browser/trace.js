@@ -2,43 +2,54 @@
 
 const PLAY_MILLISECONDS = 1800;
 const HINT = "Hover over anything to follow it through every stage.";
-const MODEL_HINT = `${HINT} Click it to look inside the model.`;
+const MODEL_HINT = `${HINT} Click it to look inside the model. ← and → step.`;
 
 class TraceView {
+  static newState() {
+    return { step: null, stepKey: "", hideUnchanged: false, stored: false, openConfigs: new Set(), work: {} };
+  }
+
   /** `ask` requests another window or another pre-token from whoever supplies the data. */
-  constructor(container, ask) {
+  constructor(container, state, ask) {
     this.ask = ask;
-    this.state = { step: null, hideUnchanged: false, openConfigs: new Set(), work: {} };
+    this.state = state;
     this.top = h("div.top");
     this.toolbar = h("div.toolbar");
     this.inspector = h("div.inspector");
     this.rows = h("div.rows");
-    const bar = h("div.bar", this.toolbar, this.inspector);
-    this.root = h("div.trace", { tabIndex: -1 }, this.top, bar, this.rows);
+    this.bar = h("div.bar", this.toolbar, this.inspector);
+    this.root = h("div.trace", { tabIndex: -1 }, this.top, this.bar, this.rows);
     this.rows.onmouseover = (event) => this.hover(targetOf(event.target));
     this.rows.onmouseleave = () => this.hover(null);
     this.rows.onclick = (event) => this.click(event.target);
     this.root.onkeydown = (event) => this.press(event);
     container.append(this.root);
+    // The arrow keys also step while nothing on the page has the focus.
+    const pressAnywhere = (event) => {
+      if (!this.root.isConnected) document.removeEventListener("keydown", pressAnywhere);
+      else if (event.target === document.body) this.press(event);
+    };
+    document.addEventListener("keydown", pressAnywhere);
   }
 
   show(view) {
-    const before = this.view?.rows[this.state.step];
+    const { state } = this;
     this.view = view;
-    if (before && rowKey(before) !== rowKey(view.rows[this.state.step] ?? {})) {
-      this.state.step = Math.max(0, view.rows.findIndex((row) => rowKey(row) === rowKey(before)));
+    if (state.step !== null && state.stepKey !== rowKey(view.rows[state.step] ?? {})) {
+      state.step = Math.max(0, view.rows.findIndex((row) => rowKey(row) === state.stepKey));
     }
     const figures = view.figures.map(([value, name, mark]) =>
       h(`.figure.${mark}`, h("strong", value), ` ${name}`));
     redraw(this.top, h("div.figures", figures), view.notices.map((each) => this.drawNotice(each)));
     this.draw();
-    if (this.awaitsWork) this.rows.querySelector(".work")?.scrollIntoView({ block: "nearest" });
+    if (this.awaitsWork) this.bringIntoView(this.rows.querySelector(".work"));
     this.awaitsWork = false;
   }
 
   drawNotice(notice) {
     const step = this.view.rows.findIndex((row) => row.pointer === notice.pointer);
     const reveal = () => {
+      this.pause();
       if (notice.position !== null) this.ask({ show: notice.position, pin: notice.position });
       this.go(step);
     };
@@ -61,6 +72,17 @@ class TraceView {
     this.state.step = step;
     this.draw();
     if (this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView({ block: "start" });
+    if (step !== null) this.bringIntoView(this.rows.lastChild, { onlyIfHidden: true });
+  }
+
+  /** Scrolls no further than needed, and never leaves the element's top under the sticky bar. */
+  bringIntoView(element, { onlyIfHidden = false } = {}) {
+    if (!element) return;
+    const box = element.getBoundingClientRect();
+    if (onlyIfHidden && box.top < innerHeight - 140) return;
+    const covered = parseFloat(getComputedStyle(this.bar).top) + this.bar.offsetHeight + 8;
+    element.style.scrollMarginTop = `${covered}px`;
+    element.scrollIntoView({ block: box.height > innerHeight - covered ? "start" : "nearest" });
   }
 
   move(by) {
@@ -113,6 +135,7 @@ class TraceView {
   draw() {
     const { rows } = this.view;
     const { state, stops } = this;
+    this.root.classList.toggle("shows-stored", state.stored);
     const scrolled = this.rows.querySelector(".table")?.scrollTop;
     const stages = rows.map((row, at) => row.stage !== rows[at - 1]?.stage);
     const heading = (at) => `${stages.slice(0, at + 1).filter(Boolean).length} ${rows[at].stage}`;
@@ -122,7 +145,9 @@ class TraceView {
         return drawRow(rows[at], state, { heading: opensStage ? heading(at) : "" });
       }));
     } else {
-      const earlier = [...new Set([0, state.step - 1])].filter((at) => at >= 0 && at < state.step);
+      state.stepKey = rowKey(rows[state.step]);
+      const previous = stops[stops.indexOf(state.step) - 1];
+      const earlier = [...new Set([0, previous])].filter((at) => at < state.step);
       redraw(this.rows, this.drawRail(),
         earlier.map((at) => drawRow(rows[at], state, { heading: heading(at), brief: true })),
         drawRow(rows[state.step], state, { heading: heading(state.step) }));
@@ -141,7 +166,7 @@ class TraceView {
   drawRail() {
     return h("nav.rail", { "aria-label": "Steps" }, this.stops.map((at) => {
       const row = this.view.rows[at];
-      return button(`step-${at}`, rowTitle(row), () => (this.pause(), this.go(at)), {
+      return button(`step-${at}`, rowTitle(row, this.view.rows), () => (this.pause(), this.go(at)), {
         className: `${at === this.state.step ? "current" : ""} ${row.changed ? "" : "unchanged"}`,
         title: row.changed ? row.stage : `${row.stage}: no change`,
       });
@@ -151,8 +176,12 @@ class TraceView {
   drawToolbar() {
     const { state, stops } = this;
     const manual = (action) => () => (this.pause(), action());
-    const checkbox = (name, text, checked, change) => h("label", h("input", {
-      type: "checkbox", checked, "data-control": name, onchange: (event) => change(event.target.checked),
+    const checkbox = (name, text) => h("label", h("input", {
+      type: "checkbox", checked: state[name], "data-control": name,
+      onchange: (event) => {
+        state[name] = event.target.checked;
+        this.draw();
+      },
     }), text);
     redraw(
       this.toolbar,
@@ -165,14 +194,9 @@ class TraceView {
       }),
       button("play", this.timer ? "Pause" : "Play", () => this.togglePlay()),
       this.drawPager(),
-      h(".spacer"),
-      this.view.byte_level && checkbox("stored", "Stored spelling (Ġ)",
-        this.root.classList.contains("shows-stored"),
-        (isOn) => this.root.classList.toggle("shows-stored", isOn)),
-      checkbox("hide", "Hide unchanged", state.hideUnchanged, (isOn) => {
-        state.hideUnchanged = isOn;
-        this.draw();
-      }),
+      h(".options",
+        this.view.byte_level && checkbox("stored", "Stored spelling (Ġ)"),
+        checkbox("hideUnchanged", "Hide unchanged")),
     );
   }
 
@@ -184,7 +208,11 @@ class TraceView {
       { "aria-label": label, title: label, "aria-disabled": isThere });
     const field = h("input", {
       type: "number", min: 0, max: total - 1, value: start, "data-control": "position",
-      "aria-label": "Go to position", onchange: () => this.ask({ show: Math.trunc(field.value) }),
+      "aria-label": "Go to position",
+      onchange: () => {
+        this.ask({ show: Math.trunc(field.value) });
+        field.value = start; // the answer may be this same window, and then nothing is redrawn
+      },
     });
     return h(
       ".pager",

@@ -24,6 +24,8 @@ from tokenloupe.ui.view.text_rows import decoder_row
 from tokenloupe.ui.view.token_rows import LONGEST_RUN_OF_PADS
 from tokenloupe.ui.view.window import Window
 
+MARGIN_CHARACTERS, MARGIN_IDS = 24, 6
+
 ToInput = Callable[[Span], Span]
 Letters = Sequence[tuple[str, Span]]
 
@@ -77,16 +79,31 @@ def round_trips(trace: Trace) -> bool:
 def comparison_row(
     trace: Trace, decoding: DecodeTrace, window: Window, ids: Window, to_input: ToInput
 ) -> Row:
-    positions = (at for at in range(window.start, window.end) if at != len(trace.text))
-    given = [(trace.joined_text[at], (at, at + 1)) for at in positions]
-    decoded = _decoded_letters(decoding, ids, to_input)
+    given, decoded = _given_letters(trace, window), _decoded_letters(decoding, ids, to_input)
     if round_trips(trace):
-        lanes, effect = [_lane(decoded, set(), "", "")], "The same as the input"
+        lanes = [_lane(decoded, set(), "", "")]
+        effect = "The same as the input" if trace.pair is None else "The two texts, joined"
     else:
-        lost, gained = _differences(given, decoded)
-        lanes = [_lane(given, lost, "lost", "Input"), _lane(decoded, gained, "gained", "Decoded")]
+        # The two sides are cut in different places, so each is compared with a margin round it.
+        lost, gained = _differences(
+            [_given_letters(trace, each) for each in window.with_margins(MARGIN_CHARACTERS)],
+            [_decoded_letters(decoding, each, to_input) for each in ids.with_margins(MARGIN_IDS)],
+        )
+        split = sum(span[0] < len(trace.text) for _, span in given)
+        if trace.pair is None:
+            lanes = [_lane(given, lost, "lost", "Input")]
+        else:
+            later = {index - split for index in lost}
+            sides = ((given[:split], lost, "A"), (given[split:], later, "B"))
+            lanes = [_lane(side, marked, "lost", name) for side, marked, name in sides if side]
+        lanes.append(_lane(decoded, gained, "gained", "Decoded"))
         effect = "Differs from the input"
     return plain_row("Result", "", "The decoded text, against the input.", lanes, effect)
+
+
+def _given_letters(trace: Trace, window: Window) -> Letters:
+    positions = (at for at in range(window.start, window.end) if at != len(trace.text))
+    return [(trace.joined_text[at], (at, at + 1)) for at in positions]
 
 
 def _decoded_letters(decoding: DecodeTrace, window: Window, to_input: ToInput) -> Letters:
@@ -100,14 +117,17 @@ def _decoded_letters(decoding: DecodeTrace, window: Window, to_input: ToInput) -
     return [(letter, to_input(span)) for letter, span in found[: MOST_CELLS + 1]]
 
 
-def _differences(given: Letters, decoded: Letters) -> tuple[set[int], set[int]]:
-    before, after = ("".join(letter for letter, _ in side) for side in (given, decoded))
-    lost, gained = set(range(len(given))), set(range(len(decoded)))
+def _differences(given: Sequence[Letters], decoded: Sequence[Letters]) -> tuple[set[int], set[int]]:
+    """Each side comes as margin, window, margin. Returns what is unmatched in each window."""
+    before, after = (
+        "".join(letter for part in side for letter, _ in part) for side in (given, decoded)
+    )
+    lost, gained = set(range(len(before))), set(range(len(after)))
     matcher = SequenceMatcher(None, before, after, autojunk=False)
     for in_given, in_decoded, size in matcher.get_matching_blocks():
         lost.difference_update(range(in_given, in_given + size))
         gained.difference_update(range(in_decoded, in_decoded + size))
-    return lost, gained
+    return {at - len(given[0]) for at in lost}, {at - len(decoded[0]) for at in gained}
 
 
 def _lane(letters: Letters, marked: set[int], mark: str, name: str) -> Lane:

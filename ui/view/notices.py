@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 from tokenloupe.engine.text.visible import quoted
 from tokenloupe.engine.trace.fates import Fate, Loss
 from tokenloupe.engine.trace.run import DecodeTrace, Trace
-from tokenloupe.engine.trace.steps import ModelStep
+from tokenloupe.engine.trace.steps import ModelStep, TokenStep
+from tokenloupe.engine.trace.work import WordPieceWork, Work
 from tokenloupe.ui.view.cells import count
 
 MOST_NAMED = 6
@@ -28,46 +29,77 @@ def all_notices(trace: Trace) -> Iterator[Notice]:
         message = f"Encoding fails. {failure.error.problems[0].message}"
         yield Notice("error", message, pointer, failure.span[0] if failure.span else None)
     for loss in trace.fates.losses:
-        yield Notice(loss.fate, _sentence(loss), loss.step.pointer, loss.first_position)
-    if trace.model_step:
-        yield from _inserted_and_lost(trace.model_step)
+        if loss.fate == "dropped":
+            yield Notice("dropped", _why_dropped(loss), loss.step.pointer, loss.first_position)
+    if model := trace.model_step:
+        yield from _inserted_and_dropped(model)
+        yield from _unknown_tokens(trace, model)
+        yield from _truncation(trace, model)
     if trace.decoding:
         yield from decoding_notices(trace.decoding)
 
 
-def _sentence(loss: Loss) -> str:
-    if loss.fate == "truncated":
-        return f"{count(loss.total, 'character')} {_was(loss.total)} cut off. {loss.step.summary}"
-    subject = _listed(loss.characters)
-    if loss.total > len(loss.characters) or len(loss.characters) > MOST_NAMED:
-        subject += f" ({loss.total:,} in all)"
-    was = _was(len(loss.characters))
-    if not isinstance(loss.step, ModelStep):
-        return f"{subject} {was} dropped by {loss.step.type}. {loss.step.summary}"
-    if loss.fate == "unknown":
-        return f"{subject} became unknown: {loss.step.why_unknown}."
-    return f"{subject} {was} dropped: {loss.step.why_dropped}."
+def _why_dropped(loss: Loss) -> str:
+    subject = f"{_with_total(loss.characters, loss.total)} {_was(len(loss.characters))}"
+    if isinstance(loss.step, ModelStep):
+        return f"{subject} dropped: {loss.step.why_dropped}."
+    return f"{subject} dropped by {loss.step.type}. {loss.step.summary}"
 
 
-def _inserted_and_lost(model: ModelStep) -> Iterator[Notice]:
+def _inserted_and_dropped(model: ModelStep) -> Iterator[Notice]:
     """A marker such as ▁ is no character of the input, but the model can lack it all the same."""
     pieces = model.before
-    unknown: dict[str, int] = {}
-    dropped: dict[str, int] = {}
+    markers: dict[str, int] = {}
     for base, result in zip(pieces.starts, model.tokenizations, strict=True):
-        if result.dropped or (result.unknown and len(result.unknown) <= len(result.tokens)):
-            for found, positions in ((unknown, result.unknown), (dropped, result.dropped)):
-                for at in positions:
-                    start, end = pieces.alignment.span(base + at, base + at + 1)
-                    if start == end:
-                        found.setdefault(pieces.text[base + at], start)
-    if unknown:
-        text = f"The inserted {_listed(list(unknown))} became unknown: {model.why_unknown}."
-        yield Notice("unknown", text, model.pointer, min(unknown.values()))
-    if dropped:
-        subject = f"The inserted {_listed(list(dropped))} {_was(len(dropped))}"
+        for at in result.dropped:
+            start, end = pieces.alignment.span(base + at, base + at + 1)
+            if start == end:
+                markers.setdefault(pieces.text[base + at], start)
+    if markers:
+        subject = f"The inserted {_listed(list(markers))} {_was(len(markers))}"
         text = f"{subject} dropped: {model.why_dropped}."
-        yield Notice("dropped", text, model.pointer, min(dropped.values()))
+        yield Notice("dropped", text, model.pointer, min(markers.values()))
+
+
+def _unknown_tokens(trace: Trace, model: ModelStep) -> Iterator[Notice]:
+    kinds = chain.from_iterable(text.kinds for text in model.after)
+    origins = [origin for origin, kind in enumerate(kinds) if kind == "unknown"]
+    if not origins:
+        return
+    sources: dict[str, int] = {}
+    for origin in origins:
+        source = trace.joined_text[slice(*model.span_of(origin))]
+        if not source:  # an inserted marker
+            index = model.pre_token_of(origin)
+            token = model.tokenizations[index].tokens[origin - model.first_tokens[index]]
+            source = model.before[index][token.start : token.end]
+        sources.setdefault(source, origin)
+    reason = model.why_unknown
+    if model.type == "WordPiece" and len(sources) == 1:
+        reason = _wordpiece_reason(trace.explain(model.pre_token_of(origins[0]))) or reason
+    text = f"{_with_total(list(sources), len(origins))} became unknown: {reason}."
+    yield Notice("unknown", text, model.pointer, model.span_of(origins[0])[0])
+
+
+def _wordpiece_reason(work: Work) -> str | None:
+    if not isinstance(work, WordPieceWork):
+        return None
+    if work.dead_end is None:
+        return f"it is longer than max_input_chars_per_word, {work.max_input_chars_per_word}"
+    return f"no entry fits at {quoted(work.text[work.dead_end])}, so WordPiece gives up the word"
+
+
+def truncated_tokens(trace: Trace) -> int:
+    steps = (s for s in trace.steps if isinstance(s, TokenStep) and s.stage == "truncation")
+    return sum(sum(map(len, step.before)) - sum(map(len, step.after)) for step in steps)
+
+
+def _truncation(trace: Trace, model: ModelStep) -> Iterator[Notice]:
+    if cut := truncated_tokens(trace):
+        step = next(step for step in trace.steps if step.stage == "truncation")
+        first = next((x.first_position for x in trace.fates.losses if x.step is step), None)
+        text = f"{count(cut, 'token')} of {model.token_count:,} {_was(cut)} cut off. {step.summary}"
+        yield Notice("truncated", text, step.pointer, first)
 
 
 def decoding_notices(decoding: DecodeTrace) -> Iterator[Notice]:
@@ -99,6 +131,11 @@ def _collapsed_across_skip(decoding: DecodeTrace, pointer: str) -> Iterator[Noti
             )
             yield Notice("dropped", text, pointer)
             return
+
+
+def _with_total(distinct: Sequence[str], total: int) -> str:
+    is_complete = total == len(distinct) <= MOST_NAMED
+    return _listed(distinct) + ("" if is_complete else f" ({total:,} in all)")
 
 
 def _listed(items: Sequence[str], *, quote: bool = True) -> str:

@@ -11,7 +11,7 @@ from tokenloupe.engine.trace.run import DecodeTrace, StepError, Trace
 from tokenloupe.engine.trace.steps import TextStep, TokenStep
 from tokenloupe.ui.view.cells import Group, Lane, cell, count, lane
 from tokenloupe.ui.view.decode_rows import comparison_row, decode_rows, decoded_row, round_trips
-from tokenloupe.ui.view.notices import Notice, all_notices, decoding_notices
+from tokenloupe.ui.view.notices import Notice, all_notices, decoding_notices, truncated_tokens
 from tokenloupe.ui.view.rows import Row, failure_row, plain_row
 from tokenloupe.ui.view.table import table_view
 from tokenloupe.ui.view.text_rows import input_row, text_row
@@ -64,14 +64,15 @@ def _figure(number: int, noun: str) -> Figure:
 
 def _figures(trace: Trace) -> Iterator[Figure]:
     yield _figure(len(trace.text) + len(trace.pair or ""), "character")
-    if trace.encoding is None:
+    if trace.encoding is None or trace.model_step is None:
         return
     yield _figure(len(trace.encoding), "token")
-    unknown, dropped = trace.encoding.kinds.count("unknown"), trace.fates.count("dropped")
-    yield f"{unknown:,}", "unknown", "unknown" if unknown else ""
-    yield f"{dropped:,}", "dropped", "dropped" if dropped else ""
-    if truncated := trace.fates.count("truncated"):
-        yield f"{truncated:,}", "truncated", "truncated"
+    unknown = sum(text.kinds.count("unknown") for text in trace.model_step.after)
+    losses = [("unknown", "token", unknown), ("dropped", "character", trace.fates.count("dropped"))]
+    if truncated := truncated_tokens(trace):
+        losses.append(("truncated", "token", truncated))
+    for fate, unit, number in losses:
+        yield f"{number:,}", f"{fate} {unit}{'s' * (number != 1)}", fate if number else ""
     if trace.decoded is not None:
         yield "Exact" if round_trips(trace) else "Inexact", "round trip", ""
 

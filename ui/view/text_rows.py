@@ -94,6 +94,10 @@ def _one_by_one(text: str) -> str:
     return "".join(map(label, text))
 
 
+def _place(change: Change) -> tuple[int, bool]:
+    return change.span[0], not change.leads
+
+
 class _Drawer:
     """Draws what a step left in the window: new characters marked, removed ones struck out."""
 
@@ -112,11 +116,11 @@ class _Drawer:
                 and not (log.from_cutting and not change.old.strip(WHITESPACE_CHARACTERS))
             )
         self._written: dict[Span, str] = defaultdict(str)
-        for (start, end), _, new in self._changes:
+        for (start, end), _, new, _ in self._changes:
             self._written[start, end] += new[:MOST_CELLS]
             for position in range(start, min(end, start + MOST_CELLS)):
                 self._written[position, -1] += new[:MOST_CELLS]
-        self._removed = deque(sorted(change for change in self._changes if not change.new))
+        self._removed = deque(sorted((c for c in self._changes if not c.new), key=_place))
 
     def examples(self) -> list[tuple[str, str]]:
         pairs = dict.fromkeys((change.old[:24], change.new[:24]) for change in self._changes)
@@ -129,12 +133,12 @@ class _Drawer:
             start, end = max(pieces.starts[index], shown.start), min(pieces.ends[index], shown.stop)
             if start >= end:
                 continue
-            if gone := self._ghosts(pieces.alignment.span(start, start + 1)[0]):
+            if gone := self._ghosts((pieces.alignment.span(start, start + 1)[0], False)):
                 yield Group(cells=gone)
             is_added = pieces.added_ids[index] != PLAIN
             cells = []
             for each in self._cells(pieces, start, end, self._in_bytes and not is_added):
-                cells += [*self._ghosts(each["span"][0]), each]
+                cells += [*self._ghosts((each["span"][0], True)), each]
             group = Group(cells=cells, boxed=boxed or is_added)
             if self._is_last:
                 group["piece"] = index
@@ -143,7 +147,7 @@ class _Drawer:
             if group["boxed"] and end - start <= LONGEST_HOVERED_WHOLE:
                 group["span"] = pieces.alignment.span(start, end)
             yield group
-        if gone := self._ghosts(self._window.total + 1):
+        if gone := self._ghosts((self._window.total + 1, False)):
             yield Group(cells=gone)
 
     def _cells(self, pieces: Pieces, start: int, end: int, in_bytes: bool) -> Iterator[Cell]:
@@ -166,9 +170,9 @@ class _Drawer:
             previous = shown
             yield result
 
-    def _ghosts(self, before: int) -> list[Cell]:
+    def _ghosts(self, before: tuple[int, bool]) -> list[Cell]:
         ghosts = []
-        while self._removed and self._removed[0].span[0] < before:
-            span, old, _ = self._removed.popleft()
+        while self._removed and _place(self._removed[0]) < before:
+            span, old, *_ = self._removed.popleft()
             ghosts.append(cell(old, span, mark="removed", note="Removed by this step"))
         return ghosts

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.pieces import Pieces
@@ -31,6 +31,14 @@ class Window:
 
     def holds(self, position: int) -> bool:
         return self.start <= position and (position < self.end or self.end == self.total)
+
+    def with_margins(self, width: int) -> tuple[Window, Window, Window]:
+        """The stretch before it, itself, and the stretch after it."""
+        is_last = self.end >= self.total
+        beyond = self.total + 1  # keeps a margin from taking its `end`
+        before = replace(self, start=max(self.start - width, 0), end=self.start, total=beyond)
+        end = self.end if is_last else min(self.end + width, self.total)
+        return before, self, replace(self, start=self.end, end=end, total=beyond)
 
     def among(self, length: int, start_of: Callable[[int], int]) -> range:
         """Of `length` things in the order of the text, those in the window."""

@@ -17,7 +17,7 @@ class WordLevel(Model):
         return "Looks each pre-token up whole; one that is not in the vocabulary becomes unknown."
 
     def why_unknown(self) -> str:
-        return "WordLevel looks a pre-token up whole, and it is not in the vocabulary"
+        return "not in the vocabulary as a whole"
 
     def tokenize(self, text: str) -> Tokenization:
         if text in self.vocab.ids:
