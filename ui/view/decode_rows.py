@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import groupby
+
+from rapidfuzz.distance import Indel
 
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.trace.run import DecodeTrace, Trace
@@ -123,10 +124,10 @@ def _differences(given: Sequence[Letters], decoded: Sequence[Letters]) -> tuple[
         "".join(letter for part in side for letter, _ in part) for side in (given, decoded)
     )
     lost, gained = set(range(len(before))), set(range(len(after)))
-    matcher = SequenceMatcher(None, before, after, autojunk=False)
-    for in_given, in_decoded, size in matcher.get_matching_blocks():
-        lost.difference_update(range(in_given, in_given + size))
-        gained.difference_update(range(in_decoded, in_decoded + size))
+    # Not difflib, which takes seconds on a window of one repeated letter.
+    for same in Indel.opcodes(before, after).as_matching_blocks():
+        lost.difference_update(range(same.a, same.a + same.size))
+        gained.difference_update(range(same.b, same.b + same.size))
     return {at - len(given[0]) for at in lost}, {at - len(decoded[0]) for at in gained}
 
 
