@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NoReturn
 
+from tokenloupe.engine.config import lookalikes, wrappers
 from tokenloupe.engine.config.document import Json, Number, child, lone_surrogate
 from tokenloupe.engine.errors import Remark, TokenizerError
 from tokenloupe.engine.limits import MAX_FILE_BYTES, MAX_NESTING
 from tokenloupe.engine.text.files import decode_file, place
 from tokenloupe.engine.text.visible import quoted
 
-_OPENING = re.compile(r"^[ \t]*\{", re.MULTILINE)
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -26,48 +29,87 @@ def check_file_size(size: int) -> None:
 
 def parse_bytes(data: bytes) -> tuple[Json, list[Remark]]:
     check_file_size(len(data))
-    text, encoding = decode_file(data)
+    try:
+        text, encoding = decode_file(data)
+    except TokenizerError:
+        lookalikes.refuse_by_start(data)
+        raise
     document, notes = parse_text(text)
     if encoding != "UTF-8":
-        message = (
-            f"The file is saved as {encoding}, which the library refuses. It was read as such."
-        )
-        notes.insert(0, Remark("", message))
+        notes.insert(0, _refused_by_library(f"The file was read as {encoding}."))
     return document, notes
 
 
 def parse_text(text: str) -> tuple[Json, list[Remark]]:
     check_file_size(len(text))
+    if text.startswith("\ufeff"):
+        document, notes = parse_text(text.lstrip("\ufeff"))
+        return document, [_refused_by_library("A byte order mark was skipped."), *notes]
     if not text.strip():
         raise TokenizerError("The file is empty. Bring a model's tokenizer.json.")
-    notes = []
-    opening = _OPENING.search(text)
-    start = opening.start() if opening and text.lstrip()[0] not in '["' else 0
-    if title := text[:start].strip():
-        message = f"The text before the JSON, {quoted(title)}, was taken for a title and skipped."
-        notes.append(Remark("", f"{message} The library refuses a file that has one."))
-    # Blanked, not cut, so that the line and column in a message are those of the file.
-    return parse_json(re.sub(r"[^\n]", " ", text[:start]) + text[start:]), notes
+    document, notes = _parse_wrapped(text)
+    if isinstance(document, str) and document.lstrip().startswith("{"):
+        document, inner_notes = parse_text(document)
+        note = _refused_by_library("The JSON was saved inside a JSON string, and was taken out.")
+        return document, [*notes, note, *inner_notes]
+    lookalikes.refuse_by_keys(document)
+    return document, notes
+
+
+def _parse_wrapped(text: str) -> tuple[Json, list[Remark]]:
+    """A clean file is parsed once. Only one that fails has its wrappers taken off, one by one."""
+    notes: list[Remark] = []
+    for attempt, note in chain([(text, "")], wrappers.peeled(text)):
+        notes += [_refused_by_library(note)] if note else []
+        try:
+            return _load(attempt, notes), notes
+        except json.JSONDecodeError as error:
+            message = _syntax_message(attempt, error)
+    lookalikes.refuse_by_start(text[: lookalikes.HEAD_BYTES].encode(errors="replace"))
+    raise TokenizerError(message)
+
+
+def _refused_by_library(what_was_done: str) -> Remark:
+    return Remark("", f"{what_was_done} The library refuses such a file.")
 
 
 def parse_json(text: str) -> Json:
+    """For JSON that is known to be well formed."""
+    return _load(text, [])
+
+
+def _load(text: str, notes: list[Remark]) -> Json:
+    repeats: dict[int, tuple[Json, str]] = {}  # holds each object, so that its `id` stays its own
+
+    def as_object(pairs: list[tuple[str, Json]]) -> Json:
+        result = dict(pairs)
+        if len(result) < len(pairs):
+            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+            repeats[id(result)] = result, key
+        return result
+
     try:
-        document = json.loads(text, parse_float=Number, parse_constant=_refuse_constant)
-    except json.JSONDecodeError as error:
-        raise TokenizerError(_syntax_message(text, error)) from None
+        document = json.loads(
+            text, parse_float=Number, parse_constant=_refuse_constant, object_pairs_hook=as_object
+        )
     except RecursionError:
         raise _too_deep() from None
-    except TokenizerError:
+    except (TokenizerError, json.JSONDecodeError):
         raise
     except ValueError:
         raise TokenizerError("The file holds a number with thousands of digits.") from None
-    check_nesting(document)
+    _check_nesting(document)
     if _ESCAPED_SURROGATE.search(text) or lone_surrogate(text):
-        _refuse_surrogates(document, "")
+        _refuse_surrogates(document)
+    for pointer, value in _containers(document, "") if repeats else ():
+        if id(value) in repeats:
+            key = repeats[id(value)][1]
+            message = f"The key {quoted(key)} stands here more than once. The last one was used."
+            notes.append(Remark(child(pointer, key), message))
     return document
 
 
-def check_nesting(document: Json) -> None:
+def _check_nesting(document: Json) -> None:
     level = [document] if isinstance(document, dict | list) else []
     for _ in range(MAX_NESTING):
         members = (each.values() if type(each) is dict else each for each in level)
@@ -101,15 +143,25 @@ def _refuse_constant(name: str) -> NoReturn:
     raise TokenizerError(f"The file holds {name}, which is not JSON. Put a finite number there.")
 
 
-def _refuse_surrogates(value: Json, pointer: str) -> None:
-    if isinstance(value, str) and (half := lone_surrogate(value)):
-        raise TokenizerError(
-            f"{quoted(value)} holds \\u{ord(half[0]):04x}, half of a surrogate pair, which is not "
-            "a character. Remove it, or add its other half.",
-            pointer,
-        )
+def _refuse_surrogates(document: Json) -> None:
+    for pointer, container in _containers(document, ""):
+        for key, value in _members(container):
+            for each in (key, value):
+                if isinstance(each, str) and (half := lone_surrogate(each)):
+                    raise TokenizerError(
+                        f"{quoted(each)} holds \\u{ord(half[0]):04x}, half of a surrogate pair, "
+                        "which is not a character. Remove it, or add its other half.",
+                        pointer if each is key else child(pointer, key),
+                    )
+
+
+def _containers(value: Json, pointer: str) -> Iterator[tuple[str, Json]]:
     if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            _refuse_surrogates(key, pointer)
-            if not isinstance(item, int | float):
-                _refuse_surrogates(item, child(pointer, key))
+        yield pointer, value
+        for key, member in _members(value):
+            if isinstance(member, dict | list):
+                yield from _containers(member, child(pointer, key))
+
+
+def _members(container: Json) -> Iterable[tuple[str | int, Json]]:
+    return container.items() if isinstance(container, dict) else enumerate(container)

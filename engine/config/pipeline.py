@@ -125,6 +125,12 @@ def read_pipeline(document: Json, parent: Pipeline | None = None) -> Pipeline:
 
 def _dialect(document: Json) -> Dialect:
     version = document.get("version", LAYOUT_1.layout)
+    if version == "2.0":
+        raise TokenizerError(
+            "This file is in layout 2.0, as tokenizers 1.0 saves it. Tokenloupe reads only layout "
+            "1.0: bring the file as it was published, or as tokenizers 0.23 saves it.",
+            "/version",
+        )
     if version != LAYOUT_1.layout:
         raise misfit(version, '"1.0", the only layout that Tokenloupe reads', "/version")
     return LAYOUT_1

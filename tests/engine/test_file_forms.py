@@ -1,0 +1,137 @@
+"""Files as people have them: wrapped, saved oddly, or not a tokenizer.json at all."""
+
+import gzip
+import io
+import json
+import tarfile
+import zipfile
+
+import pytest
+
+from support import configs as c
+from support.oracle import Both
+from tokenloupe.engine import Tokenizer, TokenizerError
+
+# These tokens look like the things that are stripped, and must be left alone.
+TOKENS = ["//", "/*", "*/", ",]", ", }", '"', "\\", "```", "é"]
+CLEAN = json.dumps(c.config(c.wordlevel(TOKENS)), indent=2, ensure_ascii=False)
+WITH_COMMAS = CLEAN.replace("\n  }", ",\n  }")
+
+
+@pytest.mark.parametrize(
+    ("data", "notes"),
+    [
+        (CLEAN.replace("\n", "\r\n"), []),
+        (CLEAN.encode("utf-8-sig"), ["byte order mark"]),
+        (CLEAN.encode("utf-16"), ["UTF-16"]),
+        (CLEAN.encode("utf-32"), ["UTF-32"]),
+        (f"My tokenizer\n\n{CLEAN}", ["title"]),
+        (f"Here it is:\r\n```json\r\n{CLEAN}\r\n```\r\nThanks {{all}}", ["Markdown fence"]),
+        (CLEAN.replace("{\n", '{ // a "note\n /* another,\n */', 1), ["comments"]),
+        (WITH_COMMAS, ["trailing commas"]),
+        (json.dumps(CLEAN), ["inside a JSON string"]),
+        (
+            f"```\n{WITH_COMMAS} // end\n```".encode("utf-16"),
+            ["UTF-16", "fence", "comments", "commas"],
+        ),
+    ],
+    ids=lambda value: "+".join(value) if isinstance(value, list) else "",
+)
+def test_a_wrapped_file_reads_as_the_clean_one_with_a_note(data, notes):
+    tokenizer = Tokenizer.from_bytes(data if isinstance(data, bytes) else data.encode())
+    assert json.loads(tokenizer.to_str()) == json.loads(CLEAN)
+    for note, words in zip(tokenizer.notes, notes, strict=True):
+        assert words in note.message
+
+
+def test_a_string_may_start_with_a_byte_order_mark():
+    [note] = Tokenizer.from_str("\ufeff" + CLEAN).notes
+    assert "byte order mark" in note.message
+
+
+def test_an_unknown_top_level_key_is_ignored_with_a_note():
+    [note] = Tokenizer.from_str(json.dumps(c.config(pretokenizer=None))).notes
+    assert note.pointer == "/pretokenizer"
+    assert 'Did you mean "pre_tokenizer"?' in note.message
+
+
+def test_of_a_repeated_key_the_last_is_used():
+    both = Both(CLEAN.replace('"é": 9', '"é": 9, "é": 20'))
+    assert both.assert_same("é").ids == [20]
+    assert [note.pointer for note in both.ours.notes] == ["/model/vocab/é"]
+
+
+def test_a_fault_inside_wrappers_is_given_its_place_in_the_file():
+    with pytest.raises(TokenizerError, match="line 5, column 11"):
+        Tokenizer.from_str('```json\n{ /* one\ntwo */\n  "a": [1,],\n  "model" 1}\n```')
+
+
+def archive(kind):
+    buffer = io.BytesIO()
+    if kind == "zip":
+        with zipfile.ZipFile(buffer, "w") as file:
+            file.writestr("tokenizer.json", CLEAN)
+    else:
+        with tarfile.open(fileobj=buffer, mode="w") as file:
+            file.add(c.SAMPLES / "code-bpe.json", "tokenizer.json")
+    return buffer.getvalue()
+
+
+KERAS = json.dumps({"class_name": "Tokenizer", "config": {"word_index": "{}"}})
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "git lfs pull"),
+        (b"<!DOCTYPE html>\n<style>a\n{ color: red }</style>", "a web page"),
+        (b"GGUF\x03\x00\x00\x00\xff", "GGUF"),
+        (archive("zip"), "an archive"),
+        (archive("tar"), "an archive"),
+        (gzip.compress(CLEAN.encode()), "an archive"),
+        (b"\n\x0e\n\x05<unk>\x15\x00\x00\x00\x00\x18\x02\xff", "SentencePiece"),
+        (b"IQ== 0\nIg== 1\nIw== 2\n", "tiktoken"),
+        (b"#version: 0.2\na b\n", "merges.txt"),
+        (b"a b\nab c\nc d\ne f\n", "merges.txt"),
+        (b"[PAD]\n[UNK]\n{\nthe\n##s\n", "vocab.txt"),
+        (b'{"a": 0, "model": 1}', "vocab.json"),
+        (KERAS.encode(), "Keras"),
+        (json.dumps(KERAS).encode(), "Keras"),
+        (b'{"tokenizer_class": "BertTokenizer"}', "tokenizer_config.json"),
+        (b'{"model_max_length": 1024}', "tokenizer_config.json"),
+        (b'{"model_type": "bert"}', "config.json"),
+        (b"", "empty"),
+        (b'{"version": "2.0", "model": {}}', "layout 2.0"),
+        (CLEAN.encode("latin-1"), "0xE9 at line 15, column 8"),
+        (CLEAN.encode()[:-20], "cut short"),
+        (b"[" * 65 + b"]" * 65, "64 levels"),
+        (b"[" * 100_000, "64 levels"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_of_another_kind_is_named(data, words):
+    with pytest.raises(TokenizerError, match=words):
+        Tokenizer.from_bytes(data)
+
+
+def test_a_file_over_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.json").open("wb") as file:
+        file.truncate(201 * 2**20)
+    with pytest.raises(TokenizerError, match="limit is 200 MB"):
+        Tokenizer.from_file(tmp_path / "huge.json")
+
+
+@pytest.mark.parametrize(
+    ("parts", "pointer"),
+    [
+        ({"padding": c.padding(4_000_000_000)}, "/padding"),
+        (
+            {"normalizer": c.typed("Sequence", normalizers=[c.replace("a", "a" * 5000)] * 3)},
+            "/normalizer/normalizers/1",
+        ),
+    ],
+)
+def test_a_config_that_blows_the_text_up_is_stopped(parts, pointer):
+    error = Tokenizer.from_str(json.dumps(c.config(**parts))).trace("a").error
+    assert error.pointer == pointer
+    assert "limit" in str(error)
