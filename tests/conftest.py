@@ -53,4 +53,4 @@ def visitor(browser, address):
     yield result
     result.context.close()
     assert result.script_errors == []
-    assert [url for url in result.requests if not url.startswith((address, "blob:", "data:"))] == []
+    assert result.outside_requests() == []

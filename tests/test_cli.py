@@ -63,6 +63,13 @@ def test_a_failing_run_is_printed_and_exits_1(tmp_path, capsys):
     assert "/model/unk_token" in capsys.readouterr().out
 
 
+def test_a_failing_decoder_is_named_in_the_json(tmp_path, capsys):
+    decoder = c.typed("Sequence", decoders=[c.replace("a", "a" * 5000)] * 2)
+    (tmp_path / "tokenizer.json").write_text(json.dumps(c.config(c.bpe("a"), decoder=decoder)))
+    assert main(["trace", str(tmp_path), "a", "--json"]) == 1
+    assert json.loads(capsys.readouterr().out)["error"]["pointer"] == "/decoder/decoders/1"
+
+
 @pytest.mark.parametrize("words", [["trace", "absent.json", "a"], ["absent.json"], ["./absent"]])
 def test_a_missing_file_exits_2_and_is_not_sought_on_the_hub(words, capsys, monkeypatch):
     monkeypatch.setattr(sources, "download", lambda name: pytest.fail(f"{name} was sent out"))

@@ -60,14 +60,14 @@ class ComponentReader:
         # For post-processors the library goes by shape even where the type is one that it knows.
         if not is_known or slot is POST_PROCESSOR:
             try:
-                if by_shape := self._by_shape(slot, value, pointer, name):
-                    return by_shape[0]
+                if (by_shape := self._by_shape(slot, value, pointer, name)) is not None:
+                    return by_shape
             except TokenizerError:
                 if not is_known:
                     raise
         if is_known and name:
             return self._as(name, slot, value, pointer)
-        if slot is MODEL and "type" not in value and isinstance(value.get("vocab"), dict):
+        if slot is MODEL and list(value) == ["vocab"]:
             return self._bare_vocabulary(value, pointer)
         if "type" not in value:
             raise missing("type", one_of(self._names(slot)), value, pointer)
@@ -99,10 +99,10 @@ class ComponentReader:
 
     def _by_shape(
         self, slot: Slot, value: Json, pointer: str, name: str | None
-    ) -> list[list[Placed[Any]]]:
+    ) -> list[Placed[Any]] | None:
         """The first reading that works, if there is one. Raises if a shape fits but is faulty."""
         if slot is MODEL and "type" in value:
-            return []
+            return None
         errors: list[TokenizerError] = []
         for shape in slot.shapes:
             keys = [slot.members_key] if shape == "Sequence" else required_keys(slot.types[shape])
@@ -116,10 +116,10 @@ class ComponentReader:
                 continue
             if shape != name:
                 self.notes.append(Remark(pointer, _shape_note(value, shape, errors)))
-            return [components]
+            return components
         if errors:
             raise errors[0]
-        return []
+        return None
 
     def _bare_vocabulary(self, value: Json, pointer: str) -> list[Placed[Any]]:
         """Wav2Vec2-style files, which only the JavaScript library opens."""

@@ -1,4 +1,4 @@
-"""What a library release means by a character class or a pattern."""
+"""Which library release's Unicode tables a file is read with."""
 
 from __future__ import annotations
 
@@ -12,8 +12,7 @@ class Dialect:
     """Chosen by a file's layout when it is loaded, and handed to the components that need it."""
 
     layout: str
-    release: str  # of `tokenizers`, whose behaviour this layout follows
     unicode: UnicodeTables
 
 
-LAYOUT_1 = Dialect("1.0", "0.23.3", UnicodeTables("components-0.23"))
+LAYOUT_1 = Dialect("1.0", UnicodeTables("components-0.23"))

@@ -155,7 +155,7 @@ class Trace:
                 }
                 for loss in self.fates.losses
             ],
-            "error": error_dict(self.error),
+            "error": error_dict(self.decoding.error if self.decoding else self.error),
         }
         if explain:
             count = len(self.pre_tokens) if self.model_step else 0

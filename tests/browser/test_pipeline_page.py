@@ -248,3 +248,4 @@ def test_a_link_works_on_a_cold_server(browser, path):
         visitor = Visitor(browser, address + path)
         expect(visitor.sidebar).to_contain_text("Code BPE")
         expect(visitor.page.get_by_role("dialog")).to_have_count(0)
+        assert visitor.outside_requests() == []

@@ -137,6 +137,7 @@ def test_old_spellings(parts):
         ({"model": c.bpe("a", dropout=2)}, "/model/dropout", "0 to 1"),
         ({"model": c.unigram({}, unk_id=5)}, "/model/unk_id", "Found 5"),
         ({"model": c.unigram({"a": "x"})}, "/model/vocab/1", "[token, score]"),
+        ({"model": {"vocab": {"a": 0}, "merge": []}}, "/model/type", "missing"),
         ({"model": None}, "/model", "missing"),
         ({"post_processor": c.typed("Zz")}, "/post_processor/type", '"TemplateProcessing"'),
         ({"decoder": c.typed("fuse")}, "/decoder/type", 'Did you mean "Fuse"?'),

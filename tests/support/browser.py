@@ -12,6 +12,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from support.configs import ROOT
+
 TOKENLOUPE = Path(sys.executable).parent / "tokenloupe"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -46,16 +48,12 @@ def server(*command, port_flag="--port", cwd=None):
             output = log.read()
             print(output)
         assert "Traceback" not in output
+        assert "Network URL" not in output, "it listens beyond localhost"
 
 
 def streamlit_run(script):
     command = [sys.executable, "-m", "streamlit", "run", script, "--server.headless=true"]
-    return server(
-        *command,
-        "--browser.gatherUsageStats=false",
-        "--server.address=localhost",
-        port_flag="--server.port",
-    )
+    return server(*command, port_flag="--server.port", cwd=ROOT)
 
 
 def _wait_until_listening(port, process):
@@ -84,6 +82,10 @@ class Visitor:
         self.page.goto(address)
         expect(self.row("Input")).to_be_visible()
         self.settle()
+
+    def outside_requests(self):
+        own = ("http://localhost:", "blob:", "data:")
+        return [url for url in self.requests if not url.startswith(own)]
 
     def settle(self):
         """Waits until the script has stopped running for a moment."""
