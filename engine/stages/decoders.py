@@ -148,12 +148,12 @@ class CTC(Decoder):
         )
 
     def decode(self, tokens: Pieces) -> Pieces:
-        def collapse(index: int, token: str) -> Iterator[Edit]:
-            if index and token == tokens[index - 1]:
-                yield Edit(0, len(token), "")
-
+        runs = [(len(token), len(list(repeats))) for token, repeats in groupby(tokens)]
+        collapsed = tokens.joined(repeats for _, repeats in runs).rewrite_numbered(
+            lambda index, run: [Edit(runs[index][0], len(run), "")]
+        )
         # The pad goes only now: it is what keeps the two halves of a double letter apart.
-        result = _replace(tokens.rewrite_numbered(collapse).without_empty(), self.pad_token, "")
+        result = _replace(collapsed, self.pad_token, "")
         if self.cleanup:
             result = _replace(_clean_up(result), self.word_delimiter_token, " ")
         return result.without_empty()

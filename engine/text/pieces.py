@@ -78,7 +78,7 @@ class Pieces:
         return gap, gap
 
     def sequence(self, index: int) -> int:
-        """0 for a piece of the first text, 1 for a piece of the second."""
+        """0 for a piece of the first text, 1 for one of the second. It must not be empty."""
         position = self.alignment.gap(self.starts[index], closes_piece=False)
         return int(position >= self.second_text_at)
 
@@ -115,7 +115,7 @@ class Pieces:
         cuts = array("i", [0])
         opening_offset = 0
         for index, (start, end, added_id) in enumerate(self.bounds()):
-            if opening_offset and self.sequence(index) != self.sequence(index - 1):
+            if opening_offset and start < end and self.sequence(index) != self.sequence(index - 1):
                 opening_offset = 0
             edits = edit(index, self.text[start:end]) if added_id == PLAIN else ()
             rewriter.add_piece(start, end, edits, opening_offset)

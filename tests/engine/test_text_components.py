@@ -124,6 +124,14 @@ def test_added_tokens(tokens, normalizer, texts):
         assert both.ours.token_to_id(token["content"]) == both.library.token_to_id(token["content"])
 
 
+@pytest.mark.parametrize("normalizer", NORMALIZERS, ids=name)
+def test_a_stretch_beside_an_added_token_may_vanish(normalizer):
+    both = Both(c.config(added_tokens=[c.added("<s>")], normalizer=normalizer))
+    for stretch in ("\x01", " ", "\u0301", "a"):
+        both.assert_same(f"{stretch}<s>{stretch}")
+        both.assert_same("<s>", stretch)
+
+
 def test_an_added_token_can_collide_with_a_model_id():
     model = c.typed("WordLevel", vocab={"<unk>": 0, "b": 2}, unk_token="<unk>")
     both = Both(c.config(model, added_tokens=[c.added("x"), c.added("y")]))

@@ -138,6 +138,7 @@ DECODERS = [
     *(c.metaspace(scheme) for scheme in ("always", "first", "never")),
     *(c.typed("BPEDecoder", suffix=suffix) for suffix in ("</w>", "")),
     *(c.typed("CTC", pad_token="<pad>", word_delimiter_token="|", cleanup=on) for on in BOOLS),
+    c.typed("CTC", pad_token="", word_delimiter_token="", cleanup=True),
     *(c.replace(source, " ") for source in ("▁", "", "re:a*")),
     c.typed("Strip", content="_", start=1, stop=0),
     c.typed("Sequence", decoders=[]),
