@@ -23,7 +23,7 @@ def is_left_to_chance(tokenizer):
 
 
 def rewrites_text_with_no_offset(trace):
-    """The library then panics or doubles that text: see docs/compatibility.md."""
+    """The library then panics or garbles it: see docs/compatibility.md."""
     rewriters = (
         step.before
         for step in trace.steps
