@@ -171,6 +171,18 @@ def test_on_a_long_text_the_current_step_is_on_the_screen(visitor):
     expect(visitor.control("position")).to_have_value("0")
 
 
+def test_typing_does_not_scroll_to_a_piece_clicked_earlier(visitor):
+    visitor.page.set_viewport_size({"width": 1400, "height": 600})
+    visitor.row("Input").locator(".character").first.click()  # its work is open already
+    visitor.settle()
+    visitor.type("hello world")
+    expect(visitor.tokens()).to_have_count(4)
+    expect(visitor.editor()).to_be_in_viewport()
+    visitor.row("Input").locator(".character").last.click()
+    expect(visitor.view.locator(".work-title")).to_contain_text("world")
+    expect(visitor.view.locator(".work-title")).to_be_in_viewport()
+
+
 def test_markup_stays_text(visitor):
     markup = "<img src=x> ![a](b) **c** :red[d] :smile: $e$ www.f.org g@h.org -> `i` &lt;"
     visitor.upload(f"{markup}\n" + json.dumps(c.config(added_tokens=[c.added(markup)])), markup)

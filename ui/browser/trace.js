@@ -9,9 +9,8 @@ class TraceView {
     return { step: null, stepKey: "", hideUnchanged: false, stored: false, openConfigs: new Set(), work: {} };
   }
 
-  /** `ask` requests another window or another pre-token from whoever supplies the data. */
-  constructor(container, state, ask) {
-    this.ask = ask;
+  /** Whoever supplies the data sets `ask`, which requests another window or another pre-token. */
+  constructor(container, state) {
     this.state = state;
     this.top = h("div.top");
     this.toolbar = h("div.toolbar");
@@ -42,7 +41,9 @@ class TraceView {
       h(`.figure.${mark}`, h("strong", value), ` ${name}`));
     redraw(this.top, h("div.figures", figures), view.notices.map((each) => this.drawNotice(each)));
     this.draw();
-    if (this.awaitsWork) this.bringIntoView(this.rows.querySelector(".work"));
+    // A click that changes nothing gets no answer, and must not scroll once the user types again.
+    const isAnswer = this.awaitsWork && this.root.matches(":focus-within");
+    if (isAnswer) this.bringIntoView(this.rows.querySelector(".work"));
     this.awaitsWork = false;
   }
 
