@@ -153,6 +153,10 @@ class TokenStep(Step):
     def output(self) -> list[Part]:
         return _token_parts(self.after, self.first_text_tokens)
 
+    @property
+    def tokens_removed(self) -> int:
+        return sum(map(len, self.before)) - sum(map(len, self.after))
+
 
 def _text_parts(pieces: Pieces) -> list[Part]:
     parts = []

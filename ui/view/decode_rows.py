@@ -80,20 +80,21 @@ def round_trips(trace: Trace) -> bool:
 def comparison_row(
     trace: Trace, decoding: DecodeTrace, window: Window, ids: Window, to_input: ToInput
 ) -> Row:
-    given, decoded = _given_letters(trace, window), _decoded_letters(decoding, ids, to_input)
+    # The two sides are cut in different places, so each is compared with a margin round it.
+    given_parts = [_given_letters(trace, each) for each in window.with_margins(MARGIN_CHARACTERS)]
+    decoded_parts = [
+        _decoded_letters(decoding, each, to_input) for each in ids.with_margins(MARGIN_IDS)
+    ]
+    given, decoded = given_parts[1], decoded_parts[1]
     if round_trips(trace):
         lanes = [_lane(decoded, set(), "", "")]
         effect = "The same as the input" if trace.pair is None else "The two texts, joined"
     else:
-        # The two sides are cut in different places, so each is compared with a margin round it.
-        lost, gained = _differences(
-            [_given_letters(trace, each) for each in window.with_margins(MARGIN_CHARACTERS)],
-            [_decoded_letters(decoding, each, to_input) for each in ids.with_margins(MARGIN_IDS)],
-        )
-        split = sum(span[0] < len(trace.text) for _, span in given)
+        lost, gained = _differences(given_parts, decoded_parts)
         if trace.pair is None:
             lanes = [_lane(given, lost, "lost", "Input")]
         else:
+            split = sum(span[0] < len(trace.text) for _, span in given)
             later = {index - split for index in lost}
             sides = ((given[:split], lost, "A"), (given[split:], later, "B"))
             lanes = [_lane(side, marked, "lost", name) for side, marked, name in sides if side]

@@ -66,14 +66,14 @@ def _unknown_tokens(trace: Trace, model: ModelStep) -> Iterator[Notice]:
     origins = [origin for origin, kind in enumerate(kinds) if kind == "unknown"]
     if not origins:
         return
-    sources: dict[str, int] = {}
+    sources: dict[str, None] = {}  # each once, in order
     for origin in origins:
         source = trace.joined_text[slice(*model.span_of(origin))]
         if not source:  # an inserted marker
             index = model.pre_token_of(origin)
             token = model.tokenizations[index].tokens[origin - model.first_tokens[index]]
             source = model.before[index][token.start : token.end]
-        sources.setdefault(source, origin)
+        sources[source] = None
     reason = model.why_unknown
     if model.type == "WordPiece" and len(sources) == 1:
         reason = _wordpiece_reason(trace.explain(model.pre_token_of(origins[0]))) or reason
@@ -91,7 +91,7 @@ def _wordpiece_reason(work: Work) -> str | None:
 
 def truncated_tokens(trace: Trace) -> int:
     steps = (s for s in trace.steps if isinstance(s, TokenStep) and s.stage == "truncation")
-    return sum(sum(map(len, step.before)) - sum(map(len, step.after)) for step in steps)
+    return sum(step.tokens_removed for step in steps)
 
 
 def _truncation(trace: Trace, model: ModelStep) -> Iterator[Notice]:

@@ -143,7 +143,7 @@ class TokenDrawer:
                 if room and self._touches(each):
                     lanes.append(self.lane(each, f"{name} overflow {number}".strip()))
                     room -= 1
-        cut = sum(map(len, step.before)) - sum(map(len, step.after))
+        cut = step.tokens_removed
         at_least = "at least " * (windows >= MOST_OVERFLOW_COUNTED)
         effects = [f"{count(cut, 'token')} cut", at_least + count(windows, "overflow window")]
         return step_row(step.label, lanes, effects if cut else [])
