@@ -7,7 +7,7 @@ BIN = $(abspath $(VENV))/bin
 run: $(VENV)/installed
 	$(BIN)/tokenloupe $(ARGS)
 
-test: $(VENV)/installed-dev
+test: $(VENV)/installed-dev $(VENV)/tokenizers-1.0/installed
 	$(BIN)/pytest $(ARGS)
 
 # mypy cannot see through an editable install, so it reaches the root by a link named tokenloupe.
@@ -31,3 +31,9 @@ $(VENV)/installed: pyproject.toml | $(VENV)/pyvenv.cfg
 $(VENV)/installed-dev: pyproject.toml | $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install -e ".[dev]"
 	touch $@ $(VENV)/installed
+
+# The oracle for layout 2.0. It has the same name as the one for layout 1.0, so it lives apart.
+$(VENV)/tokenizers-1.0/installed: | $(VENV)/pyvenv.cfg
+	$(BIN)/python -m venv $(@D)
+	$(@D)/bin/python -m pip install tokenizers==1.0.0
+	touch $@
