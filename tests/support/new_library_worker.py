@@ -1,4 +1,4 @@
-"""Runs in the environment that has `tokenizers` 1.0.0, and answers one line of JSON with another."""
+"""Runs in the environment that has `tokenizers` 1.0.0, and answers each line of JSON with one."""
 
 import json
 import sys
