@@ -1,40 +1,49 @@
 """Runs in the environment that has `tokenizers` 1.0.0, and answers each line of JSON with one."""
 
+from __future__ import annotations
+
 import json
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import tokenizers
 
-loaded = {}
+loaded: dict[int, Any] = {}
 
 
-def saved(text):
+def saved(text: str) -> Any:
     return tokenizers.Tokenizer.from_str(text).to_str()
 
 
-def load(handle, text):
+def load(handle: int, text: str) -> None:
     loaded[handle] = tokenizers.Tokenizer.from_str(text).compile()
 
 
-def encode(handle, text, pair, add_special_tokens):
+def encode(handle: int, text: str, pair: str | None, add_special_tokens: bool) -> dict[str, Any]:
     both = text if pair is None else (text, pair)
     encoding = loaded[handle].encode(both, add_special_tokens=add_special_tokens)
     return {name: getattr(encoding, name) for name in ("ids", "type_ids", "attention_mask")}
 
 
-def call(handle, method, *arguments):
+def ids_of_each(handle: int, texts: list[str]) -> list[Any]:
+    return [loaded[handle].encode(text, add_special_tokens=False).ids for text in texts]
+
+
+def call(handle: int, method: str, *arguments: object) -> Any:
     return getattr(loaded[handle], method)(*arguments)
 
 
-def main():
-    functions = {each.__name__: each for each in (saved, load, encode, call)}
+def main() -> None:
+    functions: list[Callable[..., object]] = [saved, load, encode, ids_of_each, call]
+    by_name = {each.__name__: each for each in functions}
     print(json.dumps(["result", tokenizers.__version__]), flush=True)
     for line in sys.stdin:
         forgotten, name, *arguments = json.loads(line)
         for handle in forgotten:
             loaded.pop(handle, None)
         try:
-            answer = ["result", functions[name](*arguments)]
+            answer = ["result", by_name[name](*arguments)]
         except Exception as error:
             answer = ["error", str(error)]
         except BaseException as panic:
