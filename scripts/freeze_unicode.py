@@ -1,173 +1,173 @@
-"""Reads the Unicode tables back from the installed `tokenizers`, and writes engine/text/tables/.
+"""Reads the components' Unicode tables back from both releases of `tokenizers`.
 
-Run it only to follow a new release of the library; it takes some minutes. `unicodedata` and `regex`
-suggest what to ask about, but every entry is the library's answer.
+It writes engine/text/tables/components-*.json. Run it only to follow a new release; it takes some
+minutes. `unicodedata` gives the classes of marks their numbers, but every entry is the library's.
 """
 
 from __future__ import annotations
 
 import json
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
-
-import regex
-import tokenizers
-from tokenizers import normalizers, pre_tokenizers
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress, pairwise
 
 from tokenloupe.engine.text.charset import WHITESPACE, CharSet
 from tokenloupe.engine.text.normal_forms import SYLLABLES
 from tokenloupe.engine.text.unicode import TABLES
+from tokenloupe.scripts.new_library import Json
+from tokenloupe.scripts.releases import NEW, OLD, Release
 
-EVERYTHING = "".join(CharSet.parse("0-D7FF E000-10FFFF"))
-POSIX = "alnum alpha ascii blank cntrl digit graph lower print punct space upper xdigit word"
-MOST_RANGES = 250  # larger binary properties are left out, apart from those named here
-LARGE_BUT_COMMON = "alphabetic uppercase lowercase assigned any"
+SCALARS = CharSet.parse("0-D7FF E000-10FFFF")
+EVERYTHING = "".join(SCALARS)
 
-
-def members(test: Callable[[str], object], among: Iterable[str] = EVERYTHING) -> CharSet:
-    return CharSet.of(filter(test, among))
+Table = CharSet | dict[str, str]
 
 
-def changes(normalizer: Any) -> dict[str, str]:
-    results = ((character, normalizer.normalize_str(character)) for character in EVERYTHING)
+def typed(name: str, **fields: object) -> Json:
+    return {"type": name, **fields}
+
+
+def bert(**switched_on: bool) -> Json:
+    off = ["clean_text", "handle_chinese_chars", "strip_accents", "lowercase"]
+    return typed("BertNormalizer", **dict.fromkeys(off, False) | switched_on)
+
+
+def changes(release: Release, normalizer: Json) -> dict[str, str]:
+    results = zip(EVERYTHING, release.normalized(normalizer, EVERYTHING), strict=True)
     return {old: new for old, new in results if old != new and ord(old) not in SYLLABLES}
 
 
-def deleted_by(normalizer: Any) -> CharSet:
-    return CharSet.of(old for old, new in changes(normalizer).items() if not new)
+def deleted_by(release: Release, normalizer: Json) -> CharSet:
+    return CharSet.of(old for old, new in changes(release, normalizer).items() if not new)
 
 
-def cut_off_by(pre_tokenizer: Any) -> CharSet:
+def cut_off_by(release: Release, pre_tokenizer: Json) -> CharSet:
     """The characters that do not stay in one piece with the letters around them."""
-    return members(lambda character: len(pre_tokenizer.pre_tokenize_str(f"a{character}a")) > 1)
+    counts = release.piece_counts(pre_tokenizer, (f"a{character}a" for character in EVERYTHING))
+    return CharSet.of(compress(EVERYTHING, (count > 1 for count in counts)))
 
 
-def spelled(table: Mapping[str, str]) -> str:
-    def codes(text: str) -> str:
-        return ",".join(f"{ord(character):X}" for character in text)
-
-    return " ".join(f"{codes(key)}:{codes(value)}" for key, value in table.items())
-
-
-def bert(**switched_on: bool) -> Any:
-    off = ["clean_text", "handle_chinese_chars", "strip_accents", "lowercase"]
-    return normalizers.BertNormalizer(**dict.fromkeys(off, False) | switched_on)
+def single_word_table(release: Release) -> CharSet:
+    """The characters next to which a `single_word` token is not found."""
+    off = dict.fromkeys(["lstrip", "rstrip", "normalized", "special"], False)
+    token = {"id": 1, "content": "<x>", "single_word": True, **off}
+    found = release.finds_added_token(token, (f"{character}<x>" for character in EVERYTHING))
+    return SCALARS - CharSet.of(compress(EVERYTHING, found))
 
 
-def normal_form_tables() -> dict[str, object]:
-    nfd, nfkd = changes(normalizers.NFD()), changes(normalizers.NFKD())
-    compose, decompose = normalizers.NFC().normalize_str, normalizers.NFD().normalize_str
-    stable = {whole: parts for whole, parts in nfd.items() if compose(whole) == whole}
-    compositions = {compose(parts[:-1]) + parts[-1]: whole for whole, parts in stable.items()}
+def compositions(release: Release, nfd: Mapping[str, str]) -> dict[str, str]:
+    composed = release.normalized(typed("NFC"), nfd)
+    stable = [whole for whole, result in zip(nfd, composed, strict=True) if result == whole]
+    bases = release.normalized(typed("NFC"), (nfd[whole][:-1] for whole in stable))
+    return {base + nfd[whole][-1]: whole for base, whole in zip(bases, stable, strict=True)}
 
-    def swaps(first: str, second: str) -> bool:
-        return bool(decompose(first + second) != first + second)
 
-    # A mark's class shows in how it is reordered against one mark of each class.
+def combining_tables(release: Release, nfd: Mapping[str, str]) -> dict[str, Table]:
+    """A mark's class shows in how it is reordered against one mark of each class."""
+
+    def swapped(characters: Sequence[str], *, before: str = "", after: str = "") -> CharSet:
+        pairs = [before + character + after for character in characters]
+        results = release.normalized(typed("NFD"), pairs)
+        return CharSet.of(compress(characters, map(str.__ne__, pairs, results)))
+
     highest, lowest = "\u0345", "\u0334"
-    whole = (c for c in EVERYTHING if c not in nfd and ord(c) not in SYLLABLES)
-    marks = [c for c in whole if swaps(highest, c) or swaps(c, lowest)]
-    yardsticks = {
-        unicodedata.combining(mark): mark for mark in marks if unicodedata.combining(mark)
+    whole = [c for c in EVERYTHING if c not in nfd and ord(c) not in SYLLABLES]
+    marks = list(swapped(whole, before=highest) | swapped(whole, after=lowest))
+    yardsticks = {unicodedata.combining(mark): mark for mark in marks}
+    classes = {
+        number: CharSet.of(marks) - swapped(marks, before=mark) - swapped(marks, after=mark)
+        for number, mark in sorted(yardsticks.items())
+        if number
     }
-    classes = defaultdict(list)
-    for mark in marks:
-        classes[min(n for n, other in yardsticks.items() if not swaps(mark, other))].append(mark)
-    return {
-        "nfd": spelled(nfd),
-        "nfkd": spelled({whole: parts for whole, parts in nfkd.items() if parts != nfd.get(whole)}),
-        "compositions": spelled(compositions),
-        **{f"combining/{number}": CharSet.of(classes[number]) for number in sorted(classes)},
-    }
+    if sorted(mark for members in classes.values() for mark in members) != marks:
+        raise SystemExit("The library has a class of marks that this Python does not know.")
+    return {f"combining/{number}": members for number, members in classes.items()}
 
 
-def script_tables() -> dict[str, object]:
+def script_tables(release: Release) -> dict[str, Table]:
     """Sorts the characters into scripts, each named by its first member."""
-    cut = pre_tokenizers.UnicodeScripts().pre_tokenize_str
-    scripts: dict[str, list[str]] = {}
-    latest = "!"
-    for character in filter(cut, EVERYTHING):  # a character with no script is dropped
-        candidates = (latest, *scripts, character)
-        latest = next(first for first in candidates if len(cut(first + character)) == 1)
-        scripts.setdefault(latest, []).append(character)
-    return {f"script/{ord(first):X}": CharSet.of(script) for first, script in scripts.items()}
 
+    def counts(texts: Iterable[str]) -> list[int]:
+        return release.piece_counts(typed("UnicodeScripts"), texts)
 
-def component_tables() -> dict[str, object]:
-    word = ~cut_off_by(pre_tokenizers.Whitespace()) & CharSet.of(EVERYTHING)
-    without_accents = bert(strip_accents=True).normalize_str
-    decompose = normalizers.NFD().normalize_str
-    return {
-        "lowercase": spelled(changes(normalizers.Lowercase())),
-        "marks": deleted_by(normalizers.StripAccents()),
-        "bert_accents": members(lambda c: not without_accents(c) and decompose(c) == c),
-        "bert_controls": deleted_by(bert(clean_text=True)),
-        "punctuation": cut_off_by(pre_tokenizers.Punctuation()),
-        "digits": cut_off_by(pre_tokenizers.Digits()),
-        "word": word - WHITESPACE,
-        **normal_form_tables(),
-        **script_tables(),
-    }
-
-
-def matches(pattern: str, text: str = EVERYTHING) -> CharSet:
-    others = normalizers.Replace(tokenizers.Regex(f"(?:{pattern})+"), "").normalize_str(text)
-    if text is EVERYTHING:
-        return CharSet.parse("0-D7FF E000-10FFFF") - CharSet.of(others)
-    return CharSet.of(text) - CharSet.of(others)
-
-
-def is_accepted(pattern: str) -> bool:
-    try:
-        tokenizers.Regex(pattern)
-    except Exception:  # the library raises nothing more specific
-        return False
-    return True
-
-
-def property_tables() -> dict[str, object]:
-    known = regex._regex.get_properties()  # type: ignore[attr-defined]
-    wanted = [*known["GC"][1], *known["SC"][1], *POSIX.split(), *LARGE_BUT_COMMON.split()]
-    if_small = [*known, *(f"in{block}" for block in known["BLK"][1])]
-    spellings = {"bare_word": r"\w"}
-    spellings |= {f"property/{n.lower()}": rf"[\p{{{n}}}]" for n in (*wanted, *if_small)}
-    spellings |= {f"posix/{name}": f"[[:{name}:]]" for name in POSIX.split()}
-    optional = {f"property/{n.lower()}" for n in if_small} - {
-        f"property/{n.lower()}" for n in wanted
-    }
-    tables: dict[str, object] = {}
-    first_names: dict[str, str] = {}
-    for name, pattern in spellings.items():
-        if is_accepted(pattern):
-            found = matches(pattern)
-            if str(found) in first_names:
-                tables[name] = f"={first_names[str(found)]}"
-            elif name not in optional or len(found.ranges) <= MOST_RANGES:
-                tables[name], first_names[str(found)] = found, name
+    known = list(compress(EVERYTHING, counts(EVERYTHING)))  # one with no script is dropped
+    runs = [[known[0]]]
+    for character, count in zip(known[1:], counts(map("".join, pairwise(known))), strict=True):
+        if count > 1:
+            runs.append([])
+        runs[-1].append(character)
+    tables: dict[str, Table] = {}
+    while runs:
+        first = runs[0][0]
+        alike = [count == 1 for count in counts(first + run[0] for run in runs)]
+        tables[f"script/{ord(first):X}"] = CharSet.of(c for r in compress(runs, alike) for c in r)
+        runs = [run for run, is_alike in zip(runs, alike, strict=True) if not is_alike]
     return tables
 
 
-def case_tables() -> dict[str, object]:
-    cased = "".join(regex.findall(r"[\p{Cased}\p{Changes_When_Casefolded}]", EVERYTHING))
-    families = {
-        "".join(matches(rf"(?i:\x{{{ord(c):x}}})(?<=\n.)", "\n" + "\n".join(cased))) for c in cased
-    }
-    long_folds = {c: c.casefold() for c in cased if len(c.casefold()) > 1}
+def component_tables(release: Release) -> dict[str, Table]:
+    nfd, nfkd = changes(release, typed("NFD")), changes(release, typed("NFKD"))
     return {
-        "same_case": spelled({f[0]: f[1:] for f in sorted(families) if len(f) > 1}),
-        "long_folds": spelled(
-            {c: to for c, to in long_folds.items() if matches(f"(?i){c}", to).ranges}
-        ),
+        "lowercase": changes(release, typed("Lowercase")),
+        "marks": deleted_by(release, typed("StripAccents")),
+        "bert_accents": deleted_by(release, bert(strip_accents=True)) - CharSet.of(nfd),
+        "bert_controls": deleted_by(release, bert(clean_text=True)),
+        "punctuation": cut_off_by(release, typed("Punctuation", behavior="Isolated")),
+        "digits": cut_off_by(release, typed("Digits", individual_digits=False)),
+        "single_word": single_word_table(release),
+        "word": SCALARS - cut_off_by(release, typed("Whitespace")) - WHITESPACE,
+        "nfd": nfd,
+        "nfkd": {whole: parts for whole, parts in nfkd.items() if parts != nfd.get(whole)},
+        "compositions": compositions(release, nfd),
+        **combining_tables(release, nfd),
+        **script_tables(release),
     }
 
 
-def write(name: str, tables: Mapping[str, object]) -> None:
-    text = json.dumps({key: str(value) for key, value in tables.items()}, indent=0)
-    (TABLES / f"{name}.json").write_text(text + "\n", encoding="ascii")
+def codes(text: str) -> str:
+    return ",".join(f"{ord(character):X}" for character in text)
+
+
+def spelled(table: Table) -> str:
+    if isinstance(table, CharSet):
+        return str(table)
+    return " ".join(f"{codes(key)}:{codes(value)}" for key, value in table.items())
+
+
+def spelled_as_changes(old: Table, new: Table) -> str:
+    if isinstance(old, CharSet) and isinstance(new, CharSet):
+        added, removed = str(new - old), str(old - new)
+    else:
+        assert isinstance(old, dict)
+        assert isinstance(new, dict)
+        added = spelled({key: value for key, value in new.items() if old.get(key) != value})
+        removed = " ".join(codes(key) for key in old if key not in new)
+    return f"+{added} -{removed}" if removed else f"+{added}"
+
+
+def overlay(old: Mapping[str, Table], new: Mapping[str, Table]) -> dict[str, str]:
+    """The tables that differ, each whole or as changes, whichever is shorter."""
+    spellings = dict.fromkeys(sorted(old.keys() - new.keys()), "")
+    for name, table in new.items():
+        if name not in old:
+            spellings[name] = spelled(table)
+        elif spelled(table) != spelled(old[name]):
+            spellings[name] = min(spelled(table), spelled_as_changes(old[name], table), key=len)
+    return spellings
+
+
+def write(name: str, spellings: Mapping[str, str]) -> None:
+    (TABLES / f"{name}.json").write_text(json.dumps(spellings, indent=0) + "\n", encoding="ascii")
+
+
+def main() -> None:
+    old, new = component_tables(OLD), component_tables(NEW)
+    spellings = {name: spelled(table) for name, table in old.items()}
+    if spellings["single_word"] == spellings["word"]:
+        spellings["single_word"] = "=word"
+    write("components-0.23", spellings)
+    write("components-1.0", overlay(old, new))
 
 
 if __name__ == "__main__":
-    write("components-0.23", component_tables())
-    write("patterns-0.23", property_tables() | case_tables())
+    main()
