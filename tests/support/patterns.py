@@ -1,29 +1,46 @@
 """Random regular expressions, and a way to see where the library and the engine match them."""
 
+import os
+from collections import Counter
+from random import Random
+
 import tokenizers
 
-from tokenloupe.engine.text.patterns import Oniguruma, Pattern
+from support.new_library import LibraryError, NewTokenizer, PanicException
+from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.text.patterns import FancyRegex, Oniguruma, PartialOniguruma, Pattern
+from tokenloupe.scripts.new_library import BYTES_MODEL
+
+IS_LONG = bool(os.environ.get("TOKENLOUPE_LONG"))
+SYNTAXES = [Oniguruma, FancyRegex, PartialOniguruma]
+NAMES_IN_LAYOUT_2 = {FancyRegex: "fancy_regex", PartialOniguruma: "oniguruma"}
 
 ALPHABET = "aaabbABsSfi 1\n\r-]é²ßſﬁİK٣中\u200d"
 ATOMS = [
     *"aabbAsSfi1 éß-.",
-    *r"ss st fi ffi k \d \w \W \s \S \h \R \N \n \- \x61 \x{e9} \xc3\xa9 \u00df \141 \pL".split(),
+    *r"ss st fi ffi k \d \w \W \s \S \h \R \N \n \- \x61 \x{e9} \xc3\xa9 \u00df \pL".split(),
     *r"\p{L} \p{Lu} \P{Lu} \p{^N} \p{Han} \p{Alpha}".split(),
     *r"[ab] [^a] [a-z] [^\s\p{L}] [\w] [ß] []a]".split(),
     *r"[a-z&&[^b]] [a[bc]] [a-] [[:alpha:]] [[:^digit:]] [[:punct:]] [\p{Lu}] \1".split(),
 ]
 ANCHORS = r"^ $ \A \z \Z \b \B \G \K (?i) (?m) (?x) (?-i)".split()
+NEW_ANCHORS = r"\< \> \b{start} \b{end-half} (?s) (?U) (?-m)".split()
 QUANTIFIERS = "? * + ?? *? +? ?+ *+ ++ {2} {2}? {1,2} {1,2}? {1,2}+ {,2} {2,} {2,1} {,} {0}".split()
 OPENINGS = "( ( (?: (?: (?> (?= (?! (?<= (?<! (?i: (?i: (?m:".split()
+CLASS_PARTS = [
+    *"abs-^&~]Aß: ",
+    *r"a-z A-Z && -- ~~ \w \W \d \S \h \H \b \- \] \x61 \p{Lu} \P{Ll} \p{^L} \P{Alnum}".split(),
+    *r"\p{Graph} \P{Print} \P{Word} [:upper:] [:^lower:] [ab] [^a] [^\W] [^\p{Lu}]".split(),
+]
 
 
-def random_pattern(chance, depth=2):
+def any_constructs(chance, syntax, depth=2):
     def item():
         roll = chance.random()
         if roll < 0.12:
-            return chance.choice(ANCHORS)
+            return chance.choice(ANCHORS + NEW_ANCHORS * (syntax is not Oniguruma))
         if roll < 0.35 and depth:
-            atom = f"{chance.choice(OPENINGS)}{random_pattern(chance, depth - 1)})"
+            atom = f"{chance.choice(OPENINGS)}{any_constructs(chance, syntax, depth - 1)})"
         else:
             atom = chance.choice(ATOMS)
         return atom + chance.choice(QUANTIFIERS) * (chance.random() < 0.3)
@@ -32,20 +49,86 @@ def random_pattern(chance, depth=2):
     return "|".join("".join(item() for _ in range(chance.randint(1, 3))) for _ in branches)
 
 
-def library_matcher(source):
-    """Shows the matches by replacing each with #. None if the library refuses the pattern."""
+def dense_repeats(chance, depth=2):
+    """Few letters and many repeats: where an optimizer that rewrites the pattern would show."""
+
+    def item():
+        if depth and chance.random() < 0.3:
+            opening = chance.choice("( (?: (?: (?: (?> (?= (?! (?<=".split())
+            atom = f"{opening}{dense_repeats(chance, depth - 1)})"
+            if opening[-1] in "=!":
+                return atom
+        else:
+            atom = chance.choice([*"aaaabb.", "[ab]"])
+        return atom + chance.choice(["", "", "", "", *"??**++", *QUANTIFIERS[3:13]])
+
+    branches = range(chance.choice([1, 1, 1, 2]))
+    return "|".join("".join(item() for _ in range(chance.randint(1, 3))) for _ in branches)
+
+
+def odd_class(chance):
+    inside = "".join(chance.choices(CLASS_PARTS, k=chance.randint(1, 4)))
+    return chance.choice(["[", "[", "[^", "(?i)[", "(?i)[^", "(?x)["]) + inside + "]"
+
+
+def random_case(seed, syntax):
+    """A pattern, and texts to try it on."""
+    chance = Random(seed)
+    if seed % 4 == 0:
+        source, alphabet = dense_repeats(chance, chance.randint(0, 2)), "aaabbc"
+    elif seed % 8 == 1:
+        source, alphabet = odd_class(chance), ALPHABET + "^&~:\b"
+    else:
+        source, alphabet = any_constructs(chance, syntax, chance.choice([0, 1, 1, 2])), ALPHABET
+    return source, ["".join(chance.choices(alphabet, k=chance.randint(1, 9))) for _ in range(25)]
+
+
+def layout_2_pattern(source, syntax):
+    return {"Regex": {"pattern": source, "syntax": NAMES_IN_LAYOUT_2[syntax]}}
+
+
+def library_matcher(source, syntax=Oniguruma, mark="#"):
+    """Shows the matches by replacing each with `mark`. None if the library refuses the pattern."""
+    if syntax is Oniguruma:
+        try:
+            return tokenizers.normalizers.Replace(tokenizers.Regex(source), mark).normalize_str
+        except Exception:
+            return None
+    replace = {"type": "Replace", "pattern": layout_2_pattern(source, syntax), "content": mark}
     try:
-        return tokenizers.normalizers.Replace(tokenizers.Regex(source), "#").normalize_str
-    except Exception:
+        tokenizer = NewTokenizer({"version": "2.0", "normalizer": replace, "model": BYTES_MODEL})
+    except (LibraryError, PanicException):
         return None
+    return lambda text: bytes(tokenizer.encode(text)["ids"]).decode()
 
 
-def our_matcher(source):
-    pattern = Pattern(source, Oniguruma)
+def our_matcher(source, syntax=Oniguruma, mark="#"):
+    pattern = Pattern(source, syntax)
 
     def replace(text):
-        for start, end in reversed(pattern.find(text)):
-            text = f"{text[:start]}#{text[end:]}"
-        return text
+        edges = [0, *(edge for span in pattern.find(text) for edge in span), len(text)]
+        return mark.join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
 
     return replace
+
+
+def outcome(source, syntax, texts):
+    """How the engine fares: "alike", "both refuse", "refused by name", or what went wrong."""
+    expected = library_matcher(source, syntax)
+    try:
+        actual = our_matcher(source, syntax)
+    except TokenizerError as error:
+        if expected is None:
+            return "both refuse"
+        return "refused by name" if "will not guess" in str(error) else f"{source!r}: {error}"
+    if expected is None:
+        return f"{source!r}: only the library refuses"
+    for text in texts:
+        if actual(text) != expected(text):
+            return f"{source!r} on {text!r}: {actual(text)!r}, not {expected(text)!r}"
+    return "alike"
+
+
+def random_outcomes(syntax, seeds):
+    cases = (random_case(seed, syntax) for seed in seeds)
+    return Counter(outcome(source, syntax, texts) for source, texts in cases)

@@ -11,6 +11,7 @@ from tokenloupe.engine.text.unicode import UnicodeTables
 ANYTHING = ~CharSet()
 NOT_NEWLINE = ~CharSet.of("\n")
 HEX_DIGITS = CharSet.parse("30-39 41-46 61-66")
+CONTROLS = {"t": "\t", "n": "\n", "v": "\v", "f": "\f", "r": "\r", "a": "\a", "e": "\x1b"}
 LINE_BREAK = r"(?>\r\n|[\n-\r\x85\u2028\u2029])"
 
 _FAN_OUT = 6

@@ -50,6 +50,7 @@ class Pattern:
         if syntax is not None:
             translation = syntax(source).translate()
             self._can_be_empty = translation.can_be_empty
+            self._step_after_empty = int(syntax.skips_after_empty_match)
             self._regex = regex.compile(translation.source, regex.V1, cache_pattern=False)
 
     def __str__(self) -> str:
@@ -82,7 +83,7 @@ class Pattern:
                 position += 1  # where Python would retry here for a longer match
             else:
                 spans.append((start, end))
-                position = end
+                position = end + self._step_after_empty * (start == end)
         return spans
 
     def _search(self, text: str, position: int) -> regex.Match[str] | None:

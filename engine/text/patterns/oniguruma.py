@@ -9,6 +9,7 @@ from tokenloupe.engine.limits import MAX_NESTING
 from tokenloupe.engine.text.charset import WHITESPACE, CharSet
 from tokenloupe.engine.text.patterns.classes import (
     ANYTHING,
+    CONTROLS,
     HEX_DIGITS,
     LINE_BREAK,
     NOT_NEWLINE,
@@ -20,9 +21,9 @@ from tokenloupe.engine.text.unicode import UnicodeTables
 
 MAX_REPEAT = 100_000
 _INTERVAL = r"\{(?=,?\d)(\d{0,9})(,(\d{0,9}))?\}"
-_CONTROLS = {"t": "\t", "n": "\n", "v": "\v", "f": "\f", "r": "\r", "a": "\a", "e": "\x1b"}
+LINE_START = r"(?:\A|(?<=\n)(?!\Z))"
 _ANCHORS = {
-    "^": r"(?:\A|(?<=\n)(?!\Z))",
+    "^": LINE_START,
     "$": r"(?=\n|\Z)",
     r"\A": r"\A",
     r"\z": r"\Z",
@@ -30,22 +31,13 @@ _ANCHORS = {
     r"\G": r"\G",
     r"\K": r"\K",
 }
-_UNSUPPORTED = {
-    r"\\[XyY]": r"a grapheme cluster escape (\X, \y or \Y)",
-    r"\\g[<']": r"a subexpression call (\g<…>)",
-    r"\(\?~": "the absent operator (?~…)",
-    r"\(\?\(": "a conditional (?(…)…)",
-    r"\(\*": "a verb or callout (*…)",
-}
 
 
 class Oniguruma(Translator):
     tables = UnicodeTables("patterns-0.23")
 
     def atom(self) -> Node:
-        for spelling, construct in _UNSUPPORTED.items():
-            if self.sees(spelling):
-                raise self.unsupported(construct)
+        self.refuse_rare_constructs()
         if self.sees(rf"[?*+]|{_INTERVAL}"):
             raise self.invalid("a quantifier has nothing to repeat")
         if match := self.take(r"[$^]|\\[AzZGK]"):
@@ -76,16 +68,14 @@ class Oniguruma(Translator):
                 raise self.invalid("an anchor cannot be repeated")
             if len(match[0]) == 1:
                 manner = self.take(r"[?+]")
-                least, most = int(match[0] == "+"), 1 if match[0] == "?" else None
-                node = self.repeat(node, least, most, manner[0] if manner else "")
+                node = self.repeat(node, *self.counts(match), manner[0] if manner else "")
             else:
                 node = self._interval(node, match)
         return node
 
     def _interval(self, node: Node, match: re.Match[str]) -> Node:
         # A "+" after an interval, or a "?" after {n}, is a repeat of its own and is left unread.
-        least = int(match[1] or 0)
-        most = least if match[2] is None else int(match[3]) if match[3] else None
+        least, most = self.counts(match)
         if max(least, most or 0) > MAX_REPEAT:
             raise self.invalid(f"a repeat count is over {MAX_REPEAT:,}")
         if most is not None and most < least:
@@ -115,10 +105,7 @@ class Oniguruma(Translator):
 
     def _backreference(self) -> Node | None:
         if match := self.take(r"\\k(?:<(.*?)>|'(.*?)')"):
-            name = match[1] or match[2]
-            if self.group_names.count(name) != 1:
-                raise self.unsupported(r"a \k<…> that does not name exactly one earlier group")
-            return self.backreference(self.group_names.index(name) + 1)
+            return self.backreference(self.group_called(match[1] or match[2]))
         match = self.sees(r"\\([1-9]\d{0,8})")
         if not match or int(match[1]) > max(9, len(self.group_names)):
             return None
@@ -139,7 +126,7 @@ class Oniguruma(Translator):
         if self.sees("[x0-7]"):
             return self._character_from_bytes()
         letter = self.take_character("it ends with a lone backslash")
-        return _CONTROLS.get(letter, letter)
+        return CONTROLS.get(letter, letter)
 
     def _character_from_bytes(self) -> str:
         r"""`\xc3\xa9` is `é`: these escapes give UTF-8 bytes, not code points."""

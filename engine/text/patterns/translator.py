@@ -19,6 +19,13 @@ from tokenloupe.engine.text.unicode import UnicodeTables
 from tokenloupe.engine.text.visible import quoted
 
 MAX_SIZE = 2_000_000  # of the translation, with its repeats written out as `regex` would
+_UNSUPPORTED = {
+    r"\\[XyY]": r"a grapheme cluster escape (\X, \y or \Y)",
+    r"\\g[<']": r"a subexpression call (\g<…>)",
+    r"\(\?~": "the absent operator (?~…)",
+    r"\(\?\(": "a conditional (?(…)…)",
+    r"\(\*": "a verb or callout (*…)",
+}
 
 
 class Node(NamedTuple):
@@ -39,6 +46,7 @@ class Translator(ABC):
     """A recursive-descent parser. A subclass supplies what its syntax does differently."""
 
     tables: ClassVar[UnicodeTables]
+    skips_after_empty_match: ClassVar[bool] = False  # even one that `\K` made empty
 
     def __init__(self, source: str) -> None:
         self.source = source
@@ -119,11 +127,29 @@ class Translator(ABC):
         self.open_groups.append(opening)
         node = self.alternatives()
         self.open_groups.pop()
-        self.flags = outer_flags
+        if self.restores_flags(opening):
+            self.flags = outer_flags
         return node
+
+    def restores_flags(self, opening: str) -> bool:
+        return True
+
+    def refuse_rare_constructs(self) -> None:
+        for spelling, construct in _UNSUPPORTED.items():
+            if self.sees(spelling):
+                raise self.unsupported(construct)
 
     def looks_behind(self) -> bool:
         return any(opening.startswith("(?<") for opening in self.open_groups)
+
+    def counts(self, quantifier: re.Match[str]) -> tuple[int, int | None]:
+        """The least and the most. An interval's groups are its `n`, `,m` and `m`."""
+        if len(quantifier[0]) == 1:
+            return int(quantifier[0] == "+"), 1 if quantifier[0] == "?" else None
+        least = int(quantifier[1] or 0)
+        if quantifier[2] is None:
+            return least, least
+        return least, int(quantifier[3]) if quantifier[3] else None
 
     def repeat(self, node: Node, least: int, most: int | None, manner: str = "") -> Node:
         """`manner` is `?` for a lazy repeat and `+` for a possessive one."""
@@ -133,6 +159,11 @@ class Translator(ABC):
             raise self.unsupported("a possessive repeat in a lookbehind")
         source = f"(?:{node.source}){{{least},{'' if most is None else most}}}{manner}"
         return self.combined(source, node.can_be_empty or least == 0, [node], max(least, 1))
+
+    def group_called(self, name: str | None) -> int:
+        if not name or self.group_names.count(name) != 1:
+            raise self.unsupported(r"a \k<…> that does not name exactly one earlier group")
+        return self.group_names.index(name) + 1
 
     def backreference(self, number: int) -> Node:
         if number not in self.closed_groups:
