@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
+from typing import NoReturn
 
 from tokenloupe.cli.serve import serve
 from tokenloupe.cli.trace import print_trace
@@ -17,13 +18,17 @@ UNUSABLE_INPUT = 2
 FILE_HELP = "a tokenizer.json, a model folder, or a Hub id"
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))  # it repeats the words that it does not know
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
         if words[:1] == ["trace"]:
             return _trace(words[1:])
-        options = _app_parser().parse_args(words)
-        return serve(options.file, options.port, open_browser=not options.no_browser)
+        return _app(words)
     except TokenizerError as error:
         for problem in error.problems:
             print(f"tokenloupe: {printable(str(problem))}", file=sys.stderr)
@@ -35,8 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
 
 
-def _app_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def _app(words: Sequence[str]) -> int:
+    parser = _Parser(
         "tokenloupe",
         description="Opens the app, in which you can step through every stage of a tokenizer.",
         epilog="To print the stages instead: tokenloupe trace FILE TEXT (see its --help).",
@@ -45,8 +50,17 @@ def _app_parser() -> argparse.ArgumentParser:
     parser.add_argument("file", metavar="FILE", nargs="?", help=FILE_HELP)
     parser.add_argument("--port", metavar="N", type=_port, help="default: 8501, or the next free")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser tab")
+    parser.add_argument(
+        "--hosted", action="store_true", help="for other people: no paths, and no Hub login"
+    )
+    parser.add_argument(
+        "--address", metavar="HOST", help="with --hosted: where to listen; 0.0.0.0 is everywhere"
+    )
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('tokenloupe')}")
-    return parser
+    options = parser.parse_args(words)
+    if options.address is not None and not options.hosted:
+        parser.error("--address needs --hosted, or else visitors could read this machine's files")
+    return serve(options)
 
 
 def _port(text: str) -> int:
@@ -56,7 +70,7 @@ def _port(text: str) -> int:
 
 
 def _trace(words: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         "tokenloupe trace",
         description="Prints what each stage of a tokenizer does to a text.",
         epilog="Exit status: 0 fine, 1 encoding or decoding fails, 2 bad usage or unusable input.",

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from tokenloupe.engine import Encoding, Step, Tokenizer, Trace
 from tokenloupe.engine.config import sources
-from tokenloupe.engine.text.files import decode_file
+from tokenloupe.engine.text.files import check_text_file_size, decode_file
 from tokenloupe.engine.text.visible import printable, visible
 from tokenloupe.engine.trace.work import BpeWork, UnigramWork, WordPieceWork, Work
 from tokenloupe.ui.view.notices import all_notices
@@ -26,7 +26,7 @@ MOST_CHARACTERS = 2000
 
 
 def print_trace(options: Namespace) -> int:
-    tokenizer = Tokenizer.from_bytes(sources.read_any(options.file))
+    tokenizer = Tokenizer.from_bytes(sources.locate(options.file).read())
     text = options.text if options.text_file is None else _read_text(options.text_file)
     trace = tokenizer.trace(text, options.pair, not options.no_special_tokens)
     if options.json:
@@ -38,11 +38,13 @@ def print_trace(options: Namespace) -> int:
 
 
 def _read_text(path: str) -> str:
-    text, encoding = decode_file(
-        sys.stdin.buffer.read() if path == "-" else sources.read_path(path)
-    )
-    if encoding != "UTF-8":
-        print(f"tokenloupe: the text was read as {encoding}.", file=sys.stderr)
+    if path == "-":
+        data = sources.read_stream(sys.stdin.buffer.read, check_text_file_size)
+    else:
+        data = sources.read_file(path, check_text_file_size)
+    text, how_read = decode_file(data)
+    if how_read:
+        print(f"tokenloupe: {printable(path)}: {how_read}", file=sys.stderr)
     return text
 
 

@@ -1,7 +1,9 @@
 """The sizes past which the engine refuses, rather than exhaust memory."""
 
 MAX_FILE_BYTES = 200 * 1024 * 1024
+MAX_JSON_VALUES = 5_000_000  # each takes up to 300 bytes once parsed; Gemma 3 has 1,900,000
 MAX_NESTING = 64
 MAX_TEXT_CHARACTERS = 1_000_000
+MAX_TEXT_FILE_BYTES = 4 * MAX_TEXT_CHARACTERS + 4  # in the widest encoding, with its mark
 MAX_WORKING_CHARACTERS = 20_000_000  # what the stages may grow a text to
 MAX_TOKENS = 10_000_000  # what a template or padding may grow an encoding to

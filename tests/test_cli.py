@@ -1,12 +1,18 @@
 """The `tokenloupe` command."""
 
 import json
+import os
+import pty
+import subprocess
+import termios
 
 import pytest
 
 from support import configs as c
+from support import hub
+from support.browser import TOKENLOUPE
 from tokenloupe.cli import main
-from tokenloupe.engine.config import sources
+from tokenloupe.engine.config.hub import OnHub
 
 CODE = str(c.SAMPLES / "code-bpe.json")
 
@@ -57,6 +63,52 @@ def test_control_codes_and_markup_never_reach_the_terminal(capsys):
     assert not {"\x1b", "\x9b"} & set(output)
 
 
+@pytest.mark.parametrize("flags", [["--explain"], ["--json"]])
+def test_control_codes_in_a_file_never_reach_the_terminal(flags, tmp_path, capsys):
+    code = "\x1b]0;a\x07\x9b"
+    model = c.bpe(["a", code], unk_token=code)
+    configs = [
+        c.config(model, normalizer=c.replace("a", code), added_tokens=[c.added(code)], **{code: 1}),
+        c.config(c.bpe("a", unk_token=code)),
+        c.config(model, normalizer=c.typed(code)),
+    ]
+    for status, config in enumerate(configs):
+        (tmp_path / code).write_text(f"{code}\n{json.dumps(config)}")
+        assert main(["trace", str(tmp_path / code), f"ab{code}", *flags]) == status
+    assert main(["trace", f"./absent{code}", "a"]) == 2
+    with pytest.raises(SystemExit):
+        main(["trace", CODE, "a", code])
+    output = "".join(capsys.readouterr())
+    assert "⟨U+001B⟩]0;a⟨U+0007⟩⟨U+009B⟩" in output
+    assert not {"\x1b", "\x07", "\x9b"} & set(output)
+
+
+def test_a_text_file_in_another_encoding_gets_a_note(tmp_path, capsys):
+    (tmp_path / "text").write_bytes("café\r\n".encode("cp1252"))
+    main(["trace", CODE, "--text-file", str(tmp_path / "text"), "--json"])
+    output = capsys.readouterr()
+    assert json.loads(output.out)["text"] == "café\r\n"
+    assert "Windows-1252" in output.err
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_a_download_shows_progress_only_on_a_terminal(is_terminal, tmp_path):
+    reading, writing = pty.openpty() if is_terminal else os.pipe()
+    if is_terminal:
+        termios.tcsetwinsize(writing, (24, 80))
+    with hub.stand_in() as server:
+        environment = os.environ | hub.environment(server, tmp_path)
+        environment.pop("HF_HUB_DISABLE_PROGRESS_BARS", None)
+        command = [TOKENLOUPE, "trace", "a/gated", "e2", "--json"]
+        output = subprocess.check_output(command, stderr=writing, env=environment)
+    os.write(writing, b"end")
+    shown = os.read(reading, 10_000).decode()
+    os.close(reading)
+    os.close(writing)
+    assert json.loads(output)["encoding"]["tokens"] == ["<s>", "e2"]
+    assert "100%" in shown if is_terminal else shown == "end"
+
+
 def test_a_failing_run_is_printed_and_exits_1(tmp_path, capsys):
     (tmp_path / "tokenizer.json").write_text(json.dumps(c.config(c.bpe("a", unk_token="?"))))
     assert main(["trace", str(tmp_path), "x"]) == 1
@@ -72,12 +124,14 @@ def test_a_failing_decoder_is_named_in_the_json(tmp_path, capsys):
 
 @pytest.mark.parametrize("words", [["trace", "absent.json", "a"], ["absent.json"], ["./absent"]])
 def test_a_missing_file_exits_2_and_is_not_sought_on_the_hub(words, capsys, monkeypatch):
-    monkeypatch.setattr(sources, "download", lambda name: pytest.fail(f"{name} was sent out"))
+    monkeypatch.setattr(OnHub, "read", lambda origin: pytest.fail(f"{origin} was sent out"))
     assert main(words) == 2
     assert "There is no file" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("words", [["trace", CODE], ["--port", "0"], ["--nonsense"]])
+@pytest.mark.parametrize(
+    "words", [["trace", CODE], ["--port", "0"], ["--nonsense"], ["--address", "localhost"]]
+)
 def test_bad_usage_exits_2(words):
     with pytest.raises(SystemExit, match="2"):
         main(words)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, get_args
+from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
-from tokenloupe.ui import loading
+from tokenloupe.engine.limits import MAX_FILE_BYTES
+from tokenloupe.engine.text.visible import printable
+from tokenloupe.ui import launch, loading
 from tokenloupe.ui.samples import SAMPLES
 from tokenloupe.ui.view.cells import count
 from tokenloupe.ui.view.overview import overview
@@ -29,18 +32,17 @@ def show(workspace: Workspace) -> None:
     picker, status = st.container(), st.container()
     with status:
         _load_what_is_wanted(workspace)
+    pickers = _pickers()
     with picker:
         st.segmented_control(
             "Source",
-            get_args(Source),
+            list(pickers),
             required=True,
             label_visibility="collapsed",
             width="stretch",
             **workspace.bound("source"),
         )
-        {"Sample": _sample, "Upload": _upload, "Hub": _hub, "Paste": _paste}[workspace.source](
-            workspace
-        )
+        pickers.get(workspace.source, _sample)(workspace)
     if workspace.failure and workspace.failure.source not in (None, workspace.source):
         workspace.failure = None
     if workspace.failure:
@@ -51,9 +53,15 @@ def show(workspace: Workspace) -> None:
         _describe(workspace.loaded, is_fallback=workspace.failure is not None)
 
 
+def _pickers() -> dict[Source, Callable[[Workspace], None]]:
+    pickers: dict[Source, Callable[[Workspace], None]]
+    pickers = {"Sample": _sample, "Upload": _upload, "Hub": _hub, "Paste": _paste}
+    return pickers | {"Path": _path} if launch.settings.is_local else pickers
+
+
 def _load_what_is_wanted(workspace: Workspace) -> None:
     if workspace.loaded is None or workspace.wanted:
-        with st.spinner("Downloading…" if workspace.wanted == "Hub" else "Loading…"):
+        with st.spinner("Loading…"):
             if workspace.wanted:
                 loading.load(workspace, workspace.wanted)
             else:
@@ -108,7 +116,7 @@ def _upload(workspace: Workspace) -> None:
         workspace.upload, workspace.failure = file, None
         _want(workspace, "Upload")
 
-    file_picker("A tokenizer.json", "tokenizer_file", take)
+    file_picker("A tokenizer.json", "tokenizer_file", take, MAX_FILE_BYTES)
     upload = workspace.upload
     if upload and not workspace.failure and not _is_open(workspace, "Upload", upload.name):
         _load_button(workspace, f"Open {plain(upload.name)} again", "Upload")
@@ -139,6 +147,16 @@ def _paste(workspace: Workspace) -> None:
     _load_button(workspace, "Load", "Paste")
 
 
+def _path(workspace: Workspace) -> None:
+    st.text_input(
+        "Path",
+        placeholder="A tokenizer.json, or a model folder",
+        label_visibility="collapsed",
+        **_loads_on_change(workspace, "path", "Path"),
+    )
+    _load_button(workspace, "Reload" if workspace.path.strip() else "Load", "Path")
+
+
 def _describe(loaded: Loaded, *, is_fallback: bool) -> None:
     with st.container(border=True, gap="xsmall", key="loaded"):
         st.caption("Still loaded" if is_fallback else "Loaded")
@@ -147,5 +165,8 @@ def _describe(loaded: Loaded, *, is_fallback: bool) -> None:
     notes = loaded.tokenizer.notes
     for note in notes[:MOST_NOTES_SHOWN]:
         st.info(plain(str(note)))
-    if len(notes) > MOST_NOTES_SHOWN:
-        st.caption(f"And {count(len(notes) - MOST_NOTES_SHOWN, 'more note')}.")
+    if rest := notes[MOST_NOTES_SHOWN:]:
+        more = st.expander(count(len(rest), "more note"), key="more_notes", on_change="rerun")
+        if more.open:
+            lines = "\n\n".join(printable(str(note)) for note in rest)
+            more.code(lines, language=None, wrap_lines=True, height=300)

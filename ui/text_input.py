@@ -6,7 +6,8 @@ from typing import get_args
 
 import streamlit as st
 
-from tokenloupe.engine.text.files import decode_file
+from tokenloupe.engine.limits import MAX_TEXT_FILE_BYTES
+from tokenloupe.engine.text.files import check_text_file_size, decode_file
 from tokenloupe.ui.typed import unescape
 from tokenloupe.ui.widgets import editor, file_picker, plain
 from tokenloupe.ui.workspace import File, Mode, Workspace
@@ -49,7 +50,7 @@ def _text_file(workspace: Workspace) -> None:
         workspace.text_file = file
         workspace.rewind()
 
-    is_listed = file_picker("A text file", "text_file", take)
+    is_listed = file_picker("A text file", "text_file", take, MAX_TEXT_FILE_BYTES)
     if workspace.text_file and not is_listed:
         st.caption(f"Showing {plain(workspace.text_file.name)}.")
 
@@ -61,9 +62,8 @@ def texts(workspace: Workspace) -> tuple[str, str | None]:
     if workspace.mode == "Text":
         return read(workspace.text.text), pair
     data = workspace.text_file.data if workspace.text_file else b""
-    text, encoding = workspace.kept("text_file", data, lambda: decode_file(data))
-    if encoding != "UTF-8":
-        st.caption(
-            f"The file was read as {encoding}. The mark that says so is not part of the text."
-        )
+    check_text_file_size(len(data))
+    text, how_read = workspace.kept("text_file", data, lambda: decode_file(data))
+    if how_read:
+        st.info(plain(how_read))
     return text, pair

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from math import ceil
 from typing import Any
 
 import streamlit as st
@@ -64,14 +65,20 @@ def trace_component(view: View, key: str, on_request: Callable[[dict[str, Any]],
     mount(key=key, data=view, on_request_change=take_request)
 
 
-def file_picker(label: str, key: str, on_pick: Callable[[File | None], None]) -> bool:
+def file_picker(
+    label: str, key: str, on_pick: Callable[[File | None], None], most_bytes: int
+) -> bool:
     """Takes any file, whatever its name ends in. Returns whether the widget shows one."""
 
     def take_file() -> None:
         picked = st.session_state[key]
         on_pick(picked and File(picked.name, picked.getvalue()))
 
-    return (
-        st.file_uploader(label, key=key, on_change=take_file, label_visibility="collapsed")
-        is not None
+    shown = st.file_uploader(
+        label,
+        key=key,
+        on_change=take_file,
+        max_upload_size=ceil(most_bytes / 2**20),
+        label_visibility="collapsed",
     )
+    return shown is not None

@@ -9,11 +9,13 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import streamlit as st
 
 from tokenloupe.engine import Tokenizer, TokenizerError
+from tokenloupe.engine.config.sources import Origin
+from tokenloupe.ui.downloads import Download
 from tokenloupe.ui.samples import Sample
 from tokenloupe.ui.view.work import Pin
 
 T = TypeVar("T")
-Source = Literal["Sample", "Upload", "Hub", "Paste"]
+Source = Literal["Sample", "Upload", "Hub", "Paste", "Path"]
 Mode = Literal["Text", "Text file", "IDs"]
 
 
@@ -24,14 +26,17 @@ class File(NamedTuple):
 
 class Loaded(NamedTuple):
     name: str
-    source: Source | None  # None for the file named on the command line
+    source: Source | None  # None for the file that a host named on the command line
     tokenizer: Tokenizer
+    origin: Origin | None  # where the files beside it are, if this visitor may read them
 
 
 class Failure(NamedTuple):
     name: str
     source: Source | None
     error: TokenizerError
+    origin: Origin | None
+    data: bytes | None  # None if the file could not even be read
 
 
 @dataclass
@@ -51,12 +56,14 @@ class Workspace:
     loaded: Loaded | None = None
     failure: Failure | None = None
     wanted: Source | None = None  # the source to load from on this run
+    download: Download | None = None
 
     source: Source = "Sample"
     sample: str | None = None
     upload: File | None = None
     hub_id: str | None = None
     pasted: str = ""
+    path: str = ""
 
     mode: Mode = "Text"
     text: Draft = field(default_factory=Draft)

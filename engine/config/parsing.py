@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NoReturn
 
-from tokenloupe.engine.config import lookalikes, wrappers
+from tokenloupe.engine.config import lookalikes, repeats, wrappers
 from tokenloupe.engine.config.document import Json, Number, child, lone_surrogate
 from tokenloupe.engine.errors import Remark, TokenizerError
-from tokenloupe.engine.limits import MAX_FILE_BYTES, MAX_NESTING
+from tokenloupe.engine.limits import MAX_FILE_BYTES, MAX_JSON_VALUES, MAX_NESTING
 from tokenloupe.engine.text.files import decode_file, place
 from tokenloupe.engine.text.visible import quoted
 
@@ -22,21 +21,21 @@ _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 def check_file_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise TokenizerError(
-            f"The file has {size / 2**20:,.0f} MB, and Tokenloupe's limit is "
-            f"{MAX_FILE_BYTES // 2**20} MB. Are these a model's weights? Bring its tokenizer.json."
+            f"The file is too large: Tokenloupe's limit is {MAX_FILE_BYTES // 2**20} MB. "
+            "Are these a model's weights? Bring its tokenizer.json."
         )
 
 
 def parse_bytes(data: bytes) -> tuple[Json, list[Remark]]:
     check_file_size(len(data))
     try:
-        text, encoding = decode_file(data)
+        text, how_read = decode_file(data)
     except TokenizerError:
         lookalikes.refuse_by_start(data)
         raise
     document, notes = parse_text(text)
-    if encoding != "UTF-8":
-        notes.insert(0, _refused_by_library(f"The file was read as {encoding}."))
+    if how_read:
+        notes.insert(0, _refused_by_library(how_read))
     return document, notes
 
 
@@ -47,6 +46,7 @@ def parse_text(text: str) -> tuple[Json, list[Remark]]:
         return document, [_refused_by_library("A byte order mark was skipped."), *notes]
     if not text.strip():
         raise TokenizerError("The file is empty. Bring a model's tokenizer.json.")
+    _check_value_count(text)
     document, notes = _parse_wrapped(text)
     if isinstance(document, str) and document.lstrip().startswith("{"):
         document, inner_notes = parse_text(document)
@@ -54,6 +54,21 @@ def parse_text(text: str) -> tuple[Json, list[Remark]]:
         return document, [*notes, note, *inner_notes]
     lookalikes.refuse_by_keys(document)
     return document, notes
+
+
+def _check_value_count(text: str) -> None:
+    """Before parsing, because three bytes such as `[],` become 64 in memory."""
+    count = sum(map(text.count, ",[{"))
+    if count > MAX_JSON_VALUES:
+        _refuse_by_start(text)
+        raise TokenizerError(
+            f"Going by its commas and brackets, the file holds {count:,} values, and Tokenloupe's "
+            f"limit is {MAX_JSON_VALUES:,}. Is this a data set? Bring a model's tokenizer.json."
+        )
+
+
+def _refuse_by_start(text: str) -> None:
+    lookalikes.refuse_by_start(text[: lookalikes.HEAD_BYTES].encode(errors="replace"))
 
 
 def _parse_wrapped(text: str) -> tuple[Json, list[Remark]]:
@@ -65,7 +80,7 @@ def _parse_wrapped(text: str) -> tuple[Json, list[Remark]]:
             return _load(attempt, notes), notes
         except json.JSONDecodeError as error:
             message = _syntax_message(attempt, error)
-    lookalikes.refuse_by_start(text[: lookalikes.HEAD_BYTES].encode(errors="replace"))
+    _refuse_by_start(text)
     raise TokenizerError(message)
 
 
@@ -79,13 +94,13 @@ def parse_json(text: str) -> Json:
 
 
 def _load(text: str, notes: list[Remark]) -> Json:
-    repeats: dict[int, tuple[Json, str]] = {}  # holds each object, so that its `id` stays its own
+    # Each object with a repeated key. It is held here, so that its `id` stays its own.
+    as_written: dict[int, tuple[Json, repeats.Pairs]] = {}
 
     def as_object(pairs: list[tuple[str, Json]]) -> Json:
         result = dict(pairs)
         if len(result) < len(pairs):
-            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-            repeats[id(result)] = result, key
+            as_written[id(result)] = result, pairs
         return result
 
     try:
@@ -101,11 +116,10 @@ def _load(text: str, notes: list[Remark]) -> Json:
     _check_nesting(document)
     if _ESCAPED_SURROGATE.search(text) or lone_surrogate(text):
         _refuse_surrogates(document)
-    for pointer, value in _containers(document, "") if repeats else ():
-        if id(value) in repeats:
-            key = repeats[id(value)][1]
-            message = f"The key {quoted(key)} stands here more than once. The last one was used."
-            notes.append(Remark(child(pointer, key), message))
+    if as_written:
+        # Listed first, because settling may remove a key from an object that is being walked.
+        places = [(at, each) for at, each in _containers(document, "") if id(each) in as_written]
+        notes += repeats.settle((at, *as_written[id(each)]) for at, each in places)
     return document
 
 

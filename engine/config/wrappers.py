@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from tokenloupe.engine.limits import MAX_JSON_VALUES
 from tokenloupe.engine.text.visible import quoted
 
 _OPENING = re.compile(r"^[ \t]*\{", re.MULTILINE)
@@ -15,6 +16,8 @@ _FENCE = re.compile(r"^[ \t]*(?:```|~~~).*$", re.MULTILINE)
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*(?s:.*?)(?:\*/|\Z))")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])")
+_MOST_MATCHES = 2 * MAX_JSON_VALUES  # a key and a value each; more cannot be JSON within the limit
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 def peeled(text: str) -> Iterator[tuple[str, str]]:
@@ -30,11 +33,15 @@ def peeled(text: str) -> Iterator[tuple[str, str]]:
         text = _blank(text[: opening.start()]) + text[opening.start() : end]
         yield text, note
     for pattern, name in ((_COMMENT, "comments"), (_TRAILING_COMMA, "trailing commas")):
-        cleaned = pattern.sub(lambda match: _blank(match[0]) if match[1] else match[0], text)
+        cleaned = pattern.sub(_blank_unless_string, text, _MOST_MATCHES)
         if cleaned != text:
             text = cleaned
             yield text, f"The JSON has {name}, which were skipped."
 
 
+def _blank_unless_string(match: re.Match[str]) -> str:
+    return _blank(match[0]) if match[1] else match[0]
+
+
 def _blank(text: str) -> str:
-    return re.sub(r"[^\n]", " ", text)
+    return text.encode("ascii", errors="replace").translate(_BLANKS).decode()

@@ -194,6 +194,37 @@ def test_markup_stays_text(visitor):
         expect(region.locator("img, a, code, .katex")).to_have_count(0)
 
 
+def test_markup_stays_text_in_errors_and_in_a_text_files_name(visitor):
+    markup = "<img src=x> ![a](b) **c** :red[d] `i`"
+    alert = visitor.sidebar.get_by_role("alert")
+    visitor.upload(json.dumps(c.config(normalizer=c.typed(markup))), markup)
+    assert alert.text_content().replace("\u2060", "").count(markup) == 2
+    expect(alert.locator("img, a, code")).to_have_count(0)
+    visitor.enter_path(markup)
+    assert alert.text_content().replace("\u2060", "").count(markup) == 2
+    expect(alert.locator("img, a, code")).to_have_count(0)
+
+    visitor.upload_text(markup, markup)
+    visitor.choose("Text")
+    visitor.choose("Text file")
+    caption = visitor.main.get_by_test_id("stCaptionContainer").filter(has_text="Showing")
+    assert caption.text_content().replace("\u2060", "") == f"Showing {markup}."
+    expect(visitor.row("Input").locator(".cells")).to_have_text(markup.replace(" ", "·"))
+    expect(visitor.main.locator("img")).to_have_count(0)
+
+
+def test_a_text_file_in_another_encoding_gets_a_note(visitor):
+    visitor.upload_text("café\r\n".encode("cp1252"))
+    expect(visitor.row("Input").locator(".cells")).to_have_text("café␍↵")
+    expect(visitor.main.get_by_test_id("stAlert")).to_contain_text("read as Windows-1252")
+
+
+def test_every_note_can_be_read(visitor):
+    visitor.upload(json.dumps(c.config(**{f"extra{number}": 1 for number in range(10)})))
+    visitor.choose("2 more notes", visitor.sidebar)
+    expect(visitor.sidebar).to_contain_text('"extra9" is not part of the format')
+
+
 def test_right_to_left_text_does_not_reorder_the_chips(visitor):
     visitor.select("Sample", "T5-style")
     visitor.type("אב גד 12 הו")

@@ -9,7 +9,6 @@ import zipfile
 import pytest
 
 from support import configs as c
-from support.oracle import Both
 from tokenloupe.engine import Tokenizer, TokenizerError
 
 # These tokens look like the things that are stripped, and must be left alone.
@@ -25,6 +24,10 @@ WITH_COMMAS = CLEAN.replace("\n  }", ",\n  }")
         (CLEAN.encode("utf-8-sig"), ["byte order mark"]),
         (CLEAN.encode("utf-16"), ["UTF-16"]),
         (CLEAN.encode("utf-32"), ["UTF-32"]),
+        (CLEAN.replace("\n", "\r"), []),
+        (CLEAN.encode("utf-16-le"), ["UTF-16-LE, going by its zero bytes"]),
+        (CLEAN.encode("utf-16-be"), ["UTF-16-BE, going by its zero bytes"]),
+        (CLEAN.encode("cp1252"), ["Windows-1252"]),
         (f"My tokenizer\n\n{CLEAN}", ["title"]),
         (f"Here it is:\r\n```json\r\n{CLEAN}\r\n```\r\nThanks {{all}}", ["Markdown fence"]),
         (CLEAN.replace("{\n", '{ // a "note\n /* another,\n */', 1), ["comments"]),
@@ -53,12 +56,6 @@ def test_an_unknown_top_level_key_is_ignored_with_a_note():
     [note] = Tokenizer.from_str(json.dumps(c.config(pretokenizer=None))).notes
     assert note.pointer == "/pretokenizer"
     assert 'Did you mean "pre_tokenizer"?' in note.message
-
-
-def test_of_a_repeated_key_the_last_is_used():
-    both = Both(CLEAN.replace('"é": 9', '"é": 9, "é": 20'))
-    assert both.assert_same("é").ids == [20]
-    assert [note.pointer for note in both.ours.notes] == ["/model/vocab/é"]
 
 
 def test_a_fault_inside_wrappers_is_given_its_place_in_the_file():
@@ -101,8 +98,7 @@ KERAS = json.dumps({"class_name": "Tokenizer", "config": {"word_index": "{}"}})
         (b'{"model_max_length": 1024}', "tokenizer_config.json"),
         (b'{"model_type": "bert"}', "config.json"),
         (b"", "empty"),
-        (b'{"version": "2.0", "model": {}}', "layout 2.0"),
-        (CLEAN.encode("latin-1"), "0xE9 at line 15, column 8"),
+        (CLEAN.replace("é", "слово").encode("cp1251"), "0xF1 at line 15, column 8"),
         (CLEAN.encode()[:-20], "cut short"),
         (b"[" * 65 + b"]" * 65, "64 levels"),
         (b"[" * 100_000, "64 levels"),

@@ -30,14 +30,16 @@ def launch(playwright):
 
 
 @contextmanager
-def server(*command, port_flag="--port", cwd=None):
+def server(*command, port_flag="--port", cwd=None, env=None):
     """Runs the command with a free port, and yields the app's address."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     words = [*map(str, command or (TOKENLOUPE, "--no-browser")), port_flag, str(port)]
     with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(words, cwd=cwd, stdout=log, stderr=subprocess.STDOUT)
+        process = subprocess.Popen(
+            words, cwd=cwd, env=os.environ | (env or {}), stdout=log, stderr=subprocess.STDOUT
+        )
         try:
             _wait_until_listening(port, process)
             yield f"http://localhost:{port}"
@@ -51,9 +53,9 @@ def server(*command, port_flag="--port", cwd=None):
         assert "Network URL" not in output, "it listens beyond localhost"
 
 
-def streamlit_run(script):
+def streamlit_run(script, env=None):
     command = [sys.executable, "-m", "streamlit", "run", script, "--server.headless=true"]
-    return server(*command, port_flag="--server.port", cwd=ROOT)
+    return server(*command, port_flag="--server.port", cwd=ROOT, env=env)
 
 
 def _wait_until_listening(port, process):
@@ -114,12 +116,22 @@ class Visitor:
         self.editor(label).fill(text)
         self.settle()
 
-    def select(self, source, text):
+    def sources(self):
+        return self.sidebar.get_by_test_id("stButtonGroup").locator("button")
+
+    def enter_path(self, path):
+        self.choose("Path", self.sidebar)
+        self.sidebar.get_by_role("textbox").fill(str(path))
+        self.sidebar.get_by_role("textbox").press("Enter")
+        self.settle()
+
+    def select(self, source, text, wait=True):
         self.choose(source, self.sidebar)
         self.sidebar.get_by_role("combobox").click()
         self.sidebar.get_by_role("combobox").fill(text)
         self.page.get_by_role("option").filter(has_text=text).first.click()
-        self.settle()
+        if wait:
+            self.settle()
 
     def upload(self, data, name="tokenizer.json"):
         self.choose("Upload", self.sidebar)

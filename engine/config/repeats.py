@@ -1,0 +1,76 @@
+"""A key that stands twice in one object. The library's answer depends on where that is.
+
+In most places it keeps the last. In the places listed here, it refuses the file.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from tokenloupe.engine.config.document import Json, child, found
+from tokenloupe.engine.errors import Remark, TokenizerError
+from tokenloupe.engine.text.visible import quoted
+
+Pairs = Sequence[tuple[str, Json]]
+
+MOST_NOTES = 1000
+
+_PROCESSOR = r"/post_processor(/processors/\d+)*"
+_REFUSED = re.compile(
+    r"/model/type"
+    r"|/added_tokens/\d+/(id|content|single_word|lstrip|rstrip|normalized|special)"
+    r"|/truncation/(direction|max_length|strategy|stride)"
+    r"|/padding/(strategy(/Fixed)?|direction|pad_to_multiple_of|pad_id|pad_type_id|pad_token)"
+    rf"|{_PROCESSOR}/(sep|cls|single|pair|special_tokens|processors)"
+    rf"|{_PROCESSOR}/(single|pair)/\d+/(Sequence|SpecialToken)(/id|/type_id)?"
+    rf"|{_PROCESSOR}/special_tokens/[^/]*/(id|ids|tokens)"
+)
+_REFUSED_IN_PROCESSOR = {
+    "ByteLevel": ("type", "add_prefix_space", "trim_offsets", "use_regex"),
+    "Sequence": ("type",),
+}
+
+
+def settle(objects: Iterable[tuple[str, Json, Pairs]]) -> list[Remark]:
+    """Takes each object with its pointer and its pairs as written. Gives a note for each key."""
+    remarks = (
+        _settle_key(pointer, owner, key, values)
+        for pointer, owner, pairs in objects
+        for key, values in _repeated(pairs)
+    )
+    notes = list(islice(remarks, MOST_NOTES))
+    if more := sum(1 for _ in remarks):
+        notes.append(Remark("", f"Another {more:,} keys stand more than once."))
+    return notes
+
+
+def _repeated(pairs: Pairs) -> Iterator[tuple[str, list[Json]]]:
+    first: dict[str, Json] = {}
+    repeated: dict[str, list[Json]] = {}
+    for key, value in pairs:
+        if key in first:
+            repeated.setdefault(key, [first[key]]).append(value)
+        else:
+            first[key] = value
+    return iter(repeated.items())
+
+
+def _settle_key(pointer: str, owner: Json, key: str, values: list[Json]) -> Remark:
+    at = child(pointer, key)
+    fact = f"The key {quoted(key)} stands here {len(values):,} times"
+    processor = owner if re.fullmatch(_PROCESSOR, pointer) else {}
+    if {"sep", "cls"} <= processor.keys() and key in ("trim_offsets", "add_prefix_space"):
+        del owner[key]  # the library gives up on RobertaProcessing, and tries BertProcessing
+        return Remark(at, f"{fact}. As in the library, none of them was used.")
+    if _REFUSED.fullmatch(at) or key in _REFUSED_IN_PROCESSOR.get(str(processor.get("type")), ()):
+        for other in values:
+            if other != values[-1]:
+                both = f"as {found(other)} and as {found(values[-1])}"
+                raise TokenizerError(f"{fact}, {both}. The library refuses that too. Keep one.", at)
+        return Remark(at, f"{fact}, with the same value. The library refuses such a file.")
+    note = f"{fact}. As in the library, the last one was used: {found(values[-1])}."
+    if re.fullmatch(f"|{_PROCESSOR}/special_tokens", pointer):
+        note += " The library also refuses the file if an earlier one is faulty."
+    return Remark(at, note)

@@ -1,0 +1,84 @@
+"""A local stand-in for the Hugging Face Hub, with the answers that `hf_raise_for_status` lists."""
+
+import hashlib
+import json
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from support import configs as c
+
+TOKEN = "hf_stand_in"
+CHESS = (c.SAMPLES / "chess-wordlevel.json").read_bytes()
+SLOW = CHESS.ljust(2 * 2**20)
+SETTINGS = json.dumps({"model_max_length": 8}).encode()
+
+FILES = {"tokenizer.json": CHESS, "tokenizer_config.json": SETTINGS}
+REFUSALS = {
+    "absent": (404, {"X-Error-Code": "RepoNotFound"}),
+    "old": (404, {"X-Error-Code": "EntryNotFound"}),
+    "branch": (404, {"X-Error-Code": "RevisionNotFound"}),
+    "disabled": (403, {"X-Error-Message": "Access to this resource is disabled."}),
+    "expired": (401, {"X-Error-Message": "Invalid credentials in Authorization header"}),
+    "mirror": (403, {}),
+    "portal": (200, {}),
+}
+WITHOUT_LOGIN = {"gated": (401, {"X-Error-Code": "GatedRepo"}), "private": (401, {})}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        login = self.headers["Authorization"]
+        self.server.requests.append((self.command, self.path, login))
+        repository, name = [*self.path.split("/"), ""][2], self.path.split("/")[-1]
+        refusals = REFUSALS | ({} if login == f"Bearer {TOKEN}" else WITHOUT_LOGIN)
+        body = SLOW if repository == "slow" else FILES.get(name)
+        if repository in refusals or body is None:
+            (status, headers), body = refusals.get(repository, REFUSALS["old"]), b""
+        else:
+            size = 201 * 2**20 if repository == "huge" else len(body)
+            status, headers = 200, {"X-Repo-Commit": "c" * 40, "Content-Length": size}
+            headers["ETag"] = hashlib.sha1(body).hexdigest()
+        self.send_response(status)
+        for key, value in headers.items():
+            self.send_header(key, value)
+        self.end_headers()
+        return body
+
+    def do_GET(self):
+        body = self.do_HEAD()
+        with suppress(ConnectionError):
+            self.wfile.write(body[: len(body) // 2])
+            if body is SLOW:
+                self.server.go_on.wait(120)
+            self.wfile.write(body[len(body) // 2 :])
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def stand_in():
+    """The repository `slow` stops halfway until `go_on` is set."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as hub:
+        hub.requests, hub.go_on = [], threading.Event()
+        hub.address = f"http://127.0.0.1:{hub.server_port}"
+        threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield hub
+        finally:
+            hub.go_on.set()
+            hub.shutdown()
+
+
+def environment(hub, folder):
+    """For a process that is logged in to the stand-in, and keeps its files in `folder`."""
+    (folder / "temporary").mkdir(exist_ok=True)
+    return {
+        "HF_ENDPOINT": hub.address,
+        "HF_TOKEN": TOKEN,
+        "HF_HOME": str(folder / "home"),
+        "HF_HUB_CACHE": str(folder / "cache"),
+        "HF_HUB_OFFLINE": "0",
+        "TMPDIR": str(folder / "temporary"),
+    }
