@@ -98,7 +98,7 @@ def piece_counts(pre_tokenizer: Json, texts: Iterable[str]) -> list[int]:
 def _worker() -> subprocess.Popen[str]:
     if not PYTHON.exists():
         raise FileNotFoundError(f"{PYTHON} is missing; `make test` sets up tokenizers 1.0.0 there")
-    command = [PYTHON, "-I", WORKER]
+    command = [str(PYTHON), "-I", str(WORKER)]
     worker = subprocess.Popen(command, text=True, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
     atexit.register(worker.communicate)
     if (version := _answer(worker)) != "1.0.0":

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
-import tokenizers
-
+tokenizers = import_module("tokenizers")  # a plain import would be type-checked against 0.23.3
 loaded: dict[int, Any] = {}
 
 

@@ -64,10 +64,12 @@ class CharsMap:
         known: dict[str, list[tuple[int, int, str]]] = {}
         position = 0
         for cluster in graphemes(text):
-            if cluster not in known:
-                known[cluster] = self._replacements_in_cluster(cluster)
-            for start, end, new in known[cluster]:
-                yield position + start, position + end, new
+            found = known.get(cluster)
+            if found is None:
+                found = known[cluster] = self._replacements_in_cluster(cluster)
+            if found:
+                for start, end, new in found:
+                    yield position + start, position + end, new
             position += len(cluster)
 
     def _replacements_in_cluster(self, cluster: str) -> list[tuple[int, int, str]]:

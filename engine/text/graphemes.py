@@ -1,14 +1,69 @@
-"""Extended grapheme clusters: what a reader takes for one character."""
+"""Extended grapheme clusters: what a reader takes for one character.
+
+The rules are those of Unicode's annex 29. The classes of characters are the library's own, the same
+in both releases, and `scripts/freeze_graphemes.py` reads them back from it.
+"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from functools import cache
+from io import StringIO
 
-import regex
+from tokenloupe.engine.text.charset import LAST_CODE_POINT, CharSet
+from tokenloupe.engine.text.unicode import UnicodeTables
 
-# Flags come first because `\X` rescans a run of them from its start, which is quadratic.
-_CLUSTER = regex.compile(r"\p{RI}\p{RI}(?=\p{RI})|\X")
+CLASSES = UnicodeTables("graphemes")
+# In no table, for a cluster with one of these is too long for the library to show.
+_FLAG_HALVES = CharSet.parse("1F1E6-1F1FF")
+
+# The rules run over a copy of the text in which each character is the letter of its class.
+_LETTERS = {
+    "Control": "c",
+    "Prepend": "p",
+    "SpacingMark": "s",
+    "Extend": "e",
+    "Linker": "k",  # a virama, which ties two consonants together
+    "ZWJ": "z",
+    "ZWNJ": "j",
+    "Consonant": "C",
+    "Pictographic": "P",
+    "L": "L",  # Hangul's leading consonants, vowels and trailing consonants
+    "V": "V",
+    "T": "T",
+    "LV": "W",  # and its syllables of two and of three letters
+    "LVT": "X",
+}
+_CLUSTER = re.compile(
+    r"""
+    - [sekzj]* | [CWX] (?![sekzjVT])    # a short cut for the usual cases
+    | rn | [rnc]
+    | p* (?: L* (?: V+ | WV* | X ) T* | L+ | T+
+           | RR
+           | P (?: [ekj]* zP )*
+           | C (?: [ez]* k [ekz]* C )*
+           | [^rnc]
+         ) [sekzj]*
+    """,
+    re.VERBOSE,
+)
 
 
 def graphemes(text: str) -> Iterator[str]:
-    return (match[0] for match in _CLUSTER.finditer(text, concurrent=False))
+    letters = text.translate(_class_letters())
+    if not letters.strip("-cnCPWX"):  # no two of these ever join, and most texts have no other
+        return iter(text)
+    return map(StringIO(text, newline="").read, map(len, _CLUSTER.findall(letters)))
+
+
+@cache
+def _class_letters() -> bytearray:
+    """The letter of each code point, or `-` for one of no class."""
+    letters = bytearray(b"-" * (LAST_CODE_POINT + 1))
+    sets = {letter: CLASSES.set(name) for name, letter in _LETTERS.items()}
+    sets |= {"r": CharSet.of("\r"), "n": CharSet.of("\n"), "R": _FLAG_HALVES}
+    for letter, members in sets.items():
+        for first, last in members.ranges:
+            letters[first : last + 1] = letter.encode() * (last + 1 - first)
+    return letters
