@@ -17,6 +17,10 @@ class Remark:
         return f"{self.pointer}: {self.message}" if self.pointer else self.message
 
 
+class Refusal(Remark):
+    """A note on something that the library refuses, and that Tokenloupe opens all the same."""
+
+
 class TokenizerError(ValueError):
     """Every refusal. `problems` holds all that is wrong; `pointer` is the place of the first."""
 

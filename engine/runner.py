@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -12,6 +13,7 @@ from tokenloupe.engine.config.pipeline import Pipeline
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.stages.models.running import run_model
+from tokenloupe.engine.stages.normalizers import Normalizer
 from tokenloupe.engine.text.patterns import time_budget
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.encoding import Encoding, as_sequence, concatenated, with_overflow_too
@@ -26,20 +28,22 @@ def encode(
 ) -> Encoding:
     """Adds to `steps` as it goes, so that they are there even if a later one fails."""
     texts = [text] if pair is None else [text, pair]
-    pieces = Pieces.from_texts(text, pair)
+    pieces = Pieces.from_texts(text, pair, has_offsets=pipeline.dialect.reports_offsets)
     for added_tokens in pipeline.raw_added_tokens:
         pieces = _text_step(steps, added_tokens, pieces, lambda it, p: it.cut_out(p))
     for normalizer in pipeline.normalizers:
-        pieces = _text_step(
-            steps, normalizer, pieces, lambda it, p: it.normalize(p).without_empty()
-        )
+        pieces = _text_step(steps, normalizer, pieces, _normalize)
     for added_tokens in pipeline.normalized_added_tokens:
         pieces = _text_step(steps, added_tokens, pieces, lambda it, p: it.cut_out(p))
+    for normalizer in pipeline.piece_normalizers:
+        pieces = _text_step(steps, normalizer, pieces, _normalize)
     for pre_tokenizer in pipeline.pre_tokenizers:
         pieces = _text_step(steps, pre_tokenizer, pieces, lambda it, p: it.pre_tokenize(p))
 
     with _blaming(pipeline.model.label):
         model_step = run_model(pipeline.model.label, pipeline.model.component, pieces, texts)
+    if not pipeline.dialect.reports_offsets:
+        model_step = replace(model_step, after=tuple(_by_id(pipeline, e) for e in model_step.after))
     steps.append(model_step)
     parts = model_step.after
 
@@ -72,6 +76,16 @@ def decode(pipeline: Pipeline, tokens: Pieces, steps: list[Step]) -> str:
     for decoder in pipeline.decoders:
         tokens = _text_step(steps, decoder, tokens, lambda it, p: it.decode(p))
     return tokens.text
+
+
+def _normalize(normalizer: Normalizer, pieces: Pieces) -> Pieces:
+    return normalizer.normalize(pieces).without_empty()
+
+
+def _by_id(pipeline: Pipeline, encoding: Encoding) -> Encoding:
+    """Layout 2.0 yields only IDs. So a token is spelled by its ID, and its offsets are true."""
+    tokens = list(map(pipeline.spelling, encoding.ids))
+    return replace(encoding, tokens=tokens, offsets=list(encoding.spans))
 
 
 def _text_step(

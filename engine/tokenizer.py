@@ -9,7 +9,8 @@ from typing import Any
 
 from tokenloupe.engine import runner
 from tokenloupe.engine.config import document, parsing, sources
-from tokenloupe.engine.config.pipeline import Pipeline, read_pipeline
+from tokenloupe.engine.config.pipeline import Pipeline
+from tokenloupe.engine.config.reading import read_pipeline
 from tokenloupe.engine.errors import Remark, TokenizerError
 from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
 from tokenloupe.engine.text.pieces import Pieces
@@ -110,8 +111,12 @@ class Tokenizer:
     def trace_decode(self, ids: Iterable[int], skip_special_tokens: bool = True) -> DecodeTrace:
         ids = [_checked_id(each) for each in ids]
         tokens = list(map(self.id_to_token, ids))
-        skipped = self.pipeline.added.special if skip_special_tokens else ()
-        used = {at: t for at, t in enumerate(tokens) if t is not None and t not in skipped}
+        is_special = self.pipeline.added.is_special
+        used = {
+            at: self.pipeline.for_decoder(token_id, token)
+            for at, (token_id, token) in enumerate(zip(ids, tokens, strict=True))
+            if token is not None and not (skip_special_tokens and is_special(token_id, token))
+        }
         steps: list[Step] = []
         decoded = failure = None
         try:
@@ -133,17 +138,14 @@ class Tokenizer:
         )
 
     def token_to_id(self, token: str) -> int | None:
-        return self.pipeline.added.ids.get(
-            token, self.pipeline.model.component.vocab.ids.get(token)
-        )
+        return self.pipeline.added.ids.get(token, self.pipeline.vocabulary.ids.get(token))
 
     def id_to_token(self, id: int) -> str | None:
-        added = self.pipeline.added.spellings
-        return added[id] if id in added else self.pipeline.model.component.vocab.tokens.get(id)
+        return self.pipeline.id_to_token(id)
 
     def get_vocab(self, with_added_tokens: bool = True) -> dict[str, int]:
         added = self.pipeline.added.ids if with_added_tokens else {}
-        return {**self.pipeline.model.component.vocab.ids, **added}
+        return {**self.pipeline.vocabulary.ids, **added}
 
 
 def _check_texts(text: str, pair: str | None) -> None:

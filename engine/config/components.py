@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
+from tokenloupe.engine.config import leniency
 from tokenloupe.engine.config.document import Json, abbreviated, child, found, write
 from tokenloupe.engine.config.fields import (
     FieldReader,
@@ -16,16 +17,25 @@ from tokenloupe.engine.config.fields import (
     one_of,
     required_keys,
 )
-from tokenloupe.engine.config.slots import MODEL, POST_PROCESSOR, Slot
+from tokenloupe.engine.config.slots import (
+    IN_LAYOUT_2,
+    MODEL,
+    PIECE_NORMALIZER,
+    POST_PROCESSOR,
+    Slot,
+)
 from tokenloupe.engine.config.tables import Tables
-from tokenloupe.engine.config.values import SPELLINGS
-from tokenloupe.engine.errors import Remark, TokenizerError
+from tokenloupe.engine.config.templates import read_template
+from tokenloupe.engine.config.values import spellings
+from tokenloupe.engine.errors import Refusal, Remark, TokenizerError
 from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.stages.models import BPE
-from tokenloupe.engine.text.dialect import Dialect
+from tokenloupe.engine.stages.post_processors import TemplateProcessing
+from tokenloupe.engine.text.dialect import LAYOUT_2, Dialect
 from tokenloupe.engine.trace.steps import Label, Stage
 
-C = TypeVar("C", bound=Component)
+C = TypeVar("C", bound=Component, covariant=True)
+K = TypeVar("K", bound=Component)
 
 USUAL_UNKNOWN_TOKENS = ("<unk>", "[UNK]", "<UNK>", "[unk]")
 
@@ -38,7 +48,7 @@ class Placed(Generic[C]):
     component: C
 
 
-def place(component: C, stage: Stage, pointer: str, value: Json, name: str = "") -> Placed[C]:
+def place(component: K, stage: Stage, pointer: str, value: Json, name: str = "") -> Placed[K]:
     config = write(abbreviated(value), pretty=True)
     name = name or type(component).__name__
     label = Label(stage, pointer, name, component.describe(), config, component.spells_bytes)
@@ -46,10 +56,22 @@ def place(component: C, stage: Stage, pointer: str, value: Json, name: str = "")
 
 
 class ComponentReader:
-    def __init__(self, dialect: Dialect, tables: Tables) -> None:
-        self.fields = FieldReader(dialect, SPELLINGS | tables.spellings())
-        self.notes: list[Remark] = []
+    def __init__(self, dialect: Dialect, tables: Tables, stated: Dialect) -> None:
+        self.fields = FieldReader(dialect, spellings(stated) | tables.spellings())
+        self.notes = self.fields.notes
         self._tables = tables
+        self._is_new = dialect is LAYOUT_2
+
+    def build(
+        self, kind: type[Component], stage: Stage, value: Json, pointer: str, **given: Any
+    ) -> Placed[Any]:
+        name, read = kind.__name__, value
+        if self._is_new and kind is TemplateProcessing:
+            return place(read_template(self.fields, value, pointer), stage, pointer, value, name)
+        if self._is_new and isinstance(value, dict):
+            kind = IN_LAYOUT_2.get(kind, kind)
+            read = leniency.as_read(self.fields, kind, value, pointer)
+        return place(self.fields.build(kind, read, pointer, **given), stage, pointer, value)
 
     def read(self, slot: Slot, value: Json, pointer: str) -> list[Placed[Any]]:
         if not isinstance(value, dict):
@@ -57,8 +79,10 @@ class ComponentReader:
         stated = value.get("type")
         name = slot.aliases.get(stated, stated) if isinstance(stated, str) else None
         is_known = name in self._names(slot)
-        # For post-processors the library goes by shape even where the type is one that it knows.
-        if not is_known or slot is POST_PROCESSOR:
+        if self._is_new and is_known and name != stated:
+            self._note_refusal(pointer, f"the type {found(stated)}. Use {found(name)}")
+        # For post-processors 0.23 goes by shape even where the type is one that it knows.
+        if not is_known or (slot is POST_PROCESSOR and not self._is_new):
             try:
                 if (by_shape := self._by_shape(slot, value, pointer, name)) is not None:
                     return by_shape
@@ -82,12 +106,14 @@ class ComponentReader:
             given["merges"] = partial(self._tables.merges, self.fields, value, pointer)
         elif kind is BPE:
             given["merges"] = tuple  # one of the two is missing, and `build` will say so
-        if name == "Metaspace":
+        if name == "Metaspace" and slot is not PIECE_NORMALIZER:
             self._check_old_prefix_flag(value, pointer)
-        return [place(self.fields.build(kind, value, pointer, **given), slot.stage, pointer, value)]
+        return [self.build(kind, slot.stage, value, pointer, **given)]
 
     def _members(self, slot: Slot, value: Json, pointer: str) -> list[Placed[Any]]:
         key = slot.members_key or ""
+        if self._is_new and value.get(key) is None:
+            return []
         if key not in value:
             raise missing(key, "a list", set(value) - {"type"}, pointer)
         pointer = child(pointer, key)
@@ -101,7 +127,8 @@ class ComponentReader:
         self, slot: Slot, value: Json, pointer: str, name: str | None
     ) -> list[Placed[Any]] | None:
         """The first reading that works, if there is one. Raises if a shape fits but is faulty."""
-        if slot is MODEL and "type" in value:
+        is_typed = isinstance(value.get("type"), str) if self._is_new else "type" in value
+        if slot is MODEL and is_typed:
             return None
         errors: list[TokenizerError] = []
         for shape in slot.shapes:
@@ -114,7 +141,9 @@ class ComponentReader:
             except TokenizerError as error:
                 errors.append(error)
                 continue
-            if shape != name:
+            if self._is_new and slot is not MODEL:
+                self._note_refusal(pointer, f'this, read here as {shape}, until its "type" says so')
+            elif shape != name:
                 self.notes.append(Remark(pointer, _shape_note(value, shape, errors)))
             return components
         if errors:
@@ -130,7 +159,7 @@ class ComponentReader:
             f"The model has only a vocab, so it was read as WordLevel, with {found(unknown)} as "
             'the unknown token. The library refuses it until it has a "type" and an "unk_token".'
         )
-        self.notes.append(Remark(pointer, message))
+        self.notes.append(Refusal(pointer, message))
         return [place(model, "model", pointer, value)]
 
     def _check_old_prefix_flag(self, value: Json, pointer: str) -> None:
@@ -142,6 +171,9 @@ class ComponentReader:
                 "Add that, or remove this old flag.",
                 pointer,
             )
+
+    def _note_refusal(self, pointer: str, what: str) -> None:
+        self.notes.append(Refusal(pointer, f"tokenizers 1.0 refuses {what}."))
 
     @staticmethod
     def _names(slot: Slot) -> list[str]:

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origi
 from tokenloupe.engine.config.document import Json, child, found
 from tokenloupe.engine.errors import Remark, TokenizerError
 from tokenloupe.engine.stages.component import Char, TokenId
-from tokenloupe.engine.text.dialect import Dialect
+from tokenloupe.engine.text.dialect import LAYOUT_2, Dialect
 from tokenloupe.engine.text.unicode import UnicodeTables
 
 T = TypeVar("T")
@@ -44,6 +44,7 @@ class Spelling(NamedTuple):
 class FieldReader:
     def __init__(self, dialect: Dialect, spellings: Mapping[object, Spelling]) -> None:
         self.dialect = dialect
+        self.notes: list[Remark] = []
         self._spellings = spellings
 
     def build(self, kind: type[T], value: Json, pointer: str, **given: Callable[[], Any]) -> T:
@@ -81,6 +82,8 @@ class FieldReader:
             return self._members(((kind, at) for at, kind in enumerate(arguments)), value, pointer)
         if origin is Literal and isinstance(value, str) and value in arguments:
             return value
+        if annotation in (int, TokenId) and self.dialect is LAYOUT_2 and _is_whole_float(value):
+            value = int(value)
         if annotation in _SCALARS and _SCALARS[annotation][1](value):
             return value
         names = arguments if origin is Literal else ()
@@ -109,6 +112,10 @@ class FieldReader:
         self, members: Iterable[tuple[Any, Any]], value: Json, pointer: str
     ) -> tuple[Any, ...]:
         return gather(partial(self.read, kind, value[k], child(pointer, k)) for kind, k in members)
+
+
+def _is_whole_float(value: Json) -> bool:
+    return isinstance(value, float) and value.is_integer()
 
 
 def fields_of(kind: type) -> dict[str, tuple[Any, bool]]:

@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from tokenloupe.engine.stages import decoders, models, normalizers, post_processors, pre_tokenizers
+from tokenloupe.engine.stages import (
+    decoders,
+    models,
+    normalizers,
+    piece_normalizers,
+    post_processors,
+    pre_tokenizers,
+    release_one,
+    truncation,
+)
 from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.trace.steps import Stage
 
@@ -43,6 +52,10 @@ NORMALIZER = Slot(
     members_key="normalizers",
     shapes=["BertNormalizer", "Strip", "Sequence", "Precompiled", "Replace", "Prepend"],
     aliases={"Bert": "BertNormalizer"},
+)
+
+PIECE_NORMALIZER = Slot(
+    "piece_normalizer", _by_name(piece_normalizers.Metaspace, piece_normalizers.PrefixSpace)
 )
 
 PRE_TOKENIZER = Slot(
@@ -97,3 +110,12 @@ DECODER = Slot(
     members_key="decoders",
     shapes=["BPEDecoder", "WordPiece", "CTC", "Replace", "Strip"],
 )
+
+IN_LAYOUT_2: dict[type[Component], type[Component]] = {
+    normalizers.Replace: release_one.Replace,
+    pre_tokenizers.FixedLength: release_one.FixedLength,
+    models.BPE: release_one.BPE,
+    models.WordPiece: release_one.WordPiece,
+    truncation.Truncation: release_one.Truncation,
+    decoders.Replace: release_one.Replace,
+}

@@ -13,12 +13,14 @@ from tokenloupe.engine.config.fields import FieldReader, Spelling, gather, misfi
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import TokenId
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, ScoredVocabulary, Vocabulary
+from tokenloupe.engine.text.dialect import LAYOUT_2
 
 T = TypeVar("T")
 
 VOCABULARY = "an object of tokens and their IDs"
 SCORED = "a list of [token, score] pairs"
 MERGES = 'a list of [left, right] pairs, or of "left right" strings'
+STRING_MERGE = 'a string with exactly one space, "left right"'
 
 _POWERS_OF_TEN = [float(f"1e{exponent}") for exponent in range(309)]
 
@@ -68,12 +70,9 @@ class Tables:
 def _vocabulary(reader: FieldReader, value: Json, pointer: str) -> Vocabulary:
     if not isinstance(value, dict):
         raise misfit(value, VOCABULARY, pointer)
-    gather(
-        partial(reader.read, TokenId, token_id, child(pointer, token))
-        for token, token_id in value.items()
-        if type(token_id) is not int or not 0 <= token_id < 2**32
-    )
-    return Vocabulary(value)
+    odd = [t for t, number in value.items() if type(number) is not int or not 0 <= number < 2**32]
+    ids = gather(partial(reader.read, TokenId, value[t], child(pointer, t)) for t in odd)
+    return Vocabulary(value | dict(zip(odd, ids, strict=True)) if odd else value)
 
 
 def _scored_vocabulary(reader: FieldReader, value: Json, pointer: str) -> ScoredVocabulary:
@@ -127,20 +126,20 @@ def _merges(
     ranks: dict[tuple[int, int], int] = {}
     results: list[int] = []
     are_strings = bool(value) and isinstance(value[0], str)
-    like_the_first = (
-        'a string with exactly one space, "left right"' if are_strings else "[left, right]"
-    )
+    may_mix = reader.dialect is LAYOUT_2
 
     def faults() -> Iterator[TokenizerError]:
         for index, entry in enumerate(value):
-            pair = entry
-            if are_strings:
+            pair, is_string = entry, type(entry) is str if may_mix else are_strings
+            if is_string:
                 pair = entry.split(" ") if type(entry) is str else None
                 if pair and pair[0].startswith("#version"):
                     continue
             left, right = pair if type(pair) is list and len(pair) == 2 else (None, None)
             if type(left) is not str or type(right) is not str:
-                yield misfit(entry, like_the_first, child(pointer, index))
+                yield misfit(
+                    entry, STRING_MERGE if is_string else "[left, right]", child(pointer, index)
+                )
                 continue
             # The library cuts off as many bytes as the prefix has, whatever they are.
             rest = right.encode()[prefix_size:].decode(errors="replace") if prefix_size else right

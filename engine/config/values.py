@@ -3,21 +3,31 @@
 from __future__ import annotations
 
 import base64
+from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from tokenloupe.engine.config.document import Json, child
 from tokenloupe.engine.config.fields import FieldReader, Spelling, fields_of, misfit
-from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.errors import Refusal, TokenizerError
 from tokenloupe.engine.stages.component import TokenId
 from tokenloupe.engine.stages.padding import Padding
 from tokenloupe.engine.stages.post_processors import SpecialSlot, TextSlot
 from tokenloupe.engine.text.charsmap import CharsMap
-from tokenloupe.engine.text.patterns import Oniguruma, Pattern
+from tokenloupe.engine.text.dialect import LAYOUT_2, Dialect
+from tokenloupe.engine.text.patterns import Pattern
 
 PATTERN = '{"String": text} or {"Regex": pattern}'
+REGEX = '{"pattern": …, "syntax": "oniguruma"}'
 CHARSMAP = "a base64 string that is not empty"
 SLOT = '{"Sequence": {…}} or {"SpecialToken": {…}}'
 STRATEGY = '"BatchLongest" or {"Fixed": length}'
+
+
+@dataclass(frozen=True)
+class _Regex:
+    pattern: str
+    syntax: Literal["oniguruma", "fancy_regex"]
 
 
 def variant(value: Json, names: list[str], expected: str, pointer: str) -> tuple[str, Json, str]:
@@ -30,11 +40,18 @@ def variant(value: Json, names: list[str], expected: str, pointer: str) -> tuple
     return name, content, child(pointer, name)
 
 
-def _pattern(reader: FieldReader, value: Json, pointer: str) -> Pattern:
+def _pattern(stated: Dialect, reader: FieldReader, value: Json, pointer: str) -> Pattern:
     name, content, pointer = variant(value, ["String", "Regex"], PATTERN, pointer)
+    syntax = "oniguruma"
+    if name == "Regex" and reader.dialect is LAYOUT_2 and not isinstance(content, str):
+        regex = reader.build(_Regex, content, pointer)
+        content, syntax, pointer = regex.pattern, regex.syntax, child(pointer, "pattern")
+    elif name == "Regex" and stated is LAYOUT_2:
+        message = f"tokenizers 1.0 refuses a bare string in this layout. Write {REGEX}."
+        reader.notes.append(Refusal(pointer, message))
     source = reader.read(str, content, pointer)
     try:
-        return Pattern(source, Oniguruma if name == "Regex" else None)
+        return Pattern(source, reader.dialect.syntaxes[syntax] if name == "Regex" else None)
     except TokenizerError as error:
         raise error.under(pointer) from None
 
@@ -72,9 +89,11 @@ def _padding_strategy(reader: FieldReader, value: Json, pointer: str) -> Json:
     return reader.read(int, length, pointer)
 
 
-SPELLINGS: dict[object, Spelling] = {
-    Pattern: Spelling(PATTERN, _pattern),
-    CharsMap: Spelling(CHARSMAP, _charsmap),
-    TextSlot | SpecialSlot: Spelling(SLOT, _slot),
-    fields_of(Padding)["strategy"][0]: Spelling(STRATEGY, _padding_strategy),
-}
+def spellings(stated: Dialect) -> dict[object, Spelling]:
+    """`stated` is the layout that the file claims."""
+    return {
+        Pattern: Spelling(PATTERN, partial(_pattern, stated)),
+        CharsMap: Spelling(CHARSMAP, _charsmap),
+        TextSlot | SpecialSlot: Spelling(SLOT, _slot),
+        fields_of(Padding)["strategy"][0]: Spelling(STRATEGY, _padding_strategy),
+    }

@@ -9,8 +9,8 @@ from functools import cached_property
 from tokenloupe.engine.stages.component import Component, TokenId
 from tokenloupe.engine.stages.models.vocabulary import Vocabulary
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS, CharSet
+from tokenloupe.engine.text.dialect import LAYOUT_1, Dialect
 from tokenloupe.engine.text.pieces import PLAIN, Pieces
-from tokenloupe.engine.text.unicode import UnicodeTables
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,9 @@ class AddedVocabulary:
         tokens: Sequence[AddedToken],
         vocabulary: Vocabulary,
         normalize: Callable[[Sequence[str]], Sequence[str]],
+        dialect: Dialect,
     ) -> None:
+        self._dialect = dialect
         self.ids: dict[str, int] = {}
         self.tokens: dict[int, AddedToken] = {}
         next_id = vocabulary.entry_count
@@ -44,7 +46,7 @@ class AddedVocabulary:
                 token_id, next_id = next_id, next_id + 1
             self.ids[token.content] = token_id
             self.tokens[token_id] = token
-        self.special = frozenset(token.content for token in tokens if token.special)
+        self._special = frozenset(token.content for token in tokens if token.special)
 
         # A normalized token is searched for, and decoded, in its own normalized form.
         contents = list(
@@ -56,10 +58,16 @@ class AddedVocabulary:
             for token_id, token in self.tokens.items()
         }
 
-    def finder(self, *, normalized: bool, unicode: UnicodeTables) -> AddedTokens:
+    def is_special(self, token_id: int, spelling: str) -> bool:
+        """For decoding. 0.23 goes by the spelling, which a normalizer may have changed."""
+        if self._dialect is LAYOUT_1:
+            return spelling in self._special
+        return token_id in self.tokens and self.tokens[token_id].special
+
+    def finder(self, *, normalized: bool) -> AddedTokens:
         wanted = {i: token for i, token in self.tokens.items() if token.normalized == normalized}
         spellings = self.spellings if normalized else {i: t.content for i, t in wanted.items()}
-        return AddedTokens(wanted, spellings, normalized, unicode)
+        return AddedTokens(wanted, spellings, normalized, self._dialect)
 
 
 @dataclass(slots=True)
@@ -75,7 +83,7 @@ class AddedTokens(Component):
     tokens: Mapping[int, AddedToken]
     spellings: Mapping[int, str]
     normalized: bool
-    unicode: UnicodeTables
+    dialect: Dialect
 
     def describe(self) -> str:
         count = len(self.tokens)
@@ -87,10 +95,14 @@ class AddedTokens(Component):
         return pieces.split_out(self._parts)
 
     def _parts(self, text: str) -> Iterator[tuple[int, int, int]]:
-        position = 0
+        position = 0  # the end of the latest part
+        searched = 0  # no match starts before here
         swallowed = 0  # whitespace up to here has been scanned already
-        for start, end, token_id in self._matches(text):
-            token = self.tokens[token_id]
+        for start, _ in self._first_characters.each_in(text):
+            if start < searched or not (match := self._longest_at(text, start)):
+                continue
+            end, token_id = match
+            token, searched = self.tokens[token_id], end
             if token.single_word and self._touches_word(text, start, end):
                 continue
             if token.lstrip:
@@ -102,36 +114,30 @@ class AddedTokens(Component):
                 while end < len(text) and text[end] in WHITESPACE_CHARACTERS:
                     end += 1
                 swallowed = end
+                if self.dialect is not LAYOUT_1:  # 0.23 can match that whitespace a second time
+                    searched = end
             yield position, start, PLAIN
             yield start, end, token_id
             position = end
         yield position, len(text), PLAIN
 
-    def _matches(self, text: str) -> Iterator[tuple[int, int, int]]:
-        """Leftmost first, and of those the longest."""
-        position = 0
-        for start, _ in self._first_characters.each_in(text):
-            if start < position:
-                continue
-            node, end, found = self._trie, start, None
-            while end < len(text) and text[end] in node.children:
-                node, end = node.children[text[end]], end + 1
-                if node.token_id is not None:
-                    found = start, end, node.token_id
-            if found:
-                yield found
-                position = found[1]
+    def _longest_at(self, text: str, start: int) -> tuple[int, int] | None:
+        """The end and the ID of the longest token that starts here."""
+        node, end, found = self._trie, start, None
+        while end < len(text) and text[end] in node.children:
+            node, end = node.children[text[end]], end + 1
+            if node.token_id is not None:
+                found = end, node.token_id
+        return found
 
     def _touches_word(self, text: str, start: int, end: int) -> bool:
         neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
-        return any(character in self.unicode.set("word") for character in neighbours)
+        return any(character in self.dialect.unicode.set("single_word") for character in neighbours)
 
     @cached_property
     def _trie(self) -> _TrieNode:
         root = _TrieNode()
-        for token_id in reversed(
-            list(self.tokens)
-        ):  # of two that are spelled alike, the first wins
+        for token_id in reversed(list(self.tokens)):  # of two spelled alike, the first wins
             node = root
             for character in self.spellings[token_id]:
                 if character not in node.children:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.text import byte_alphabet
+from tokenloupe.engine.text.blind_start import rewrite_whole
 from tokenloupe.engine.text.changes import Edit, prefix
 from tokenloupe.engine.text.charset import WHITESPACE, WHITESPACE_CHARACTERS, CharSet
 from tokenloupe.engine.text.charsmap import CharsMap
@@ -34,7 +35,7 @@ class _NormalForm(Normalizer):
     unicode: UnicodeTables
 
     def normalize(self, pieces: Pieces) -> Pieces:
-        return pieces.rewrite(normal_form(type(self).__name__, self.unicode).edits)
+        return rewrite_whole(pieces, normal_form(type(self).__name__, self.unicode).edits)
 
 
 class NFD(_NormalForm):
@@ -80,7 +81,8 @@ class StripAccents(Normalizer):
         return "Removes combining marks; an accent that is part of its letter stays."
 
     def normalize(self, pieces: Pieces) -> Pieces:
-        return replace_each(pieces, self.unicode.set("marks"), "")
+        marks = self.unicode.set("marks")
+        return rewrite_whole(pieces, lambda text: (Edit(*at, "") for at in marks.each_in(text)))
 
 
 @dataclass(frozen=True)
@@ -153,7 +155,7 @@ class Strip(Normalizer):
         return f"Removes whitespace from the {'start' if self.strip_left else 'end'}."
 
     def normalize(self, pieces: Pieces) -> Pieces:
-        return pieces.rewrite(self._edits)
+        return rewrite_whole(pieces, self._edits)
 
     def _edits(self, text: str) -> Iterator[Edit]:
         start, end = 0, len(text)
@@ -205,7 +207,7 @@ class Precompiled(Normalizer):
         return "Replaces characters by SentencePiece's built-in table, usually NFKC and clean-up."
 
     def normalize(self, pieces: Pieces) -> Pieces:
-        return pieces.rewrite(self.precompiled_charsmap.edits)
+        return rewrite_whole(pieces, self.precompiled_charsmap.edits)
 
 
 @dataclass(frozen=True)

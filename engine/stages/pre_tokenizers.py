@@ -12,7 +12,7 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import Char, Component
 from tokenloupe.engine.stages.normalizers import replace_each
 from tokenloupe.engine.stages.splitting import IN_WORDS, Behavior, cut
-from tokenloupe.engine.text import byte_alphabet
+from tokenloupe.engine.text import blind_start, byte_alphabet
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.changes import Edit, prefix
 from tokenloupe.engine.text.charset import WHITESPACE, CharSet
@@ -33,6 +33,10 @@ class PreTokenizer(Component):
 
     @abstractmethod
     def pre_tokenize(self, pieces: Pieces) -> Pieces: ...
+
+
+def with_prefix_space(pieces: Pieces) -> Pieces:
+    return pieces.rewrite(lambda text: [] if text[0] == " " else [prefix(" ")])
 
 
 def cut_at_each(pieces: Pieces, characters: CharSet, behavior: Behavior) -> Pieces:
@@ -182,10 +186,10 @@ class ByteLevel(PreTokenizer):
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
         if self.add_prefix_space:
-            pieces = pieces.rewrite(lambda text: [] if text[0] == " " else [prefix(" ")])
+            pieces = with_prefix_space(pieces)
         if self.use_regex:
             pieces = pieces.split(_gpt2_pattern().find)  # its matches cover any text
-        return pieces.rewrite(byte_alphabet.spelling_edits)
+        return blind_start.rewrite_cut(pieces, byte_alphabet.spelling_edits)
 
 
 @cache

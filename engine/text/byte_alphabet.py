@@ -16,6 +16,7 @@ LETTER_OF |= {byte: chr(0x100 + index) for index, byte in enumerate(_OTHERS)}
 BYTE_OF = {letter: byte for byte, letter in LETTER_OF.items()}
 
 _NOT_ITS_OWN_LETTER = re.compile(r"[^!-~]")
+_OUTSIDE = re.compile(f"[^{re.escape(''.join(BYTE_OF))}]")
 _LONG_CHARACTER = re.compile(rb"[\x80-\xff][\x80-\xbf]{0,3}")
 _ANY_CHARACTER = re.compile(rb"[\x00-\xff][\x80-\xbf]{0,3}")
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-Fa-f+][0-9A-Fa-f])>")  # the library also reads `<0x+A>`
@@ -24,6 +25,11 @@ _BYTE_TOKEN = re.compile(r"<0x([0-9A-Fa-f+][0-9A-Fa-f])>")  # the library also r
 def spell(text: str) -> str:
     """`" é"` is spelled `"ĠÃ©"`."""
     return text.encode().decode("latin-1").translate(LETTER_OF)
+
+
+def respelled(entry: str) -> str:
+    """A vocabulary entry in the alphabet, if it is not in it already."""
+    return spell(entry) if _OUTSIDE.search(entry) else entry
 
 
 def spelling_edits(text: str) -> Iterator[Edit]:

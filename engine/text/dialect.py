@@ -1,9 +1,12 @@
-"""Which library release's Unicode tables a file is read with."""
+"""Which library release a file is read as: its Unicode tables, and its pattern syntaxes."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from tokenloupe.engine.text.patterns import FancyRegex, Oniguruma, PartialOniguruma
+from tokenloupe.engine.text.patterns.translator import Translator
 from tokenloupe.engine.text.unicode import UnicodeTables
 
 
@@ -13,6 +16,19 @@ class Dialect:
 
     layout: str
     unicode: UnicodeTables
+    syntaxes: Mapping[str, type[Translator]]
+    reports_offsets: bool
 
 
-LAYOUT_1 = Dialect("1.0", UnicodeTables("components-0.23"))
+LAYOUT_1 = Dialect(
+    layout="1.0",
+    unicode=UnicodeTables("components-0.23"),
+    syntaxes={"oniguruma": Oniguruma},
+    reports_offsets=True,
+)
+LAYOUT_2 = Dialect(
+    layout="2.0",
+    unicode=UnicodeTables("components-0.23", "components-1.0"),
+    syntaxes={"oniguruma": PartialOniguruma, "fancy_regex": FancyRegex},
+    reports_offsets=False,
+)

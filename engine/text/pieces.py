@@ -32,14 +32,23 @@ class Pieces:
     added_ids: array[int]
     second_text_at: int  # the span at which the second text starts, or would
     logs: tuple[ChangeLog, ...] = ()  # every pass so far that changed something
+    has_offsets: bool = True  # False where the library keeps none: in decoding, and in layout 2.0
 
     @classmethod
-    def from_texts(cls, text: str, pair: str | None = None) -> Pieces:
+    def from_texts(cls, text: str, pair: str | None = None, *, has_offsets: bool = True) -> Pieces:
         second_text_at = len(text) + 1
         rows = Alignment.identity_rows(len(text))
         if pair:
             rows += Alignment.identity_rows(len(pair), second_text_at)
-        return cls._side_by_side([t for t in (text, pair) if t], rows, second_text_at)
+        return cls._side_by_side([t for t in (text, pair) if t], rows, second_text_at, has_offsets)
+
+    @classmethod
+    def from_strings(cls, strings: Sequence[str], *, has_offsets: bool) -> Pieces:
+        """Each is a text of its own, and none is empty."""
+        rows = array("i")
+        for string in strings:
+            rows += Alignment.identity_rows(len(string))
+        return cls._side_by_side(strings, rows, len(rows), has_offsets)
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[str], numbers: Sequence[int]) -> Pieces:
@@ -49,13 +58,24 @@ class Pieces:
         rows = array("i", [0]) * (ROW * sum(lengths))
         for column, places in ((2, numbers), (3, [number + 1 for number in numbers])):
             rows[column::ROW] = array("i", chain.from_iterable(map(repeat, places, lengths)))
-        return cls._side_by_side(tokens, rows, max(numbers, default=0) + 2)
+        return cls._side_by_side(tokens, rows, max(numbers, default=0) + 2, has_offsets=False)
 
     @classmethod
-    def _side_by_side(cls, texts: Sequence[str], rows: array[int], second_text_at: int) -> Pieces:
+    def _side_by_side(
+        cls, texts: Sequence[str], rows: array[int], second_text_at: int, has_offsets: bool
+    ) -> Pieces:
         cuts = array("i", accumulate(map(len, texts), initial=0))
         plain = array("q", [PLAIN]) * len(texts)
-        return cls("".join(texts), Alignment(rows), cuts[:-1], cuts[1:], plain, second_text_at)
+        return cls(
+            "".join(texts),
+            Alignment(rows),
+            cuts[:-1],
+            cuts[1:],
+            plain,
+            second_text_at,
+            (),
+            has_offsets,
+        )
 
     def __len__(self) -> int:
         return len(self.starts)

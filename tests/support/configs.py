@@ -52,9 +52,15 @@ def added(content, **flags):
     return {"id": 0, "content": content, **off, **flags}
 
 
-def pattern(source):
-    """A string that starts with `re:` is a regular expression."""
-    return {"Regex": source[3:]} if source.startswith("re:") else {"String": source}
+def layout_2(model=None, **components):
+    return config(model, **components) | {"version": "2.0"}
+
+
+def pattern(source, syntax=None):
+    """A string that starts with `re:` is a regular expression. Layout 2.0 needs its syntax."""
+    if not source.startswith("re:"):
+        return {"String": source}
+    return {"Regex": {"pattern": source[3:], "syntax": syntax} if syntax else source[3:]}
 
 
 def replace(source, content):

@@ -4,6 +4,7 @@ import json
 
 import tokenizers
 
+from support.new_library import NewTokenizer
 from tokenloupe.engine import Tokenizer
 
 FIELDS = [
@@ -20,29 +21,71 @@ def fields(encoding, depth=2):
     return result
 
 
-def library_loads(config):
+def _as_text(config):
+    return config if isinstance(config, str) else json.dumps(config)
+
+
+def outcome(action):
+    """Whether the library gives a "result", an "error" or a "panic"."""
     try:
-        tokenizers.Tokenizer.from_str(config if isinstance(config, str) else json.dumps(config))
-    except BaseException:  # a panic is no Exception
-        return False
-    return True
+        action()
+    except Exception:
+        return "error"
+    except BaseException as panic:
+        if type(panic).__name__ != "PanicException":
+            raise
+        return "panic"
+    return "result"
+
+
+def library_loads(config):
+    return outcome(lambda: tokenizers.Tokenizer.from_str(_as_text(config))) == "result"
+
+
+def new_library_loads(config):
+    return outcome(lambda: NewTokenizer(config)) == "result"
 
 
 class Both:
-    """One config, loaded by us and by the library."""
+    """A layout 1.0 config, loaded by us and by 0.23.3."""
 
     def __init__(self, config):
-        text = config if isinstance(config, str) else json.dumps(config)
-        self.library = tokenizers.Tokenizer.from_str(text)
-        self.ours = Tokenizer.from_str(text)
+        self.library = tokenizers.Tokenizer.from_str(_as_text(config))
+        self.ours = Tokenizer.from_str(_as_text(config))
+
+    def expected(self, text, pair=None, add_special_tokens=True):
+        return fields(self.library.encode(text, pair, add_special_tokens=add_special_tokens))
 
     def assert_same(self, text, pair=None, add_special_tokens=True):
-        expected = self.library.encode(text, pair, add_special_tokens=add_special_tokens)
+        expected = self.expected(text, pair, add_special_tokens)
         actual = self.ours.encode(text, pair, add_special_tokens)
-        assert fields(actual) == fields(expected), (text, pair, add_special_tokens)
-        self.assert_same_decoding(expected.ids)
+        assert fields(actual) == expected, (text, pair, add_special_tokens)
+        self.assert_same_decoding(actual.ids)
         return actual
 
     def assert_same_decoding(self, ids):
         for skip in (True, False):
             assert self.ours.decode(ids, skip) == self.library.decode(ids, skip), (ids, skip)
+
+
+class BothNew(Both):
+    """A layout 2.0 config, loaded by us and by 1.0.0."""
+
+    def __init__(self, config):
+        self.library = NewTokenizer(config)
+        self.ours = Tokenizer.from_str(_as_text(config))
+
+    def expected(self, text, pair=None, add_special_tokens=True):
+        return self.library.encode(text, pair, add_special_tokens)
+
+    def assert_same(self, text, pair=None, add_special_tokens=True):
+        expected = self.expected(text, pair, add_special_tokens)
+        actual = self.ours.encode(text, pair, add_special_tokens)
+        assert {name: getattr(actual, name) for name in expected} == expected, (text, pair)
+        assert (actual.offsets, actual.overflowing) == (actual.spans, [])
+        for token_id, token in dict(zip(actual.ids, actual.tokens, strict=True)).items():
+            spelling = self.library.id_to_token(token_id)
+            assert self.ours.id_to_token(token_id) == spelling
+            assert spelling in (token, None)
+        self.assert_same_decoding(actual.ids)
+        return actual

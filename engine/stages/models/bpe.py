@@ -96,9 +96,7 @@ class BPE(Model):
     def _symbols(self, text: str, start: int, end: int) -> _Symbols:
         """Looks each character up. One that is missing becomes bytes, unknown, or nothing."""
         symbols = _Symbols()
-        waiting: list[
-            int
-        ] = []  # unknown characters; fallback bytes overtake them, as in the library
+        waiting: list[int] = []  # unknown characters, which fallback bytes overtake
 
         def emit_unknown() -> None:
             if waiting and self.unk_token is not None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tokenloupe.engine.text.byte_alphabet import byte_token
+from tokenloupe.engine.text.byte_alphabet import byte_token, respelled
 
 
 class Vocabulary:
@@ -22,6 +22,14 @@ class Vocabulary:
     def lengths(self) -> Sequence[int]:
         """The lengths that entries have, ascending: no other is worth looking up."""
         return sorted(set(map(len, self.ids)) - {0})
+
+    @cached_property
+    def in_byte_alphabet(self) -> Vocabulary:
+        """With each entry that is outside that alphabet taken for its UTF-8, and spelled in it."""
+        strays = {new: self.ids[old] for old in self.ids if (new := respelled(old)) != old}
+        if not strays:
+            return self
+        return Vocabulary(strays | {t: n for t, n in self.ids.items() if respelled(t) == t})
 
     def byte_ids(self, text: str) -> list[int] | None:
         """The `<0xNN>` entry for each UTF-8 byte of `text`, or None if one is missing."""

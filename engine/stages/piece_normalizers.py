@@ -1,0 +1,77 @@
+"""Piece normalizers mark where words start, in each stretch of text between added tokens.
+
+Only layout 2.0 has them. In layout 1.0, the ByteLevel and Metaspace pre-tokenizers do this job.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from tokenloupe.engine.stages.component import Char
+from tokenloupe.engine.stages.normalizers import Normalizer
+from tokenloupe.engine.stages.pre_tokenizers import (
+    NOT_WHITESPACE,
+    SPACE,
+    PrependScheme,
+    with_prefix_space,
+)
+from tokenloupe.engine.text.changes import Edit, prefix
+from tokenloupe.engine.text.pieces import Pieces
+from tokenloupe.engine.text.visible import quoted
+
+
+@dataclass(frozen=True)
+class PrefixSpace(Normalizer):
+    def describe(self) -> str:
+        return "Puts a space before the text, and after each added token, unless there is one."
+
+    def normalize(self, pieces: Pieces) -> Pieces:
+        return with_prefix_space(pieces)
+
+
+@dataclass(frozen=True)
+class Metaspace(Normalizer):
+    replacement: Char
+    prepend: PrependScheme
+    whitespace_match: Literal["only_space", "any_unicode"]
+
+    def describe(self) -> str:
+        what = "spaces" if self.whitespace_match == "only_space" else "whitespace between words"
+        prepends = {
+            "always": ", and puts one at the start and after each added token",
+            "first": ", and puts one at the very start",
+            "never": "",
+        }[self.prepend]
+        return f"Writes {what} as {quoted(self.replacement)}{prepends}."
+
+    def normalize(self, pieces: Pieces) -> Pieces:
+        mark = self._mark_spaces if self.whitespace_match == "only_space" else self._mark_words
+
+        def edits(index: int, text: str) -> Iterator[Edit]:
+            is_first = index == 0 or pieces.sequence(index) != pieces.sequence(index - 1)
+            return mark(text, self.prepend == "always" or (self.prepend == "first" and is_first))
+
+        return pieces.rewrite_numbered(edits)
+
+    def _mark_spaces(self, text: str, prepend: bool) -> Iterator[Edit]:
+        if prepend and text[0] not in (" ", self.replacement):
+            yield prefix(self.replacement)
+        for start, end in SPACE.each_in(text):
+            yield Edit(start, end, self.replacement)
+
+    def _mark_words(self, text: str, prepend: bool) -> Iterator[Edit]:
+        """The last whitespace before a word becomes its marker, and the rest is removed."""
+        position = 0
+        for start, end in NOT_WHITESPACE.runs_in(text):
+            is_marked = (prepend or position > 0) and text[start] != self.replacement
+            if is_marked and start == 0:
+                yield prefix(self.replacement)
+            elif is_marked:
+                yield Edit(position, start - 1, "")
+                yield Edit(start - 1, start, self.replacement)
+            else:
+                yield Edit(position, start, "")
+            position = end
+        yield Edit(position, len(text), "")

@@ -1,0 +1,64 @@
+"""A defect of `tokenizers` 0.23: text with no offset at the start of a piece is written twice.
+
+An empty match, as of `^`, puts such text there. A step that then rewrites the whole piece reads it
+from its start, but writes the result after that text. Mostly the library runs off the end and
+panics, and there we give the plain result. Where the piece shrinks enough at its end, it does not.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from tokenloupe.engine.text.changes import Edit
+from tokenloupe.engine.text.pieces import Pieces
+
+Editor = Callable[[str], Iterable[Edit]]
+
+
+def rewrite_whole(pieces: Pieces, edit: Editor) -> Pieces:
+    """For a normalizer."""
+
+    def edits(index: int, text: str) -> Iterable[Edit]:
+        blind = _blind_length(pieces, index)
+        if not blind:
+            return edit(text)
+        planned = list(edit(text))
+        if _last_offset_read(planned, len(text)) + blind >= len(text):
+            return planned
+        return [Edit(0, 0, text[:blind], offsets_from=range(blind), lag=-blind), *planned]
+
+    return pieces.rewrite_numbered(edits)
+
+
+def rewrite_cut(pieces: Pieces, edit: Editor) -> Pieces:
+    """For a pre-tokenizer. A piece that has no offset at all is written again after the result."""
+
+    def edits(index: int, text: str) -> Iterable[Edit]:
+        if _blind_length(pieces, index) < len(text):
+            return edit(text)
+        return [*edit(text), Edit(len(text), len(text), text)]
+
+    return pieces.rewrite_numbered(edits)
+
+
+def _blind_length(pieces: Pieces, index: int) -> int:
+    start = position = pieces.starts[index]
+    while pieces.has_offsets and position < pieces.ends[index]:
+        first, last = pieces.alignment.offset(position, position + 1)
+        if first < last:
+            break
+        position += 1
+    return position - start
+
+
+def _last_offset_read(edits: Sequence[Edit], length: int) -> int:
+    """The character whose offset the last character of the result takes; -1 for an empty result."""
+    end, lag = length, sum(edit.lag for edit in edits)
+    for edit in reversed(edits):
+        if edit.end < end:
+            break
+        if edit.text:
+            last = edit.start + max(edit.offsets_from) if edit.offsets_from else edit.end - 1
+            return last - lag
+        end = edit.start
+    return end - 1 - lag if end else -1
