@@ -1,6 +1,7 @@
 """Random regular expressions, and a way to see where the library and the engine match them."""
 
 import os
+import re
 from collections import Counter
 from random import Random
 
@@ -31,7 +32,11 @@ CLASS_PARTS = [
     *"abs-^&~]Aß: ",
     *r"a-z A-Z && -- ~~ \w \W \d \S \h \H \b \- \] \x61 \p{Lu} \P{Ll} \p{^L} \P{Alnum}".split(),
     *r"\p{Graph} \P{Print} \P{Word} [:upper:] [:^lower:] [ab] [^a] [^\W] [^\p{Lu}]".split(),
+    *r"\p{Alnum} \p{Blank} \p{Cntrl}".split(),
 ]
+# A class of hundreds of ranges takes as long to compile as a dozen patterns, so most are swapped.
+LARGE_CLASS = re.compile(r"\\[pP]\{\^?\w*\}|\\pL|\\[wW<>]|\\[bB](?:\{[a-z-]+\})?")
+SMALL_CLASSES = r"\s \S \H \p{Latin} \P{Latin} \p{^Han} \p{Lt} \p{Pd}".split()
 
 
 def any_constructs(chance, syntax, depth=2):
@@ -80,6 +85,8 @@ def random_case(seed, syntax):
         source, alphabet = odd_class(chance), ALPHABET + "^&~:\b"
     else:
         source, alphabet = any_constructs(chance, syntax, chance.choice([0, 1, 1, 2])), ALPHABET
+    if chance.random() < 0.9:
+        source = LARGE_CLASS.sub(lambda _: chance.choice(SMALL_CLASSES), source)
     return source, ["".join(chance.choices(alphabet, k=chance.randint(1, 9))) for _ in range(25)]
 
 
@@ -88,18 +95,19 @@ def layout_2_pattern(source, syntax):
 
 
 def library_matcher(source, syntax=Oniguruma, mark="#"):
-    """Shows the matches by replacing each with `mark`. None if the library refuses the pattern."""
+    """Replaces each match in a list of texts with `mark`. None if the library refuses."""
     if syntax is Oniguruma:
         try:
-            return tokenizers.normalizers.Replace(tokenizers.Regex(source), mark).normalize_str
+            normalizer = tokenizers.normalizers.Replace(tokenizers.Regex(source), mark)
         except Exception:
             return None
+        return lambda texts: list(map(normalizer.normalize_str, texts))
     replace = {"type": "Replace", "pattern": layout_2_pattern(source, syntax), "content": mark}
     try:
         tokenizer = NewTokenizer({"version": "2.0", "normalizer": replace, "model": BYTES_MODEL})
     except (LibraryError, PanicException):
         return None
-    return lambda text: bytes(tokenizer.encode(text)["ids"]).decode()
+    return lambda texts: [bytes(ids).decode() for ids in tokenizer.ids_of_each(texts)]
 
 
 def our_matcher(source, syntax=Oniguruma, mark="#"):
@@ -109,7 +117,7 @@ def our_matcher(source, syntax=Oniguruma, mark="#"):
         edges = [0, *(edge for span in pattern.find(text) for edge in span), len(text)]
         return mark.join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
 
-    return replace
+    return lambda texts: list(map(replace, texts))
 
 
 def outcome(source, syntax, texts):
@@ -123,9 +131,9 @@ def outcome(source, syntax, texts):
         return "refused by name" if "will not guess" in str(error) else f"{source!r}: {error}"
     if expected is None:
         return f"{source!r}: only the library refuses"
-    for text in texts:
-        if actual(text) != expected(text):
-            return f"{source!r} on {text!r}: {actual(text)!r}, not {expected(text)!r}"
+    for text, ours, theirs in zip(texts, actual(texts), expected(texts), strict=True):
+        if ours != theirs:
+            return f"{source!r} on {text!r}: {ours!r}, not {theirs!r}"
     return "alike"
 
 

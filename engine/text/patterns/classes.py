@@ -1,17 +1,16 @@
-"""Character classes for translated patterns: case folding, and a source that is quick to match."""
+"""Character classes for translated patterns, in a source that is quick to match."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 
 from tokenloupe.engine.text.charset import CharSet, spell_range
-from tokenloupe.engine.text.unicode import UnicodeTables
 
 ANYTHING = ~CharSet()
 NOT_NEWLINE = ~CharSet.of("\n")
 HEX_DIGITS = CharSet.parse("30-39 41-46 61-66")
 CONTROLS = {"t": "\t", "n": "\n", "v": "\v", "f": "\f", "r": "\r", "a": "\a", "e": "\x1b"}
+LINE_START = r"(?:\A|(?<=\n)(?!\Z))"
 LINE_BREAK = r"(?>\r\n|[\n-\r\x85\u2028\u2029])"
 
 _FAN_OUT = 6
@@ -37,17 +36,3 @@ def _branches(ranges: Sequence[tuple[int, int]]) -> str:
 
 def _subtree(ranges: Sequence[tuple[int, int]]) -> str:
     return f"[{spell_range(ranges[0][0], ranges[-1][1])}&&[{_branches(ranges)}]]"
-
-
-def same_but_for_case(members: CharSet, tables: UnicodeTables) -> CharSet:
-    """`members`, and every character that differs from one of them only in case."""
-    families = _case_families(tables)
-    is_small = sum(last - first for first, last in members.ranges) < len(families)
-    cased = members if is_small else (letter for letter in families if letter in members)
-    return members | CharSet.of("".join(families.get(letter, "") for letter in cased))
-
-
-@cache
-def _case_families(tables: UnicodeTables) -> dict[str, str]:
-    families = (first + others for first, others in tables.map("same_case").items())
-    return {letter: family for family in families for letter in family}

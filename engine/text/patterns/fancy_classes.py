@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from abc import ABC
 
-from tokenloupe.engine.limits import MAX_NESTING
 from tokenloupe.engine.text.charset import WHITESPACE, CharSet
-from tokenloupe.engine.text.patterns.classes import CONTROLS, HEX_DIGITS, same_but_for_case
+from tokenloupe.engine.text.patterns.classes import CONTROLS, HEX_DIGITS
+from tokenloupe.engine.text.patterns.folding import same_but_for_case
 from tokenloupe.engine.text.patterns.translator import Translator
 from tokenloupe.engine.text.unicode import UnicodeTables
 
 _HEX = "[0-9A-Fa-f]"
 _CODE_POINT = rf"[xuU]\{{{_HEX}{{1,8}}\}}|x{_HEX}{{2}}|u{_HEX}{{4}}|U{_HEX}{{8}}"
+# The library pastes other text in for these, which goes wrong beside some neighbours.
+_PASTED_NAME = "(?i:alnum|blank|cntrl|graph|print)"
 _PROPERTY_KINDS = {"gc": "gc", "generalcategory": "gc", "sc": "sc", "script": "sc"}
 _OPERATORS = {
     "&&": CharSet.__and__,
@@ -23,8 +25,9 @@ _OPERATORS = {
 
 class FancyClasses(Translator, ABC):
     tables = UnicodeTables("patterns-0.23", "patterns-1.0")
+    max_nesting = 32  # the library's own limits count groups, repeats and operators together
     # The library rewrites these as bracketed classes, so a hyphen after one starts no range.
-    rewritten_escapes = r"\\[hH]|\\[pP]\{\^?(?i:alnum|blank|cntrl|graph|print)\}"
+    rewritten_escapes = r"\\[hH]"
 
     def word(self, *, in_brackets: bool) -> CharSet:
         return self.tables.set("special/word")
@@ -46,7 +49,11 @@ class FancyClasses(Translator, ABC):
     def class_escape(self, *, in_brackets: bool) -> CharSet | None:
         if match := self.take(r"\\([pP])(?:\{(\^?)([^}]*)\}|([A-Za-z]))"):
             members = self._folded(self._property(match[3] or match[4] or "", match[0]))
-            return ~members if (match[1] == "P") != bool(match[2]) else members
+            negated = (match[1] == "P") != bool(match[2])
+            is_pasted = re.fullmatch(_PASTED_NAME, match[3] or "")
+            if is_pasted and ("i" in self.flags or (negated and in_brackets)):
+                raise self.unsupported(f"{match[0]} under (?i), or negated inside a class")
+            return ~members if negated else members
         if self.sees(r"\\[pP]"):
             raise self.invalid(r"a property needs a name in braces, as in \p{L}")
         if match := self.take(r"\\([dDwWsShH])"):
@@ -68,27 +75,32 @@ class FancyClasses(Translator, ABC):
             candidates = [f"{_PROPERTY_KINDS.get(kind[0])}/{value}"]
         else:
             candidates = [f"special/{name.lower()}", f"gc/{value}", f"sc/{value}", f"is/{value}"]
+        is_ambiguous = value == "c" and "is" in name.lower()
         for candidate in candidates:
-            if name.isascii() and name.lower() != "isc" and self.tables.has(candidate):
+            if name.isascii() and not is_ambiguous and self.tables.has(candidate):
                 return self.tables.set(candidate)
         raise self.unsupported(f"an unknown or rare property, {spelling}")
 
     def bracketed(self, depth: int = 1) -> CharSet:
         """Reads a class from after its `[`."""
-        if depth > MAX_NESTING:
-            raise self.unsupported(f"classes nested more than {MAX_NESTING} deep")
         negated = self.take(r"\^")
         leading = self.take(r"-+|\]")
         members = self._union(depth, leading[0] if leading else "")
         while operator := self.take("&&|--|~~"):
+            depth += 1
+            self.charge(4 * len(members.ranges))
             members = _OPERATORS[operator[0]](members, self._union(depth))
         self.take(r"\]")
         return ~members if negated else members
 
     def _union(self, depth: int, leading: str = "") -> CharSet:
-        ranges = set(CharSet.of(leading).ranges)
+        if depth > self.max_nesting:
+            raise self.unsupported(f"classes and operators more than {self.max_nesting} deep")
+        ranges = list(CharSet.of(leading).ranges)
         while not self.sees(r"\]|&&|--|~~"):
-            ranges.update(self._item(depth).ranges)
+            item = self._item(depth).ranges
+            self.charge(4 * len(item))
+            ranges += item
         return self._folded(CharSet(ranges))
 
     def _item(self, depth: int) -> CharSet:
@@ -103,7 +115,7 @@ class FancyClasses(Translator, ABC):
         is_rewritten = self.sees(self.rewritten_escapes)
         if (members := self.class_escape(in_brackets=True)) is not None:
             if self.sees(starts_range) and not is_rewritten:
-                raise self.invalid('a range cannot start with a class; "\\-" is a hyphen')
+                raise self.unsupported('a range that starts with a class ("\\-" is a hyphen)')
             return members
         first = last = self.literal(in_brackets=True)
         if self.take(starts_range):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from tokenloupe.engine.text.charset import CharSet
+from tokenloupe.engine.text.patterns import rewrites
 from tokenloupe.engine.text.patterns.classes import ANYTHING, LINE_BREAK, NOT_NEWLINE, class_source
 from tokenloupe.engine.text.patterns.fancy_classes import FancyClasses
-from tokenloupe.engine.text.patterns.translator import Node, anchor
+from tokenloupe.engine.text.patterns.nodes import Counts, Node, anchor
 
 QUANTIFIER = r"[?*+]|\{(?=[\d,])(\d{0,18})(,(\d{0,18}))?\}"
 _WORD_EDGES = {
@@ -17,13 +19,14 @@ _WORD_EDGES = {
     r"\b{start-half}": "nw nn",
     r"\b{end-half}": "wn nn",
 }
+_MISREAD = "which the library rewrites to mean something else"
 _ANCHORS = {r"\A": r"\A", r"\z": r"\Z", r"\Z": r"(?=\n*\Z)", r"\G": r"\G", r"\K": r"\K"}
 
 
 class FancyRegex(FancyClasses):
     skips_after_empty_match = True
     line_start = r"(?<![^\n])"
-    word_edge_spelling = r"\\b\{(?:start|end)(?:-half)?\}|\\b(?!\{[^\d,])|\\[B<>]"
+    word_edge_spelling = r"\\b\{(?:start|end)(?:-half)?\}|\\[bB<>]"
 
     def __init__(self, source: str) -> None:
         super().__init__(source)
@@ -47,6 +50,10 @@ class FancyRegex(FancyClasses):
             raise self.unsupported(
                 "a lookbehind of varying length that holds a group, a word edge or a lookaround"
             )
+        if is_behind and self._choices > choices:
+            self.check_size(5 * node.size)  # the library has less room for these
+        if rewrites.joins_twin_repeats(node):
+            raise self.unsupported(f"twin repeats round an optional part, as in a+b?a+, {_MISREAD}")
         self._choices += bool(self.sees(r"\|"))
         return node
 
@@ -58,7 +65,7 @@ class FancyRegex(FancyClasses):
             return node
         if match := self.take(r"\.|\\[NO]"):
             takes_newline = match[0] == r"\O" or (match[0] == "." and "s" in self.flags)
-            return Node(class_source(ANYTHING if takes_newline else NOT_NEWLINE))
+            return _class(ANYTHING if takes_newline else NOT_NEWLINE)
         if self.take(r"\\R"):
             self._choices += 1
             self._backtrackers += 1
@@ -68,9 +75,9 @@ class FancyRegex(FancyClasses):
         if self.take(r"\("):
             return self._group()
         if self.take(r"\["):
-            return Node(class_source(self.bracketed()))
+            return _class(self.bracketed())
         if (members := self.class_escape(in_brackets=False)) is not None:
-            return Node(class_source(members))
+            return _class(members)
         return self.character(self.literal())
 
     def _anchor(self) -> Node | None:
@@ -86,6 +93,8 @@ class FancyRegex(FancyClasses):
             return anchor(_ANCHORS[match[0]])
         if match := self.take(self.word_edge_spelling):
             self._backtrackers += 1
+            if match[0] in (r"\b", r"\B") and self.skip_comments() and self.sees(r"\{"):
+                raise self.unsupported(rf"an unknown or rare {match[0]}{{…}}")
             return self.word_edge(self.word(in_brackets=False), _WORD_EDGES[match[0]])
         return None
 
@@ -94,11 +103,12 @@ class FancyRegex(FancyClasses):
 
     def repeated_once(self, node: Node) -> Node | None:
         self.skip_comments()
-        if "x" in self.flags and self.sees(r"\{[\d,]*(?:[\s#]|\(\?#)"):
-            raise self.unsupported("a space or a comment inside {…} under (?x)")
+        if self.sees(r"\{[\d,]*\(\?#") or ("x" in self.flags and self.sees(r"\{[\d,]*[\s#]")):
+            raise self.unsupported("a comment, or a space under (?x), inside {…}")
         if not (match := self.take(QUANTIFIER)):
             return None
-        self.check_repeatable(node)
+        if node.is_anchor or not node.source:
+            raise self.unsupported("a repeat of an anchor, a lookaround or nothing")
         least, most = self.counts(match)
         self.skip_comments()
         is_lazy = bool(self.take(r"\?")) != ("U" in self.flags)
@@ -106,14 +116,26 @@ class FancyRegex(FancyClasses):
         if most is not None and most < least:
             least, most = most, least
         self._choices += least != most
-        node = self.repeat(node, least, most, "?" * is_lazy)
-        if is_atomic and self.looks_behind():
+        self._check_repeat(node, Counts(least, most))
+        if not is_atomic:
+            return self.repeat(node, least, most, "?" * is_lazy)
+        if self.looks_behind():
             raise self.unsupported("a possessive repeat in a lookbehind")
-        return node._replace(source=f"(?>{node.source})") if is_atomic else node
+        node = self.repeat(node, least, most, "?" * is_lazy)
+        return self.combined(f"(?>{node.source})", node.can_be_empty, [node])
 
-    def check_repeatable(self, node: Node) -> None:
-        if node.is_anchor or not node.source:
-            raise self.unsupported("a repeat of an anchor, a lookaround or nothing")
+    def _check_repeat(self, body: Node, counts: Counts) -> None:
+        if rewrites.rolls_twin_repeats(body, counts):
+            raise self.unsupported(f"twin repeats in a repeat, as in (a+(ba+)?)+, {_MISREAD}")
+        if rewrites.repeats_lazy_repeat(body):
+            raise self.unsupported(f"a repeat of a lazy repeat, as in (a+?)*, {_MISREAD}")
+        if body.uncaptured is not body and body.uncaptured.counts:
+            self.captures_are_exact = False
+
+    def repeat(self, node: Node, least: int, most: int | None, manner: str = "") -> Node:
+        """The library writes out every possible turn, and refuses a result that is too large."""
+        whole = super().repeat(node, least, most, manner)
+        return whole._replace(size=self.combined("", False, [node], most or least or 1).size)
 
     def takes_possessive(self, quantifier: str, least: int, most: int | None) -> bool:
         if most is not None and most < least:
@@ -160,3 +182,9 @@ class FancyRegex(FancyClasses):
 
     def caseless(self, text: str) -> str:
         return self.any_case(text)
+
+
+def _class(members: CharSet) -> Node:
+    """`size` is an upper estimate of the room that the library needs for the class."""
+    is_ascii = all(last < 0x80 for _, last in members.ranges)
+    return Node(class_source(members), size=15 * len(members.ranges) + (0 if is_ascii else 500))

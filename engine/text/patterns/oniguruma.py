@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import cache
 
 from tokenloupe.engine.limits import MAX_NESTING
 from tokenloupe.engine.text.charset import WHITESPACE, CharSet
@@ -12,16 +11,17 @@ from tokenloupe.engine.text.patterns.classes import (
     CONTROLS,
     HEX_DIGITS,
     LINE_BREAK,
+    LINE_START,
     NOT_NEWLINE,
     class_source,
-    same_but_for_case,
 )
-from tokenloupe.engine.text.patterns.translator import Node, Translator, anchor
+from tokenloupe.engine.text.patterns.folding import full_folds, same_but_for_case
+from tokenloupe.engine.text.patterns.nodes import Node, anchor
+from tokenloupe.engine.text.patterns.translator import Translator
 from tokenloupe.engine.text.unicode import UnicodeTables
 
 MAX_REPEAT = 100_000
 _INTERVAL = r"\{(?=,?\d)(\d{0,9})(,(\d{0,9}))?\}"
-LINE_START = r"(?:\A|(?<=\n)(?!\Z))"
 _ANCHORS = {
     "^": LINE_START,
     "$": r"(?=\n|\Z)",
@@ -183,9 +183,12 @@ class Oniguruma(Translator):
         shared, ranges = ANYTHING, list(self._bracket_item(depth) if self.sees(r"\]") else ())
         while not self.take(r"\]"):
             if self.take("&&"):
+                self.charge(4 * len(shared.ranges))
                 shared, ranges = shared & CharSet(ranges), []
             else:
-                ranges += self._bracket_item(depth)
+                item = self._bracket_item(depth)
+                self.charge(4 * len(item))
+                ranges += item
         return shared & CharSet(ranges)
 
     def _bracket_item(self, depth: int) -> tuple[tuple[int, int], ...]:
@@ -198,6 +201,8 @@ class Oniguruma(Translator):
         elif match := self.take(r"\[(\^?)"):
             members = self._bracket_members(depth + 1)
             members = ~members if match[1] else members
+            if self.sees(starts_range):
+                raise self.unsupported('a hyphen after a nested class ("\\-" is a hyphen)')
         else:
             members = self._class_escape(in_brackets=True)
         if members is not None:
@@ -218,31 +223,10 @@ class Oniguruma(Translator):
 
     def caseless(self, text: str) -> str:
         """Full case folding: `ß` matches `SS`, and `ss` matches `ß`."""
-        long_folds = self.tables.map("long_folds")
-        folded = [letter.casefold() for letter in text]
-        parts, position = [], 0
-        while position < len(text):
-            whole = long_folds.get(text[position])
-            ends = [position + 1] if whole else []
-            for end in (position + 2, position + 3):
-                joined = "".join(folded[position:end])
-                if len(joined) == end - position and joined in _letters_folding_to(self.tables):
-                    whole, ends = joined, [*ends, end]
-            if whole is None:
-                parts.append(self.any_case(text[position]))
-                position += 1
-                continue
-            if self.looks_behind():
+        parts = []
+        for folded, letters in full_folds(text, self.tables):
+            if letters and self.looks_behind():
                 raise self.unsupported("a lookbehind in which (?i) folds one letter into several")
-            letters = CharSet.of(_letters_folding_to(self.tables)[whole])
-            parts.append(f"(?:{self.any_case(whole)}|{class_source(letters)})")
-            position = ends[-1]
+            source = self.any_case(folded)
+            parts.append(f"(?:{source}|{class_source(CharSet.of(letters))})" if letters else source)
         return "".join(parts)
-
-
-@cache
-def _letters_folding_to(tables: UnicodeTables) -> dict[str, str]:
-    letters: dict[str, str] = {}
-    for letter, folded in tables.map("long_folds").items():
-        letters[folded] = letters.get(folded, "") + letter
-    return letters

@@ -2,28 +2,48 @@
 
 from __future__ import annotations
 
+import re
+
 from tokenloupe.engine.text.charset import CharSet
+from tokenloupe.engine.text.patterns.classes import LINE_START
 from tokenloupe.engine.text.patterns.fancy_regex import FancyRegex
-from tokenloupe.engine.text.patterns.oniguruma import LINE_START
-from tokenloupe.engine.text.patterns.translator import Node
+from tokenloupe.engine.text.patterns.nodes import Node
+
+MAX_STACKED_REPEATS = 3
 
 
 class PartialOniguruma(FancyRegex):
     line_start = LINE_START
     word_edge_spelling = r"\\[bB]"
-    rewritten_escapes = rf"{FancyRegex.rewritten_escapes}|\\[wW]"
+    rewritten_escapes = r"\\[hHwW]"
 
     def __init__(self, source: str) -> None:
         super().__init__(source)
         self.flags = frozenset("m")
+        self._has_words = bool(re.search(r"\\[wWbB]", source))
+
+    # The library swaps \w and \b in the pattern's text, by a count of brackets that these upset.
+    def skip_comments(self) -> bool:
+        start = self.position
+        anything_left = super().skip_comments()
+        if self._has_words and re.search(r"[\[\\]", self.source[start : self.position]):
+            raise self.unsupported(r'\w or \b as well as a comment that holds "[" or "\"')
+        return anything_left
+
+    def bracketed(self, depth: int = 1) -> CharSet:
+        if self._has_words and self.sees(r"\^?\]"):
+            raise self.unsupported(r'\w or \b as well as a class that opens with "]" (write "\]")')
+        return super().bracketed(depth)
 
     def word(self, *, in_brackets: bool) -> CharSet:
         return self.tables.set("bracketed_word" if in_brackets else "bare_word")
 
     def repeated(self, node: Node) -> Node:
-        while again := self.repeated_once(node):
+        for _ in range(MAX_STACKED_REPEATS + 1):
+            if not (again := self.repeated_once(node)):
+                return node
             node = again
-        return node
+        raise self.unsupported(f"more than {MAX_STACKED_REPEATS} quantifiers in a row")
 
     def takes_possessive(self, quantifier: str, least: int, most: int | None) -> bool:
         if len(quantifier) == 1:

@@ -9,16 +9,16 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from itertools import groupby
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
-from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import MAX_NESTING
 from tokenloupe.engine.text.charset import CharSet, spell_range
-from tokenloupe.engine.text.patterns.classes import class_source, same_but_for_case
+from tokenloupe.engine.text.patterns.classes import class_source
+from tokenloupe.engine.text.patterns.folding import same_but_for_case
+from tokenloupe.engine.text.patterns.nodes import Counts, Node, anchor
+from tokenloupe.engine.text.patterns.scanner import Scanner
 from tokenloupe.engine.text.unicode import UnicodeTables
-from tokenloupe.engine.text.visible import quoted
 
-MAX_SIZE = 2_000_000  # of the translation, with its repeats written out as `regex` would
 _UNSUPPORTED = {
     r"\\[XyY]": r"a grapheme cluster escape (\X, \y or \Y)",
     r"\\g[<']": r"a subexpression call (\g<…>)",
@@ -28,33 +28,20 @@ _UNSUPPORTED = {
 }
 
 
-class Node(NamedTuple):
-    """A translated part of a pattern."""
-
-    source: str
-    can_be_empty: bool = False
-    is_anchor: bool = False
-    caseless_text: str | None = None  # for plain letters under (?i): neighbours fold together
-    size: int = 0
-
-
-def anchor(source: str) -> Node:
-    return Node(source, can_be_empty=True, is_anchor=True)
-
-
-class Translator(ABC):
+class Translator(Scanner, ABC):
     """A recursive-descent parser. A subclass supplies what its syntax does differently."""
 
     tables: ClassVar[UnicodeTables]
+    max_nesting: ClassVar[int] = MAX_NESTING
     skips_after_empty_match: ClassVar[bool] = False  # even one that `\K` made empty
 
     def __init__(self, source: str) -> None:
-        self.source = source
-        self.position = 0
+        super().__init__(source)
         self.flags: frozenset[str] = frozenset()
         self.open_groups: list[str] = []  # how each enclosing group began
         self.group_names: list[str | None] = []  # one per capturing group so far
         self.closed_groups: dict[int, Node] = {}
+        self.captures_are_exact = True
 
     def translate(self) -> Node:
         node = self.alternatives()
@@ -77,6 +64,7 @@ class Translator(ABC):
     def alternatives(self) -> Node:
         branches = [self.branch()]
         while self.take(r"\|"):
+            self.charge(0)
             branches.append(self.branch())
         if len(branches) == 1:
             return branches[0]
@@ -86,7 +74,9 @@ class Translator(ABC):
     def branch(self) -> Node:
         nodes: list[Node] = []
         while self.skip_comments() and not self.sees(r"[|)]"):
-            nodes.append(self.repeated(self.atom()))
+            atom = self.atom()
+            self.charge(0 if atom.parts else len(atom.source))
+            nodes.append(self.repeated(atom))
         merged: list[Node] = []
         for is_caseless, run in groupby(nodes, key=lambda node: node.caseless_text is not None):
             if is_caseless:
@@ -100,9 +90,8 @@ class Translator(ABC):
 
     def combined(self, source: str, can_be_empty: bool, parts: list[Node], times: int = 1) -> Node:
         size = times * sum(max(part.size, len(part.source), 20) for part in parts)
-        if size > MAX_SIZE:
-            raise self.unsupported("a pattern or a repeat count this large")
-        return Node(source, can_be_empty, size=size)
+        self.check_size(size)
+        return Node(source, can_be_empty, size=size, parts=tuple(parts))
 
     def group(self, opening: str, flags: frozenset[str] | None = None) -> Node:
         """Reads a group's inside and its `)`. `opening` is how `regex` begins such a group."""
@@ -121,8 +110,8 @@ class Translator(ABC):
         return whole._replace(is_anchor=looks_around)
 
     def nested(self, opening: str, flags: frozenset[str]) -> Node:
-        if len(self.open_groups) >= MAX_NESTING:
-            raise self.unsupported(f"groups nested more than {MAX_NESTING} deep")
+        if len(self.open_groups) >= self.max_nesting:
+            raise self.unsupported(f"groups nested more than {self.max_nesting} deep")
         outer_flags, self.flags = self.flags, flags
         self.open_groups.append(opening)
         node = self.alternatives()
@@ -153,14 +142,27 @@ class Translator(ABC):
 
     def repeat(self, node: Node, least: int, most: int | None, manner: str = "") -> Node:
         """`manner` is `?` for a lazy repeat and `+` for a possessive one."""
-        if node.can_be_empty and most != 1:
-            raise self.unsupported("a repeat of something that can match nothing, as in (a?)*")
         if manner == "+" and self.looks_behind():
             raise self.unsupported("a possessive repeat in a lookbehind")
-        source = f"(?:{node.source}){{{least},{'' if most is None else most}}}{manner}"
-        return self.combined(source, node.can_be_empty or least == 0, [node], max(least, 1))
+        if node.can_be_empty and most not in (0, 1):
+            source = self._endless_run(node, most, manner)
+        else:
+            source = f"(?:{node.source}){{{least},{'' if most is None else most}}}{manner}"
+        whole = self.combined(source, node.can_be_empty or least == 0, [node], max(least, 1))
+        return whole._replace(counts=Counts(least, most, manner))
+
+    def _endless_run(self, node: Node, most: int | None, manner: str) -> str:
+        """Engines differ on a turn that matches nothing, but all agree that `(a?)+` is `a*`."""
+        inner = node.uncaptured
+        is_run = inner.counts and not inner.counts.manner and inner.parts[0].is_plain
+        if not is_run or most is not None or manner == "?" or inner.counts == Counts(0, 0):
+            raise self.unsupported("a repeat of something that can match nothing, as in (a|b?)*")
+        self.captures_are_exact &= inner is node
+        empty_groups = "()" * (node.source.count("(") - inner.source.count("("))
+        return f"{empty_groups}(?:{inner.parts[0].source})*{manner}"
 
     def group_called(self, name: str | None) -> int:
+        self.charge(len(self.group_names))
         if not name or self.group_names.count(name) != 1:
             raise self.unsupported(r"a \k<…> that does not name exactly one earlier group")
         return self.group_names.index(name) + 1
@@ -168,6 +170,8 @@ class Translator(ABC):
     def backreference(self, number: int) -> Node:
         if number not in self.closed_groups:
             raise self.unsupported("a backreference to a group that has not ended before it")
+        if not self.captures_are_exact:
+            raise self.unsupported("a backreference after a repeated repeat, as in (a*)+")
         if "i" in self.flags:
             raise self.unsupported("a backreference under (?i)")
         return Node(rf"\g<{number}>", self.closed_groups[number].can_be_empty)
@@ -198,36 +202,6 @@ class Translator(ABC):
         while self.take(comment + (r"|[ \t\n\r\f]|#[^\n]*" if "x" in self.flags else "")):
             pass
         return self.position < len(self.source)
-
-    def sees(self, expected: str) -> re.Match[str] | None:
-        return re.compile(expected, re.DOTALL | re.ASCII).match(self.source, self.position)
-
-    def take(self, expected: str) -> re.Match[str] | None:
-        if match := self.sees(expected):
-            self.position = match.end()
-        return match
-
-    def take_character(self, missing: str) -> str:
-        if match := self.take("."):
-            return match[0]
-        raise self.invalid(missing)
-
-    def code_point(self, code: int) -> str:
-        if code > 0x10FFFF or 0xD800 <= code <= 0xDFFF:
-            raise self.unsupported(f"the code point {code:X}, which is not a character")
-        return chr(code)
-
-    def invalid(self, fault: str) -> TokenizerError:
-        return TokenizerError(f"The pattern {self._place()} is not valid: {fault}.")
-
-    def unsupported(self, construct: str) -> TokenizerError:
-        return TokenizerError(
-            f"The pattern {self._place()} uses {construct}. Tokenloupe cannot match that exactly "
-            "as the library does, and will not guess. Write the pattern without it."
-        )
-
-    def _place(self) -> str:
-        return f"{quoted(self.source, 60)}, at character {self.position},"
 
 
 def literal_source(text: str) -> str:
