@@ -12,6 +12,7 @@ from typing import NoReturn
 from tokenloupe.cli.serve import serve
 from tokenloupe.cli.trace import print_trace
 from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.limits import OUT_OF_MEMORY
 from tokenloupe.engine.text.visible import printable
 
 UNUSABLE_INPUT = 2
@@ -32,6 +33,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except TokenizerError as error:
         for problem in error.problems:
             print(f"tokenloupe: {printable(str(problem))}", file=sys.stderr)
+        return UNUSABLE_INPUT
+    except MemoryError:
+        print(f"tokenloupe: {OUT_OF_MEMORY}", file=sys.stderr)
         return UNUSABLE_INPUT
     except KeyboardInterrupt:
         return 130

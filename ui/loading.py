@@ -12,6 +12,7 @@ from cachetools import LRUCache, cached
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.config.hub import OnHub
 from tokenloupe.engine.config.sources import OnDisk, Origin, locate
+from tokenloupe.engine.limits import OUT_OF_MEMORY
 from tokenloupe.ui import launch
 from tokenloupe.ui.downloads import Download
 from tokenloupe.ui.samples import SAMPLES
@@ -95,10 +96,12 @@ def _open(
     except TokenizerError as error:
         # A copy, for the original's traceback and context hold all that was parsed.
         workspace.failure = Failure(name, source, TokenizerError.of(error.problems), origin, data)
-        return
-    workspace.loaded, workspace.failure = Loaded(name, source, tokenizer, origin), None
-    if source != "Sample":
-        workspace.sample = None
+    except MemoryError:
+        workspace.failure = Failure(name, source, TokenizerError(OUT_OF_MEMORY), origin, None)
+    else:
+        workspace.loaded, workspace.failure = Loaded(name, source, tokenizer, origin), None
+        if source != "Sample":
+            workspace.sample = None
 
 
 # Only a visitor who has the very same bytes gets a cached tokenizer, or waits for it to load.

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from tokenloupe.engine.limits import OUT_OF_MEMORY
 from tokenloupe.ui import assets, sidebar, workspace
 
 PAGES_FOLDER = Path(__file__).parents[1] / "pages"
@@ -33,6 +34,8 @@ def run(all_pages: Sequence[st.Page]) -> None:
             sidebar.show(workspace.current())
         st.session_state[_FRAME_IS_DRAWN] = True
         page.run()
+    except MemoryError:
+        st.error(OUT_OF_MEMORY)
     except Exception:
         logging.getLogger(__name__).exception("The page failed")
         st.error(

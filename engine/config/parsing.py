@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NoReturn
 
-from tokenloupe.engine.config import lookalikes, repeats, wrappers
+from tokenloupe.engine.config import lookalikes, repeats, sizes, wrappers
 from tokenloupe.engine.config.document import Json, Number, child, lone_surrogate
 from tokenloupe.engine.errors import Remark, TokenizerError
-from tokenloupe.engine.limits import MAX_FILE_BYTES, MAX_JSON_VALUES, MAX_NESTING
+from tokenloupe.engine.limits import MAX_FILE_BYTES, MAX_JSON_VALUES, MAX_NESTING, OUT_OF_MEMORY
 from tokenloupe.engine.text.files import decode_file, place
 from tokenloupe.engine.text.visible import quoted
 
@@ -47,12 +47,16 @@ def parse_text(text: str) -> tuple[Json, list[Remark]]:
     if not text.strip():
         raise TokenizerError("The file is empty. Bring a model's tokenizer.json.")
     _check_value_count(text)
-    document, notes = _parse_wrapped(text)
+    try:
+        document, notes = _parse_wrapped(text)
+    except MemoryError:
+        raise TokenizerError(OUT_OF_MEMORY) from None
     if isinstance(document, str) and document.lstrip().startswith("{"):
         document, inner_notes = parse_text(document)
         note = _refused_by_library("The JSON was saved inside a JSON string, and was taken out.")
         return document, [*notes, note, *inner_notes]
     lookalikes.refuse_by_keys(document)
+    sizes.check_sizes(document)
     return document, notes
 
 

@@ -16,13 +16,14 @@ _FENCE = re.compile(r"^[ \t]*(?:```|~~~).*$", re.MULTILINE)
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*(?s:.*?)(?:\*/|\Z))")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])")
+_LONGEST_TITLE = 1_000_000
 _MOST_MATCHES = 2 * MAX_JSON_VALUES  # a key and a value each; more cannot be JSON within the limit
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 def peeled(text: str) -> Iterator[tuple[str, str]]:
     """Each time that a layer comes off: the text so far, and a sentence on what it was."""
-    opening = _OPENING.search(text)
+    opening = _OPENING.search(text, 0, _LONGEST_TITLE)
     if opening and text.lstrip()[0] not in '["' and (before := text[: opening.start()].strip()):
         fence = _FENCE.search(text, opening.start()) if _FENCE.search(before) else None
         end = fence.start() if fence else len(text)

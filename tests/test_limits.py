@@ -1,0 +1,104 @@
+"""Each limit is refused with its message, by a process that may use no more than 4 GB."""
+
+import json
+import resource
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import configs as c
+from support.browser import TOKENLOUPE
+
+MB = 2**20
+CODE = c.SAMPLES / "code-bpe.json"
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the cap works only on Linux")
+
+
+def refusal(*words, stdin=None, memory=4096 * MB):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+
+    command = [TOKENLOUPE, "trace", *words, "--json"]
+    result = subprocess.run(command, stdin=stdin, capture_output=True, text=True, preexec_fn=cap)
+    assert "Traceback" not in result.stderr
+    assert result.returncode in (1, 2)
+    return result.stderr or json.dumps(json.loads(result.stdout)["error"])
+
+
+@pytest.fixture
+def file(tmp_path):
+    yield tmp_path / "tokenizer.json"
+    (tmp_path / "tokenizer.json").unlink()  # pytest would keep it, and it may be large
+
+
+def written(**parts):
+    return json.dumps(c.config(c.bpe("ab"), **parts))
+
+
+def normalizers(members):
+    return written(normalizer=c.typed("Sequence", normalizers=members))
+
+
+FILES = {
+    "size": (lambda: " " * (200 * MB + 1), "limit is 200 MB"),
+    "nesting": (lambda: "[" * 65 + "]" * 65, "more than 64 levels"),
+    "endless nesting": (lambda: "[" * MB, "more than 64 levels"),
+    "nesting in a pattern": (
+        lambda: written(pre_tokenizer=c.split("re:" + "(" * 65 + "a" + ")" * 65)),
+        "nested more than 64 deep",
+    ),
+    "empty lists": (lambda: "[" + "[]," * 63 * MB + "0]", "limit is 5,000,000"),
+    "tiny numbers": (lambda: "[" + "0.1," * 47 * MB + "0]", "limit is 5,000,000"),
+    "endless lines": (lambda: "a\n" * 95 * MB + "{}", "looks like a vocab.txt"),
+    "a long pattern": (
+        lambda: written(normalizer=c.replace("a" * 190 * MB, "b")),
+        "/normalizer: These settings hold 199,229,472 characters, and Tokenloupe's limit is 1,",
+    ),
+    "many components": (lambda: normalizers([c.typed("NFD")] * 200_000), "limit is 1,000,000"),
+    "a long added token": (
+        lambda: written(added_tokens=[c.added("a" * 190 * MB)]),
+        "/added_tokens: The added tokens hold 199,229,440 characters",
+    ),
+    "backtracking": (lambda: written(pre_tokenizer=c.split("re:(a|aa)+b")), "took too long"),
+    "chained replacements": (
+        lambda: normalizers([c.replace("a", "a" * 100)] * 8),
+        "grows the text past 20,000,000 characters",
+    ),
+    "padding": (lambda: written(padding=c.padding(4_000_000_000)), "more than 10,000,000 tokens"),
+    "padding to a multiple": (
+        lambda: written(padding=c.padding(multiple=4_000_000_000)),
+        "more than 10,000,000 tokens",
+    ),
+    "overflow": (lambda: written(truncation=c.truncation(5000, 4999)), "10,000,000 tokens"),
+}
+
+
+@pytest.mark.parametrize("kind", FILES)
+def test_a_file_past_a_limit_is_refused(kind, file):
+    content, words = FILES[kind]
+    file.write_text(content())
+    assert words in refusal(file, "a" * 10_000 + " b")
+
+
+@pytest.mark.parametrize("characters", [1_000_001, 190 * MB])
+def test_a_long_text_is_refused(characters, file):
+    file.write_text("a" * characters)
+    message = refusal(CODE, "--text-file", file)
+    assert "1,000,000" in message
+    assert "Use a part of it" in message
+
+
+def test_endless_input_is_refused():
+    with Path("/dev/zero").open("rb") as zeros:
+        assert "more than 1,000,000 characters" in refusal(CODE, "--text-file", "-", stdin=zeros)
+    with subprocess.Popen(["cat", "/dev/zero"], stdout=subprocess.PIPE) as endless:
+        assert "limit is 200 MB" in refusal("/dev/stdin", "a", stdin=endless.stdout)
+        endless.kill()
+
+
+def test_a_machine_with_less_memory_gets_a_message(file):
+    file.write_text(written(padding=c.padding(9_000_000)))
+    assert "not enough memory" in refusal(file, "a", memory=700 * MB)
