@@ -36,6 +36,7 @@ def each_source(rows):
 
 ALIKE = [
     (SYNTAXES, r"\N \O \R \Z (?i)[^a] (?i)ffi (?i)ſT (?i)ﬃ ((?i)a)b (?:(?i)a)b []a] [a-b-c]"),
+    (SYNTAXES, r"\d+\.?\d\d* (?:aa*(?:ba+)?)+"),
     (SYNTAXES, r"(\s*)+ (?:a?)*b (a*)*+b (?:\d*){2,} (?:a?){0} a*b?a* \s*,?\s* (?<=^|\s)."),
     (NEW, r"(?s-m:^.) (?U)a+ (?U)a+? a+?+b a{2}{1} {1} \u{e9} (?P<n>a)(?P=n) (?<n>a)\1 (?i-)a"),
     (NEW, r"[--a] [+--] []-a] [a&&&b] [\h-z] [[:foo:]] [\b\A] (?i)[^\P{Lu}] (?i)[a-z--B]"),
