@@ -26,7 +26,7 @@ NEW = [FancyRegex, PartialOniguruma]
 IN_USE = "".join(CharSet.parse("0-D7FF E000-33FFF E0000-E0FFF"))
 VACANT = "".join(CharSet.parse("34000-DFFFF E1000-10FFFF"))
 if not IS_LONG:
-    IN_USE, VACANT = IN_USE[:0x250] + IN_USE[0x250::97], VACANT[::9973]
+    IN_USE, VACANT = IN_USE[:0x180] + IN_USE[0x180::293], VACANT[::9973]
 
 POSIX = "alnum alpha ascii blank cntrl digit graph lower print punct space upper xdigit word"
 CLASSES = [

@@ -167,6 +167,6 @@ def test_rows_that_only_the_library_supports(source, text, in_library, name):
 
 def test_a_very_long_run_of_spaces_overflows_only_the_new_library():
     source, texts = r"\s+(?!\S)|\s+|a", [" " * 1_100_000]
-    with pytest.raises(LibraryError, match="(?i)stack"):
+    with pytest.raises(LibraryError, match=r"(?i)stack"):
         library_matcher(source, PartialOniguruma)(texts)
     assert our_matcher(source, PartialOniguruma)(texts) == library_matcher(source)(texts) == ["#"]

@@ -53,7 +53,7 @@ def test_a_corner_of_the_syntax_matches_as_in_the_library(syntax, source):
 
 INVALID = [
     (SYNTAXES, r"*a a) (a [a [z-a] (a)\2 (?a)a \p{Nonsense} \p{L (?#a"),
-    (OLD, r"^* (?<=\z) (?<=(?<!a))"),
+    (OLD, r"^* (?<=\z) (?<=(?<!a)) (?:a|^)? (?<=a*b?) (?<!c|a?b?) [a-\d]"),
     (NEW, r"\141 \cA \x6 \x{d800} [\N] (?-u)a (?) (?=a)* (?<=a++) (?<=(a+))\1 \p{XDigit} \p{IsC}"),
     (NEW, r"[\d-a] [a-\d] \p{sc=Lu} \p{gc=Latin} \w{1,250} (?<=\w{1,60}) .{11000} a{0,150000}"),
     (NEW, "(" * 64 + "a" + ")" * 64 + " [a" + "&&a" * 250 + "] a" + "{1}" * 6 + "*+*"),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC
+from collections.abc import Callable
 
 from tokenloupe.engine.text.charset import WHITESPACE, CharSet
 from tokenloupe.engine.text.patterns.classes import CONTROLS, HEX_DIGITS
@@ -16,7 +17,7 @@ _CODE_POINT = rf"[xuU]\{{{_HEX}{{1,8}}\}}|x{_HEX}{{2}}|u{_HEX}{{4}}|U{_HEX}{{8}}
 # The library pastes other text in for these, which goes wrong beside some neighbours.
 _PASTED_NAME = "(?i:alnum|blank|cntrl|graph|print)"
 _PROPERTY_KINDS = {"gc": "gc", "generalcategory": "gc", "sc": "sc", "script": "sc"}
-_OPERATORS = {
+_OPERATORS: dict[str, Callable[[CharSet, CharSet], CharSet]] = {
     "&&": CharSet.__and__,
     "--": CharSet.__sub__,
     "~~": lambda left, right: (left | right) - (left & right),

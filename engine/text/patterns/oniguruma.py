@@ -36,6 +36,17 @@ _ANCHORS = {
 class Oniguruma(Translator):
     tables = UnicodeTables("patterns-0.23")
 
+    def choice(self, branches: list[Node]) -> Node:
+        """The library will not repeat `(?:a|^)`, any more than `^`."""
+        return super().choice(branches)._replace(is_anchor=any(b.is_anchor for b in branches))
+
+    def branch(self) -> Node:
+        node = super().branch()
+        is_optional = all(part.can_be_empty and not part.is_anchor for part in node.parts)
+        if len(node.parts) > 1 and is_optional and self.looks_behind():
+            raise self.unsupported("a lookbehind of several parts that are all optional")
+        return node
+
     def atom(self) -> Node:
         self.refuse_rare_constructs()
         if self.sees(rf"[?*+]|{_INTERVAL}"):
@@ -212,7 +223,7 @@ class Oniguruma(Translator):
         first = last = self._bracket_literal()
         if self.take(starts_range):
             if self.sees(r"\[|\\[dDwWsShH]|\\[pP]\{"):
-                raise self.invalid('a range cannot end with a class; "\\-" is a hyphen')
+                raise self.unsupported('a range that ends with a class ("\\-" is a hyphen)')
             last = self._bracket_literal()
             if last < first:
                 raise self.invalid("a range runs backwards")

@@ -66,8 +66,9 @@ class Translator(Scanner, ABC):
         while self.take(r"\|"):
             self.charge(0)
             branches.append(self.branch())
-        if len(branches) == 1:
-            return branches[0]
+        return branches[0] if len(branches) == 1 else self.choice(branches)
+
+    def choice(self, branches: list[Node]) -> Node:
         source = "|".join(branch.source for branch in branches)
         return self.combined(f"(?:{source})", any(b.can_be_empty for b in branches), branches)
 
