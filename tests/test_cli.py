@@ -7,12 +7,14 @@ import subprocess
 import termios
 
 import pytest
+from streamlit.web import cli as streamlit_cli
 
 from support import configs as c
 from support import hub
 from support.browser import TOKENLOUPE
 from tokenloupe.cli import main
 from tokenloupe.engine.config.hub import OnHub
+from tokenloupe.ui import launch
 
 CODE = str(c.SAMPLES / "code-bpe.json")
 
@@ -135,6 +137,23 @@ def test_a_missing_file_exits_2_and_is_not_sought_on_the_hub(words, capsys, monk
 def test_bad_usage_exits_2(words):
     with pytest.raises(SystemExit, match="2"):
         main(words)
+
+
+@pytest.mark.parametrize(
+    ("words", "is_local", "address"),
+    [
+        ([], True, "localhost"),
+        (["--hosted"], False, "localhost"),
+        (["--hosted", "--address", "0.0.0.0"], False, "0.0.0.0"),
+    ],
+)
+def test_only_a_hosted_app_listens_elsewhere(words, is_local, address, monkeypatch):
+    flags = []
+    monkeypatch.setattr(launch, "settings", launch.settings)
+    monkeypatch.setattr(streamlit_cli, "main", lambda given, **_: flags.extend(given))
+    assert main(words) == 0
+    assert launch.settings.is_local == is_local
+    assert f"--server.address={address}" in flags
 
 
 @pytest.mark.hub

@@ -5,17 +5,19 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 from typing import NoReturn
 
 from tokenloupe.engine.config import lookalikes, repeats, sizes, wrappers
 from tokenloupe.engine.config.document import Json, Number, child, lone_surrogate
-from tokenloupe.engine.errors import Remark, TokenizerError
+from tokenloupe.engine.errors import Refusal, Remark, TokenizerError
 from tokenloupe.engine.limits import MAX_FILE_BYTES, MAX_JSON_VALUES, MAX_NESTING, OUT_OF_MEMORY
 from tokenloupe.engine.text.files import decode_file, place
 from tokenloupe.engine.text.visible import quoted
 
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_BEFORE_CONSTANT = re.compile(r'(?:[^"NI-]++|-(?!I)|"(?:[^"\\]++|\\.)*+")*+')  # NaN or Infinity
 
 
 def check_file_size(size: int) -> None:
@@ -89,7 +91,7 @@ def _parse_wrapped(text: str) -> tuple[Json, list[Remark]]:
 
 
 def _refused_by_library(what_was_done: str) -> Remark:
-    return Remark("", f"{what_was_done} The library refuses such a file.")
+    return Refusal("", f"{what_was_done} The library refuses such a file.")
 
 
 def parse_json(text: str) -> Json:
@@ -109,7 +111,10 @@ def _load(text: str, notes: list[Remark]) -> Json:
 
     try:
         document = json.loads(
-            text, parse_float=Number, parse_constant=_refuse_constant, object_pairs_hook=as_object
+            text,
+            parse_float=Number,
+            parse_constant=partial(_refuse_constant, text),
+            object_pairs_hook=as_object,
         )
     except RecursionError:
         raise _too_deep() from None
@@ -123,7 +128,7 @@ def _load(text: str, notes: list[Remark]) -> Json:
     if as_written:
         # Listed first, because settling may remove a key from an object that is being walked.
         places = [(at, each) for at, each in _containers(document, "") if id(each) in as_written]
-        notes += repeats.settle((at, *as_written[id(each)]) for at, each in places)
+        notes += repeats.settle(document, ((at, *as_written[id(each)]) for at, each in places))
     return document
 
 
@@ -157,8 +162,10 @@ def _syntax_message(text: str, error: json.JSONDecodeError) -> str:
     )
 
 
-def _refuse_constant(name: str) -> NoReturn:
-    raise TokenizerError(f"The file holds {name}, which is not JSON. Put a finite number there.")
+def _refuse_constant(text: str, name: str) -> NoReturn:
+    before = _BEFORE_CONSTANT.match(text)
+    where = place(text, before.end() if before else 0)
+    raise TokenizerError(f"{name} at {where} is not JSON. Put a finite number there.")
 
 
 def _refuse_surrogates(document: Json) -> None:

@@ -1,6 +1,6 @@
 """A key that stands twice in one object. The library's answer depends on where that is.
 
-In most places it keeps the last. In the places listed here, it refuses the file.
+In layout 2.0 it keeps the last. In layout 1.0 it does too, except in the places listed here.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from tokenloupe.engine.config.document import Json, child, found
-from tokenloupe.engine.errors import Remark, TokenizerError
+from tokenloupe.engine.errors import Refusal, Remark, TokenizerError
 from tokenloupe.engine.text.visible import quoted
 
 Pairs = Sequence[tuple[str, Json]]
@@ -33,10 +33,13 @@ _REFUSED_IN_PROCESSOR = {
 }
 
 
-def settle(objects: Iterable[tuple[str, Json, Pairs]]) -> list[Remark]:
+def settle(document: Json, objects: Iterable[tuple[str, Json, Pairs]]) -> list[Remark]:
     """Takes each object with its pointer and its pairs as written. Gives a note for each key."""
+    is_layout_2 = isinstance(document, dict) and document.get("version") == "2.0"
     remarks = (
-        _settle_key(pointer, owner, key, values)
+        _last_was_used(pointer, key, values)
+        if is_layout_2
+        else _in_layout_1(pointer, owner, key, values)
         for pointer, owner, pairs in objects
         for key, values in _repeated(pairs)
     )
@@ -57,9 +60,17 @@ def _repeated(pairs: Pairs) -> Iterator[tuple[str, list[Json]]]:
     return iter(repeated.items())
 
 
-def _settle_key(pointer: str, owner: Json, key: str, values: list[Json]) -> Remark:
-    at = child(pointer, key)
-    fact = f"The key {quoted(key)} stands here {len(values):,} times"
+def _fact(key: str, values: list[Json]) -> str:
+    return f"The key {quoted(key)} stands here {len(values):,} times"
+
+
+def _last_was_used(pointer: str, key: str, values: list[Json], caveat: str = "") -> Remark:
+    outcome = f"As in the library, the last one was used: {found(values[-1])}."
+    return Remark(child(pointer, key), f"{_fact(key, values)}. {outcome}{caveat}")
+
+
+def _in_layout_1(pointer: str, owner: Json, key: str, values: list[Json]) -> Remark:
+    at, fact = child(pointer, key), _fact(key, values)
     processor = owner if re.fullmatch(_PROCESSOR, pointer) else {}
     if {"sep", "cls"} <= processor.keys() and key in ("trim_offsets", "add_prefix_space"):
         del owner[key]  # the library gives up on RobertaProcessing, and tries BertProcessing
@@ -69,8 +80,7 @@ def _settle_key(pointer: str, owner: Json, key: str, values: list[Json]) -> Rema
             if other != values[-1]:
                 both = f"as {found(other)} and as {found(values[-1])}"
                 raise TokenizerError(f"{fact}, {both}. The library refuses that too. Keep one.", at)
-        return Remark(at, f"{fact}, with the same value. The library refuses such a file.")
-    note = f"{fact}. As in the library, the last one was used: {found(values[-1])}."
-    if re.fullmatch(f"|{_PROCESSOR}/special_tokens", pointer):
-        note += " The library also refuses the file if an earlier one is faulty."
-    return Remark(at, note)
+        return Refusal(at, f"{fact}, with the same value. The library refuses such a file.")
+    reads_each = re.fullmatch(f"|{_PROCESSOR}/special_tokens", pointer)
+    caveat = " The library also refuses the file if an earlier one is faulty."
+    return _last_was_used(pointer, key, values, caveat if reads_each else "")

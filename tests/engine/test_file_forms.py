@@ -98,6 +98,8 @@ KERAS = json.dumps({"class_name": "Tokenizer", "config": {"word_index": "{}"}})
         (b'{"model_max_length": 1024}', "tokenizer_config.json"),
         (b'{"model_type": "bert"}', "config.json"),
         (b"", "empty"),
+        (b'{"NaN \\" I": -1,\n "b": NaN}', "NaN at line 2, column 7"),
+        (b'{"a": -Infinity}', "-Infinity at line 1, column 7"),
         (CLEAN.replace("é", "слово").encode("cp1251"), "0xF1 at line 15, column 8"),
         (CLEAN.encode()[:-20], "cut short"),
         (b"[" * 65 + b"]" * 65, "64 levels"),

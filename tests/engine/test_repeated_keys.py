@@ -6,9 +6,11 @@ import pytest
 import tokenizers
 
 from support import configs as c
+from support.new_library import NewTokenizer, saved_as_layout_2
 from support.oracle import Both
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.config.document import child
+from tokenloupe.engine.errors import Refusal
 
 EXTRA = {"unread": 1}
 ENDS = {"sep": ["a", 0], "cls": ["b", 1]}
@@ -71,7 +73,8 @@ CASES = [(EVERYTHING, pointer) for pointer in keys(EVERYTHING)] + [
 def test_the_note_says_what_the_library_does(config, pointer):
     text = with_repeat(config, pointer)
     [note] = [each for each in Tokenizer.from_str(text).notes if each.pointer == pointer]
-    if library_loads(text):
+    assert isinstance(note, Refusal) != library_loads(text)
+    if not isinstance(note, Refusal):
         assert "As in the library" in note.message
         Both(text).assert_same("ab c q")
     else:
@@ -103,6 +106,18 @@ def test_the_last_value_is_used(pointer, earlier):
 def test_a_later_null_undoes_a_component(key):
     text = with_repeat(EVERYTHING | {key: None}, f"/{key}", json.dumps(EVERYTHING[key]))
     Both(text).assert_same("ab c q" * 9)
+
+
+def test_in_layout_2_the_last_value_is_used_everywhere():
+    config = json.loads(saved_as_layout_2(EVERYTHING))
+    assert {"/model/type", "/added_tokens/0/id", "/padding/pad_id"} < set(keys(config))
+    for pointer in keys(config):
+        text = with_repeat(config, pointer, "77")
+        tokenizer = Tokenizer.from_str(text)
+        assert tokenizer.encode("ab c q").ids == NewTokenizer(text).encode("ab c q")["ids"]
+        [note] = [each for each in tokenizer.notes if "2 times" in each.message]
+        assert note.pointer == pointer
+        assert "refuses" not in note.message
 
 
 def test_every_repeated_key_is_mentioned():
