@@ -8,6 +8,7 @@ MAX_ADDED_CHARACTERS = 5_000_000
 MAX_TEXT_CHARACTERS = 1_000_000
 MAX_TEXT_FILE_BYTES = 4 * MAX_TEXT_CHARACTERS + 4  # in the widest encoding, with its mark
 MAX_WORKING_CHARACTERS = 20_000_000  # what the stages may grow a text to
+MAX_REWRITTEN_CHARACTERS = 100_000_000  # summed over the steps, for a trace keeps each result
 MAX_TOKENS = 10_000_000  # what a template or padding may grow an encoding to
 
 # For a machine that runs out all the same.

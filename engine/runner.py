@@ -36,7 +36,7 @@ def encode(
     for added_tokens in pipeline.normalized_added_tokens:
         pieces = _text_step(steps, added_tokens, pieces, lambda it, p: it.cut_out(p))
     for normalizer in pipeline.piece_normalizers:
-        pieces = _text_step(steps, normalizer, pieces, _normalize)
+        pieces = _text_step(steps, normalizer, pieces, lambda it, p: it.normalize(p))
     for pre_tokenizer in pipeline.pre_tokenizers:
         pieces = _text_step(steps, pre_tokenizer, pieces, lambda it, p: it.pre_tokenize(p))
 

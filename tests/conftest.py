@@ -8,6 +8,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 from playwright.sync_api import sync_playwright
 
+os.environ["RUST_BACKTRACE"] = "0"  # the library panics often here, and backtraces are slow
 pytest.register_assert_rewrite("support")
 
 from support import browser as driver  # noqa: E402
@@ -19,6 +20,15 @@ def pytest_runtest_makereport(item, call):
     if report.skipped and os.environ.get("TOKENLOUPE_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"Nothing may skip here: {report.longrepr}"
     return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Prints what tests have counted with `record_property("report", text)`."""
+    for test in terminalreporter.getreports("passed"):
+        for name, text in test.user_properties:
+            if name == "report":
+                terminalreporter.section(test.head_line)
+                terminalreporter.line(text)
 
 
 @pytest.fixture(scope="session")

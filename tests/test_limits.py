@@ -67,6 +67,10 @@ FILES = {
         lambda: normalizers([c.replace("a", "a" * 100)] * 8),
         "grows the text past 20,000,000 characters",
     ),
+    "many steps": (
+        lambda: normalizers([c.replace("a", "a" * 100)] + [c.typed("NFD")] * 200),
+        "more than 100,000,000 characters in all",
+    ),
     "padding": (lambda: written(padding=c.padding(4_000_000_000)), "more than 10,000,000 tokens"),
     "padding to a multiple": (
         lambda: written(padding=c.padding(multiple=4_000_000_000)),

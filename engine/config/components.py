@@ -143,6 +143,11 @@ class ComponentReader:
                 continue
             if self._is_new and slot is not MODEL:
                 self._note_refusal(pointer, f'this, read here as {shape}, until its "type" says so')
+            elif shape == "Precompiled":
+                message = (
+                    f'This was read as {shape}. The library refuses it until its "type" says so.'
+                )
+                self.notes.append(Refusal(pointer, message))
             elif shape != name:
                 self.notes.append(Remark(pointer, _shape_note(value, shape, errors)))
             return components

@@ -12,11 +12,13 @@ from functools import cache
 from typing import Any, TypeVar
 
 from tokenloupe.engine.config.components import Placed, place
+from tokenloupe.engine.config.document import Json
 from tokenloupe.engine.config.pipeline import Pipeline
-from tokenloupe.engine.config.templates import TYPE_IDS, as_id_template
+from tokenloupe.engine.config.templates import AS_IS, TYPE_IDS, as_id_template
 from tokenloupe.engine.errors import Remark
 from tokenloupe.engine.stages import decoders, piece_normalizers, release_one
 from tokenloupe.engine.stages.component import Component, TokenId
+from tokenloupe.engine.stages.models import WordLevel
 from tokenloupe.engine.stages.pre_tokenizers import (
     GPT2_PATTERN,
     ByteLevel,
@@ -34,7 +36,9 @@ C = TypeVar("C", bound=Component)
 BYTE_LEVEL = "/model/byte_level"
 
 
-def converted(pipeline: Pipeline) -> Pipeline:
+def converted(pipeline: Pipeline, document: Json) -> Pipeline:
+    if document.get("pre_tokenizer") is None and isinstance(pipeline.model.component, WordLevel):
+        pipeline = replace(pipeline, piece_normalizers=list(_keeping_empty_pieces(pipeline)))
     pipeline = _with_bytes(_with_metaspace(pipeline))
     return replace(
         pipeline,
@@ -55,6 +59,13 @@ def _in_place_of(old: Placed[Any], new: C, stage: Stage | None = None) -> Placed
         spells_bytes=new.spells_bytes,
     )
     return Placed(label, new)
+
+
+def _keeping_empty_pieces(pipeline: Pipeline) -> Iterator[Placed[Any]]:
+    for each in pipeline.piece_normalizers:
+        if isinstance(each.component, piece_normalizers.Metaspace):
+            each = Placed(each.label, release_one.HollowMetaspace(**vars(each.component)))
+        yield each
 
 
 def _with_metaspace(pipeline: Pipeline) -> Pipeline:
@@ -135,8 +146,10 @@ def _split(source: str, behavior: Any) -> Split:
 def _templates(pipeline: Pipeline) -> Iterator[Placed[Any]]:
     for each in pipeline.post_processors:
         template = as_id_template(each.component)
-        runnable = template.runnable(pipeline.spelling) if template else release_one.NoTrimming()
-        yield _in_place_of(each, runnable)
+        if template is None or template == AS_IS:
+            yield _in_place_of(each, release_one.Idle())
+        else:
+            yield _in_place_of(each, template.runnable(pipeline.spelling))
 
 
 def _pad(pipeline: Pipeline, padding: Any) -> dict[str, Any]:

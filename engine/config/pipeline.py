@@ -67,6 +67,8 @@ class Pipeline:
         return f"[ID {token_id}]" if token is None else token
 
     def for_decoder(self, token_id: int, token: str) -> str:
-        """A model that decodes by itself passes an added token on as plain text."""
-        is_plain = self.decodes_bytes and token_id not in self.model.component.vocab.tokens
-        return byte_alphabet.spell(token) if is_plain else token
+        """A model that decodes by itself knows its own entries. Any other token is plain text."""
+        if not self.decodes_bytes:
+            return token
+        entry = self.model.component.vocab.tokens.get(token_id)
+        return byte_alphabet.spell(token) if entry is None else byte_alphabet.respelled(entry)

@@ -47,7 +47,9 @@ def read_pipeline(
     pipeline = _as_named(document, parent, dialect or stated, stated)
     if pipeline.dialect is LAYOUT_1:
         return pipeline
-    return converted(replace(pipeline, notes=[*pipeline.notes, *refusals(pipeline, document)]))
+    return converted(
+        replace(pipeline, notes=[*pipeline.notes, *refusals(pipeline, document)]), document
+    )
 
 
 def _as_named(

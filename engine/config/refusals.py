@@ -8,7 +8,7 @@ from typing import Any
 from tokenloupe.engine.config.components import Placed
 from tokenloupe.engine.config.document import Json
 from tokenloupe.engine.config.pipeline import Pipeline
-from tokenloupe.engine.config.templates import TYPE_IDS, IdTemplate, as_id_template
+from tokenloupe.engine.config.templates import AS_IS, TYPE_IDS, IdTemplate, as_id_template
 from tokenloupe.engine.errors import Refusal
 from tokenloupe.engine.stages.models import BPE
 from tokenloupe.engine.stages.post_processors import TextSlot
@@ -63,12 +63,17 @@ def _pre_tokenizers(pipeline: Pipeline, value: Json) -> Iterator[Fault]:
         elif isinstance(component, ByteLevel):
             if not isinstance(pipeline.model.component, BPE):
                 yield pointer, "a ByteLevel pre-tokenizer with a model other than BPE"
-            if component.add_prefix_space and len(outer) > 1:
+            others = [each for each in outer if each["type"] != "Metaspace" or _splits(each)]
+            if component.add_prefix_space and len(others) > 1:
                 yield f"{pointer}/add_prefix_space", "this flag beside other pre-tokenizers"
             later = {each.label.pointer: each.component for each in members[index + 1 :]}
             for at in places[max(places.index(pointer), 1) + 1 :]:
                 if not _may_follow_byte_level(later.get(at), pipeline):
                     yield at, "this pre-tokenizer after ByteLevel"
+
+
+def _splits(metaspace: Json) -> bool:
+    return metaspace.get("split") is not False
 
 
 def _may_follow_byte_level(component: object, pipeline: Pipeline) -> bool:
@@ -85,9 +90,8 @@ def _may_follow_byte_level(component: object, pipeline: Pipeline) -> bool:
         and (component.individual_digits or not DIGIT_LETTERS.issuperset(token))
         for token in model.vocab.ids
     )
-    minds_cuts = model.continuing_subword_prefix or model.end_of_word_suffix
-    minds_cuts = minds_cuts or (model.ignore_merges and any(len(t) > 1 for t in model.vocab.ids))
-    return not minds_cuts and not any(would_be_cut)
+    affixes = model.continuing_subword_prefix, model.end_of_word_suffix
+    return affixes == (None, None) and not any(would_be_cut)
 
 
 def _bpe(pipeline: Pipeline, value: Json) -> Iterator[Fault]:
@@ -115,9 +119,9 @@ def _bpe(pipeline: Pipeline, value: Json) -> Iterator[Fault]:
 
 
 def _post_processors(members: Sequence[Placed[Any]], value: Json) -> Iterator[Fault]:
-    if value.get("type") == "Sequence" and not value.get("processors"):
-        yield "/post_processor", "an empty Sequence of post-processors"
-    templates = [each for each in members if as_id_template(each.component)]
+    for pointer in _empty_sequences(value, "/post_processor"):
+        yield pointer, "an empty Sequence of post-processors"
+    templates = [each for each in members if as_id_template(each.component) not in (None, AS_IS)]
     for each in templates[1:]:
         yield each.label.pointer, "a second post-processor that adds tokens"
     for each in members:
@@ -130,3 +134,11 @@ def _post_processors(members: Sequence[Placed[Any]], value: Json) -> Iterator[Fa
                 if texts != due:
                     what = f"a template that does not hold {' and then '.join(due)}, once"
                     yield f"{each.label.pointer}/{key}", what
+
+
+def _empty_sequences(value: Json, pointer: str) -> Iterator[str]:
+    if value.get("type") == "Sequence":
+        if not value.get("processors"):
+            yield pointer
+        for index, member in enumerate(value.get("processors") or ()):
+            yield from _empty_sequences(member, f"{pointer}/processors/{index}")

@@ -56,6 +56,9 @@ class IdTemplate(Component):
         return TemplateProcessing(single, pair, specials)
 
 
+AS_IS = IdTemplate((TextSlot(0, 0),), (TextSlot(0, 0), TextSlot(1, 1)))
+
+
 def as_id_template(processor: Component) -> IdTemplate | None:
     """None for a processor that only trims offsets, which this layout does not have."""
     if not isinstance(processor, BertProcessing | RobertaProcessing):

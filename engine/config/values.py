@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal
 
 from tokenloupe.engine.config.document import Json, child
@@ -40,6 +40,10 @@ def variant(value: Json, names: list[str], expected: str, pointer: str) -> tuple
     return name, content, child(pointer, name)
 
 
+# A variant of a tokenizer has the same patterns, and they take longer to compile than all the rest.
+_compiled = lru_cache(maxsize=64)(Pattern)
+
+
 def _pattern(stated: Dialect, reader: FieldReader, value: Json, pointer: str) -> Pattern:
     name, content, pointer = variant(value, ["String", "Regex"], PATTERN, pointer)
     syntax = "oniguruma"
@@ -51,7 +55,7 @@ def _pattern(stated: Dialect, reader: FieldReader, value: Json, pointer: str) ->
         reader.notes.append(Refusal(pointer, message))
     source = reader.read(str, content, pointer)
     try:
-        return Pattern(source, reader.dialect.syntaxes[syntax] if name == "Regex" else None)
+        return _compiled(source, reader.dialect.syntaxes[syntax] if name == "Regex" else None)
     except TokenizerError as error:
         raise error.under(pointer) from None
 

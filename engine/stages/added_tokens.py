@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -46,11 +46,12 @@ class AddedVocabulary:
                 token_id, next_id = next_id, next_id + 1
             self.ids[token.content] = token_id
             self.tokens[token_id] = token
-        self._special = frozenset(token.content for token in tokens if token.special)
+        self._special = frozenset(token.content for token in tokens if token.special) - {""}
 
         # A normalized token is searched for, and decoded, in its own normalized form.
+        entries = tokens if dialect is LAYOUT_1 else self.tokens.values()
         contents = list(
-            {token.content: None for token in tokens if token.content and token.normalized}
+            {each.content: None for each in entries if each.content and each.normalized}
         )
         forms = dict(zip(contents, normalize(contents), strict=True))
         self.spellings = {
@@ -98,10 +99,12 @@ class AddedTokens(Component):
         position = 0  # the end of the latest part
         searched = 0  # no match starts before here
         swallowed = 0  # whitespace up to here has been scanned already
-        for start, _ in self._first_characters.each_in(text):
+        for start in self._possible_starts(text):
             if start < searched or not (match := self._longest_at(text, start)):
                 continue
             end, token_id = match
+            if end == searched > 0:
+                continue  # an empty match, where another has just ended
             token, searched = self.tokens[token_id], end
             if token.single_word and self._touches_word(text, start, end):
                 continue
@@ -121,9 +124,15 @@ class AddedTokens(Component):
             position = end
         yield position, len(text), PLAIN
 
+    def _possible_starts(self, text: str) -> Iterable[int]:
+        if self._trie.token_id is not None:
+            return range(len(text) + 1)
+        return (start for start, _ in self._first_characters.each_in(text))
+
     def _longest_at(self, text: str, start: int) -> tuple[int, int] | None:
         """The end and the ID of the longest token that starts here."""
-        node, end, found = self._trie, start, None
+        node, end = self._trie, start
+        found = None if node.token_id is None else (end, node.token_id)
         while end < len(text) and text[end] in node.children:
             node, end = node.children[text[end]], end + 1
             if node.token_id is not None:
@@ -144,6 +153,8 @@ class AddedTokens(Component):
                     node.children[character] = _TrieNode()
                 node = node.children[character]
             node.token_id = token_id
+        if self.dialect is not LAYOUT_1:  # in 0.23, one that normalizes to nothing is everywhere
+            root.token_id = None
         return root
 
     @cached_property

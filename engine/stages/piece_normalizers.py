@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from tokenloupe.engine.stages.component import Char
@@ -47,13 +48,13 @@ class Metaspace(Normalizer):
         return f"Writes {what} as {quoted(self.replacement)}{prepends}."
 
     def normalize(self, pieces: Pieces) -> Pieces:
+        return pieces.rewrite_numbered(partial(self._edits, pieces)).without_empty()
+
+    def _edits(self, pieces: Pieces, index: int, text: str) -> Iterator[Edit]:
+        is_first = index == 0 or pieces.sequence(index) != pieces.sequence(index - 1)
+        prepend = self.prepend == "always" or (self.prepend == "first" and is_first)
         mark = self._mark_spaces if self.whitespace_match == "only_space" else self._mark_words
-
-        def edits(index: int, text: str) -> Iterator[Edit]:
-            is_first = index == 0 or pieces.sequence(index) != pieces.sequence(index - 1)
-            return mark(text, self.prepend == "always" or (self.prepend == "first" and is_first))
-
-        return pieces.rewrite_numbered(edits)
+        return mark(text, prepend)
 
     def _mark_spaces(self, text: str, prepend: bool) -> Iterator[Edit]:
         if prepend and text[0] not in (" ", self.replacement):

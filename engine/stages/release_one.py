@@ -4,9 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
-from tokenloupe.engine.stages import decoders, models, post_processors, pre_tokenizers, truncation
+from tokenloupe.engine.stages import (
+    decoders,
+    models,
+    piece_normalizers,
+    post_processors,
+    pre_tokenizers,
+    truncation,
+)
 from tokenloupe.engine.text import byte_alphabet
+from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.tokens import Token
@@ -24,6 +33,21 @@ class Replace(decoders.Replace):
 
     def normalize(self, pieces: Pieces) -> Pieces:
         return pieces if self._is_idle else super().normalize(pieces)
+
+
+class HollowMetaspace(piece_normalizers.Metaspace):
+    """With no pre-tokenizer, a stretch that it empties still reaches a WordLevel model."""
+
+    def normalize(self, pieces: Pieces) -> Pieces:
+        if self.whitespace_match == "only_space":
+            return super().normalize(pieces)
+
+        def is_blank(text: str) -> bool:
+            return not text.strip(WHITESPACE_CHARACTERS)
+
+        edits = partial(self._edits, pieces)
+        marked = pieces.rewrite_numbered(lambda at, text: () if is_blank(text) else edits(at, text))
+        return marked.hollowed(index for index, text in enumerate(pieces) if is_blank(text))
 
 
 class FixedLength(pre_tokenizers.FixedLength):
@@ -86,11 +110,11 @@ class WordPiece(models.WordPiece):
 
 
 @dataclass(frozen=True)
-class NoTrimming(post_processors.PostProcessor):
-    """All that is left of the ByteLevel post-processor."""
+class Idle(post_processors.PostProcessor):
+    """Stands for ByteLevel, which has no offsets to trim here, or a template of the texts alone."""
 
     def describe(self) -> str:
-        return "Does nothing: it would trim offsets, and this layout has none."
+        return "Adds no tokens, and changes nothing."
 
     def special_count(self, is_pair: bool) -> int:
         return 0

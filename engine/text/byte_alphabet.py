@@ -28,8 +28,8 @@ def spell(text: str) -> str:
 
 
 def respelled(entry: str) -> str:
-    """A vocabulary entry in the alphabet, if it is not in it already."""
-    return spell(entry) if _OUTSIDE.search(entry) else entry
+    """A vocabulary entry, with each character that is not a letter of the alphabet spelled."""
+    return _OUTSIDE.sub(lambda match: spell(match[0]), entry)
 
 
 def spelling_edits(text: str) -> Iterator[Edit]:

@@ -6,7 +6,10 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain, repeat
+from typing import Any
 
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.limits import MAX_REWRITTEN_CHARACTERS
 from tokenloupe.engine.text.alignment import ROW, Alignment, Span
 from tokenloupe.engine.text.changes import ChangeLog, Edit
 from tokenloupe.engine.text.rewriting import Rewriter, check_length
@@ -32,6 +35,7 @@ class Pieces:
     added_ids: array[int]
     second_text_at: int  # the span at which the second text starts, or would
     logs: tuple[ChangeLog, ...] = ()  # every pass so far that changed something
+    written: int = 0  # the characters and cuts that all passes so far have left in memory
     has_offsets: bool = True  # False where the library keeps none: in decoding, and in layout 2.0
 
     @classmethod
@@ -73,8 +77,7 @@ class Pieces:
             cuts[1:],
             plain,
             second_text_at,
-            (),
-            has_offsets,
+            has_offsets=has_offsets,
         )
 
     def __len__(self) -> int:
@@ -94,11 +97,12 @@ class Pieces:
         start, end = self.starts[index], self.ends[index]
         if start < end:
             return self.alignment.span(start, end)
-        gap = self.alignment.gap(start, closes_piece=True)
+        next_start = self.starts[index + 1] if index + 1 < len(self) else len(self.text)
+        gap = self.alignment.gap(start, closes_piece=start == next_start)
         return gap, gap
 
     def sequence(self, index: int) -> int:
-        """0 for a piece of the first text, 1 for one of the second. It must not be empty."""
+        """0 for a piece of the first text, 1 for one of the second."""
         position = self.alignment.gap(self.starts[index], closes_piece=False)
         return int(position >= self.second_text_at)
 
@@ -123,7 +127,7 @@ class Pieces:
                     added_ids.append(part_id)
             if covered < stop:
                 log.add(covered, stop, "")
-        return replace(self, starts=starts, ends=ends, added_ids=added_ids, logs=self._with(log))
+        return self._after(log, len(starts), starts=starts, ends=ends, added_ids=added_ids)
 
     def rewrite(self, edit: Callable[[str], Iterable[Edit]]) -> Pieces:
         """Applies the edits that `edit` returns for each piece. They must come left to right."""
@@ -142,10 +146,18 @@ class Pieces:
             cuts.append(rewriter.length)
             opening_offset = 0 if added_id == PLAIN else self.alignment.offset(start, end)[1]
         text, alignment = rewriter.result()
-        logs = self._with(rewriter.log)
-        return replace(
-            self, text=text, alignment=alignment, starts=cuts[:-1], ends=cuts[1:], logs=logs
+        return self._after(
+            rewriter.log, len(text), text=text, alignment=alignment, starts=cuts[:-1], ends=cuts[1:]
         )
+
+    def hollowed(self, indexes: Iterable[int]) -> Pieces:
+        """Removes all the text of these pieces, and leaves them in their places."""
+        ends, log = array("i", self.ends), ChangeLog(self.text, self.alignment)
+        for index in indexes:
+            if self.added_ids[index] == PLAIN:
+                log.add(self.starts[index], ends[index], "")
+                ends[index] = self.starts[index]
+        return self._after(log, len(ends), ends=ends)
 
     def without_empty(self) -> Pieces:
         if all(map(int.__lt__, self.starts, self.ends)):
@@ -162,5 +174,12 @@ class Pieces:
         ends = (firsts + array("i", [len(self.text)]))[1:]
         return replace(self, starts=firsts, ends=ends, added_ids=array("q", [PLAIN]) * len(firsts))
 
-    def _with(self, log: ChangeLog) -> tuple[ChangeLog, ...]:
-        return (*self.logs, log) if log else self.logs
+    def _after(self, log: ChangeLog, size: int, **changes: Any) -> Pieces:
+        written = self.written + size + len(log)
+        if written > MAX_REWRITTEN_CHARACTERS:
+            raise TokenizerError(
+                f"The steps up to here rewrite more than {MAX_REWRITTEN_CHARACTERS:,} characters "
+                "in all, which is Tokenloupe's limit. Use a shorter text, or fewer components."
+            )
+        logs = (*self.logs, log) if log else self.logs
+        return replace(self, logs=logs, written=written, **changes)

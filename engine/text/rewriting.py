@@ -64,7 +64,7 @@ class Rewriter:
             span = self._old.span(start, end)
 
         def offset_of(position: int) -> Span:
-            position -= self._lag
+            position = min(position - self._lag, piece[1] - 1)
             if position < piece[0]:
                 return opening_offset, opening_offset
             return self._old.offset(position, position + 1)

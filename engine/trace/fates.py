@@ -76,13 +76,14 @@ class Fates:
         ]
 
     def _note_changes(self, number: int, log: ChangeLog, reach_model: bytearray) -> None:
+        separates = log.from_cutting or self._steps[number].stage == "piece_normalizer"
         for start, end, new_text in zip(log.starts, log.ends, log.new_texts, strict=True):
             for at, span in enumerate(log.alignment.spans(start, end), start):
                 for position in range(*span):
                     # A character of which something is left, as é without its accent, is changed.
                     if new_text or reach_model[position]:
                         fate = CHANGED
-                    elif log.from_cutting and (
+                    elif separates and (
                         log.text[at] in WHITESPACE_CHARACTERS
                         or self._text[position] in WHITESPACE_CHARACTERS
                     ):

@@ -1,6 +1,6 @@
 """A damaged file gives a result or a TokenizerError, and nothing else.
 
-Set TOKENLOUPE_MUTATIONS to try more of them.
+With TOKENLOUPE_LONG set, it tries many more.
 """
 
 import json
@@ -8,11 +8,11 @@ import os
 import random
 from collections import Counter
 
-from support.pipelines import Generator
+from support.pipelines import Generator, Layout2Generator
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.ui.view.page import trace_view
 
-COUNT = int(os.environ.get("TOKENLOUPE_MUTATIONS", "2000"))
+COUNT = 50_000 if os.environ.get("TOKENLOUPE_LONG") else 2000
 ODD_VALUES = [
     *(None, True, -1, 0, 1.5, 2**32, 2**63, 10**400, "", "x", "Sequence", "(", "é" * 500),
     *([], {}, [[]], [None], ["a", 1], {"type": []}, {"Regex": "("}, {"Fixed": 2**40}),
@@ -45,7 +45,7 @@ def damaged(config, chance):
 def test_random_damage():
     outcomes = Counter()
     for seed in range(COUNT):
-        generator = Generator(random.Random(seed))
+        generator = (Generator, Layout2Generator)[seed % 2](random.Random(seed))
         data = damaged(json.loads(json.dumps(generator.config())), generator.chance)
         try:
             tokenizer = Tokenizer.from_bytes(data)

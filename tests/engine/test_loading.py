@@ -2,12 +2,15 @@
 
 import json
 import pickle
+import random
 
 import pytest
 
 from support import configs as c
-from support.oracle import Both, library_loads
+from support.oracle import Both, library_loads, new_library_loads
+from support.pipelines import Generator, Layout2Generator
 from tokenloupe.engine import Tokenizer, TokenizerError
+from tokenloupe.engine.errors import Refusal
 
 ENDS = {"cls": ["<s>", 1], "sep": ["</s>", 2]}
 FLAGS = {"trim_offsets": True, "add_prefix_space": False}
@@ -251,3 +254,23 @@ def test_a_patch_to_a_table_takes_effect(operation, ids):
 def test_a_bad_patch_is_refused(patch):
     with pytest.raises(TokenizerError, match="patch"):
         load(c.config()).patched(patch)
+
+
+@pytest.mark.parametrize("layout", ["1.0", "2.0"])
+def test_a_type_in_the_wrong_case_is_read_as_the_library_reads_it(layout):
+    generator = (Generator if layout == "1.0" else Layout2Generator)(random.Random(0))
+    loads, opened = library_loads if layout == "1.0" else new_library_loads, 0
+    for slot in ["normalizer", "pre_tokenizer", "post_processor", "decoder"] * 60:
+        component = getattr(generator, slot)()
+        lowered = component | {"type": component["type"].lower()}
+        config = c.config(**{slot: lowered}) | {"version": layout}
+        try:
+            notes = Tokenizer.from_str(json.dumps(config)).notes
+        except TokenizerError as error:
+            assert not loads(config)
+            assert f'Did you mean "{component["type"]}"' in str(error)  # noqa: PT017
+            continue
+        opened += 1
+        assert f"/{slot}" in [note.pointer for note in notes]
+        assert loads(config) == (not any(isinstance(note, Refusal) for note in notes))
+    assert opened > 30

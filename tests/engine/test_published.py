@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support.oracle import Both
+from support.new_library import saved_as_layout_2
+from support.oracle import Both, BothNew
 from support.replay import assert_replays
 from support.texts import mixed_cases
 from tokenloupe.engine import Tokenizer
@@ -24,10 +25,12 @@ SOURCES = [
 ]
 
 
+@pytest.mark.parametrize("layout", ["1.0", "2.0"])
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: Path(source).name)
-def test_a_thousand_mixed_texts(source, hub_file):
+def test_a_thousand_mixed_texts(source, layout, hub_file):
     text = (source if isinstance(source, Path) else hub_file(source)).read_text(encoding="utf-8")
-    both = Both(text)
+    both = Both(text) if layout == "1.0" else BothNew(saved_as_layout_2(text))
+    assert layout == "1.0" or both.ours.notes == ()
     specials = [token["content"] for token in json.loads(text)["added_tokens"]]
     for case in mixed_cases(1000, specials):
         both.assert_same(*case)

@@ -1,90 +1,166 @@
 """Random pipelines of all components on random texts: every field, and the trace's own laws.
 
-Set TOKENLOUPE_PIPELINES to run more of them.
+With TOKENLOUPE_LONG set, it compares many more, and reports how often each setting occurred.
 """
 
 import json
 import os
-import random
+from collections import Counter
+from functools import partial
+from itertools import count, islice
 
 import pytest
+from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import strategies as st
 
-from support.oracle import Both, library_loads
-from support.pipelines import Generator
-from tokenloupe.engine import TokenizerError
+from support.laws import assert_trace_is_sound
+from support.oracle import Both, BothNew, outcome
+from support.pipelines import Generator, Layout2Generator
+from tokenloupe.engine import Tokenizer, TokenizerError
+from tokenloupe.engine.config import slots
+from tokenloupe.engine.errors import Refusal
 
-COUNT = int(os.environ.get("TOKENLOUPE_PIPELINES", "1500"))
+IS_LONG = bool(os.environ.get("TOKENLOUPE_LONG"))
+SLOTS = [each for each in vars(slots).values() if isinstance(each, slots.Slot)]
+TABLES = {"vocab", "merges", "single", "pair", "special_tokens", "precompiled_charsmap"}
+NOT_SETTINGS = {*TABLES, "type", "id", "cls", "sep", "pad_id", "pad_token", "max_length"}
 
 
-def is_left_to_chance(tokenizer):
-    """Of added tokens that normalize alike, the library picks one at random."""
-    spellings = list(tokenizer.pipeline.added.spellings.values())
-    return "" in spellings or len(set(spellings)) < len(spellings)
+class Choices:
+    """Reads choices from the bytes that Hypothesis drew. Zero is the simplest, so cases shrink."""
+
+    SIZE = 400
+
+    def __init__(self, data):
+        self._bytes = iter(data)
+
+    def randint(self, least, most):
+        return least + int.from_bytes(islice(self._bytes, 2)) % (most - least + 1)
 
 
-def rewrites_text_with_no_offset(trace):
-    """The library then panics or garbles it: see docs/compatibility.md."""
-    rewriters = (
-        step.before
-        for step in trace.steps
-        if step.stage in ("normalizer", "pre_tokenizer") and step.type not in ("Replace", "Split")
+def cases(generator):
+    def case(data):
+        making = generator(Choices(data))
+        return making.arguments(), making.config()
+
+    return st.binary(min_size=Choices.SIZE, max_size=Choices.SIZE).map(case)
+
+
+def is_left_to_chance(tokenizer, config):
+    """The library then gives other results from one load to the next."""
+    pipeline = tokenizer.pipeline
+    if pipeline.decodes_bytes:
+        return len(pipeline.vocabulary.ids) < len(config["model"]["vocab"])
+    if config["version"] == "2.0":
+        return False
+    spellings = normalized_spellings(tokenizer)
+    return len(set(spellings)) < len(spellings)
+
+
+def normalized_spellings(tokenizer):
+    added = tokenizer.pipeline.added
+    return [added.spellings[number] for number, token in added.tokens.items() if token.normalized]
+
+
+def aborts_the_library(tokenizer, trace):
+    """Beside a token that normalizes to nothing, 0.23 fills all memory on another one cut short."""
+    spellings = normalized_spellings(tokenizer)
+    starts = tuple(each[:end] for each in spellings for end in range(1, len(each)))
+    texts = (
+        part.text for step in trace.steps if step.stage == "added_tokens" for part in step.input
     )
-    offsets = (
-        each.alignment.offset(at, at + 1) for each in rewriters for at in range(len(each.text))
-    )
-    return any(start == end for start, end in offsets)
+    return "" in spellings and any(text.endswith(starts) for text in texts)
 
 
-def library_outcome(both, text, pair, add_special_tokens):
+def is_refused(config):
     try:
-        ids = both.library.encode(text, pair, add_special_tokens=add_special_tokens).ids
-        both.library.decode(ids, True), both.library.decode(ids, False)
-    except Exception:
-        return "error"
-    except BaseException as panic:
-        if type(panic).__name__ != "PanicException":
-            raise
-        return "panic"
-    return "result"
+        notes = Tokenizer.from_str(json.dumps(config)).notes
+    except TokenizerError:
+        return True
+    return any(isinstance(note, Refusal) for note in notes)
 
 
-def assert_trace_is_sound(trace, encoding):
-    assert trace.encoding == encoding
-    texts = [trace.text, trace.pair or ""]
-    for step in trace.steps:
-        for part in step.output if step.stage != "decoder" else ():
-            assert part.span is None or 0 <= part.span[0] <= part.span[1] <= len(
-                texts[part.sequence]
-            )
-    in_tokens = {
-        (part.sequence, at) for part in trace.model_step.output for at in range(*part.span)
-    }
-    for sequence, text in enumerate(texts):
-        for at in range(len(text)):
-            fate, step = trace.fate(at, sequence)
-            assert (step is None) == (fate == "kept")
-            assert fate in ("dropped", "separator") or (sequence, at) in in_tokens
+def compare(config, arguments, pair_up):
+    """Returns whether the case counts, or else why it does not."""
+    load = pair_up.load
+    if (loading := outcome(partial(load, json.dumps(config)))) != "result":
+        assert is_refused(config) or loading == "panic"
+        return "refused by the library" if loading == "error" else "a panic in the library"
+    both = pair_up(config)
+    assert not any(isinstance(note, Refusal) for note in both.ours.notes)
+    trace = assert_trace_is_sound(both.ours, arguments)
+    if is_left_to_chance(both.ours, config):
+        return "random in the library"
+    if pair_up is Both and aborts_the_library(both.ours, trace):
+        return "a panic in the library"
+    match outcome(partial(both.expected, *arguments)):
+        case "panic":
+            return "a panic in the library"
+        case "error":
+            assert trace.error
+            return "an error in both"
+    ids = both.expected(*arguments)["ids"]
+    if "panic" in [outcome(partial(both.library.decode, ids, skip)) for skip in (True, False)]:
+        both.assert_same_encoding(*arguments)
+        return "a panic in the library's decoder"
+    kinds = both.assert_same(*arguments).kinds
+    known = sum(kind in ("vocabulary", "byte", "added") for kind in kinds)
+    return "counted" if known >= 2 else "the same, with under two known tokens"
 
 
-def test_random_pipelines():
-    compared = 0
-    for seed in range(COUNT):
-        generator = Generator(random.Random(seed))
-        config, arguments = generator.config(), generator.arguments()
-        if not library_loads(config):
-            continue
-        both = Both(config)
-        trace = both.ours.trace(*arguments)
-        json.dumps(trace.to_dict(explain=True))
-        if trace.error is None:
-            assert_trace_is_sound(trace, both.ours.encode(*arguments))
-        if is_left_to_chance(both.ours) or rewrites_text_with_no_offset(trace):
-            continue
-        outcome = library_outcome(both, *arguments)
-        if outcome == "error":
-            with pytest.raises(TokenizerError):
-                both.ours.encode(*arguments)
-        elif outcome == "result":
-            both.assert_same(*arguments)
-            compared += 1
-    assert compared > 0.7 * COUNT
+def settings_in(value, place=""):
+    """Each component as `slot type`, and each option as `slot type.option=value`."""
+    if isinstance(value, list):
+        for member in value:
+            yield from settings_in(member, place)
+    elif isinstance(value, dict):
+        name = f"{place} {value.get('type', '')}".strip()
+        yield name
+        for key, item in value.items():
+            if value.get("type") == "Sequence":
+                yield from settings_in(item, place)
+            elif key == "pattern":
+                regex = item.get("Regex")
+                syntax = regex["syntax"] if isinstance(regex, dict) else next(iter(item))
+                yield f"{name}.pattern={syntax}"
+            elif key not in NOT_SETTINGS:
+                yield f"{name}.{key}={json.dumps(item, ensure_ascii=False)}"
+
+
+@pytest.mark.parametrize(
+    ("generator", "pair_up", "wanted"),
+    [
+        pytest.param(Generator, Both, 20_000 if IS_LONG else 600, id="1.0"),
+        pytest.param(Layout2Generator, BothNew, 5000 if IS_LONG else 400, id="2.0"),
+    ],
+)
+def test_random_pipelines(generator, pair_up, wanted, record_property):
+    seen, verdicts, occurrences = set(), Counter(), Counter()
+
+    def check(case):
+        arguments, config = case
+        verdict = compare(config, arguments, pair_up)
+        fingerprint = hash(json.dumps(config))
+        if fingerprint in seen:
+            verdict = "a counted pipeline again"
+        elif verdict == "counted":
+            seen.add(fingerprint)
+            occurrences.update({s for slot in config for s in settings_in(config[slot], slot)})
+        verdicts[verdict] += 1
+
+    options = settings(
+        max_examples=250, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    )
+    for batch in count():
+        assert batch * 25 <= wanted, "too few of the generated pipelines count"
+        seed(batch)(options(given(cases(generator))(lambda case: check(case))))()
+        if verdicts["counted"] >= wanted:
+            break
+
+    in_layout = [
+        s for s in SLOTS if generator is Layout2Generator or s is not slots.PIECE_NORMALIZER
+    ]
+    assert {f"{slot.stage} {name}" for slot in in_layout for name in slot.types} <= set(occurrences)
+    if IS_LONG:
+        lines = [*verdicts.most_common(), *sorted(occurrences.items())]
+        record_property("report", "\n".join(f"{number:7,}  {name}" for name, number in lines))

@@ -49,17 +49,23 @@ def new_library_loads(config):
 class Both:
     """A layout 1.0 config, loaded by us and by 0.23.3."""
 
+    load = staticmethod(tokenizers.Tokenizer.from_str)
+
     def __init__(self, config):
-        self.library = tokenizers.Tokenizer.from_str(_as_text(config))
+        self.library = self.load(_as_text(config))
         self.ours = Tokenizer.from_str(_as_text(config))
 
     def expected(self, text, pair=None, add_special_tokens=True):
         return fields(self.library.encode(text, pair, add_special_tokens=add_special_tokens))
 
-    def assert_same(self, text, pair=None, add_special_tokens=True):
+    def assert_same_encoding(self, text, pair=None, add_special_tokens=True):
         expected = self.expected(text, pair, add_special_tokens)
         actual = self.ours.encode(text, pair, add_special_tokens)
         assert fields(actual) == expected, (text, pair, add_special_tokens)
+        return actual
+
+    def assert_same(self, text, pair=None, add_special_tokens=True):
+        actual = self.assert_same_encoding(text, pair, add_special_tokens)
         self.assert_same_decoding(actual.ids)
         return actual
 
@@ -71,14 +77,12 @@ class Both:
 class BothNew(Both):
     """A layout 2.0 config, loaded by us and by 1.0.0."""
 
-    def __init__(self, config):
-        self.library = NewTokenizer(config)
-        self.ours = Tokenizer.from_str(_as_text(config))
+    load = NewTokenizer
 
     def expected(self, text, pair=None, add_special_tokens=True):
         return self.library.encode(text, pair, add_special_tokens)
 
-    def assert_same(self, text, pair=None, add_special_tokens=True):
+    def assert_same_encoding(self, text, pair=None, add_special_tokens=True):
         expected = self.expected(text, pair, add_special_tokens)
         actual = self.ours.encode(text, pair, add_special_tokens)
         assert {name: getattr(actual, name) for name in expected} == expected, (text, pair)
@@ -87,5 +91,4 @@ class BothNew(Both):
             spelling = self.library.id_to_token(token_id)
             assert self.ours.id_to_token(token_id) == spelling
             assert spelling in (token, None)
-        self.assert_same_decoding(actual.ids)
         return actual

@@ -65,7 +65,7 @@ def _gather(
         base, result = pieces.starts[index], results[index]
         tokens += result.tokens
         for number, (_, _, start, end, _) in enumerate(result.tokens):
-            spans.append(span(base + start, base + end))
+            spans.append(span(base + start, base + end) if start < end else pieces.span(index))
             word_ids.append(word)
             reported = result.reported[number] if result.reported else (start, end)
             if isinstance(reported, StrayBytes):
