@@ -26,7 +26,7 @@ class Tokenizer:
         self, source: document.Json, notes: Sequence[Remark] = (), parent: Pipeline | None = None
     ) -> None:
         """Use `from_file`, `from_bytes`, `from_str` or `from_pretrained`."""
-        self._document = source
+        self.document = source
         self.pipeline = read_pipeline(source, parent)
         self.notes = (*notes, *self.pipeline.notes)
 
@@ -51,17 +51,11 @@ class Tokenizer:
 
     def patched(self, patch: Iterable[Mapping[str, Any]]) -> Tokenizer:
         """A variant, by RFC 6902 patch. It shares all that the patch leaves alone."""
-        try:
-            operations = parsing.parse_json(document.write(list(patch)))
-        except TokenizerError:
-            raise
-        except (TypeError, ValueError, RecursionError):
-            raise TokenizerError("A patch must be a list of operations, in plain JSON.") from None
-        return Tokenizer(document.apply_patch(self._document, operations), parent=self.pipeline)
+        return Tokenizer(parsing.patched(self.document, patch), parent=self.pipeline)
 
     def to_str(self, pretty: bool = False) -> str:
         """The document as it was given: key order, unknown fields, and every digit."""
-        return document.write(self._document, pretty=pretty)
+        return document.write(self.document, pretty=pretty)
 
     def encode(
         self, text: str, pair: str | None = None, add_special_tokens: bool = True

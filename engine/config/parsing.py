@@ -4,13 +4,20 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain
 from typing import NoReturn
 
 from tokenloupe.engine.config import lookalikes, repeats, sizes, wrappers
-from tokenloupe.engine.config.document import Json, Number, child, lone_surrogate
+from tokenloupe.engine.config.document import (
+    Json,
+    Number,
+    apply_patch,
+    child,
+    lone_surrogate,
+    write,
+)
 from tokenloupe.engine.errors import Refusal, Remark, TokenizerError
 from tokenloupe.engine.limits import MAX_FILE_BYTES, MAX_JSON_VALUES, MAX_NESTING, OUT_OF_MEMORY
 from tokenloupe.engine.text.files import decode_file, place
@@ -97,6 +104,19 @@ def _refused_by_library(what_was_done: str) -> Remark:
 def parse_json(text: str) -> Json:
     """For JSON that is known to be well formed."""
     return _load(text, [])
+
+
+def patched(document: Json, patch: Iterable[Mapping[str, Json]]) -> Json:
+    """The patch's values are held to the same rules as a file's."""
+    try:
+        operations = parse_json(write(list(patch)))
+    except TokenizerError:
+        raise
+    except (TypeError, ValueError, RecursionError):
+        raise TokenizerError("A patch must be a list of operations, in plain JSON.") from None
+    result = apply_patch(document, operations)
+    sizes.check_sizes(result)
+    return result
 
 
 def _load(text: str, notes: list[Remark]) -> Json:

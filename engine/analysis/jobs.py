@@ -1,0 +1,26 @@
+"""Long work is a generator: it yields its progress, and returns its result."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+
+class Progress(NamedTuple):
+    task: str
+    done: int
+    total: int
+
+
+Job = Generator[Progress, None, T]
+
+
+def finish(job: Job[T]) -> T:
+    while True:
+        try:
+            next(job)
+        except StopIteration as end:
+            result: T = end.value
+            return result
