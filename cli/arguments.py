@@ -7,8 +7,8 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
-from typing import NoReturn
 
+from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.serve import serve
 from tokenloupe.cli.trace import print_trace
 from tokenloupe.engine import TokenizerError
@@ -16,12 +16,6 @@ from tokenloupe.engine.limits import OUT_OF_MEMORY
 from tokenloupe.engine.text.visible import printable
 
 UNUSABLE_INPUT = 2
-FILE_HELP = "a tokenizer.json, a model folder, or a Hub id"
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        super().error(printable(message))  # it repeats the words that it does not know
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -45,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _app(words: Sequence[str]) -> int:
-    parser = _Parser(
+    parser = Parser(
         "tokenloupe",
         description="Opens the app, in which you can step through every stage of a tokenizer.",
         epilog="To print the stages instead: tokenloupe trace FILE TEXT (see its --help).",
@@ -74,7 +68,7 @@ def _port(text: str) -> int:
 
 
 def _trace(words: Sequence[str]) -> int:
-    parser = _Parser(
+    parser = Parser(
         "tokenloupe trace",
         description="Prints what each stage of a tokenizer does to a text.",
         epilog="Exit status: 0 fine, 1 encoding or decoding fails, 2 bad usage or unusable input.",
@@ -87,7 +81,7 @@ def _trace(words: Sequence[str]) -> int:
     parser.add_argument("--no-special-tokens", action="store_true", help="add none")
     parser.add_argument("--explain", action="store_true", help="also print the model's work")
     parser.add_argument("--json", action="store_true", help="print JSON")
-    options = parser.parse_intermixed_args(words) if "--" not in words else parser.parse_args(words)
+    options = parser.read(words)
     if (options.text is None) == (options.text_file is None):
         parser.error("give either TEXT or --text-file")
     return print_trace(options)
