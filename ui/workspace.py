@@ -12,6 +12,7 @@ from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.config.sources import Origin
 from tokenloupe.ui.downloads import Download
 from tokenloupe.ui.samples import Sample
+from tokenloupe.ui.tasks import Tasks
 from tokenloupe.ui.view.work import Pin
 
 T = TypeVar("T")
@@ -57,6 +58,7 @@ class Workspace:
     failure: Failure | None = None
     wanted: Source | None = None  # the source to load from on this run
     download: Download | None = None
+    tasks: Tasks = field(default_factory=Tasks)
 
     source: Source = "Sample"
     sample: str | None = None
