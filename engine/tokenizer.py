@@ -13,6 +13,7 @@ from tokenloupe.engine.config.pipeline import Pipeline
 from tokenloupe.engine.config.reading import read_pipeline
 from tokenloupe.engine.errors import Remark, TokenizerError
 from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
+from tokenloupe.engine.text.dialect import Dialect
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.run import DecodeTrace, StepError, Trace
@@ -23,11 +24,15 @@ class Tokenizer:
     """A tokenizer.json, ready to run. It never changes, so threads can share it."""
 
     def __init__(
-        self, source: document.Json, notes: Sequence[Remark] = (), parent: Pipeline | None = None
+        self,
+        source: document.Json,
+        notes: Sequence[Remark] = (),
+        parent: Pipeline | None = None,
+        dialect: Dialect | None = None,
     ) -> None:
         """Use `from_file`, `from_bytes`, `from_str` or `from_pretrained`."""
         self.document = source
-        self.pipeline = read_pipeline(source, parent)
+        self.pipeline = read_pipeline(source, parent, dialect)
         self.notes = (*notes, *self.pipeline.notes)
 
     @classmethod
@@ -60,7 +65,7 @@ class Tokenizer:
     def encode(
         self, text: str, pair: str | None = None, add_special_tokens: bool = True
     ) -> Encoding:
-        _check_texts(text, pair)
+        check_texts(text, pair)
         try:
             return runner.encode(self.pipeline, text, pair, add_special_tokens, [])
         except StepError as failure:
@@ -75,7 +80,7 @@ class Tokenizer:
         skip_special_tokens: bool = True,
     ) -> Trace:
         """Encodes, decodes again, and keeps every step. A failing step ends up in `error`."""
-        _check_texts(text, pair)
+        check_texts(text, pair)
         steps: list[Step] = []
         encoding = decoding = failure = None
         try:
@@ -142,7 +147,7 @@ class Tokenizer:
         return {**self.pipeline.vocabulary.ids, **added}
 
 
-def _check_texts(text: str, pair: str | None) -> None:
+def check_texts(text: str, pair: str | None) -> None:
     for each in [text] if pair is None else [text, pair]:
         if not isinstance(each, str):
             raise TokenizerError(f"A text must be a str, not {type(each).__name__}.")

@@ -69,6 +69,17 @@ def parse_text(text: str) -> tuple[Json, list[Remark]]:
     return document, notes
 
 
+def parse_object(data: bytes) -> dict[str, Json]:
+    """For a file beside the tokenizer."""
+    check_file_size(len(data))
+    text, _ = decode_file(data)
+    _check_value_count(text)
+    document, _ = _parse_wrapped(text)
+    if not isinstance(document, dict):
+        raise TokenizerError("Expected a JSON object.")
+    return document
+
+
 def _check_value_count(text: str) -> None:
     """Before parsing, because three bytes such as `[],` become 64 in memory."""
     count = sum(map(text.count, ",[{"))

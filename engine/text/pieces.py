@@ -55,6 +55,12 @@ class Pieces:
         return cls._side_by_side(strings, rows, len(rows), has_offsets)
 
     @classmethod
+    def from_parts(cls, parts: Sequence[str]) -> Pieces:
+        """One text, already cut."""
+        length = sum(map(len, parts))
+        return cls._side_by_side(parts, Alignment.identity_rows(length), length + 1, False)
+
+    @classmethod
     def from_tokens(cls, tokens: Sequence[str], numbers: Sequence[int]) -> Pieces:
         """For decoding, where the input is a list of IDs: `numbers` are places in that list."""
         lengths = list(map(len, tokens))

@@ -7,6 +7,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from tokenloupe.engine.text.alignment import Span
@@ -123,6 +124,11 @@ class ModelStep(Step):
     @property
     def token_count(self) -> int:
         return sum(map(len, self.after))
+
+    @cached_property
+    def unknown_ids(self) -> frozenset[int]:
+        tokens = (token for result in self.tokenizations for token in result.tokens)
+        return frozenset(token.id for token in tokens if token.kind == "unknown")
 
     def pre_token_of(self, origin: int) -> int:
         """The pre-token that the model's token number `origin` came from."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -33,3 +34,50 @@ class Finding:
         names = ("code", "severity", "pointer", "count", "message", "example", "patch", "fix")
         result = {name: getattr(self, name) for name in (*names, "changes_ids")}
         return result | {"pointers": list(self.pointers)}
+
+
+class Fix(NamedTuple):
+    words: str
+    patch: Patch
+    changes_ids: bool = False
+
+
+CODES: dict[str, Code] = {}
+
+
+@dataclass(frozen=True)
+class Code:
+    """A kind of finding. Making one lists it, for `--ignore` and for the manual."""
+
+    name: str
+    severity: Severity
+    meaning: str
+
+    def __post_init__(self) -> None:
+        CODES[self.name] = self
+
+    def at(
+        self,
+        pointers: str | Iterable[str],
+        message: str,
+        example: str | None = None,
+        fix: Fix | None = None,
+    ) -> Finding:
+        members = (pointers,) if isinstance(pointers, str) else tuple(dict.fromkeys(pointers))
+        words, patch, changes_ids = fix or (None, None, False)
+        return Finding(
+            self.name, self.severity, members, message, example, patch, words, changes_ids
+        )
+
+
+def put(pointer: str, value: Any) -> dict[str, Any]:
+    """Sets a key of an object, whether or not it is there."""
+    return {"op": "add", "path": pointer, "value": value}
+
+
+def swap(pointer: str, value: Any) -> dict[str, Any]:
+    return {"op": "replace", "path": pointer, "value": value}
+
+
+def remove(pointer: str) -> dict[str, Any]:
+    return {"op": "remove", "path": pointer}

@@ -10,6 +10,7 @@ from __future__ import annotations
 import random
 from array import array
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from heapq import heapify, heappop, heappush
@@ -79,14 +80,18 @@ class BPE(Model):
             return Tokenization([whole])
         symbols = self._symbols(text, 0, len(text))
         ids = list(symbols.ids)
-        for _ in self._merge(ids, seed=text):
-            pass
+        deque(self._merge(ids, seed=text), maxlen=0)
         firsts = [position for position, token_id in enumerate(ids) if token_id != MERGED_AWAY]
         groups = list(pairwise([*firsts, len(ids)]))
         tokens = [self._token(symbols, ids[first], first, stop) for first, stop in groups]
         may_drift = symbols.dropped or "byte" in symbols.kinds
         reported = _reported_ranges(text, symbols.sizes, groups) if may_drift else None
         return Tokenization(tokens, symbols.unknown, symbols.dropped, reported)
+
+    def merged(self, ids: list[int]) -> list[int]:
+        """What these symbols merge into."""
+        deque(self._merge(ids, seed=""), maxlen=0)
+        return [token_id for token_id in ids if token_id != MERGED_AWAY]
 
     def _whole(self, text: str) -> Token | None:
         if self.ignore_merges and not self.dropout and text in self.vocab.ids:
