@@ -42,7 +42,7 @@ ALIKE = [
     (NEW, r"[--a] [+--] []-a] [a&&&b] [\h-z] [[:foo:]] [\b\A] (?i)[^\P{Lu}] (?i)[a-z--B]"),
     (NEW, r"\p{sc=Latin} \p{gc:Nd} \p{Is_Latin} \P{^Nd} \p{Graph} [\p{Blank}a] a\K|b"),
     ([FancyRegex], r"\b{start} \b{end} \b{start-half} \b{end-half} \> (?m)^ []\w]"),
-    ([PartialOniguruma], r"a** a{1}{2} a{2,1}?b (?m)^ (?-m)$ [\W-a]"),
+    ([PartialOniguruma], r"a** a{1}{2} a{2,1}?b (?m)^ (?-m)$ [\W-a] (?<=^) (?<!^) (?<=^|ab)"),
 ]
 
 
@@ -79,6 +79,8 @@ UNSUPPORTED = [
     (SYNTAXES, r"\p{ID_Continue}", "rare property"),
     (OLD, r"\X", "grapheme cluster"),
     (OLD, "(?<=a*+)b", "possessive repeat"),
+    (OLD, r"(?<=a\R)", "R in a lookbehind"),
+    (OLD, r"(?<!(?<!^|\n?))a", "nested negative lookbehinds"),
     (OLD, "[[a]-c]", "hyphen after a nested class"),
     (OLD, "(?:a{9999}){9999}", "this large"),
     (NEW, r"\Gb?", "can match nothing"),
@@ -92,6 +94,8 @@ UNSUPPORTED = [
     (NEW, r"[\P{Alnum}\P{Alnum}]", "negated inside a class"),
     ([FancyRegex], "a{2,1}", "counts run backwards"),
     ([PartialOniguruma], r"(?#[)\w", "a comment that holds"),
+    ([PartialOniguruma], "(?!^)", "in a lookahead"),
+    ([PartialOniguruma], "(?x) ?", "nothing to repeat"),
     ([PartialOniguruma], r"[]\w]", "a class that opens with"),
 ]
 

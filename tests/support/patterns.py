@@ -71,6 +71,18 @@ def dense_repeats(chance, depth=2):
     return "|".join("".join(item() for _ in range(chance.randint(1, 3))) for _ in branches)
 
 
+def dense_anchors(chance, depth=2):
+    """Anchors in and out of lookarounds, to be tried on texts that are mostly line ends."""
+
+    def item():
+        if depth and chance.random() < 0.4:
+            return f"{chance.choice(OPENINGS)}{dense_anchors(chance, depth - 1)})"
+        return chance.choice(r"^ ^ ^ $ $ \A \z \Z \n \n \n? \n+ \R a a* .".split())
+
+    branches = range(chance.choice([1, 1, 2]))
+    return "|".join("".join(item() for _ in range(chance.randint(1, 2))) for _ in branches)
+
+
 def odd_class(chance):
     inside = "".join(chance.choices(CLASS_PARTS, k=chance.randint(1, 4)))
     return chance.choice(["[", "[", "[^", "(?i)[", "(?i)[^", "(?x)["]) + inside + "]"
@@ -81,6 +93,8 @@ def random_case(seed, syntax):
     chance = Random(seed)
     if seed % 4 == 0:
         source, alphabet = dense_repeats(chance, chance.randint(0, 2)), "aaabbc"
+    elif seed % 8 == 3:
+        source, alphabet = dense_anchors(chance), "aa\n\n\n\r"
     elif seed % 8 == 1:
         source, alphabet = odd_class(chance), ALPHABET + "^&~:\b"
     else:

@@ -25,7 +25,6 @@ _ANCHORS = {r"\A": r"\A", r"\z": r"\Z", r"\Z": r"(?=\n*\Z)", r"\G": r"\G", r"\K"
 
 class FancyRegex(FancyClasses):
     skips_after_empty_match = True
-    line_start = r"(?<![^\n])"
     word_edge_spelling = r"\\b\{(?:start|end)(?:-half)?\}|\\[bB<>]"
 
     def __init__(self, source: str) -> None:
@@ -60,6 +59,8 @@ class FancyRegex(FancyClasses):
     def atom(self) -> Node:
         self.refuse_rare_constructs()
         if self.sees("[?*+]"):
+            if "x" in self.flags:
+                raise self.unsupported("a quantifier with nothing to repeat, under (?x)")
             raise self.invalid("a quantifier has nothing to repeat")
         if node := self._anchor():
             return node
@@ -84,7 +85,7 @@ class FancyRegex(FancyClasses):
         if match := self.take(r"[$^]"):
             if "m" not in self.flags:
                 return anchor(r"\A" if match[0] == "^" else r"\Z")
-            return anchor(self.line_start if match[0] == "^" else r"(?![^\n])")
+            return anchor(self.line_start() if match[0] == "^" else r"(?![^\n])")
         if match := self.take(r"\\[AzZGK]"):
             if match[0] == r"\K" and self.open_groups:
                 raise self.unsupported(r"\K inside a group")
@@ -97,6 +98,9 @@ class FancyRegex(FancyClasses):
                 raise self.unsupported(rf"an unknown or rare {match[0]}{{…}}")
             return self.word_edge(self.word(in_brackets=False), _WORD_EDGES[match[0]])
         return None
+
+    def line_start(self) -> str:
+        return r"(?<![^\n])"
 
     def repeated(self, node: Node) -> Node:
         return self.repeated_once(node) or node

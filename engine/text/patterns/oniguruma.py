@@ -45,6 +45,8 @@ class Oniguruma(Translator):
         is_optional = all(part.can_be_empty and not part.is_anchor for part in node.parts)
         if len(node.parts) > 1 and is_optional and self.looks_behind():
             raise self.unsupported("a lookbehind of several parts that are all optional")
+        if node.can_be_empty and self.open_groups.count("(?<!") > 1:
+            raise self.unsupported("nested negative lookbehinds with a part that can match nothing")
         return node
 
     def atom(self) -> Node:
@@ -64,6 +66,8 @@ class Oniguruma(Translator):
             takes_newline = match[0] == r"\O" or (match[0] == "." and "m" in self.flags)
             return Node(class_source(ANYTHING if takes_newline else NOT_NEWLINE))
         if self.take(r"\\R"):
+            if self.looks_behind():
+                raise self.unsupported(r"\R in a lookbehind")
             return Node(LINE_BREAK)
         if self.take(r"\("):
             return self._group()

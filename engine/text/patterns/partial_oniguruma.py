@@ -13,7 +13,6 @@ MAX_STACKED_REPEATS = 3
 
 
 class PartialOniguruma(FancyRegex):
-    line_start = LINE_START
     word_edge_spelling = r"\\[bB]"
     rewritten_escapes = r"\\[hHwW]"
 
@@ -34,6 +33,12 @@ class PartialOniguruma(FancyRegex):
         if self._has_words and self.sees(r"\^?\]"):
             raise self.unsupported(r'\w or \b as well as a class that opens with "]" (write "\]")')
         return super().bracketed(depth)
+
+    def line_start(self) -> str:
+        """In a lookbehind it matches after a final line feed too; in a lookahead, only at times."""
+        if {"(?=", "(?!"} & set(self.open_groups):
+            raise self.unsupported(r"^ in a lookahead (\A is the start of the text)")
+        return super().line_start() if self.looks_behind() else LINE_START
 
     def word(self, *, in_brackets: bool) -> CharSet:
         return self.tables.set("bracketed_word" if in_brackets else "bare_word")
