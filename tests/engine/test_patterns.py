@@ -95,7 +95,7 @@ UNSUPPORTED = [
     ([FancyRegex], "a{2,1}", "counts run backwards"),
     ([PartialOniguruma], r"(?#[)\w", "a comment that holds"),
     ([PartialOniguruma], "(?!^)", "in a lookahead"),
-    ([PartialOniguruma], "(?x) ?", "nothing to repeat"),
+    ([PartialOniguruma], "(?x)a| ??", "nothing to repeat"),
     ([PartialOniguruma], r"[]\w]", "a class that opens with"),
 ]
 
