@@ -1,0 +1,91 @@
+"""What a component's fields mean, whichever way the file spells them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from typing import Any
+
+from tokenloupe.engine.config.components import Placed
+from tokenloupe.engine.config.pipeline import Pipeline
+from tokenloupe.engine.stages import decoders, post_processors, pre_tokenizers, release_one
+from tokenloupe.engine.stages.models import BPE
+from tokenloupe.engine.stages.normalizers import BertNormalizer
+from tokenloupe.engine.stages.post_processors import (
+    SpecialSlot,
+    SpecialToken,
+    Template,
+    TemplateProcessing,
+    TextSlot,
+)
+from tokenloupe.engine.text.charsmap import CharsMap
+from tokenloupe.engine.text.dialect import LAYOUT_2
+from tokenloupe.engine.text.patterns import Pattern
+
+_NO_SETTINGS = ("unicode", "vocab", "merges")
+# The format asks for these, and nothing reads them.
+_UNREAD: dict[type, Sequence[str]] = {
+    pre_tokenizers.ByteLevel: ["trim_offsets"],
+    post_processors.ByteLevel: ["use_regex"],
+    decoders.ByteLevel: ["add_prefix_space", "trim_offsets", "use_regex"],
+    decoders.Metaspace: ["split"],
+    release_one.Truncation: ["stride"],
+}
+
+
+def meaning(component: Any) -> dict[str, object]:
+    unread = (*_NO_SETTINGS, *_UNREAD.get(type(component), ()))
+    names = [each.name for each in fields(component) if each.name not in unread]
+    result = {name: _comparable(getattr(component, name)) for name in names}
+    if isinstance(component, BPE):  # null, false, 0 and "" all switch an option off
+        return {name: v if name == "unk_token" else v or None for name, v in result.items()}
+    if "pad_to_multiple_of" in result:
+        result["pad_to_multiple_of"] = result["pad_to_multiple_of"] or 1
+    return result
+
+
+def differing_fields(a: Any, b: Any) -> list[str]:
+    ours, theirs = meaning(a), meaning(b)
+    names = [name for name in ours if ours[name] != theirs[name]]
+    if isinstance(a, BertNormalizer) and "strip_accents" in names and "lowercase" not in names:
+        # Null follows `lowercase`.
+        stated = {a.strip_accents, b.strip_accents}
+        return [n for n in names if n != "strip_accents" or stated != {None, a.lowercase}]
+    return names
+
+
+def _comparable(value: object) -> object:
+    if isinstance(value, Pattern):  # one source can mean two things in two syntaxes
+        return value.source, value.is_regex and vars(value)["_regex"].pattern
+    return vars(value) if isinstance(value, CharsMap) else value
+
+
+def members(pipeline: Pipeline, slot: str) -> list[Placed[Any]]:
+    """The components of a slot that do something."""
+    if slot == "model":
+        return [pipeline.model]
+    placed: Sequence[Placed[Any]] = getattr(pipeline, slot)
+    if pipeline.dialect is not LAYOUT_2 or slot != "post_processors":
+        return list(placed)
+    return [
+        Placed(each.label, _one_id_a_slot(each.component))
+        for each in placed
+        if isinstance(each.component, TemplateProcessing)
+    ]
+
+
+def _one_id_a_slot(template: TemplateProcessing) -> TemplateProcessing:
+    """In layout 2.0 a template holds only IDs, and may group them as it likes."""
+    specials: dict[str, SpecialToken] = {}
+
+    def spread(slots: Template) -> Iterator[TextSlot | SpecialSlot]:
+        for slot in slots:
+            if isinstance(slot, TextSlot):
+                yield slot
+                continue
+            special = template.special_tokens[slot.name]
+            for token_id, token in zip(special.ids, special.tokens, strict=True):
+                specials[str(token_id)] = SpecialToken(str(token_id), (token_id,), (token,))
+                yield SpecialSlot(str(token_id), slot.type_id)
+
+    return TemplateProcessing((*spread(template.single),), (*spread(template.pair),), specials)
