@@ -3,47 +3,55 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from math import isfinite
-from typing import Any, NoReturn, TypeVar
 
-from tokenloupe.engine.config.document import Json, Number, child, found, write
+from tokenloupe.engine.config.document import Json, Number, child, write
 from tokenloupe.engine.config.fields import FieldReader, Spelling, gather, misfit
+from tokenloupe.engine.config.merges import MERGES, ReadMerges, read_merges
+from tokenloupe.engine.config.table_edits import (
+    Stretch,
+    fresh_places,
+    raise_all,
+    shared_stretches,
+)
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import TokenId
-from tokenloupe.engine.stages.models.vocabulary import MergeTable, ScoredVocabulary, Vocabulary
+from tokenloupe.engine.stages.models.vocabulary import (
+    MergeTable,
+    ScoredVocabulary,
+    Vocabulary,
+)
 from tokenloupe.engine.text.dialect import LAYOUT_2
-
-T = TypeVar("T")
 
 VOCABULARY = "an object of tokens and their IDs"
 SCORED = "a list of [token, score] pairs"
-MERGES = 'a list of [left, right] pairs, or of "left right" strings'
-STRING_MERGE = 'a string with exactly one space, "left right"'
 
 _POWERS_OF_TEN = [float(f"1e{exponent}") for exponent in range(309)]
 
 
 class Tables:
-    """Remembers each table by the very JSON objects that it was built from.
+    """Remembers each table with the very JSON object that it was built from.
 
     A patch shares every object that it does not touch, so a patched tokenizer finds its parent's
-    tables here and builds only those that changed.
+    tables here. If it has edited one, only the entries that it changed are read.
     """
 
     def __init__(self, parent: Tables | None = None) -> None:
-        self._inherited = dict(parent._built) if parent else {}
-        self._built: dict[tuple[object, ...], tuple[Any, object]] = {}
+        self._parent = parent
+        self._plain: tuple[Json, Vocabulary] | None = None
+        self._scored: tuple[Json, ScoredVocabulary] | None = None
+        self._merges: ReadMerges | None = None
 
     def forget_parent(self) -> None:
-        self._inherited = {}
+        self._parent = None
 
     def spellings(self) -> dict[object, Spelling]:
         return {
-            Vocabulary: Spelling(VOCABULARY, partial(self._shared, _vocabulary)),
-            ScoredVocabulary: Spelling(SCORED, partial(self._shared, _scored_vocabulary)),
-            MergeTable: Spelling(MERGES, partial(self._shared, _merges)),
+            Vocabulary: Spelling(VOCABULARY, self._vocabulary),
+            ScoredVocabulary: Spelling(SCORED, self._scored_vocabulary),
+            MergeTable: Spelling(MERGES, partial(self._merge_table, Vocabulary({}), 0)),
         }
 
     def merges(self, reader: FieldReader, model: Json, pointer: str) -> MergeTable:
@@ -51,20 +59,35 @@ class Tables:
         prefix = model.get("continuing_subword_prefix")
         prefix_size = len(prefix.encode()) if isinstance(prefix, str) else 0
         at = child(pointer, "merges")
-        return self._shared(_merges, reader, model["merges"], at, vocabulary, prefix_size)
+        return self._merge_table(vocabulary, prefix_size, reader, model["merges"], at)
 
-    def _shared(
-        self, build: Callable[..., T], reader: FieldReader, value: Json, pointer: str, *more: object
-    ) -> T:
-        key = (build, id(value), *more)
-        if key not in self._built:
-            # The value is kept too, or its `id` could pass to another object.
-            self._built[key] = self._inherited.get(key) or (
-                build(reader, value, pointer, *more),
-                value,
-            )
-        table: T = self._built[key][0]
-        return table
+    def _vocabulary(self, reader: FieldReader, value: Json, pointer: str) -> Vocabulary:
+        known = self._plain or (self._parent._plain if self._parent else None)
+        # One whose IDs are written as 1.0 is no plain vocabulary to layout 1.0.
+        if not (known and known[0] is value and (self._plain or known[1].ids is value)):
+            known = value, _vocabulary(reader, value, pointer)
+        self._plain = known
+        return known[1]
+
+    def _scored_vocabulary(self, _: FieldReader, value: Json, pointer: str) -> ScoredVocabulary:
+        known = self._scored or (self._parent._scored if self._parent else None)
+        if not (known and known[0] is value):
+            known = value, _scored_vocabulary(value, pointer, known)
+        self._scored = known
+        return known[1]
+
+    def _merge_table(
+        self, vocabulary: Vocabulary, prefix_size: int, reader: FieldReader, value: Json, at: str
+    ) -> MergeTable:
+        may_mix = reader.dialect is LAYOUT_2
+        known = self._merges or (self._parent._merges if self._parent else None)
+        if known and (known.prefix_size != prefix_size or known.mixes_spellings > may_mix):
+            known = None
+        if not (known and known.listed is value and known.vocabulary is vocabulary):
+            whole = known and (known.whole or known)
+            known = read_merges(value, at, vocabulary, prefix_size, may_mix, whole)
+        self._merges = known
+        return known.table
 
 
 def _vocabulary(reader: FieldReader, value: Json, pointer: str) -> Vocabulary:
@@ -75,23 +98,31 @@ def _vocabulary(reader: FieldReader, value: Json, pointer: str) -> Vocabulary:
     return Vocabulary(value | dict(zip(odd, ids, strict=True)) if odd else value)
 
 
-def _scored_vocabulary(reader: FieldReader, value: Json, pointer: str) -> ScoredVocabulary:
+def _scored_vocabulary(
+    value: Json, pointer: str, like: tuple[Json, ScoredVocabulary] | None
+) -> ScoredVocabulary:
     if not isinstance(value, list):
         raise misfit(value, SCORED, pointer)
-    tokens, scores = [], array("d")
+    tokens, scores = [""] * len(value), array("d", [0.0]) * len(value)
+    stretches: list[Stretch] = []
+    if like:
+        stretches = shared_stretches(like[0], value) or []
+        for old, new, length in stretches:
+            tokens[new : new + length] = like[1].listed[old : old + length]
+            scores[new : new + length] = array("d", like[1].scores[old : old + length])
 
     def faults() -> Iterator[TokenizerError]:
-        for index, entry in enumerate(value):
+        for index in fresh_places(stretches, len(value)):
+            entry = value[index]
             token, score = entry if type(entry) is list and len(entry) == 2 else (None, None)
             if type(token) is not str or type(score) not in (Number, int):
                 yield misfit(entry, "a [token, score] pair", child(pointer, index))
                 continue
-            tokens.append(token)
-            scores.append(score_as_the_library_reads(write(score)))
-            if not isfinite(scores[-1]):
+            tokens[index], scores[index] = token, score_as_the_library_reads(write(score))
+            if not isfinite(scores[index]):
                 yield misfit(score, "a score that is finite", f"{pointer}/{index}/1")
 
-    _raise_all(faults())
+    raise_all(faults())
     return ScoredVocabulary(tokens, scores)
 
 
@@ -115,50 +146,3 @@ def score_as_the_library_reads(written: str) -> float:
         scale = _POWERS_OF_TEN[abs(exponent)]
         score = score * scale if exponent >= 0 else score / scale
     return -score if written[0] == "-" else score
-
-
-def _merges(
-    reader: FieldReader, value: Json, pointer: str, vocabulary: Vocabulary, prefix_size: int
-) -> MergeTable:
-    if not isinstance(value, list):
-        raise misfit(value, MERGES, pointer)
-    ids = vocabulary.ids
-    ranks: dict[tuple[int, int], int] = {}
-    results: list[int] = []
-    are_strings = bool(value) and isinstance(value[0], str)
-    may_mix = reader.dialect is LAYOUT_2
-
-    def faults() -> Iterator[TokenizerError]:
-        for index, entry in enumerate(value):
-            pair, is_string = entry, type(entry) is str if may_mix else are_strings
-            if is_string:
-                pair = entry.split(" ") if type(entry) is str else None
-                if pair and pair[0].startswith("#version"):
-                    continue
-            left, right = pair if type(pair) is list and len(pair) == 2 else (None, None)
-            if type(left) is not str or type(right) is not str:
-                yield misfit(
-                    entry, STRING_MERGE if is_string else "[left, right]", child(pointer, index)
-                )
-                continue
-            # The library cuts off as many bytes as the prefix has, whatever they are.
-            rest = right.encode()[prefix_size:].decode(errors="replace") if prefix_size else right
-            try:
-                ranks[ids[left], ids[right]] = len(results)
-                results.append(ids[left + rest])
-            except KeyError as error:
-                yield TokenizerError(
-                    f"The merge {found(entry)} needs {found(error.args[0])}, which is not in the "
-                    "vocabulary. Add that entry, or remove the merge.",
-                    child(pointer, index),
-                )
-
-    _raise_all(faults())
-    return MergeTable(ranks, results)
-
-
-def _raise_all(errors: Iterable[TokenizerError]) -> None:
-    def fail(error: TokenizerError) -> NoReturn:
-        raise error
-
-    gather(partial(fail, error) for error in errors)

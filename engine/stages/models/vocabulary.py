@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from tokenloupe.engine.text.byte_alphabet import byte_token, respelled
+from tokenloupe.engine.text.byte_alphabet import BYTE_OF, byte_token, respelled
 
 
 class Vocabulary:
@@ -26,9 +28,9 @@ class Vocabulary:
     @cached_property
     def in_byte_alphabet(self) -> Vocabulary:
         """With each entry that is outside that alphabet taken for its UTF-8, and spelled in it."""
-        strays = {new: self.ids[old] for old in self.ids if (new := respelled(old)) != old}
-        if not strays:
+        if not set("".join(self.ids)).difference(BYTE_OF):
             return self
+        strays = {new: self.ids[old] for old in self.ids if (new := respelled(old)) != old}
         return Vocabulary(strays | {t: n for t, n in self.ids.items() if respelled(t) == t})
 
     def byte_ids(self, text: str) -> list[int] | None:
@@ -43,18 +45,69 @@ class ScoredVocabulary(Vocabulary):
     """Unigram's entries, whose IDs are their positions. A repeated token takes its last ID."""
 
     def __init__(self, tokens: Sequence[str], scores: Sequence[float]) -> None:
-        super().__init__({token: position for position, token in enumerate(tokens)})
+        super().__init__(dict(zip(tokens, range(len(tokens)), strict=True)))
         self.entry_count = len(tokens)
         self.scores = scores
         self.lowest_score = min(scores, default=0.0)
-        self._listed = tokens
+        self.listed = tokens
 
     @cached_property
     def tokens(self) -> Mapping[int, str]:
-        return dict(enumerate(self._listed))
+        return dict(enumerate(self.listed))
 
 
 @dataclass(frozen=True)
 class MergeTable:
     ranks: Mapping[tuple[int, int], int]  # by the IDs of the pair; a repeat takes its last rank
     results: Sequence[int]  # by rank: the ID of the merged token
+
+
+class EditedRanks(Mapping[tuple[int, int], int]):
+    """The ranks of a table with a few edits, laid over those of the table itself.
+
+    Each stretch of merges that was kept has its first old rank, its first new one, and its length.
+    `fresh` holds the rest. `shadowed` gives each repeated pair's earlier ranks in the old table.
+    """
+
+    def __init__(
+        self,
+        old: Mapping[tuple[int, int], int],
+        stretches: Sequence[tuple[int, int, int]],
+        fresh: Mapping[tuple[int, int], int],
+        shadowed: Mapping[tuple[int, int], Sequence[int]],
+    ) -> None:
+        self._old, self._stretches, self._fresh, self._shadowed = old, stretches, fresh, shadowed
+        self._starts = [start for start, _, _ in stretches]
+
+    def _moved(self, old_rank: int) -> int:
+        """Its new rank, or -1 if it is gone."""
+        if at := bisect_right(self._starts, old_rank):
+            start, new_start, length = self._stretches[at - 1]
+            if old_rank < start + length:
+                return new_start + old_rank - start
+        return -1
+
+    def _rank(self, pair: Any) -> int:
+        rank, old_rank = self._fresh.get(pair, -1), self._old.get(pair)
+        if old_rank is None:
+            return rank
+        return max(rank, self._moved(old_rank), *map(self._moved, self._shadowed.get(pair, ())))
+
+    def __getitem__(self, pair: tuple[int, int]) -> int:
+        if (rank := self._rank(pair)) < 0:
+            raise KeyError(pair)
+        return rank
+
+    def __contains__(self, pair: object) -> bool:
+        return self._rank(pair) >= 0
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        yield from filter(self.__contains__, self._old)
+        yield from (pair for pair in self._fresh if pair not in self._old)
+
+    def __len__(self) -> int:
+        return self._length
+
+    @cached_property
+    def _length(self) -> int:
+        return sum(1 for _ in self)
