@@ -4,6 +4,7 @@ MAX_FILE_BYTES = 200 * 1024 * 1024
 MAX_JSON_VALUES = 5_000_000  # each takes up to 300 bytes once parsed; Gemma 3 has 1,900,000
 MAX_NESTING = 64
 MAX_COMPONENT_CHARACTERS = 1_000_000  # for one stage; a Precompiled normalizer has 320,000
+MAX_PATTERN_SIZE = 10_000_000  # of a file's patterns together; GPT-2's has 10,000
 MAX_ADDED_CHARACTERS = 5_000_000
 MAX_TEXT_CHARACTERS = 1_000_000
 MAX_TEXT_FILE_BYTES = 4 * MAX_TEXT_CHARACTERS + 4  # in the widest encoding, with its mark

@@ -67,6 +67,12 @@ FILES = {
         lambda: normalizers([c.replace("a", "a" * 100)] * 8),
         "grows the text past 20,000,000 characters",
     ),
+    "many large patterns": (
+        lambda: normalizers(
+            [c.replace(rf"re:(?:\p{{L}}{{20}}){{10}}{n}", "") for n in range(3000)]
+        ),
+        "patterns have more than 10,000,000 characters",
+    ),
     "many steps": (
         lambda: normalizers([c.replace("a", "a" * 100)] + [c.typed("NFD")] * 200),
         "more than 100,000,000 characters in all",

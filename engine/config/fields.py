@@ -45,6 +45,7 @@ class FieldReader:
     def __init__(self, dialect: Dialect, spellings: Mapping[object, Spelling]) -> None:
         self.dialect = dialect
         self.notes: list[Remark] = []
+        self.pattern_size = 0
         self._spellings = spellings
 
     def build(self, kind: type[T], value: Json, pointer: str, **given: Callable[[], Any]) -> T:

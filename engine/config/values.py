@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import base64
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
+from threading import Lock
 from typing import Literal
+
+from cachetools import LRUCache, cached
 
 from tokenloupe.engine.config.document import Json, child
 from tokenloupe.engine.config.fields import FieldReader, Spelling, fields_of, misfit
 from tokenloupe.engine.errors import Refusal, TokenizerError
+from tokenloupe.engine.limits import MAX_PATTERN_SIZE
 from tokenloupe.engine.stages.component import TokenId
 from tokenloupe.engine.stages.padding import Padding
 from tokenloupe.engine.stages.post_processors import SpecialSlot, TextSlot
@@ -41,7 +45,10 @@ def variant(value: Json, names: list[str], expected: str, pointer: str) -> tuple
 
 
 # A variant of a tokenizer has the same patterns, and they take longer to compile than all the rest.
-_compiled = lru_cache(maxsize=64)(Pattern)
+_compiled = cached(
+    LRUCache[object, Pattern](MAX_PATTERN_SIZE, getsizeof=lambda pattern: pattern.size + 1000),
+    lock=Lock(),
+)(Pattern)
 
 
 def _pattern(stated: Dialect, reader: FieldReader, value: Json, pointer: str) -> Pattern:
@@ -54,10 +61,17 @@ def _pattern(stated: Dialect, reader: FieldReader, value: Json, pointer: str) ->
         message = f"tokenizers 1.0 refuses a bare string in this layout. Write {REGEX}."
         reader.notes.append(Refusal(pointer, message))
     source = reader.read(str, content, pointer)
+    if reader.pattern_size > MAX_PATTERN_SIZE:
+        raise TokenizerError(
+            f"Written out, the file's patterns have more than {MAX_PATTERN_SIZE:,} characters, "
+            "which is Tokenloupe's limit. Use fewer, or repeat large classes less often."
+        )
     try:
-        return _compiled(source, reader.dialect.syntaxes[syntax] if name == "Regex" else None)
+        pattern = _compiled(source, reader.dialect.syntaxes[syntax] if name == "Regex" else None)
     except TokenizerError as error:
         raise error.under(pointer) from None
+    reader.pattern_size += pattern.size
+    return pattern
 
 
 def _charsmap(reader: FieldReader, value: Json, pointer: str) -> CharsMap:

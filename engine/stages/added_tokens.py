@@ -107,6 +107,7 @@ class AddedTokens(Component):
                 continue  # an empty match, where another has just ended
             token, searched = self.tokens[token_id], end
             if token.single_word and self._touches_word(text, start, end):
+                searched = end if self.dialect is LAYOUT_1 else start  # 0.23 passes over all of it
                 continue
             if token.lstrip:
                 while start > position and text[start - 1] in WHITESPACE_CHARACTERS:

@@ -71,6 +71,11 @@ CASES = {
         "<s> c",
         "<s> c",
     ),
+    "a rejected match hides nothing": (
+        {"added_tokens": [c.added("abc", single_word=True), c.added("bc")]},
+        "abcc",
+        "a bc c",
+    ),
     "a normalized special token": (
         {
             "normalizer": c.typed("Lowercase"),

@@ -44,11 +44,13 @@ class Pattern:
     ) -> None:
         """A `trusted` pattern never matches nothing and cannot run away, so it is not timed."""
         self.source = source
+        self.size = len(source)  # with its classes and repeats written out
         self._trusted = trusted
         self.is_regex = syntax is not None
         self._string = re.compile(re.escape(source)) if syntax is None else None
         if syntax is not None:
             translation = syntax(source).translate()
+            self.size = max(translation.size, len(translation.source))
             self._can_be_empty = translation.can_be_empty
             self._step_after_empty = int(syntax.skips_after_empty_match)
             self._regex = regex.compile(translation.source, regex.V1, cache_pattern=False)
