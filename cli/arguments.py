@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
+from tokenloupe.cli import check
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.serve import serve
 from tokenloupe.cli.trace import print_trace
@@ -21,9 +22,8 @@ UNUSABLE_INPUT = 2
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        if words[:1] == ["trace"]:
-            return _trace(words[1:])
-        return _app(words)
+        commands = {"trace": _trace, "check": check.run}
+        return commands[words[0]](words[1:]) if words and words[0] in commands else _app(words)
     except TokenizerError as error:
         for problem in error.problems:
             print(f"tokenloupe: {printable(str(problem))}", file=sys.stderr)
@@ -42,7 +42,7 @@ def _app(words: Sequence[str]) -> int:
     parser = Parser(
         "tokenloupe",
         description="Opens the app, in which you can step through every stage of a tokenizer.",
-        epilog="To print the stages instead: tokenloupe trace FILE TEXT (see its --help).",
+        epilog="For a terminal, there are the commands trace and check. Each has its --help.",
         allow_abbrev=False,
     )
     parser.add_argument("file", metavar="FILE", nargs="?", help=FILE_HELP)

@@ -8,10 +8,10 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from tokenloupe.cli import terminal
 from tokenloupe.engine import Encoding, Step, Tokenizer, Trace
 from tokenloupe.engine.config import sources
 from tokenloupe.engine.text.files import check_text_file_size, decode_file
@@ -49,9 +49,7 @@ def _read_text(path: str) -> str:
 
 
 def _print_for_terminal(tokenizer: Tokenizer, trace: Trace, *, explain: bool) -> None:
-    if hasattr(sys.stdout, "reconfigure"):  # a terminal that lacks a character gets its escape
-        sys.stdout.reconfigure(errors="backslashreplace")
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = terminal.console()
     console.print(overview(tokenizer), style="bold")
     for note in tokenizer.notes:
         console.print(f"Note: {printable(str(note))}", style="dim", soft_wrap=True)

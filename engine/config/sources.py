@@ -27,7 +27,7 @@ class OnDisk:
     path: str | PathLike[str]
 
     def read(self, file_name: str = FILE_NAME) -> bytes:
-        path = _expanded(self.path)
+        path = expanded(self.path)
         if not os.path.isdir(path):  # noqa: PTH112 (Path's raises for a name that is too long)
             return read_file(path if file_name == FILE_NAME else path.parent / file_name)
         if not os.path.lexists(file := path / file_name):
@@ -56,7 +56,7 @@ def download(repo_id: str, revision: str | None = None, subfolder: str | None = 
 def read_file(
     path: str | PathLike[str], check_size: Callable[[int], None] = check_file_size
 ) -> bytes:
-    name, file = quoted(str(path), 200), _expanded(path)
+    name, file = quoted(str(path), 200), expanded(path)
     try:
         if file.is_char_device() or file.is_block_device():
             raise TokenizerError(f"{name} is a device, not a file. Check the path.")
@@ -83,7 +83,7 @@ def read_stream(read: Callable[[int], bytes], check_size: Callable[[int], None])
     return b"".join(blocks)
 
 
-def _expanded(path: str | PathLike[str]) -> Path:
+def expanded(path: str | PathLike[str]) -> Path:
     try:
         return Path(path).expanduser()
     except (RuntimeError, ValueError):  # there is no such user

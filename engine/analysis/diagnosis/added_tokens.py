@@ -33,7 +33,7 @@ def wrong_ids(subject: Subject) -> Iterator[Finding]:
     cause = (
         "An added token that is in the vocabulary takes the ID that it has there."
         if first["content"] in subject.ids
-        else "The library ignores that field, and numbers added tokens on from the vocabulary's size."
+        else "The library ignores that field, and counts on from the vocabulary's size."
     )
     message = (
         f"{quoted(first['content'])} is encoded as {given[first['content']]:,}, though the file "
@@ -87,7 +87,7 @@ def missed(subject: Subject) -> Iterator[Finding]:
         content, spelling, text = next(iter(misses.values()))
         message = (
             f"The added token {quoted(content)} is not found in {quoted(text)}. It is marked as "
-            f"normalized, so the normalizer runs on it too, and the search is for {quoted(spelling)}."
+            f"normalized, so it is normalized too, and the search is for {quoted(spelling)}."
         ) + and_more(misses, "token")
         fix = Fix("Switch normalized off.", [swap(pointer, False) for pointer in misses], True)
         yield MISSED.at(misses, message, text, fix)

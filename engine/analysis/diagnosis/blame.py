@@ -36,19 +36,21 @@ def field_at_fault(subject: Subject, trace: Trace, difference: Difference, cause
 
 
 def _in_lookup(subject: Subject, trace: Trace, difference: Difference, cause: Cause) -> str:
-    added, token_id = subject.pipeline.added, cause.token_id
-    if token_id not in added.tokens:  # in 0.23, an entry that is spelled like a special token
-        token_id = added.ids.get(subject.pipeline.spelling(token_id or 0), token_id)
-    if token_id is None or token_id not in added.tokens:
-        entry = subject.model.vocab.tokens.get(token_id or 0)
+    added = subject.pipeline.added
+    if cause.maker == "skip":  # in 0.23 an entry is skipped too, if it is spelled like a special
+        token_id = cause.token_ids[0]
+        token_id = added.ids.get(subject.pipeline.spelling(token_id), token_id)
+        return f"{subject.added_pointer(token_id)}/special"
+    token_id = next((n for n in cause.token_ids if n in added.tokens), cause.token_ids[0])
+    if token_id not in added.tokens:
+        entry = subject.model.vocab.tokens.get(token_id)
         return "/model/vocab" if entry is None else subject.entry_pointer(entry)
     token, pointer = added.tokens[token_id], subject.added_pointer(token_id)
-    if cause.maker == "skip":
-        return f"{pointer}/special"
-    if cause.old.isspace() and (token.lstrip or token.rstrip):
-        is_before = trace.text[difference.span[1] :].lstrip().startswith(token.content.strip())
-        return f"{pointer}/{'lstrip' if token.lstrip and (is_before or not token.rstrip) else 'rstrip'}"
-    return f"{pointer}/id"
+    if not cause.old.isspace() or not (token.lstrip or token.rstrip):
+        return f"{pointer}/{'normalized' if token.content in cause.old else 'id'}"
+    is_before = trace.text[difference.span[1] :].lstrip().startswith(token.content.strip())
+    is_left = token.lstrip and (is_before or not token.rstrip)
+    return f"{pointer}/{'lstrip' if is_left else 'rstrip'}"
 
 
 def _fields(
@@ -57,7 +59,7 @@ def _fields(
     """The most specific first. The file may have left some of them out."""
     old, new = cause.old, cause.new
     if isinstance(step, ModelStep):
-        return _in_model(subject, step, cause)
+        return _in_model(subject, cause)
     match step.stage, step.type:
         case _, "BertNormalizer":
             return _in_bert(subject, step, old, new)
@@ -79,15 +81,23 @@ def _fields(
         case "pre_tokenizer" | "piece_normalizer", "ByteLevel":
             return [] if old else ["add_prefix_space"]
         case "decoder", "WordPiece":
-            return [] if not old else ["cleanup"] if old.isspace() else ["prefix"]
+            return (
+                []
+                if not old
+                else ["prefix"]
+                if old in subject.value(f"{step.pointer}/prefix")
+                else ["cleanup"]
+            )
         case "decoder", "CTC":
-            keys = ("pad_token", "word_delimiter_token")
-            return [key for key in keys if old in subject.value(f"{step.pointer}/{key}")]
+            pad = subject.value(f"{step.pointer}/pad_token")
+            if pad and any(pad in subject.pipeline.spelling(n) for n in cause.token_ids):
+                return ["pad_token"]
+            return ["word_delimiter_token"] if new else []
     return [_FIELDS[step.type]] if step.type in _FIELDS else []
 
 
-def _in_model(subject: Subject, step: ModelStep, cause: Cause) -> list[str]:
-    if cause.token_id in step.unknown_ids:
+def _in_model(subject: Subject, cause: Cause) -> list[str]:
+    if cause.makes_unknown:
         limit = subject.value("/model/max_input_chars_per_word")
         is_too_long = isinstance(limit, int) and len(cause.old) > limit
         return ["max_input_chars_per_word" if is_too_long else "vocab"]

@@ -94,13 +94,12 @@ def _roles(subject: Subject, config: Json) -> Iterator[_Clash]:
             words = f"pads with {quoted(token)}, and this file with the ID {pad.component.pad_id}"
             yield _Clash("/padding/pad_id", words, subject.words[0])
     encoding = subject.uncut.trace(subject.words[0]).encoding
-    for role, end in (("bos", 0), ("eos", -1)) if encoding else ():
-        assert encoding is not None
+    if not encoding:
+        return
+    for role, end in (("bos", 0), ("eos", -1)):
         wanted, token = config.get(f"add_{role}_token"), tokens[role]
-        inserted = encoding.ids[end] if encoding.kinds[end] == "special" else None
-        is_there = (
-            token is not None and inserted == tokenizer.token_to_id(token) and inserted is not None
-        )
+        is_inserted = encoding.kinds[end] == "special"
+        is_there = is_inserted and encoding.ids[end] == tokenizer.token_to_id(token or "")
         if token and isinstance(wanted, bool) and wanted != is_there:
             words = (
                 f"sets add_{role}_token to {found(wanted)}, but here {quoted(token)} is "
@@ -116,7 +115,8 @@ def _options(subject: Subject, config: Json) -> Iterator[_Clash]:
     places = [each.label.pointer for each in adders if each.label.type in kinds]
     given = "".join(subject.uncut.trace("a").pre_tokens)
     if isinstance(wanted, bool) and places and wanted != given.startswith(("Ġ", "▁", " ")):
-        words = f"sets add_prefix_space to {found(wanted)}, but here {'no' if wanted else 'a'} space is put first"
+        here = "no space is put first" if wanted else "a space is put first"
+        words = f"sets add_prefix_space to {found(wanted)}, but here {here}"
         flag = f"{places[-1]}/add_prefix_space"
         if subject.value(f"{places[-1]}/type") == "ByteLevel" and subject.value(flag) is not None:
             yield _Clash(flag, words, subject.sentence, [put(flag, wanted)])

@@ -49,8 +49,8 @@ def unknown_token(subject: Subject) -> Iterator[Finding]:
     if is_set and name and "unk" not in name.lower() and (usual or not _is_marker(subject, name)):
         message = (
             f"Text that the vocabulary lacks turns into {quoted(name)}, which means something "
-        )
-        message += f"else. The model names it as the unknown token{f', not {quoted(usual)}' if usual else ''}."
+            "else. The model names it as the unknown token"
+        ) + (f", and not {quoted(usual)}." if usual else ".")
         example = _first_lost(subject, COMMON_CHARACTERS)
         yield ODD_UNKNOWN.at(pointer, message, example, fix and fix._replace(changes_ids=True))
     if is_set or _spells_every_byte(subject):

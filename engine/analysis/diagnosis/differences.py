@@ -1,15 +1,15 @@
 """Where the decoded text differs from the input, and which steps made it differ.
 
 The input is divided into units: a character, or the few that some step made into one, or the gap
-between two. Each unit has a form after every step. A form that comes back cancels all in between, as
-when a space becomes Ġ and then a space again. The steps that are left made the difference.
+between two. Each unit has a form after every step. A form that comes back cancels all in between,
+as when a space becomes Ġ and then a space again. The steps that are left made the difference.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from tokenloupe.engine.analysis.diagnosis.lineage import Layer, Letter, Maker, layers
@@ -25,7 +25,17 @@ class Cause(NamedTuple):
     maker: Maker
     old: str
     new: str
-    token_id: int | None
+    token_ids: tuple[int, ...]  # the tokens that it is in, with any that this step took away first
+
+    @property
+    def makes_unknown(self) -> bool:
+        step = self.maker
+        return isinstance(step, ModelStep) and not step.unknown_ids.isdisjoint(self.token_ids)
+
+
+class _Form(NamedTuple):
+    text: str = ""
+    token_ids: tuple[int, ...] = ()
 
 
 class Difference(NamedTuple):
@@ -36,7 +46,7 @@ class Difference(NamedTuple):
 
 
 def differences(pipeline: Pipeline, trace: Trace) -> list[Difference]:
-    """In order. Put in place of their spans, their new texts turn the input into the decoded text."""
+    """In order. Applied to the input, they give the decoded text."""
     if trace.decoded is None or trace.decoded == trace.text:
         return []
     history = list(layers(pipeline, trace))
@@ -44,9 +54,9 @@ def differences(pipeline: Pipeline, trace: Trace) -> list[Difference]:
     forms = [units.forms(layer.letters) for layer in history]
     found: list[Difference | None] = []  # None for a unit that came through whole
     for span in units.spans():
-        old, new = trace.text[slice(*span)], forms[-1].get(span, ("", None))[0]
+        old, new = trace.text[slice(*span)], forms[-1].get(span, _Form()).text
         if old != new:
-            path = _path(old, [form.get(span, ("", None)) for form in forms], history)
+            path = _path(old, [form.get(span, _Form()) for form in forms], history)
             found.append(Difference(span, old, new, _responsible(path)))
         elif old:
             found.append(None)
@@ -77,12 +87,12 @@ class _Units:
             yield from ((start, start), (start, end))
         yield self._length, self._length
 
-    def forms(self, letters: Sequence[Letter]) -> dict[Span, tuple[str, int | None]]:
-        """Each unit's text, and a token that it is in."""
+    def forms(self, letters: Sequence[Letter]) -> dict[Span, _Form]:
+
         groups: dict[Span, list[Letter]] = defaultdict(list)
         for letter in letters:
             groups[self._owner(letter.span, groups)].append(letter)
-        return {s: ("".join(each.text for each in g), g[0].token_id) for s, g in groups.items()}
+        return {span: _form(group) for span, group in groups.items()}
 
     def _owner(self, span: Span, begun: dict[Span, list[Letter]]) -> Span:
         start, end = span
@@ -92,30 +102,32 @@ class _Units:
         return span if start == end == unit[0] and unit not in begun else unit
 
 
-def _path(
-    old: str, forms: Sequence[tuple[str, int | None]], history: Sequence[Layer]
-) -> list[Cause]:
+def _form(letters: Sequence[Letter]) -> _Form:
+    ids = dict.fromkeys(each.token_id for each in letters if each.token_id is not None)
+    return _Form("".join(each.text for each in letters), tuple(ids))
+
+
+def _path(text: str, forms: Sequence[_Form], history: Sequence[Layer]) -> list[Cause]:
     path: list[Cause] = []
-    latest_id = None
-    for (new, token_id), layer in zip(forms, history, strict=True):
-        latest_id = latest_id if token_id is None else token_id
+    for (old, new), layer in zip(pairwise([_Form(text), *forms]), history, strict=True):
         earlier = [cause.old for cause in path]
-        if new in earlier:
-            del path[earlier.index(new) :]
-        elif new != old:
-            path.append(Cause(layer.maker, old, new, latest_id))
-        old = new
+        if new.text in earlier:
+            del path[earlier.index(new.text) :]
+        elif new.text != old.text:
+            gone = [number for number in old.token_ids if number not in new.token_ids]
+            path.append(Cause(layer.maker, old.text, new.text, (*gone, *new.token_ids)))
     return path
 
 
 def _responsible(path: Sequence[Cause]) -> tuple[Cause, ...]:
     """Steps that only respell what another step lost or made up are not to blame."""
-    if not path[0].old:
-        return (path[0],)
-    for cause in path:
-        if isinstance(cause.maker, ModelStep) and cause.token_id in cause.maker.unknown_ids:
-            return (cause,)
-    return tuple(path if path[-1].new else path[-1:])
+    first, last = path[0], path[-1]
+    if not first.old:
+        return (first,)
+    if unknown := [cause for cause in path if cause.makes_unknown]:
+        return tuple(unknown)
+    was_made_blank = last.old.isspace() and not first.old.isspace()
+    return tuple(path) if last.new or was_made_blank else (last,)
 
 
 def _without_moves(run: list[Difference]) -> list[Difference]:

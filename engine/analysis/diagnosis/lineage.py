@@ -36,8 +36,9 @@ class _Token(NamedTuple):
 
 def layers(pipeline: Pipeline, trace: Trace) -> Iterator[Layer]:
     """For the trace of a single text that was decoded."""
-    assert trace.model_step and trace.encoding is not None and trace.decoding
-    tokens = made = list(_model_tokens(trace.model_step))
+    if trace.model_step is None or trace.decoding is None:
+        return
+    tokens = made = list(_model_tokens(pipeline, trace.model_step))
     for step in trace.steps:
         if isinstance(step, TextStep) and step.stage != "decoder":
             yield Layer(step, list(_letters(step.after)))
@@ -66,7 +67,7 @@ def _joined(tokens: Sequence[_Token]) -> list[Letter]:
     return [letter for token in tokens for letter in token.letters]
 
 
-def _model_tokens(step: ModelStep) -> Iterator[_Token]:
+def _model_tokens(pipeline: Pipeline, step: ModelStep) -> Iterator[_Token]:
     pieces, spellings = step.before, iter(step.after[0].tokens)
     for index, (base, result) in enumerate(zip(pieces.starts, step.tokenizations, strict=True)):
         dropped = set(result.dropped)
@@ -78,6 +79,7 @@ def _model_tokens(step: ModelStep) -> Iterator[_Token]:
             ] or [Letter("", pieces.span(index))]
             spelling = next(spellings)
             if token.kind in ("unknown", "byte"):  # the n of <unk> is not the n of the text
+                spelling = pipeline.model.component.vocab.tokens[token.id]
                 yield _Token(token.id, _sharing(spelling, _covering(sources), token.id))
             else:
                 yield _respelled(_Token(token.id, sources), spelling)

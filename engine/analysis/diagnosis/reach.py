@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from weakref import WeakKeyDictionary
 
 from tokenloupe.engine.analysis.diagnosis.finding import Code, Finding, Fix, put
@@ -52,7 +53,12 @@ def unreachable(subject: Subject) -> Job[list[Finding]]:
 
 
 def _markers(subject: Subject, exempt: set[str | None]) -> list[str]:
-    alike = [e for e in filter(_MARKER.fullmatch, subject.ids) if e not in exempt][:MOST_MARKERS]
+    """One that merges build was learned from text, as an HTML tag is."""
+    learned = set(subject.model.merges.results) if isinstance(subject.model, BPE) else set()
+    shaped = filter(_MARKER.fullmatch, subject.ids)
+    alike = islice(
+        (e for e in shaped if e not in exempt and subject.ids[e] not in learned), MOST_MARKERS
+    )
     return [e for e in alike if "unk" not in e.lower() and subject.ids[e] not in subject.ids_of(e)]
 
 

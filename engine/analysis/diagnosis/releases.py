@@ -13,6 +13,7 @@ from tokenloupe.engine.errors import Refusal, Remark, TokenizerError
 from tokenloupe.engine.text.dialect import LAYOUT_2
 from tokenloupe.engine.text.visible import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
+from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.run import Trace
 from tokenloupe.engine.trace.steps import Part
 
@@ -30,7 +31,9 @@ def _as_release_one(candidate: Candidate) -> Tokenizer | list[Remark]:
         return _twins[tokenizer]
     twin: Tokenizer | list[Remark]
     try:
-        twin = Tokenizer(candidate.document, (), tokenizer and tokenizer.pipeline, LAYOUT_2)
+        twin = Tokenizer(
+            candidate.document, (), tokenizer.pipeline if tokenizer else None, LAYOUT_2
+        )
         twin = [note for note in twin.notes if isinstance(note, Refusal)] or twin
     except TokenizerError as error:
         twin = list(error.problems)
@@ -75,30 +78,27 @@ def disagreements(subject: Subject, traces: Iterable[Trace]) -> Iterator[Finding
         if old.encoding is None or new.encoding is None:
             continue
         if old.encoding.ids != new.encoding.ids:
-            effect = f"other tokens: {_first_other_tokens(old.encoding.tokens, old.encoding.ids, new.encoding.tokens, new.encoding.ids)}"
-        elif old.decoded != new.decoded and old.decoding and old.decoding.skip_special_tokens:
+            effect = _first_other_tokens(old.encoding, new.encoding)
+        elif old.decoded != new.decoded:
             effect = (
-                f"another decoded text: {quoted(new.decoded or '')} for {quoted(old.decoded or '')}"
+                f"1.0 decodes {quoted(new.decoded or '')}, and 0.23 {quoted(old.decoded or '')}"
             )
         else:
             continue
         found.setdefault(_where_they_part(old, new), (effect, old.text))
     if found:
         effect, text = next(iter(found.values()))
-        message = f"On {quoted(text)}, tokenizers 1.0 gives {effect} in 0.23. The two releases run this component differently."
+        message = f"The result depends on the library's release. For {quoted(text)}, {effect}."
         yield DIFFER.at(found, message, text)
 
 
-def _first_other_tokens(
-    old_tokens: list[str], old_ids: list[int], new_tokens: list[str], new_ids: list[int]
-) -> str:
-    pairs = enumerate(zip(old_ids, new_ids, strict=False))
-    at = next((at for at, (a, b) in pairs if a != b), min(len(old_ids), len(new_ids)))
-    new, old = (
-        named(tokens[at : at + 3]) if tokens[at:] else "nothing"
-        for tokens in (new_tokens, old_tokens)
+def _first_other_tokens(old: Encoding, new: Encoding) -> str:
+    pairs = enumerate(zip(old.ids, new.ids, strict=False))
+    at = next((at for at, (a, b) in pairs if a != b), min(len(old), len(new)))
+    before, after = (
+        named(each.tokens[at : at + 3]) if at < len(each) else "nothing" for each in (old, new)
     )
-    return f"{new} for {old}"
+    return f"1.0 gives {after} where 0.23 gives {before}"
 
 
 def _where_they_part(old: Trace, new: Trace) -> str:

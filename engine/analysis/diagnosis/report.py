@@ -71,7 +71,7 @@ _EXPLAINED_BY: dict[Code, Sequence[Code]] = {
 def diagnose(
     source: Tokenizer | bytes, text: str = "", *, tokenizer_config: bytes | None = None
 ) -> list[Finding]:
-    """Errors first. `source` may be a file's bytes, so that one that will not load gets findings."""
+    """Errors first. With a file's bytes as `source`, one that will not load gets findings too."""
     if not isinstance(source, Tokenizer | bytes) or not isinstance(tokenizer_config, bytes | None):
         raise TokenizerError("Expected a Tokenizer or a file's bytes. For a path, read it first.")
     check_texts(text, None)
@@ -112,7 +112,8 @@ def file_findings(
     yield Progress("Trying the other release", 0, 1)
     symptoms += releases.loading(candidate)
     symptoms += releases.disagreements(subject, map(subject.tokenizer.trace, texts))
-    return _in_order([*found, *_unexplained(symptoms, found, same_code_too=True)])
+    symptoms = list(_unexplained(symptoms, found, same_code_too=True))
+    return _in_order([*_unexplained(found, found, same_code_too=False), *symptoms])
 
 
 def text_findings(tokenizer: Tokenizer, text: str) -> list[Finding]:
@@ -150,7 +151,9 @@ def merged(of_file: Sequence[Finding], of_text: Sequence[Finding]) -> list[Findi
             result.append(new)
             continue
         best = replace(old, example=new.example) if old.patch is not None else new
-        pointers = tuple(dict.fromkeys([*best.pointers, *new.pointers, *old.pointers]))
+        inside = tuple(f"{pointer}/" for pointer in best.pointers)
+        others = (p for p in (*new.pointers, *old.pointers) if not p.startswith(inside))
+        pointers = tuple(dict.fromkeys([*best.pointers, *others]))
         result[result.index(old)] = replace(best, pointers=pointers)
     return _in_order(result)
 

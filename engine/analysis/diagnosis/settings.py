@@ -37,7 +37,7 @@ def truncation(subject: Subject) -> Iterator[Finding]:
         processors = (each.component for each in subject.pipeline.post_processors)
         room = length - sum(each.special_count(False) for each in processors)
         if room > 0 and setting.strategy == "OnlySecond":
-            message = "Encoding fails on a single text that is too long: OnlySecond cuts only a second text."
+            message = "Encoding fails on a single long text: OnlySecond cuts only a second one."
             fix = Fix("Use LongestFirst.", [put("/truncation/strategy", "LongestFirst")])
             yield TRUNCATION_FAILS.at("/truncation/strategy", message, example, fix)
         elif subject.is_layout_1 and setting.stride >= room > 0:

@@ -37,7 +37,7 @@ class Insertion(NamedTuple):
 
 def wrong_ids(subject: Subject) -> Iterator[Finding]:
     tokenizer, wrong = subject.tokenizer, []
-    for each in _insertions(subject):
+    for each in dict.fromkeys(_insertions(subject)):
         actual = tokenizer.id_to_token(each.id)
         due = None if each.token is None else tokenizer.token_to_id(each.token)
         if actual is None or (each.token not in (None, actual) and due != each.id):
@@ -117,8 +117,8 @@ def never_added(subject: Subject) -> Iterator[Finding]:
     for code, names in ((NOT_ADDED, ("[CLS]", "[SEP]")), (NO_START, ("<s>", "</s>"))):
         if all(name in added for name in names):
             message = (
-                f"No {names[0]} or {names[1]} is put round a text, even with add_special_tokens on. "
-                "Listing them as added tokens does not insert them: that takes a post-processor."
+                f"No {names[0]} or {names[1]} is put round a text. Listing them as added tokens "
+                "does not insert them: that takes a post-processor."
             )
             cls, sep = ([name, added[name]] for name in names)
             processor = {"type": "BertProcessing", "cls": cls, "sep": sep}
@@ -134,12 +134,13 @@ def trimming(subject: Subject) -> Iterator[Finding]:
         return
     for placed in subject.pipeline.post_processors:
         processor = placed.component
-        trims = isinstance(processor, post_processors.ByteLevel | post_processors.RobertaProcessing)
-        if trims and processor.trim_offsets and not processor.add_prefix_space:
+        if not isinstance(processor, post_processors.ByteLevel | post_processors.RobertaProcessing):
+            continue
+        if processor.trim_offsets and not processor.add_prefix_space:
             pointer = f"{placed.label.pointer}/add_prefix_space"
             message = (
-                "The first token's offsets leave out its first character. The pre-tokenizer adds a "
-                "space, but the post-processor is told that it does not, and trims a real character."
+                "The first token's offsets leave out its first character. The pre-tokenizer adds "
+                "a space, but the post-processor is not told so, and trims a real character."
             )
             fix = Fix("Switch it on here too.", [swap(pointer, True)])
             yield TRIMMED.at(pointer, message, subject.sentence, fix)
@@ -153,9 +154,9 @@ def doubled(subject: Subject, trace: Trace) -> Iterator[Finding]:
         if first_id == second_id and {first, second} == {"special", "added"}:
             token, opens = subject.pipeline.spelling(first_id), first == "special"
             message = (
-                f"The encoding {'starts' if opens else 'ends'} with {quoted(token)} twice. The text "
-                "has one already, as a rendered chat prompt does, and the post-processor adds "
-                "another. Encode such a text with add_special_tokens off."
+                f"The encoding {'starts' if opens else 'ends'} with {quoted(token)} twice. The "
+                "text has one already, as a rendered chat prompt does, and the post-processor "
+                "adds another. Encode such a text with add_special_tokens off."
             )
             pointer, fix = _source_of(subject, first_id, opens=opens)
             yield DOUBLED.at(pointer, message, trace.text, fix)
@@ -163,11 +164,8 @@ def doubled(subject: Subject, trace: Trace) -> Iterator[Finding]:
 
 
 def _source_of(subject: Subject, token_id: int, *, opens: bool) -> tuple[str, Fix | None]:
-    placed = next(
-        p
-        for p in subject.pipeline.post_processors
-        if p.component.special_count(False) or p.component.special_count(True)
-    )
+    processors = subject.pipeline.post_processors
+    placed = max(processors, key=lambda each: each.component.special_count(False))
     template, pointer = placed.component, placed.label.pointer
     if placed.label.type != "TemplateProcessing" or not isinstance(template, TemplateProcessing):
         return f"{pointer}/{'cls' if opens else 'sep'}", None
@@ -180,4 +178,6 @@ def _source_of(subject: Subject, token_id: int, *, opens: bool) -> tuple[str, Fi
     if not indexes:
         return f"{pointer}/single", None
     patch = [remove(f"{pointer}/single/{indexes[0 if opens else -1]}")]
-    return f"{pointer}/single", Fix("Or take it out of the template, for every text.", patch, True)
+    return f"{pointer}/single", Fix(
+        "Take it out of the template instead, for every text.", patch, True
+    )

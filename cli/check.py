@@ -1,0 +1,159 @@
+"""`tokenloupe check`: the findings, for a terminal or as JSON, with a status that suits CI."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import ArgumentTypeError, Namespace
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from tokenloupe.cli.parser import FILE_HELP, Parser
+from tokenloupe.cli.terminal import console, with_progress
+from tokenloupe.engine import Finding, TokenizerError
+from tokenloupe.engine.analysis.candidate import Candidate
+from tokenloupe.engine.analysis.diagnosis import CODES, diagnosis
+from tokenloupe.engine.analysis.diagnosis.finding import SEVERITIES
+from tokenloupe.engine.analysis.diagnosis.fixing import fixing
+from tokenloupe.engine.config import sources
+from tokenloupe.engine.config.fields import did_you_mean
+from tokenloupe.engine.config.hub import FILE_NAME
+from tokenloupe.engine.text.visible import printable, quoted
+from tokenloupe.engine.tokenizer import check_texts
+from tokenloupe.ui.view.cells import count
+
+JSON_VERSION = 1
+CONFIG = "tokenizer_config.json"
+MOST_POINTERS = 3
+STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
+
+
+def run(words: Sequence[str]) -> int:
+    options = _parser().read(words)
+    check_texts(options.text, None)
+    origin = sources.locate(options.file)
+    if options.fix:
+        _refuse_to_overwrite(options.file, options.fix)
+    candidate, config = Candidate.of(origin.read()), _config_beside(origin)
+    findings = with_progress(diagnosis(candidate, options.text, config))
+    findings = [each for each in findings if each.code not in options.ignore]
+    report = {"version": JSON_VERSION, "findings": [each.to_dict() for each in findings]}
+    if not options.json:
+        _print_findings(console(), findings)
+    if options.fix:
+        report["fixed"] = _fix(candidate, config, options)
+    if options.json:
+        print(json.dumps(report))
+    failing = ("error", "warning") if options.strict else ("error",)
+    return int(any(each.severity in failing for each in findings))
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        "tokenloupe check",
+        description="Says what is wrong with a tokenizer.",
+        epilog="Exit status: 0 fine, 1 an error was found, 2 bad usage or no file to read.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("file", metavar="FILE", help=FILE_HELP)
+    parser.add_argument("--text", metavar="T", default="", help="also explain what happens to T")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--strict", action="store_true", help="exit with 1 on a warning too")
+    parser.add_argument(
+        "--ignore", metavar="CODE", type=_codes, action="extend", default=[], help="leave it out"
+    )
+    parser.add_argument("--fix", metavar="OUT", help="write a copy with the faults fixed")
+    return parser
+
+
+def _codes(text: str) -> list[str]:
+    codes = [each.strip() for each in text.split(",")]
+    for code in codes:
+        if code not in CODES:
+            raise ArgumentTypeError(f"{quoted(code)} is not a code.{did_you_mean(code, CODES)}")
+    return codes
+
+
+def _config_beside(origin: sources.Origin) -> bytes | None:
+    """Only beside a model's own tokenizer.json: a folder of variants may hold another's config."""
+    if isinstance(origin, sources.OnDisk):
+        path = sources.expanded(origin.path)
+        if not path.is_dir() and path.name != FILE_NAME:
+            return None
+    with suppress(TokenizerError):
+        return origin.read(CONFIG)
+    return None
+
+
+def _refuse_to_overwrite(file: str, out: str) -> None:
+    given = sources.expanded(file)
+    for each in (given, given / FILE_NAME, given / CONFIG, given.parent / CONFIG):
+        with suppress(OSError, ValueError):
+            if each.is_file() and each.samefile(sources.expanded(out)):
+                break
+    else:
+        return
+    raise TokenizerError(f"--fix never overwrites its input, and {quoted(out, 200)} is that.")
+
+
+def _fix(
+    candidate: Candidate, config: bytes | None, options: Namespace
+) -> dict[str, object] | None:
+    name = quoted(options.fix, 200)
+    if candidate.document is None:
+        print(f"tokenloupe: {name} was not written: there is no JSON to fix.", file=sys.stderr)
+        return None
+    fixed, applied, left = with_progress(fixing(candidate, options.text, config, options.ignore))
+    try:
+        sources.expanded(options.fix).write_bytes(fixed.to_str().encode())
+    except (OSError, ValueError) as error:
+        raise TokenizerError(
+            f"{name} cannot be written: {getattr(error, 'strerror', error)}."
+        ) from None
+    if not options.json:
+        out = console()
+        out.print(
+            f"\nWrote {name}, with {len(applied):,} {'fix' if len(applied) == 1 else 'fixes'}.",
+            style="bold",
+        )
+        for each in applied:
+            out.print(_indented(Text(f"{each.code}: {_fix_words(each)}")))
+        out.print(f"That file has {_summary(left)}.")
+    return {"applied": [f.to_dict() for f in applied], "findings": [f.to_dict() for f in left]}
+
+
+def _print_findings(out: Console, findings: Sequence[Finding]) -> None:
+    for each in findings:
+        places = [printable(p) or "the whole file" for p in each.pointers[:MOST_POINTERS]]
+        more = f" and {each.count - MOST_POINTERS:,} more" * (each.count > MOST_POINTERS)
+        heading = Text.assemble((each.severity, STYLES[each.severity]), f" {each.code} ")
+        out.print(heading.append(f"at {', '.join(places)}{more}", "dim"))
+        out.print(_indented(Text(printable(each.message))))
+        if each.example:
+            out.print(_indented(Text.assemble(("Try: ", "dim"), quoted(each.example, 60))))
+        if each.fix:
+            out.print(_indented(Text.assemble(("Fix: ", "dim"), _fix_words(each))))
+        out.print()
+    summary = _summary(findings)
+    out.print(f"{summary[0].upper()}{summary[1:]}.", style="bold")
+
+
+def _indented(text: Text) -> Padding:
+    return Padding(text, (0, 0, 0, 2), expand=False)
+
+
+def _fix_words(finding: Finding) -> str:
+    warning = " This changes IDs, and a trained model expects the old ones."
+    return printable(finding.fix or "") + warning * finding.changes_ids
+
+
+def _summary(findings: Sequence[Finding]) -> str:
+    counts = Counter(each.severity for each in findings)
+    return (
+        ", ".join(count(counts[each], each) for each in SEVERITIES) if findings else "no findings"
+    )
