@@ -14,7 +14,7 @@ from tokenloupe.engine.analysis.comparison.describing import Key, Stated, differ
 from tokenloupe.engine.analysis.comparison.hybrids import UnloadableError
 from tokenloupe.engine.analysis.comparison.pairing import MERGES, VOCABULARY, Pairing
 from tokenloupe.engine.analysis.comparison.records import Difference
-from tokenloupe.engine.analysis.comparison.runs import Question, Run, both_have_offsets
+from tokenloupe.engine.analysis.comparison.runs import Question, Run, both_have_offsets, same_ids
 from tokenloupe.engine.analysis.comparison.shrinking import Shrinker
 from tokenloupe.engine.analysis.comparison.tables import Pair
 from tokenloupe.engine.analysis.comparison.trials import Asked, Variant, carrying
@@ -49,7 +49,10 @@ def unrelated_models(pairing: Pairing) -> Causes:
 def find_causes(pairing: Pairing, question: Question, a: Run, b: Run) -> Job[Causes]:
     experiment = _Experiment(pairing, question, a, b)
     keys = yield from experiment.needed()
-    explaining = [_describe(pairing, key) for key in keys]
+    minor = [] if same_ids(a, b) else [key for key in keys if experiment.spares_ids(keys, key)]
+    explaining = [_describe(pairing, key) for key in keys if key not in minor]
+    for each in (_describe(pairing, key) for key in minor):
+        explaining.append(replace(each, summary=f"{each.summary} That changes no ID here."))
     # A layout is no difference by itself, but its release may read a text otherwise.
     if pairing.across_layouts and (experiment.layout_matters or not keys):
         versions = (Stated("/version", r.tokenizer.pipeline.dialect.layout) for r in (a, b))
@@ -75,10 +78,18 @@ class _Experiment:
         most = max(FEWEST_TRIALS, min(MOST_TRIALS, affordable))
         self.shrinker = Shrinker("Looking for the cause", self._suffices, most)
         self.is_minimal = False
+        self._ids = None if b.trace.encoding is None else b.trace.encoding.ids
+        self._give_the_ids: set[tuple[Key, ...]] = set()
+
+    def spares_ids(self, keys: Sequence[Key], key: Key) -> bool:
+        """Whether the trial without this one got B's IDs, and so failed only on the rest."""
+        return tuple(each for each in keys if each != key) in self._give_the_ids
 
     def _suffices(self, keys: Sequence[Key], asked: Asked | None = None) -> bool:
         try:
             run = Run(carrying(self._pairing, set(keys), asked), self._question)
+            if run.trace.encoding is not None and run.trace.encoding.ids == self._ids:
+                self._give_the_ids.add(tuple(keys))
             return run.outcome(offsets=self._offsets) == self._goal
         except (TokenizerError, UnloadableError, KeyError):  # the last: an ID has lost its entry
             return False

@@ -64,12 +64,13 @@ def read_corpus(data: bytes, name: str = "", column: str | None = None) -> Corpu
     text, how_read = decode_file(data)
     suffix = PurePath(name).suffix.lower()
     form, notes = _FORMATS.get(suffix, "text"), [how_read] if how_read else []
+    columns: tuple[str, ...] = ()
     if form == "text":
         if column is not None:
             raise TokenizerError(
                 "A plain text file has no columns. End a table's name in .csv, .tsv or .jsonl."
             )
-        columns, rows = (), _limited((line for line in _lines(text) if line), notes)
+        rows = _limited((line for line in _lines(text) if line), notes)
     else:
         records = _json_records(text) if form == "jsonl" else _csv_records(text, suffix)
         columns, column, rows = _from_column(records, column, notes)

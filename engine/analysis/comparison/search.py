@@ -24,6 +24,7 @@ MOST_WORDS = 20_000
 MOST_SHRINKING_TRIALS = 300
 CHARACTERS_IN_ALL_TRIALS = 300_000
 ENTRIES_PER_TEXT = 8
+LONG = "long texts"
 
 # What normalizers and patterns tend to disagree on.
 PROBES = (
@@ -47,6 +48,8 @@ def find_telling_text(a: Tokenizer, b: Tokenizer) -> Job[Search]:
     best: tuple[Question, Verdict] = Question(""), "identical"
     for done, (kind, question) in enumerate(candidates):
         yield Progress("Trying texts", done, len(candidates))
+        if kind == LONG and GRAVITY[best[1]] >= GRAVITY["special_tokens"]:
+            break  # a short text that changes the IDs is the better example
         tried[kind] += 1
         if GRAVITY[verdict := judged(question)] > GRAVITY[best[1]]:
             best = question, verdict
@@ -86,7 +89,7 @@ def _candidates(pairing: Pairing) -> Iterator[tuple[str, Question]]:
         "added tokens": _in_contexts(every_added),
         "vocabulary entries": _entries(pairing),
         "built-in sentences": built_in_corpus().rows,
-        "long texts": _long(pairing),
+        LONG: _long(pairing),
     }
     seen: set[str] = set()
     for kind, texts in kinds.items():

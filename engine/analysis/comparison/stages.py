@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from tokenloupe.engine.analysis.comparison import states
 from tokenloupe.engine.analysis.comparison.records import StageComparison
@@ -44,7 +45,7 @@ class _Side:
     def _up_to(self, row: int) -> list[Step]:
         return [step for steps in self.steps[: row + 1] for step in steps]
 
-    def facts(self, row: int, *, as_spelled: bool) -> states.Facts:
+    def facts(self, row: int, *, as_spelled: bool, offsets: bool) -> states.Facts:
         trace, steps = self.run.trace, self._up_to(row)
         last = steps[-1] if steps else None
         pieces = last.after if isinstance(last, TextStep) else None
@@ -54,16 +55,18 @@ class _Side:
             Pieces.from_texts(trace.text, trace.pair) if pieces is None else pieces,
             trace.joined_text,
             None if as_spelled else reading,
+            offsets=offsets,
         )
 
     def tokens(self, row: int) -> Sequence[Encoding]:
         last = self._up_to(row)[-1]
         return last.after if isinstance(last, ModelStep | TokenStep) else ()
 
-    def own_offsets(self) -> list[Span]:
+    @cached_property
+    def own_offsets(self) -> dict[int, Span]:
         final = self.run.trace.encoding
         pairs = zip(final.offsets, final.origins, strict=True) if final else ()
-        return [offset for offset, origin in pairs if origin is not None]
+        return {origin: offset for offset, origin in pairs if origin is not None}
 
 
 def compare_stages(a: Run, b: Run, *, one_vocabulary: bool) -> tuple[StageComparison, ...]:
@@ -83,14 +86,19 @@ def compare_stages(a: Run, b: Run, *, one_vocabulary: bool) -> tuple[StageCompar
     )
 
 
+def _offsets_tell(a: _Side, b: _Side) -> bool:
+    """Other tokens are bound to have other offsets, so these count only where the tokens agree."""
+    return (
+        both_have_offsets(a.run.tokenizer, b.run.tokenizer)
+        and min(a.fails_at, b.fails_at) >= DECODER
+        and a.run.model_ids == b.run.model_ids
+        and any(b.own_offsets.get(at, ours) != ours for at, ours in a.own_offsets.items())
+    )
+
+
 def _token_rows(a: _Side, b: _Side) -> Found:
     failing = min(a.fails_at, b.fails_at)
-    offsets = (
-        both_have_offsets(a.run.tokenizer, b.run.tokenizer)
-        and failing >= DECODER
-        and a.run.model_ids == b.run.model_ids
-        and a.own_offsets() != b.own_offsets()
-    )
+    offsets = _offsets_tell(a, b)
     found: Found = {}
     for row in range(MODEL, min(failing, DECODER)):
         if _numbers(a.tokens(row), offsets) == _numbers(b.tokens(row), offsets):
@@ -133,9 +141,11 @@ def _text_rows(a: _Side, b: _Side, tokens_differ: Sequence[Span], as_spelled: bo
         ours, theirs = Counter(a.run.cuts), Counter(b.run.cuts)
         cut_reach = _marked((cut.span for cut in (ours - theirs) + (theirs - ours)), length)
     found: Found = {}
-    lasting = None
+    lasting, offsets = None, _offsets_tell(a, b)
     for row in reversed([row for row in range(MODEL) if a.steps[row] or b.steps[row]]):
-        places = states.differing(*(side.facts(row, as_spelled=as_spelled) for side in (a, b)))
+        places = states.differing(
+            *(side.facts(row, as_spelled=as_spelled, offsets=offsets) for side in (a, b))
+        )
         if lasting is None:
             lasting = {p for p in places if (cut_reach if p.kind == "cut" else reach)[p.position]}
         lasting &= places

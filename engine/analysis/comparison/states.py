@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from tokenloupe.engine.text import byte_alphabet
@@ -11,7 +12,7 @@ from tokenloupe.engine.text.pieces import PLAIN, Pieces
 
 
 class Place(NamedTuple):
-    kind: Literal["text", "inserted", "cut", "added"]
+    kind: Literal["text", "inserted", "cut", "added", "offset"]
     position: int
 
     @property
@@ -29,7 +30,7 @@ class Reading(NamedTuple):
 Facts = dict[Place, object]
 
 
-def facts(pieces: Pieces, source: str, reading: Reading | None) -> Facts:
+def facts(pieces: Pieces, source: str, reading: Reading | None, *, offsets: bool) -> Facts:
     """With no `reading`, the text counts as it is spelled."""
     result: Facts = {}
     covered = 0  # the input up to here has gone into some character
@@ -41,11 +42,13 @@ def facts(pieces: Pieces, source: str, reading: Reading | None) -> Facts:
             continue
         texts: dict[Place, str] = {}
         spans = pieces.alignment.spans(start, end)
-        for character, (first, stop) in zip(pieces.text[start:end], spans, strict=True):
+        for at, (first, stop) in enumerate(spans, start):
             if first == stop > covered and source[first - 1 : first].isspace():
                 first -= 1  # it was put in where a space had been taken out, and stands for that
             place = Place("text" if first < stop else "inserted", first)
-            texts[place] = texts.get(place, "") + character
+            texts[place] = texts.get(place, "") + pieces.text[at]
+            if offsets:
+                result[Place("offset", first)] = pieces.alignment.offset(at, at + 1)
             covered = max(covered, stop)
         for place, text in _piece_facts(texts, reading):
             result[place] = f"{result.get(place, '')}{text}"
@@ -53,16 +56,23 @@ def facts(pieces: Pieces, source: str, reading: Reading | None) -> Facts:
 
 
 def _piece_facts(texts: dict[Place, str], reading: Reading | None) -> Iterator[tuple[Place, str]]:
-    if reading:
-        texts = {place: _read(text, reading) for place, text in texts.items()}
-        first = next(iter(texts), None)
-        # One vocabulary drops the space between two words, and another writes it into the second.
-        if first and first.kind == "text" and first.position and texts[first] == " ":
-            rest = dict(list(texts.items())[1:])
-            texts = rest if "".join(rest.values()).strip() else texts
-    if start := next((place.position for place in texts), 0):
-        yield Place("cut", start), "|"
-    yield from texts.items()
+    items = [(place, _read(text, reading) if reading else text) for place, text in texts.items()]
+    opens = True
+    for (place, text), (_, following) in pairwise([*items, (Place("cut", 0), "")]):
+        # One side drops the space before a word, and another writes it into the word.
+        if (
+            reading
+            and place.kind == "text"
+            and place.position
+            and text == " "
+            and following.strip()
+        ):
+            opens = True
+            continue
+        if opens and place.position:
+            yield Place("cut", place.position), ""
+        opens = False
+        yield place, text
 
 
 def _read(text: str, reading: Reading) -> str:

@@ -6,11 +6,13 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import cast
 
 from tokenloupe.engine.analysis.comparison.describing import Side, Stated, difference
 from tokenloupe.engine.analysis.comparison.records import Difference, MergeDifference, MergeRow
 from tokenloupe.engine.analysis.comparison.wording import count
 from tokenloupe.engine.config.document import child
+from tokenloupe.engine.stages.models import BPE
 from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary, Vocabulary
 from tokenloupe.engine.text.visible import quoted
 
@@ -84,7 +86,7 @@ class Merges:
         self._steady_a: Sequence[int] = ()
         self._steady_b: Sequence[int] = ()
         if in_a is None and self._lists[0] == self._lists[1]:
-            self.rows = MergeDifference(len(a.pipeline.model.component.merges.ranks))
+            self.rows = MergeDifference(len(cast(BPE, a.pipeline.model.component).merges.ranks))
             return
         pairs_a, pairs_b = map(_pairs, self._lists)
         keys_b = pairs_b

@@ -45,6 +45,8 @@ def verdict_sentence(verdict: Verdict, a: Run, b: Run) -> str:
     own_a, own_b = (len(each) - each.origins.count(None) for each in (first, second))
     if a.model_ids == b.model_ids:
         return f"The same tokens are made, but not the same are kept: A {own_a:,}, B {own_b:,}."
+    if own_a == own_b:
+        return f"The cuts differ, though each makes {count(own_a, 'token')} of the text{plus}."
     return f"The cuts differ: A makes {count(own_a, 'token')} of the text and B {own_b:,}{plus}."
 
 
