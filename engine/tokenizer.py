@@ -13,6 +13,7 @@ from tokenloupe.engine.config.pipeline import Pipeline
 from tokenloupe.engine.config.reading import read_pipeline
 from tokenloupe.engine.errors import Remark, TokenizerError
 from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
+from tokenloupe.engine.text.byte_alphabet import respelled
 from tokenloupe.engine.text.dialect import Dialect
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.encoding import Encoding
@@ -144,7 +145,10 @@ class Tokenizer:
 
     def get_vocab(self, with_added_tokens: bool = True) -> dict[str, int]:
         added = self.pipeline.added.ids if with_added_tokens else {}
-        return {**self.pipeline.vocabulary.ids, **added}
+        ids = self.pipeline.model.component.vocab.ids
+        if self.pipeline.decodes_bytes:  # of two entries for the same bytes, the higher ID shows
+            ids = {respelled(entry): ids[entry] for entry in sorted(ids, key=ids.__getitem__)}
+        return {**ids, **added}
 
 
 def check_texts(text: str, pair: str | None) -> None:

@@ -137,12 +137,14 @@ def gather(readers: Iterable[Callable[[], Any]]) -> tuple[Any, ...]:
     """Calls them all, even after one has failed, and then raises every problem together."""
     results = []
     problems: dict[Remark, None] = {}
+    failures = 0
     for reader in readers:
         try:
             results.append(reader())
         except TokenizerError as error:
             problems |= dict.fromkeys(error.problems)
-            if len(problems) >= MOST_PROBLEMS:
+            failures += 1
+            if failures >= MOST_PROBLEMS or len(problems) >= 10 * MOST_PROBLEMS:
                 break
     if problems:
         raise TokenizerError.of(list(problems))

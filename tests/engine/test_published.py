@@ -1,28 +1,16 @@
-"""Published tokenizers. Set TOKENLOUPE_MORE_FILES to a folder to test its .json files too."""
+"""Published tokenizers against the library."""
 
 import json
-import os
 from pathlib import Path
 
 import pytest
 
 from support.new_library import saved_as_layout_2
 from support.oracle import Both, BothNew
+from support.published import SOURCES
 from support.replay import assert_replays
 from support.texts import mixed_cases
 from tokenloupe.engine import Tokenizer
-
-HUB_IDS = """
-    openai-community/gpt2 FacebookAI/roberta-base FacebookAI/xlm-roberta-base
-    google-bert/bert-base-uncased google-bert/bert-base-multilingual-cased
-    google-t5/t5-small google/flan-t5-small openai/whisper-tiny answerdotai/ModernBERT-base
-    sentence-transformers/all-MiniLM-L6-v2 HuggingFaceTB/SmolLM2-135M-Instruct
-""".split()
-MORE = os.environ.get("TOKENLOUPE_MORE_FILES")
-SOURCES = [
-    *(pytest.param(repo_id, marks=pytest.mark.hub) for repo_id in HUB_IDS),
-    *(sorted(Path(MORE).glob("*.json")) if MORE else ()),
-]
 
 
 @pytest.mark.parametrize("layout", ["1.0", "2.0"])

@@ -8,7 +8,7 @@ as when a space becomes Ġ and then a space again. The steps that are left made 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -65,41 +65,36 @@ def differences(pipeline: Pipeline, trace: Trace) -> list[Difference]:
 
 
 class _Units:
-    def __init__(self, length: int, history: Sequence[Layer]) -> None:
-        self._length = length
-        reach = list(range(1, length + 2))  # how far the unit that starts here must go
-        for letter in {each.span for layer in history for each in layer.letters}:
-            reach[letter[0]] = max(reach[letter[0]], letter[1])
-        furthest = 0
-        for start, end in (letter.span for letter in history[-1].letters):
-            if start < furthest:  # letters that changed places belong together
-                reach[start] = max(reach[start], furthest)
-            furthest = max(furthest, end)
-        self._unit_at: list[Span] = []
-        while (start := len(self._unit_at)) < length:
-            end, at = reach[start], start
-            while (at := at + 1) < end:
-                end = max(end, reach[at])
-            self._unit_at += [(start, end)] * (end - start)
+    """Places are counted twice over: the gap before character `p` is `2p`, and it is `2p + 1`."""
 
-    def spans(self) -> Iterator[Span]:
-        for start, end in dict.fromkeys(self._unit_at):
-            yield from ((start, start), (start, end))
-        yield self._length, self._length
+    def __init__(self, length: int, history: Sequence[Layer]) -> None:
+        reach = list(range(2 * length + 1))  # the last place that each must share a unit with
+        for first, last in map(_places, {each.span for layer in history for each in layer.letters}):
+            reach[first] = max(reach[first], last)
+        furthest = 0
+        for first, last in (_places(letter.span) for letter in history[-1].letters):
+            reach[first] = max(reach[first], furthest)  # letters that changed places go together
+            furthest = max(furthest, last)
+        self._unit_at: list[Span] = []
+        while (first := len(self._unit_at)) < len(reach):
+            last, at = reach[first], first
+            while (at := at + 1) <= last:
+                last = max(last, reach[at])
+            self._unit_at += [(first // 2, (last + 1) // 2)] * (last + 1 - first)
+
+    def spans(self) -> Iterable[Span]:
+        return dict.fromkeys(self._unit_at)
 
     def forms(self, letters: Sequence[Letter]) -> dict[Span, _Form]:
-
         groups: dict[Span, list[Letter]] = defaultdict(list)
         for letter in letters:
-            groups[self._owner(letter.span, groups)].append(letter)
+            groups[self._unit_at[_places(letter.span)[0]]].append(letter)
         return {span: _form(group) for span, group in groups.items()}
 
-    def _owner(self, span: Span, begun: dict[Span, list[Letter]]) -> Span:
-        start, end = span
-        if start == self._length:
-            return span
-        unit = self._unit_at[start]
-        return span if start == end == unit[0] and unit not in begun else unit
+
+def _places(span: Span) -> tuple[int, int]:
+    start, end = span
+    return (2 * start + 1, 2 * end - 1) if start < end else (2 * start, 2 * start)
 
 
 def _form(letters: Sequence[Letter]) -> _Form:

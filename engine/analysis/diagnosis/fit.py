@@ -11,6 +11,7 @@ from tokenloupe.engine.config.document import Json
 from tokenloupe.engine.stages.models import BPE
 from tokenloupe.engine.text.byte_alphabet import byte_token
 from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.tokenizer import Tokenizer
 
 PRE_TOKENIZER = Code(
     "pre-tokenizer-mismatch", "warning", "Spaces are spelled otherwise than in the vocabulary."
@@ -69,28 +70,32 @@ def space_marker(subject: Subject) -> str | None:
 
 
 def decoder(subject: Subject) -> Iterator[Finding]:
+    if not (leak := _leak(subject, subject.tokenizer)):
+        return
+    marker, decoded = leak
+    is_absent = subject.value("/decoder") is None
+    cause = "there is no decoder to read it" if is_absent else "the decoder does not read it"
+    message = (
+        f"Decoded text is strewn with {quoted(marker)}, as in {quoted(decoded)}. That is how the "
+        f"vocabulary spells {_meaning(subject, marker)}, and {cause}."
+    )
+    fitting = _fitting_decoder(subject)
+    words = f"Use the {fitting['type']} decoder."
+    words = "Use a decoder for each of its markers." if "decoders" in fitting else words
+    patch = [put("/decoder", fitting)]
+    fix = None if _leak(subject, subject.tokenizer.patched(patch)) else Fix(words, patch)
+    code = NO_DECODER if is_absent else DECODER
+    yield code.at("/decoder", message, _example(subject, marker), fix)
+
+
+def _leak(subject: Subject, tokenizer: Tokenizer) -> tuple[str, str] | None:
+    """A marker that this tokenizer's decoder leaves in, and the text that shows it."""
     for marker, entries in _marked_entries(subject):
         ids = [subject.ids[entry] for entry in entries]
-        decoded = subject.tokenizer.trace_decode(ids, skip_special_tokens=False).decoded
-        if decoded is None or marker not in decoded:
-            continue
-        is_absent = subject.value("/decoder") is None
-        cause = "there is no decoder to read it" if is_absent else "the decoder does not read it"
-        message = (
-            f"Decoded text is strewn with {quoted(marker)}, as in {quoted(decoded)}. That is how "
-            f"the vocabulary spells {_meaning(subject, marker)}, and {cause}."
-        )
-        fitting = fitting_decoder(subject)
-        name = (
-            "a decoder for its markers and bytes"
-            if fitting["type"] == "Sequence"
-            else f"the {fitting['type']} decoder"
-        )
-        fix = Fix(f"Use {name}.", [put("/decoder", fitting)])
-        yield (NO_DECODER if is_absent else DECODER).at(
-            "/decoder", message, _example(subject, marker), fix
-        )
-        return
+        decoded = tokenizer.trace_decode(ids, skip_special_tokens=False).decoded
+        if decoded and marker in decoded:
+            return marker, decoded
+    return None
 
 
 def _marked_entries(subject: Subject) -> Iterator[tuple[str, list[str]]]:
@@ -119,7 +124,7 @@ def _meaning(subject: Subject, marker: str) -> str:
     return (meanings | dict.fromkeys(SPACE_MARKERS, "a space")).get(marker, "bytes")
 
 
-def fitting_decoder(subject: Subject) -> Json:
+def _fitting_decoder(subject: Subject) -> Json:
     def replacing(old: str, new: str) -> Json:
         return {"type": "Replace", "pattern": {"String": old}, "content": new}
 

@@ -19,7 +19,7 @@ REPEATED_MERGE = Code("merge-repeated", "note", "A merge is listed twice; the la
 
 
 def shared_ids(subject: Subject) -> Iterator[Finding]:
-    ids, vocabulary = subject.ids, subject.model.vocab
+    ids = subject.ids
     taken = set(ids.values())
     if isinstance(subject.model, Unigram):
         return
@@ -36,7 +36,8 @@ def shared_ids(subject: Subject) -> Iterator[Finding]:
         yield SHARED_ID.at(map(subject.entry_pointer, sharing), message, example, fix)
         return
     added = subject.pipeline.added.ids
-    clashes = {vocabulary.tokens[n]: t for t, n in added.items() if t not in ids and n in taken}
+    numbered = {n: content for content, n in added.items() if content not in ids and n in taken}
+    clashes = {entry: numbered[n] for entry, n in ids.items() if n in numbered}
     beyond = [entry for entry, number in ids.items() if number >= len(ids)]
     gaps = listed([f"{number:,}" for number in islice(unused_ids(taken), len(beyond))] or [""])
     skips = f"skips the {by_number(beyond, 'ID', 'IDs')} {gaps}"

@@ -124,7 +124,7 @@ def _unmerged_entries(subject: Subject) -> Job[list[str]]:
         if number % STRIDE == 0:
             yield Progress("Merging every entry", number, len(subject.ids))
         if token_id in made:
-            if not _merges_into_itself(plain, entry):
+            if not _merges_into(plain, entry, token_id):
                 missed.append(entry)
         elif len(_bare(plain, entry)) > 1 and read_byte_token(entry) is None:
             missed.append(entry)
@@ -137,7 +137,7 @@ def _bare(model: BPE, entry: str) -> str:
     return bare.removesuffix(model.end_of_word_suffix or "") or entry
 
 
-def _merges_into_itself(model: BPE, entry: str) -> bool:
+def _merges_into(model: BPE, entry: str, token_id: int) -> bool:
     prefix, suffix = model.continuing_subword_prefix or "", model.end_of_word_suffix or ""
     symbols = list(entry)
     if prefix or suffix:
@@ -146,7 +146,7 @@ def _merges_into_itself(model: BPE, entry: str) -> bool:
         symbols[-1] += suffix * entry.endswith(suffix)
     if not all(map(model.vocab.ids.__contains__, symbols)):
         return True  # it is made of unknown or byte tokens, if at all: too rare to be worth a claim
-    return model.merged([model.vocab.ids[each] for each in symbols]) == [model.vocab.ids[entry]]
+    return model.merged([model.vocab.ids[each] for each in symbols]) == [token_id]
 
 
 def _unmerged_finding(subject: Subject, entries: Sequence[str]) -> Finding:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import count, islice
 
@@ -26,7 +26,11 @@ class Subject:
         self.document = tokenizer.document
         self.pipeline = tokenizer.pipeline
         self.model = self.pipeline.model.component
-        self.ids = self.model.vocab.ids
+        # A byte-level model of layout 2.0 may have respelled its entries; pointers need the file's.
+        is_respelled = self.pipeline.decodes_bytes
+        self.ids: Mapping[str, int] = (
+            self.document["model"]["vocab"] if is_respelled else self.model.vocab.ids
+        )
         self.is_layout_1 = self.pipeline.dialect is LAYOUT_1
         self.added: list[Json] = self.document.get("added_tokens", [])
         has_prefix = isinstance(self.model, BPE | WordPiece)
