@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from tokenloupe.cli import check
+from tokenloupe.cli import check, compare
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.serve import serve
 from tokenloupe.cli.trace import print_trace
@@ -22,7 +22,7 @@ UNUSABLE_INPUT = 2
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        commands = {"trace": _trace, "check": check.run}
+        commands = {"trace": _trace, "check": check.run, "compare": compare.run}
         return commands[words[0]](words[1:]) if words and words[0] in commands else _app(words)
     except TokenizerError as error:
         for problem in error.problems:
@@ -42,7 +42,7 @@ def _app(words: Sequence[str]) -> int:
     parser = Parser(
         "tokenloupe",
         description="Opens the app, in which you can step through every stage of a tokenizer.",
-        epilog="For a terminal, there are the commands trace and check. Each has its --help.",
+        epilog="For a terminal, there are the commands trace, check and compare. Each has its --help.",
         allow_abbrev=False,
     )
     parser.add_argument("file", metavar="FILE", nargs="?", help=FILE_HELP)

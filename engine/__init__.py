@@ -1,5 +1,6 @@
 """Tokenloupe's public API. Only the names that docs/python.md describes are public."""
 
+from tokenloupe.engine.analysis.comparison import compare
 from tokenloupe.engine.analysis.diagnosis import Finding, diagnose
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.tokenizer import Tokenizer
@@ -15,5 +16,6 @@ __all__ = [
     "Tokenizer",
     "TokenizerError",
     "Trace",
+    "compare",
     "diagnose",
 ]

@@ -71,9 +71,8 @@ def test_generated_pipelines():
                     assert not Counter(cause.new) - Counter(after), seed
                 makers[cause.maker if isinstance(cause.maker, str) else cause.maker.stage] += 1
         assert trace_findings(tokenizer, trace), seed
-    assert len(makers) == 10, (
-        makers
-    )  # every stage but the search for added tokens, and both lookups
+    stages = "normalizer piece_normalizer pre_tokenizer model truncation post_processor decoder"
+    assert set(makers) == {*stages.split(), "lookup", "skip"}
 
 
 @pytest.mark.parametrize("slot", ["normalizer", "pre_tokenizer", "decoder"])
@@ -147,6 +146,7 @@ BERT = {"clean_text": True, "handle_chinese_chars": True, "lowercase": True, "st
             "/pre_tokenizer",
         ),
         ({"model": c.wordpiece(["a", "##a"], longest=2)}, "aaa", "/model/max_input_chars_per_word"),
+        ({"padding": c.padding(2) | {"pad_id": 0, "pad_token": "a"}}, "a", "/padding/pad_token"),
         ({"truncation": c.truncation(1)}, "aa", "/truncation/max_length"),
     ],
 )
