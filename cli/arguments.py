@@ -42,7 +42,7 @@ def _app(words: Sequence[str]) -> int:
     parser = Parser(
         "tokenloupe",
         description="Opens the app, in which you can step through every stage of a tokenizer.",
-        epilog="For a terminal, there are the commands trace, check and compare. Each has its --help.",
+        epilog="For a terminal, there are trace, check and compare. Each has its --help.",
         allow_abbrev=False,
     )
     parser.add_argument("file", metavar="FILE", nargs="?", help=FILE_HELP)
