@@ -13,6 +13,10 @@ def _joined(*names: str) -> str:
 
 TRACE_JS = _joined("dom.js", "lanes.js", "work.js", "rows.js", "trace.js", "trace_mount.js")
 TRACE_CSS = _joined("trace.css", "lanes.css", "work.css")
+REPORT_JS = _joined("dom.js", "lanes.js", "contrast.js", "report.js")
+CONTRAST_JS = _joined("dom.js", "lanes.js", "contrast.js", "contrast_mount.js")
+TABLE_JS = _joined("dom.js", "lanes.js", "contrast.js", "table.js")
+DIAGNOSE_CSS = _joined("trace.css", "lanes.css", "diagnose.css")
 EDITOR_JS = _joined("editor.js")
 EDITOR_CSS = _joined("editor.css")
 APP_CSS = _joined("app.css")

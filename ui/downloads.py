@@ -8,7 +8,9 @@ from threading import Condition
 import streamlit as st
 from cachetools import TTLCache, cached
 
-from tokenloupe.engine.config.hub import OnHub, Progress
+from tokenloupe.engine.analysis import jobs
+from tokenloupe.engine.config.hub import FILE_NAME, OnHub, Progress
+from tokenloupe.engine.config.sources import Origin
 
 MOST_AT_ONCE = 4  # which also bounds the disk that visitors can take
 CACHE_BYTES = 100 * 2**20
@@ -22,7 +24,7 @@ class Download:
         self.origin = origin
         self._received = self._size = 0
         read = _read_public if origin.anonymous else _read
-        self._future = _threads.submit(read, origin, self._advance)
+        self._future = _threads.submit(read, origin, FILE_NAME, self._advance)
 
     def _advance(self, received: int, size: int) -> None:
         self._received, self._size = max(received, self._received), size
@@ -44,13 +46,30 @@ class Download:
         return self._future.result()
 
 
-def _read(origin: OnHub, progress: Progress) -> bytes:
-    return origin.read(progress=progress)
+def beside(origin: Origin, file_name: str) -> jobs.Job[bytes]:
+    """Another file of the same folder or repository."""
+    if isinstance(origin, OnHub):
+        read = _read_public if origin.anonymous else _read
+        future = _threads.submit(read, origin, file_name, lambda *_: None)
+    else:
+        future = _threads.submit(origin.read, file_name)
+    try:
+        while not wait([future], timeout=0.02).done:
+            yield jobs.Progress(f"Reading {file_name}", 0, 1)
+    finally:
+        future.cancel()
+    return future.result()
+
+
+def _read(origin: OnHub, file_name: str, progress: Progress) -> bytes:
+    return origin.read(file_name, progress)
 
 
 # A class opens the same few models, and the Hub limits how often one address may ask.
 _read_public = cached(
-    TTLCache[OnHub, bytes](CACHE_BYTES, CACHE_SECONDS, getsizeof=lambda data: len(data) + 1000),
-    key=lambda origin, _: origin,
+    TTLCache[tuple[OnHub, str], bytes](
+        CACHE_BYTES, CACHE_SECONDS, getsizeof=lambda data: len(data) + 1000
+    ),
+    key=lambda origin, file_name, _: (origin, file_name),
     condition=Condition(),
 )(_read)

@@ -9,14 +9,17 @@ from threading import Condition
 
 from cachetools import LRUCache, cached
 
-from tokenloupe.engine import Tokenizer, TokenizerError
+from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.analysis.candidate import Candidate
 from tokenloupe.engine.config.hub import OnHub
 from tokenloupe.engine.config.sources import OnDisk, Origin, locate
 from tokenloupe.engine.limits import OUT_OF_MEMORY
 from tokenloupe.ui import launch
 from tokenloupe.ui.downloads import Download
+from tokenloupe.ui.edits import Edits
+from tokenloupe.ui.opened import Failure, Loaded, Source
 from tokenloupe.ui.samples import SAMPLES
-from tokenloupe.ui.workspace import Failure, Loaded, Source, Workspace
+from tokenloupe.ui.workspace import Workspace
 
 START_TEXT = "Hello, world! Tokenizers aren't always 100% obvious: naïve café 😀"
 
@@ -33,15 +36,15 @@ def load_first(workspace: Workspace) -> None:
     if file is None or tokenizer is None:
         return
     workspace.text.replace(START_TEXT)
-    origin = locate(file)
+    origin, edits = locate(file), Edits.none(Candidate.of(tokenizer))
     if launch.settings.is_local and isinstance(origin, OnHub):
         workspace.source, workspace.hub_id = "Hub", file
-        workspace.loaded, workspace.sample = Loaded(file, "Hub", tokenizer, origin), None
+        workspace.loaded, workspace.sample = Loaded(file, "Hub", origin, edits), None
     elif launch.settings.is_local and not Path(file).is_fifo():
         workspace.source, workspace.path = "Path", file
         load(workspace, "Path")
     else:  # neither where the file is nor what lies beside it is a visitor's business
-        workspace.loaded, workspace.sample = Loaded(_short_name(file), None, tokenizer, None), None
+        workspace.loaded, workspace.sample = Loaded(_short_name(file), None, None, edits), None
 
 
 def load(workspace: Workspace, source: Source) -> None:
@@ -89,26 +92,40 @@ def _open(
     read: Callable[[], bytes],
     origin: Origin | None = None,
 ) -> None:
-    data = None
     try:
         data = read()
-        tokenizer, _ = _parse(data)
+        candidate, _ = _parse(data)
+    except _RefusedError as refused:
+        workspace.open(Failure(name, source, origin, Edits.none(refused.candidate), data))
     except TokenizerError as error:
-        # A copy, for the original's traceback and context hold all that was parsed.
-        workspace.failure = Failure(name, source, TokenizerError.of(error.problems), origin, data)
+        workspace.open(Failure(name, source, origin, _unread(error)))
     except MemoryError:
-        workspace.failure = Failure(name, source, TokenizerError(OUT_OF_MEMORY), origin, None)
+        workspace.open(Failure(name, source, origin, _unread(TokenizerError(OUT_OF_MEMORY))))
     else:
-        workspace.loaded, workspace.failure = Loaded(name, source, tokenizer, origin), None
+        workspace.open(Loaded(name, source, origin, Edits.none(candidate)))
         if source != "Sample":
             workspace.sample = None
 
 
+def _unread(error: TokenizerError) -> Edits:
+    return Edits.none(Candidate(None, None, error.problems, ()))
+
+
+class _RefusedError(Exception):
+    """Keeps a failure out of the cache: it may have been for want of memory or time."""
+
+    def __init__(self, candidate: Candidate) -> None:
+        self.candidate = candidate
+
+
 # Only a visitor who has the very same bytes gets a cached tokenizer, or waits for it to load.
 @cached(
-    LRUCache[bytes, tuple[Tokenizer, int]](CACHE_BYTES, getsizeof=lambda entry: entry[1]),
+    LRUCache[bytes, tuple[Candidate, int]](CACHE_BYTES, getsizeof=lambda entry: entry[1]),
     key=lambda data: hashlib.sha256(data).digest(),
     condition=Condition(),
 )
-def _parse(data: bytes) -> tuple[Tokenizer, int]:
-    return Tokenizer.from_bytes(data), max(len(data), LEAST_CACHED_BYTES)
+def _parse(data: bytes) -> tuple[Candidate, int]:
+    candidate = Candidate.of(data)
+    if candidate.tokenizer is None:
+        raise _RefusedError(candidate)
+    return candidate, max(len(data), LEAST_CACHED_BYTES)

@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from tokenloupe.engine.analysis.jobs import Job
+from tokenloupe.engine.analysis.jobs import Job, Progress
 from tokenloupe.ui.tasks import Task, Tasks
 from tokenloupe.ui.widgets import plain
 from tokenloupe.ui.workspace import current
@@ -21,17 +21,18 @@ QUICK_SECONDS = 0.4  # a job that ends within this time never shows a bar
 POLL_SECONDS = 0.5
 
 
-def result(name: str, inputs: object, start: Callable[[], Job[T]], title: str) -> T | None:
+def result(name: str, inputs: object, start: Callable[[], Job[T]], title: str | None) -> T | None:
     """What the job returned. Until it has, this draws its progress and returns None.
 
     Call it on every run. The job starts anew only if `inputs` compare unequal, and the page runs
     again when it ends. `start` only makes the generator, which must not use Streamlit.
+    With no `title` nothing is drawn, for work that the page can do without.
     """
     tasks = current().tasks
     if (run := get_script_run_ctx()) and Runtime.exists():
         tasks.is_present = partial(Runtime.instance().is_active_session, run.session_id)
     task, is_new = tasks.get(name, inputs, start)
-    task.ended.wait(QUICK_SECONDS if is_new else 0)
+    task.ended.wait((QUICK_SECONDS if title else QUICK_SECONDS / 4) if is_new else 0)
     if not task.ended.is_set():
         _watch(tasks, name, task, title)
     elif task.is_cancelled:
@@ -43,15 +44,22 @@ def result(name: str, inputs: object, start: Callable[[], Job[T]], title: str) -
     return None
 
 
+def in_one_step(compute: Callable[[], T]) -> Job[T]:
+    yield Progress("", 0, 1)
+    return compute()
+
+
 @st.fragment(run_every=POLL_SECONDS)
-def _watch(tasks: Tasks, name: str, task: Task[Any], title: str) -> None:
+def _watch(tasks: Tasks, name: str, task: Task[Any], title: str | None) -> None:
     if task.ended.is_set():
         st.rerun()
     tasks.resume()  # the visitor may have been cut off for a while
+    if title is None:
+        return
     fraction, words = 0.0, title
     if progress := task.progress:
         fraction = min(max(progress.done / max(progress.total, 1), 0.0), 1.0)
-        words = f"{title}: {plain(progress.task[:1].lower() + progress.task[1:])}"
+        words = plain(progress.task) or title
     with _line(name):
         st.progress(fraction, words)
         st.button("Cancel", key=f"cancel_{name}", on_click=task.cancel)

@@ -8,26 +8,38 @@ from typing import Any
 import streamlit as st
 
 from tokenloupe.engine import DecodeTrace, Tokenizer, TokenizerError, Trace
-from tokenloupe.ui import take_away, text_input
+from tokenloupe.engine.analysis.diagnosis import Finding, trace_findings
+from tokenloupe.ui import long_work, routes, take_away, text_input
 from tokenloupe.ui.typed import read_ids
 from tokenloupe.ui.view.page import View, decode_view, trace_view
+from tokenloupe.ui.view.remarks import row_of, with_findings
 from tokenloupe.ui.view.work import Pin
-from tokenloupe.ui.widgets import show_error, trace_component
-from tokenloupe.ui.workspace import Workspace
+from tokenloupe.ui.widgets import editor, plain, show_error, trace_component
+from tokenloupe.ui.workspace import Showing, Workspace
+
+LONGEST_CHECKED_AT_ONCE = 1000  # characters
 
 
 def show(workspace: Workspace) -> None:
-    text_input.show(workspace)
+    showing = workspace.showing
+    example = showing.example if showing else None
+    with st.container():
+        if showing:
+            _banner(workspace, showing)
+        if showing and example:
+            editor(example, f"example_editor_{showing.stamp}", "Example", "Type a text")
+        else:
+            text_input.show(workspace)
     if workspace.loaded is None:
         return
-    if workspace.mode == "Text file" and workspace.text_file is None:
+    if not example and workspace.mode == "Text file" and workspace.text_file is None:
         st.caption("Choose a text file of up to a million characters. Its line ends are kept.")
         return
     tokenizer = workspace.loaded.tokenizer
     # What comes and goes has a container of its own, so the view below it is never mounted anew.
     with st.container():
         try:
-            run = _decode if workspace.mode == "IDs" else _encode
+            run = _decode if workspace.mode == "IDs" and not example else _encode
             result, view = run(workspace, tokenizer)
         except TokenizerError as error:
             show_error("", error)
@@ -39,16 +51,46 @@ def show(workspace: Workspace) -> None:
         take_away.decoding(result)
 
 
+def _banner(workspace: Workspace, showing: Showing) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", border=True, key="showing"):
+        st.markdown(plain(showing.message), width="stretch")
+        st.page_link(routes.DIAGNOSE, label="Back to the findings", icon=routes.DIAGNOSE_ICON)
+        st.button(
+            "Back to my text" if showing.example else "Close", on_click=workspace.stop_showing
+        )
+
+
 def _encode(workspace: Workspace, tokenizer: Tokenizer) -> tuple[Trace, View]:
-    text, pair = text_input.texts(workspace)
-    add, skip = workspace.add_special_tokens, workspace.skip_special_tokens
+    showing = workspace.showing
+    if showing and showing.example:
+        text, pair, add, skip = showing.example.text, None, True, True  # as the finding was made
+    else:
+        text, pair = text_input.texts(workspace)
+        add, skip = workspace.add_special_tokens, workspace.skip_special_tokens
     inputs = tokenizer, text, pair, add, skip
     with st.spinner("Tracing…", show_time=True):
         trace = workspace.kept(
             "trace", inputs, lambda: tokenizer.trace(text, pair, add, skip_special_tokens=skip)
         )
         place = workspace.position, workspace.pin
-        return trace, workspace.kept("view", (inputs, place), lambda: trace_view(trace, *place))
+        view = workspace.kept("view", (inputs, place), lambda: trace_view(trace, *place))
+    view = with_findings(view, trace, _findings(workspace, tokenizer, trace, inputs))
+    if showing:
+        row = row_of(showing.pointer, trace, view["rows"])
+        view["focus"] = {"row": row, "stamp": showing.stamp}
+    return trace, view
+
+
+def _findings(
+    workspace: Workspace, tokenizer: Tokenizer, trace: Trace, inputs: object
+) -> list[Finding]:
+    """Those on a long text follow a moment after its trace."""
+    find = partial(trace_findings, tokenizer, trace)
+    if len(trace.text) <= LONGEST_CHECKED_AT_ONCE:
+        workspace.tasks.forget("trace_findings")
+        return workspace.kept("trace_findings", inputs, find)
+    start = partial(long_work.in_one_step, find)
+    return long_work.result("trace_findings", inputs, start, None) or []
 
 
 def _decode(workspace: Workspace, tokenizer: Tokenizer) -> tuple[DecodeTrace, View]:

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from pathlib import Path
 
 import streamlit as st
 
 from tokenloupe.engine.limits import OUT_OF_MEMORY
-from tokenloupe.ui import assets, sidebar, workspace
+from tokenloupe.ui import assets, routes, sidebar, workspace
 
-PAGES_FOLDER = Path(__file__).parents[1] / "pages"
 _FRAME_IS_DRAWN = "frame_is_drawn"
 
 
 def pages() -> list[st.Page]:
-    pipeline = PAGES_FOLDER / "pipeline.py"
     return [
         # The default page answers only at "/", so a hidden twin answers at "/pipeline".
-        st.Page(pipeline, title="Pipeline", icon=":material/account_tree:", url_path="home"),
-        st.Page(pipeline, title="Pipeline", visibility="hidden"),
+        st.Page(routes.PIPELINE, title="Pipeline", icon=":material/account_tree:", url_path="home"),
+        st.Page(routes.PIPELINE, title="Pipeline", visibility="hidden"),
+        st.Page(routes.DIAGNOSE, title="Diagnose", icon=routes.DIAGNOSE_ICON),
     ]
 
 

@@ -7,14 +7,13 @@ from typing import Any
 
 import streamlit as st
 
+from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.limits import MAX_FILE_BYTES
-from tokenloupe.engine.text.visible import printable
-from tokenloupe.ui import launch, loading
+from tokenloupe.ui import launch, loading, status
+from tokenloupe.ui.opened import File, Source
 from tokenloupe.ui.samples import SAMPLES
-from tokenloupe.ui.view.cells import count
-from tokenloupe.ui.view.overview import overview
 from tokenloupe.ui.widgets import file_picker, plain, show_error
-from tokenloupe.ui.workspace import File, Loaded, Source, Workspace
+from tokenloupe.ui.workspace import Workspace
 
 SUGGESTED_HUB_IDS = [
     "openai-community/gpt2",
@@ -24,14 +23,14 @@ SUGGESTED_HUB_IDS = [
     "answerdotai/ModernBERT-base",
     "HuggingFaceTB/SmolLM2-135M-Instruct",
 ]
-MOST_NOTES_SHOWN = 8
 
 
 def show(workspace: Workspace) -> None:
     st.subheader("Tokenizer", anchor=False)
-    picker, status = st.container(), st.container()
-    with status:
+    picker, waiting = st.container(), st.container()
+    with waiting:
         _load_what_is_wanted(workspace)
+        _make_wanted_change(workspace)
     pickers = _pickers()
     with picker:
         st.segmented_control(
@@ -44,13 +43,8 @@ def show(workspace: Workspace) -> None:
         )
         pickers.get(workspace.source, _sample)(workspace)
     if workspace.failure and workspace.failure.source not in (None, workspace.source):
-        workspace.failure = None
-    if workspace.failure:
-        show_error(
-            f"**{plain(workspace.failure.name)}** could not be opened.", workspace.failure.error
-        )
-    if workspace.loaded:
-        _describe(workspace.loaded, is_fallback=workspace.failure is not None)
+        workspace.dismiss_failure()
+    status.show(workspace)
 
 
 def _pickers() -> dict[Source, Callable[[Workspace], None]]:
@@ -67,6 +61,15 @@ def _load_what_is_wanted(workspace: Workspace) -> None:
             else:
                 loading.load_first(workspace)
             workspace.wanted = None
+
+
+def _make_wanted_change(workspace: Workspace) -> None:
+    if workspace.wanted_change:
+        try:
+            with st.spinner("Editing…"):
+                workspace.make_wanted_change()
+        except TokenizerError as error:
+            show_error("The edit was not made.", error)
 
 
 def _want(workspace: Workspace, source: Source) -> None:
@@ -88,7 +91,8 @@ def _load_button(workspace: Workspace, label: str, source: Source) -> None:
 
 
 def _is_open(workspace: Workspace, source: Source, name: str) -> bool:
-    return workspace.loaded is not None and workspace.loaded[:2] == (name, source)
+    loaded = workspace.loaded
+    return loaded is not None and (loaded.name, loaded.source) == (name, source)
 
 
 def _sample(workspace: Workspace) -> None:
@@ -113,7 +117,8 @@ def _sample(workspace: Workspace) -> None:
 
 def _upload(workspace: Workspace) -> None:
     def take(file: File | None) -> None:
-        workspace.upload, workspace.failure = file, None
+        workspace.upload = file
+        workspace.dismiss_failure()
         _want(workspace, "Upload")
 
     file_picker("A tokenizer.json", "tokenizer_file", take, MAX_FILE_BYTES)
@@ -155,18 +160,3 @@ def _path(workspace: Workspace) -> None:
         **_loads_on_change(workspace, "path", "Path"),
     )
     _load_button(workspace, "Reload" if workspace.path.strip() else "Load", "Path")
-
-
-def _describe(loaded: Loaded, *, is_fallback: bool) -> None:
-    with st.container(border=True, gap="xsmall", key="loaded"):
-        st.caption("Still loaded" if is_fallback else "Loaded")
-        st.markdown(f"**{plain(loaded.name)}**")
-        st.caption(overview(loaded.tokenizer))
-    notes = loaded.tokenizer.notes
-    for note in notes[:MOST_NOTES_SHOWN]:
-        st.info(plain(str(note)))
-    if rest := notes[MOST_NOTES_SHOWN:]:
-        more = st.expander(count(len(rest), "more note"), key="more_notes", on_change="rerun")
-        if more.open:
-            lines = "\n\n".join(printable(str(note)) for note in rest)
-            more.code(lines, language=None, wrap_lines=True, height=300)

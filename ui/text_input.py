@@ -8,9 +8,10 @@ import streamlit as st
 
 from tokenloupe.engine.limits import MAX_TEXT_FILE_BYTES
 from tokenloupe.engine.text.files import check_text_file_size, decode_file
+from tokenloupe.ui.opened import Draft, File
 from tokenloupe.ui.typed import unescape
 from tokenloupe.ui.widgets import editor, file_picker, plain
-from tokenloupe.ui.workspace import File, Mode, Workspace
+from tokenloupe.ui.workspace import Mode, Workspace
 
 
 def show(workspace: Workspace) -> None:
@@ -56,14 +57,22 @@ def _text_file(workspace: Workspace) -> None:
 
 
 def texts(workspace: Workspace) -> tuple[str, str | None]:
-    """The text and its pair. A file is taken exactly as it is, whatever the escapes switch says."""
-    read = unescape if workspace.escapes else str
-    pair = read(workspace.pair.text) if workspace.has_pair else None
-    if workspace.mode == "Text":
-        return read(workspace.text.text), pair
+    """The text and its pair."""
+    pair = _typed(workspace, workspace.pair) if workspace.has_pair else None
+    return first_text(workspace), pair
+
+
+def first_text(workspace: Workspace) -> str:
+    """A file is taken exactly as it is, whatever the escapes switch says."""
+    if workspace.mode != "Text file":
+        return _typed(workspace, workspace.text)
     data = workspace.text_file.data if workspace.text_file else b""
     check_text_file_size(len(data))
     text, how_read = workspace.kept("text_file", data, lambda: decode_file(data))
     if how_read:
         st.info(plain(how_read))
-    return text, pair
+    return text
+
+
+def _typed(workspace: Workspace, draft: Draft) -> str:
+    return unescape(draft.text) if workspace.escapes else draft.text

@@ -12,8 +12,11 @@ import streamlit as st
 from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.text.visible import printable
 from tokenloupe.ui import assets
+from tokenloupe.ui.opened import Draft, File
 from tokenloupe.ui.view.page import View
-from tokenloupe.ui.workspace import Draft, File, current
+from tokenloupe.ui.workspace import current
+
+OnRequest = Callable[[dict[str, Any]], None]
 
 MOST_PROBLEMS_SHOWN = 12
 
@@ -35,13 +38,13 @@ def show_error(heading: str, error: TokenizerError) -> None:
     st.error("\n\n".join([heading, *lines] if heading else lines))
 
 
-def editor(draft: Draft, key: str, label: str, placeholder: str) -> None:
+def editor(draft: Draft, key: str, label: str, placeholder: str, *, is_code: bool = False) -> None:
     def take_edit() -> None:
         edit = st.session_state[key].get("edit")
         if edit and edit["revision"] == draft.revision:
             old, new = draft.text, str(edit["text"])
-            draft.text, draft.is_users = new, bool(new)
-            if old[:20] != new[:20] and old[-20:] != new[-20:]:
+            draft.text, draft.is_users = new, bool(new) or is_code
+            if not is_code and old[:20] != new[:20] and old[-20:] != new[-20:]:
                 current().rewind()  # another text, not an edit of this one
 
     mount = st.components.v2.component(
@@ -52,16 +55,25 @@ def editor(draft: Draft, key: str, label: str, placeholder: str) -> None:
         "revision": draft.revision,
         "label": label,
         "placeholder": placeholder,
+        "is_code": is_code,
     }
     mount(key=key, data=data, on_edit_change=take_edit)
 
 
-def trace_component(view: View, key: str, on_request: Callable[[dict[str, Any]], None]) -> None:
+def trace_component(view: View, key: str, on_request: OnRequest) -> None:
+    component("trace", assets.TRACE_JS, assets.TRACE_CSS, view, key, on_request)
+
+
+def component(
+    name: str, js: str, css: str, view: View, key: str, on_request: OnRequest | None = None
+) -> None:
+    """Browser code that draws `view`, and may send requests back."""
+
     def take_request() -> None:
-        if request := st.session_state[key].get("request"):
+        if on_request and (request := st.session_state[key].get("request")):
             on_request(request)
 
-    mount = st.components.v2.component("tokenloupe_trace", js=assets.TRACE_JS, css=assets.TRACE_CSS)
+    mount = st.components.v2.component(f"tokenloupe_{name}", js=js, css=css)
     mount(key=key, data=view, on_request_change=take_request)
 
 

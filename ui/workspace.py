@@ -4,58 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from threading import Lock
 from typing import Any, Literal, NamedTuple, TypeVar
 
 import streamlit as st
 
-from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.config.sources import Origin
 from tokenloupe.ui.downloads import Download
+from tokenloupe.ui.edits import Edits
+from tokenloupe.ui.opened import Draft, Failure, File, Loaded, Source
 from tokenloupe.ui.samples import Sample
 from tokenloupe.ui.tasks import Tasks
 from tokenloupe.ui.view.work import Pin
 
 T = TypeVar("T")
-Source = Literal["Sample", "Upload", "Hub", "Paste", "Path"]
 Mode = Literal["Text", "Text file", "IDs"]
+Change = Callable[[Edits], Edits]
+
+MOST_SET_ASIDE = 3  # each may hold a large tokenizer
 
 
-class File(NamedTuple):
-    name: str
-    data: bytes
+class Showing(NamedTuple):
+    """The finding that the Pipeline page was opened on."""
 
-
-class Loaded(NamedTuple):
-    name: str
-    source: Source | None  # None for the file that a host named on the command line
-    tokenizer: Tokenizer
-    origin: Origin | None  # where the files beside it are, if this visitor may read them
-
-
-class Failure(NamedTuple):
-    name: str
-    source: Source | None
-    error: TokenizerError
-    origin: Origin | None
-    data: bytes | None  # None if the file could not even be read
-
-
-@dataclass
-class Draft:
-    """The content of an editor. A new revision tells the browser to overwrite what it shows."""
-
-    text: str = ""
-    revision: int = 0
-    is_users: bool = False  # whether they typed it, so that it must not be replaced unasked
-
-    def replace(self, text: str) -> None:
-        self.text, self.revision, self.is_users = text, self.revision + 1, False
+    message: str
+    pointer: str
+    example: Draft | None  # drawn in place of the visitor's text, which stays as it is
+    stamp: str  # a new one moves the browser to the step
 
 
 @dataclass
 class Workspace:
-    loaded: Loaded | None = None
-    failure: Failure | None = None
+    loaded: Loaded | None = None  # the latest file, or version of a file, that loaded
+    failure: Failure | None = None  # a later one that did not
+    set_aside: list[Loaded | Failure] = field(default_factory=list)
+    wanted_change: tuple[Edits, Change] | None = None
     wanted: Source | None = None  # the source to load from on this run
     download: Download | None = None
     tasks: Tasks = field(default_factory=Tasks)
@@ -79,7 +61,60 @@ class Workspace:
 
     position: int = 0
     pin: Pin | None = None
+    showing: Showing | None = None
+
+    section: str = "Findings"
+    part: str = "/normalizer"
     _kept: dict[str, tuple[object, Any]] = field(default_factory=dict)
+    _changing: Lock = field(default_factory=Lock)
+
+    @property
+    def subject(self) -> Loaded | Failure | None:
+        """The file that is diagnosed and edited."""
+        return self.failure if self.failure and self.failure.was_read else self.loaded
+
+    def open(self, file: Loaded | Failure) -> None:
+        """What it replaces is set aside, if that was edited."""
+        failure, loaded = self.failure, self.loaded
+        if file in self.set_aside:
+            self.set_aside.remove(file)
+        if isinstance(file, Loaded) and loaded:
+            is_outdated = failure and failure.desk is loaded.desk and failure.edits.made
+            self.put_aside(None if is_outdated else loaded)
+        self.put_aside(failure)
+        self.showing = None
+        self._show(file)
+
+    def put_aside(self, file: Loaded | Failure | None) -> None:
+        if file and file.edits.made:
+            self.set_aside = [*self.set_aside, file][-MOST_SET_ASIDE:]
+
+    def dismiss_failure(self) -> None:
+        """Unless the visitor is at work on it."""
+        if failure := self.failure:
+            has_loaded = self.loaded and self.loaded.desk is failure.desk
+            if not (has_loaded or failure.edits.made):
+                self.failure = None
+
+    def change(self, edits: Edits, change: Change) -> None:
+        """For a callback. It is made when the run starts, if `edits` are still the latest."""
+        self.wanted_change = edits, change
+
+    def make_wanted_change(self) -> None:
+        with self._changing:  # a click starts a second run while the first is still in here
+            try:
+                wanted, file = self.wanted_change, self.subject
+                if wanted and file and file.edits is wanted[0]:
+                    self._show(file.with_edits(wanted[1](file.edits)))
+                    self.showing = None  # its finding may be gone
+            finally:
+                self.wanted_change = None
+
+    def _show(self, file: Loaded | Failure) -> None:
+        if isinstance(file, Loaded):
+            self.loaded, self.failure = file, None
+        else:
+            self.failure = file
 
     def use_example(self, sample: Sample, *, replace_users: bool = False) -> None:
         is_busy = (
@@ -89,8 +124,12 @@ class Workspace:
             if not draft.is_users or (replace_users and text):
                 draft.replace(text)
         if replace_users or not is_busy:
-            self.mode = "IDs" if sample.ids else "Text"
+            self.mode, self.showing = "IDs" if sample.ids else "Text", None
             self.rewind()
+
+    def stop_showing(self) -> None:
+        self.showing = None
+        self.rewind()
 
     def rewind(self) -> None:
         self.position, self.pin = 0, None

@@ -81,8 +81,9 @@ class Visitor:
         self.sidebar = self.page.get_by_test_id("stSidebar")
         self.main = self.page.get_by_test_id("stMain")
         self.view = self.page.locator(".trace")
+        self.report = self.page.locator(".report")
         self.page.goto(address)
-        expect(self.row("Input")).to_be_visible()
+        expect(self.row("Input").or_(self.report.locator(".verdict"))).to_be_visible()
         self.settle()
 
     def outside_requests(self):
@@ -95,6 +96,22 @@ class Visitor:
         while calm < 3:
             self.page.wait_for_timeout(100)
             calm = calm + 1 if app.get_attribute("data-test-script-state") == "notRunning" else 0
+
+    def go_to(self, page):
+        self.sidebar.get_by_test_id("stSidebarNav").get_by_role("link", name=page).click()
+        self.settle()
+
+    def press(self, name, within=None):
+        (within or self.main).get_by_role("button", name=name).click()
+        self.settle()
+
+    def finding(self, code):
+        return self.report.locator(f'.finding[data-code="{code}"]')
+
+    def edit(self, part):
+        self.choose("Edit", self.main.locator(".st-key-widget_section"))
+        self.main.locator(".st-key-widget_part label").filter(has_text=part).last.click()
+        self.settle()
 
     def row(self, stage):
         return self.view.locator(f'.row[data-stage="{stage}"]')
@@ -140,6 +157,10 @@ class Visitor:
     def upload_text(self, data, name="text.txt"):
         self.choose("Text file")
         self._pick(self.main, data, name)
+
+    def upload_config(self, data):
+        self.main.locator(".st-key-companion summary").click()
+        self._pick(self.main, data, "tokenizer_config.json")
 
     def _pick(self, within, data, name):
         data = data.encode() if isinstance(data, str) else data

@@ -4,7 +4,8 @@ import json
 
 from support import configs as c
 from tokenloupe.ui import launch, loading
-from tokenloupe.ui.workspace import File, Workspace
+from tokenloupe.ui.opened import File
+from tokenloupe.ui.workspace import Workspace
 
 
 def uploaded(data):

@@ -19,7 +19,7 @@ function rowTitle(row, rows) {
 }
 
 function rowKey(row) {
-  return `${row.stage} ${row.pointer ?? row.name}`;
+  return `${row.stage} ${row.pointer ?? ""} ${row.name}`;
 }
 
 /** `state` holds what is open. With `brief`, only the lanes are drawn, as the next step's input. */
@@ -40,6 +40,8 @@ function drawRow(row, state, { heading, brief = false }) {
   const outcome = h("div.outcome-line", h("div.lanes", row.lanes.map(drawLane)), effect);
   const details = !brief && [
     row.error && h("p.notice.error", { role: "alert" }, row.error),
+    (row.findings ?? []).map(([severity, message]) =>
+      h(`p.remark.${severity}`, h("strong", severity), h(".words", message))),
     row.work && drawWork(row.work, state.work),
     row.table && drawTable(row.table),
   ];

@@ -34,6 +34,10 @@ class TraceView {
   show(view) {
     const { state } = this;
     this.view = view;
+    if (view.focus && view.focus.stamp !== state.focusStamp) {
+      const { row, stamp } = view.focus;
+      Object.assign(state, { step: row, stepKey: rowKey(view.rows[row]), focusStamp: stamp });
+    }
     if (state.step !== null && state.stepKey !== rowKey(view.rows[state.step] ?? {})) {
       state.step = Math.max(0, view.rows.findIndex((row) => rowKey(row) === state.stepKey));
     }
@@ -62,7 +66,8 @@ class TraceView {
   get stops() {
     const all = [...this.view.rows.keys()];
     return all.filter((at) =>
-      this.view.rows[at].changed || !this.state.hideUnchanged || at === this.state.step);
+      this.view.rows[at].changed || this.view.rows[at].findings ||
+      !this.state.hideUnchanged || at === this.state.step);
   }
 
   get modelStep() {

@@ -33,6 +33,7 @@ class Row(TypedDict):
     examples: NotRequired[list[tuple[str, str]]]
     work: NotRequired[dict[str, Any] | None]
     table: NotRequired[dict[str, Any]]
+    findings: NotRequired[list[tuple[str, str]]]  # the severity and the message
     error: NotRequired[str]
 
 

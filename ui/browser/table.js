@@ -1,0 +1,70 @@
+// A table that is searched and never drawn whole (see ui/diagnose/tables.py).
+
+const SEARCH_MILLISECONDS = 150;
+
+class TableEditor {
+  constructor(root, query) {
+    this.typed = new Map(); // by the entry's own text, so it outlasts a search or another edit
+    this.search = this.field("Search", query, { placeholder: "Search by token, or by number" });
+    this.search.oninput = () => {
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => this.send({}), SEARCH_MILLISECONDS);
+    };
+    this.tally = h(".aside");
+    this.body = h("div");
+    root.append(h("div.search-line", this.search, this.tally), this.body);
+  }
+
+  field(label, value, properties) {
+    return h("input", { type: "text", value, spellcheck: false, "aria-label": label, ...properties });
+  }
+
+  /** A field with an entry's JSON, and the button that sends it. */
+  form(name, label, own, text, request) {
+    const submit = () => {
+      this.sent = own;
+      this.send({ ...request, text: input.value });
+    };
+    const go = button(`${name}-send`, text, submit);
+    const update = () => {
+      this.typed.set(own, input.value);
+      go.classList.toggle("idle", request.action === "change" && input.value === own);
+    };
+    const input = this.field(label, this.typed.get(own) ?? own, {
+      "data-control": name,
+      oninput: update,
+      onkeydown: (event) => event.key === "Enter" && !go.matches(".idle") && submit(),
+    });
+    update();
+    return [h("td.entry", input), h("td", go)];
+  }
+
+  show(view) {
+    if (view.stamp !== this.stamp) this.typed.delete(this.sent); // it went through
+    this.stamp = view.stamp;
+    this.sent = view.refusal ? null : this.sent;
+    const shown = view.rows.length < view.matches ? `The first ${view.rows.length} of ` : "";
+    this.tally.textContent = view.query
+      ? `${shown}${number(view.matches)} found among ${number(view.total)}`
+      : `${shown}${number(view.total)}`;
+    const rows = view.rows.map(({ position, number: id, tokens, text }) => h("tr",
+      h("td.aside", id),
+      h("td.left.chips", tokens.map((each) => inlineToken(each))),
+      this.form(`entry-${position}`, `Entry ${id}`, text, "Save", { action: "change", position }),
+      h("td", button(`remove-${position}`, "Remove", () => this.send({ action: "remove", position })))));
+    const headings = [h("th", view.numbered_by), h("th.left", "Token"), h("th.left", { colSpan: 3 }, "In the file")];
+    redraw(this.body,
+      h("table", h("thead", h("tr", headings)), h("tbody", rows),
+        h("tfoot", h("tr", h("td"), h("td.left.aside", "New entry"),
+          this.form("new", "New entry", view.template, "Add", { action: "add" }), h("td")))),
+      view.refusal && h("p.notice", { role: "alert" }, view.refusal),
+      view.caution && h("p.aside", view.caution));
+  }
+}
+
+export default function mount({ parentElement, data, setTriggerValue }) {
+  const editor = (parentElement.editor ??= new TableEditor(rootOf(parentElement, "entries"), data.query));
+  editor.send = (request) =>
+    setTriggerValue("request", { ...request, query: editor.search.value, stamp: data.stamp });
+  editor.show(data);
+}

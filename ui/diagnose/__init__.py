@@ -1,0 +1,1 @@
+"""The Diagnose page: the report on a file, and its editor."""

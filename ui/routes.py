@@ -1,0 +1,9 @@
+"""The pages' scripts, by which Streamlit links to them."""
+
+from pathlib import Path
+
+_FOLDER = Path(__file__).parents[1] / "pages"
+
+PIPELINE = _FOLDER / "pipeline.py"
+DIAGNOSE = _FOLDER / "diagnose.py"
+DIAGNOSE_ICON = ":material/stethoscope:"
