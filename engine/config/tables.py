@@ -47,6 +47,12 @@ class Tables:
     def forget_parent(self) -> None:
         self._parent = None
 
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """As the file spells it. A byte-level model of layout 2.0 may run on a respelled one."""
+        known = self._scored or self._plain
+        return known[1] if known else Vocabulary({})
+
     def spellings(self) -> dict[object, Spelling]:
         return {
             Vocabulary: Spelling(VOCABULARY, self._vocabulary),

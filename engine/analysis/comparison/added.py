@@ -35,7 +35,7 @@ class Added:
         self._a, self._b = _by_content(a), _by_content(b)
         self.differences: dict[Key, Difference] = dict(self._tokens())
         # Only a token that the model lacks is numbered by its place in the list.
-        vocabularies = [side.pipeline.model.component.vocab.ids for side in (a, b)]
+        vocabularies = [side.pipeline.tables.vocabulary.ids for side in (a, b)]
         order_a, order_b = (
             [c for c in ours if c in theirs and any(c not in ids for ids in vocabularies)]
             for ours, theirs in ((self._a, self._b), (self._b, self._a))

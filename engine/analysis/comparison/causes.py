@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, cast
 
-from tokenloupe.engine.analysis.comparison.describing import Key, Stated, difference
+from tokenloupe.engine.analysis.comparison.describing import Key, difference
 from tokenloupe.engine.analysis.comparison.hybrids import UnloadableError
 from tokenloupe.engine.analysis.comparison.pairing import MERGES, VOCABULARY, Pairing
 from tokenloupe.engine.analysis.comparison.records import Difference
@@ -55,11 +55,8 @@ def find_causes(pairing: Pairing, question: Question, a: Run, b: Run) -> Job[Cau
         explaining.append(replace(each, summary=f"{each.summary} That changes no ID here."))
     # A layout is no difference by itself, but its release may read a text otherwise.
     if pairing.across_layouts and (experiment.layout_matters or not keys):
-        versions = (Stated("/version", r.tokenizer.pipeline.dialect.layout) for r in (a, b))
         summary = "The two layouts are run by different releases, which part on this text."
-        layout = difference(None, next(versions), next(versions), summary)
-        stated = pairing.a.at("/version")
-        explaining.insert(0, layout if stated else replace(layout, pointer_a=None))
+        explaining.insert(0, pairing.layout_difference(summary))
     shrinker = experiment.shrinker
     bystanders = _bystanders(pairing, keys)
     return Causes(tuple(explaining), bystanders, experiment.is_minimal, shrinker.trials)

@@ -41,7 +41,7 @@ def match_vocabularies(a: Tokenizer, b: Tokenizer, related: bool) -> Job[Vocabul
 def _listing(tokenizer: Tokenizer, name: str, *, by_text: bool) -> Job[Listing]:
     pipeline = tokenizer.pipeline
     spelling, added = Spelling.of(pipeline), pipeline.added.ids
-    entries = sorted({**pipeline.model.component.vocab.ids, **added}.items(), key=itemgetter(1))
+    entries = sorted({**pipeline.tables.vocabulary.ids, **added}.items(), key=itemgetter(1))
     result: Listing = {}
     for done, (token, number) in enumerate(entries):
         if done % ENTRIES_PER_TURN == 0:

@@ -67,25 +67,28 @@ def members(pipeline: Pipeline, slot: str) -> list[Placed[Any]]:
     placed: Sequence[Placed[Any]] = getattr(pipeline, slot)
     if pipeline.dialect is not LAYOUT_2 or slot != "post_processors":
         return list(placed)
+    templates = [each for each in placed if isinstance(each.component, TemplateProcessing)]
+    # How a template groups its IDs matters only to a template that comes after it.
     return [
-        Placed(each.label, _one_id_a_slot(each.component))
-        for each in placed
-        if isinstance(each.component, TemplateProcessing)
+        Placed(each.label, _by_ids(each.component, spread=each is templates[-1]))
+        for each in templates
     ]
 
 
-def _one_id_a_slot(template: TemplateProcessing) -> TemplateProcessing:
-    """In layout 2.0 a template holds only IDs, and may group them as it likes."""
+def _by_ids(template: TemplateProcessing, *, spread: bool) -> TemplateProcessing:
+    """In layout 2.0 a template holds only IDs, so those are made the names of its tokens."""
     specials: dict[str, SpecialToken] = {}
 
-    def spread(slots: Template) -> Iterator[TextSlot | SpecialSlot]:
+    def renamed(slots: Template) -> Iterator[TextSlot | SpecialSlot]:
         for slot in slots:
             if isinstance(slot, TextSlot):
                 yield slot
                 continue
             special = template.special_tokens[slot.name]
-            for token_id, token in zip(special.ids, special.tokens, strict=True):
-                specials[str(token_id)] = SpecialToken(str(token_id), (token_id,), (token,))
-                yield SpecialSlot(str(token_id), slot.type_id)
+            singles = [slice(at, at + 1) for at in range(len(special.ids))]
+            for part in singles if spread else [slice(None)]:
+                name = str(list(special.ids[part]))
+                specials[name] = SpecialToken(name, special.ids[part], special.tokens[part])
+                yield SpecialSlot(name, slot.type_id)
 
-    return TemplateProcessing((*spread(template.single),), (*spread(template.pair),), specials)
+    return TemplateProcessing((*renamed(template.single),), (*renamed(template.pair),), specials)

@@ -7,7 +7,7 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from tokenloupe.engine.analysis.comparison.added import Added
-from tokenloupe.engine.analysis.comparison.describing import Key, Side
+from tokenloupe.engine.analysis.comparison.describing import Key, Side, difference
 from tokenloupe.engine.analysis.comparison.records import Difference
 from tokenloupe.engine.analysis.comparison.settings import SLOTS, Slot
 from tokenloupe.engine.analysis.comparison.tables import Entries, Merges
@@ -17,6 +17,7 @@ from tokenloupe.engine.stages.models import BPE
 from tokenloupe.engine.text.dialect import LAYOUT_2
 from tokenloupe.engine.tokenizer import Tokenizer
 
+LAYOUT: Key = ("version",)
 MODEL: Key = ("model", 0)
 VOCABULARY: Key = ("vocab",)
 MERGES: Key = ("merges",)
@@ -34,6 +35,10 @@ class Pairing:
         self.one_model_type = MODEL not in self.slots["model"].differences
         self.both_bpe = all(isinstance(s.pipeline.model.component, BPE) for s in (self.a, self.b))
 
+    def layout_difference(self, summary: str) -> Difference:
+        a, b = (side.at("/version") for side in (self.a, self.b))
+        return difference(None, a, b, summary, "changed")
+
     @cached_property
     def merges(self) -> Merges | None:
         return Merges(self.a, self.b) if self.both_bpe else None
@@ -44,7 +49,10 @@ class Pairing:
 
     def differences_with(self, merges: Merges | None) -> dict[Key, Difference]:
         """In the pipeline's order, with each of the model's tables as one difference."""
-        result = dict(self.added.differences)
+        result = {}
+        if self.a.pipeline.dialect is not self.b.pipeline.dialect:
+            result[LAYOUT] = self.layout_difference("The layout 1.0 file has no layout 2.0 form.")
+        result |= self.added.differences
         for name, slot in self.slots.items():
             result |= slot.differences
             if name == "model" and self.one_model_type:

@@ -41,7 +41,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class StageComparison:
-    """A stage that at least one side has. `added_tokens` can occur twice."""
+    """A stage that at least one side has, or the decoder. `added_tokens` can occur twice."""
 
     stage: Stage
     steps_a: tuple[Step, ...] = field(repr=False)

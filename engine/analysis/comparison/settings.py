@@ -22,6 +22,9 @@ SLOTS = (
     *("truncation", "post_processors", "padding", "decoders"),
 )
 
+# What a layout 2.0 file does not state, or states in vain.
+_FROM_THE_VOCABULARY = [("post_processors", "special_tokens"), ("padding", "pad_token")]
+
 Member = Placed[Any]
 Row = tuple[Member | None, Member | None]
 
@@ -57,8 +60,8 @@ class Slot:
 
     def _fields(self, key: Key, ours: Member, theirs: Member) -> Iterator[tuple[Key, Difference]]:
         for name in differing_fields(ours.component, theirs.component):
-            if self._is_new and name in ("special_tokens", "pad_token"):
-                continue  # layout 2.0 takes these from the vocabulary
+            if self._is_new and (self._name, name) in _FROM_THE_VOCABULARY:
+                continue
             if name != "special_tokens":
                 yield (*key, name), self._field(ours, theirs, name, f"/{name}")
                 continue

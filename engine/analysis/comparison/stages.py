@@ -82,7 +82,7 @@ def compare_stages(a: Run, b: Run, *, one_vocabulary: bool) -> tuple[StageCompar
         for row, (stage, steps_a, steps_b) in enumerate(
             zip(ROWS, first.steps, second.steps, strict=True)
         )
-        if steps_a or steps_b or row in (first.fails_at, second.fails_at)
+        if steps_a or steps_b or row in (first.fails_at, second.fails_at, DECODER)
     )
 
 

@@ -13,7 +13,7 @@ from tokenloupe.engine.analysis.comparison.records import Difference, MergeDiffe
 from tokenloupe.engine.analysis.comparison.wording import count
 from tokenloupe.engine.config.document import child
 from tokenloupe.engine.stages.models import BPE
-from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary, Vocabulary
+from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
 from tokenloupe.engine.text.visible import quoted
 
 Pair = tuple[str, str]
@@ -24,8 +24,7 @@ class Entries:
 
     def __init__(self, a: Side, b: Side) -> None:
         self._sides = a, b
-        self.a: Vocabulary = a.pipeline.model.component.vocab
-        self.b: Vocabulary = b.pipeline.model.component.vocab
+        self.a, self.b = a.pipeline.tables.vocabulary, b.pipeline.tables.vocabulary
         ours, theirs = self.a.ids, self.b.ids
         unequal = [t for t, number in ours.items() if theirs.get(t) != number]
         self.only_a = [token for token in unequal if token not in theirs]
@@ -62,11 +61,7 @@ class Entries:
 
     def one(self, token: str) -> Difference:
         id_a, id_b = self.a.ids.get(token), self.b.ids.get(token)
-        a, b = (
-            None if number is None else side.at(child("/model/vocab", number if listed else token))
-            for side, number in zip(self._sides, (id_a, id_b), strict=True)
-            for listed in [isinstance(side.document["model"]["vocab"], list)]
-        )
+        a, b = _entry(self._sides[0], token, id_a), _entry(self._sides[1], token, id_b)
         entry = f"entry {quoted(token)}"
         if not (a and b):
             summary = f"Only {'A' if a else 'B'} has the vocabulary {entry}."
@@ -75,6 +70,13 @@ class Entries:
         else:
             summary = f"The {entry} has the score {a.value[1]} in A and {b.value[1]} in B."
         return difference("model", a, b, summary)
+
+
+def _entry(side: Side, token: str, number: int | None) -> Stated | None:
+    is_listed = isinstance(side.document["model"]["vocab"], list)
+    return (
+        None if number is None else side.at(child("/model/vocab", number if is_listed else token))
+    )
 
 
 class Merges:

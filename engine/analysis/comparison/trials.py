@@ -9,13 +9,14 @@ from typing import Any, cast
 
 from tokenloupe.engine.analysis.comparison.describing import Key
 from tokenloupe.engine.analysis.comparison.hybrids import MixedVocabulary, mixed_merges, rank_in
-from tokenloupe.engine.analysis.comparison.pairing import MERGES, MODEL, VOCABULARY, Pairing
+from tokenloupe.engine.analysis.comparison.pairing import LAYOUT, MERGES, MODEL, VOCABULARY, Pairing
 from tokenloupe.engine.analysis.comparison.tables import Merges, Pair
 from tokenloupe.engine.config.components import Placed, place
 from tokenloupe.engine.config.pipeline import Pipeline
 from tokenloupe.engine.config.reading import _normalize
 from tokenloupe.engine.stages.added_tokens import AddedTokens, AddedVocabulary
 from tokenloupe.engine.stages.models import BPE
+from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
 from tokenloupe.engine.tokenizer import Tokenizer
 
 _RANK_STEP = 2**32  # room between two of A's merges for any number of B's
@@ -40,19 +41,26 @@ def carrying(pairing: Pairing, keys: Set[Key], asked: Asked | None = None) -> Va
     parts: dict[str, Any] = {name: slot.carrying(keys) for name, slot in pairing.slots.items()}
     [placed] = parts.pop("model")
     model = placed.component
-    if MODEL not in keys and pairing.one_model_type:
-        model = replace(model, **_tables(pairing, model, keys, asked))
-    base = pairing.a.pipeline
+    vocabulary = _vocabulary(pairing, keys, asked)
+    if pairing.one_model_type:
+        model = replace(model, vocab=vocabulary)
+        model = model.for_bytes() if getattr(model, "byte_level", False) else model
+    if pairing.one_model_type and pairing.merges:
+        model = replace(model, merges=_merges(pairing, pairing.merges, model, keys, asked))
+    dialect = (pairing.b if LAYOUT in keys else pairing.a).pipeline.dialect
     pipeline = replace(
-        base,
+        pairing.a.pipeline,
+        dialect=dialect,
         **parts,
         model=Placed(placed.label, model),
         decodes_bytes=getattr(model, "byte_level", False),
     )
-    if not any(key[0] in ("added", "normalizers", "vocab") or key == MODEL for key in keys):
+    if not any(
+        key[0] in ("added", "normalizers", "vocab", "version") or key == MODEL for key in keys
+    ):
         return Variant(pipeline)
-    normalize = partial(_normalize, pipeline.normalizers, base.dialect)
-    added = AddedVocabulary(pairing.added.carrying(keys), model.vocab, normalize, base.dialect)
+    normalize = partial(_normalize, pipeline.normalizers, dialect)
+    added = AddedVocabulary(pairing.added.carrying(keys), vocabulary, normalize, dialect)
 
     def search(*, normalized: bool) -> Sequence[Placed[AddedTokens]]:
         finder = added.finder(normalized=normalized)
@@ -64,23 +72,30 @@ def carrying(pairing: Pairing, keys: Set[Key], asked: Asked | None = None) -> Va
     )
 
 
-def _tables(pairing: Pairing, model: Any, keys: Set[Key], asked: Asked | None) -> dict[str, Any]:
-    a, b = (cast(BPE, side.pipeline.model.component) for side in (pairing.a, pairing.b))
+def _vocabulary(pairing: Pairing, keys: Set[Key], asked: Asked | None) -> Vocabulary:
+    a, b = pairing.entries.a, pairing.entries.b
+    base, other = (b, a) if keys & {MODEL, VOCABULARY} else (a, b)
     tokens = {str(key[1]) for key in keys if key[0] == "vocab" and key[1:]}
-    pairs = {cast(Pair, key[1]) for key in keys if key[0] == "merges" and key[1:]}
-    base, other = (b, a) if VOCABULARY in keys else (a, b)
-    vocabulary = base.vocab
     if tokens or asked:
-        vocabulary = MixedVocabulary(base.vocab, other.vocab, tokens, (asked or Asked()).tokens)
-    if pairing.merges is None:
-        return {"vocab": vocabulary}
+        return MixedVocabulary(base, other, tokens, (asked or Asked()).tokens)
+    return base
+
+
+def _merges(
+    pairing: Pairing, merges: Merges, model: BPE, keys: Set[Key], asked: Asked | None
+) -> MergeTable:
+    deciding = MERGES if MERGES in pairing.differences else VOCABULARY
+    owner = cast(BPE, (pairing.b if deciding in keys else pairing.a).pipeline.model.component)
+    pairs = {cast(Pair, key[1]) for key in keys if key[0] == "merges" and key[1:]}
     prefix = model.continuing_subword_prefix or ""
-    owner = base if MERGES not in pairing.differences else b if MERGES in keys else a
-    is_whole = vocabulary is owner.vocab and not pairs
-    if is_whole and prefix == (owner.continuing_subword_prefix or ""):
-        return {"vocab": vocabulary, "merges": owner.merges}
-    rank_of = _ranking(pairing.merges, owner, pairs, (asked or Asked()).pairs)
-    return {"vocab": vocabulary, "merges": mixed_merges(rank_of, vocabulary, prefix)}
+    if (
+        model.vocab is owner.vocab
+        and not pairs
+        and prefix == (owner.continuing_subword_prefix or "")
+    ):
+        return owner.merges
+    rank_of = _ranking(merges, owner, pairs, (asked or Asked()).pairs)
+    return mixed_merges(rank_of, model.vocab, prefix)
 
 
 def _ranking(
