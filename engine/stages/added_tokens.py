@@ -147,7 +147,9 @@ class AddedTokens(Component):
     @cached_property
     def _trie(self) -> _TrieNode:
         root = _TrieNode()
-        for token_id in reversed(list(self.tokens)):  # of two spelled alike, the first wins
+        # Of two that are spelled alike, 1.0 takes the lower ID, and for 0.23 we take the first.
+        by_priority = list(self.tokens) if self.dialect is LAYOUT_1 else sorted(self.tokens)
+        for token_id in reversed(by_priority):
             node = root
             for character in self.spellings[token_id]:
                 if character not in node.children:

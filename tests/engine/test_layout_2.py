@@ -71,6 +71,14 @@ CASES = {
         "<s> c",
         "<s> c",
     ),
+    "of two alike, the lower ID": (
+        {
+            "normalizer": c.typed("Lowercase"),
+            "added_tokens": [c.added("A", normalized=True), c.added("a", normalized=True)],
+        },
+        "A",
+        "a",
+    ),
     "a rejected match hides nothing": (
         {"added_tokens": [c.added("abc", single_word=True), c.added("bc")]},
         "abcc",

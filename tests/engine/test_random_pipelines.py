@@ -10,7 +10,7 @@ from functools import partial
 from itertools import count, islice
 
 import pytest
-from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import HealthCheck, given, note, seed, settings
 from hypothesis import strategies as st
 
 from support.laws import assert_trace_is_sound
@@ -139,8 +139,10 @@ def test_random_pipelines(generator, pair_up, wanted, record_property):
 
     def check(case):
         arguments, config = case
+        note(text := json.dumps(config, ensure_ascii=False))
+        note(repr(arguments))
         verdict = compare(config, arguments, pair_up)
-        fingerprint = hash(json.dumps(config))
+        fingerprint = hash(text)
         if fingerprint in seen:
             verdict = "a counted pipeline again"
         elif verdict == "counted":

@@ -115,7 +115,9 @@ def repeats(subject: Subject) -> Iterator[Finding]:
     groups = [group for group in _by_spelling(subject).values() if len(group) > 1]
     if groups:
         first, second = (subject.pipeline.added.tokens[n].content for n in groups[0][:2])
-        outcome = "a different one from load to load" if subject.is_layout_1 else "always the first"
+        outcome = (
+            "a different one from load to load" if subject.is_layout_1 else "that with the lower ID"
+        )
         message = (
             f"Only one of {quoted(first)} and {quoted(second)} is ever produced, {outcome}: they "
             f"are the same once normalized.{and_more(groups, 'group')}"
