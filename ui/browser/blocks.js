@@ -1,0 +1,87 @@
+// Draws the findings of a comparison (see ui/view/blocks.py).
+
+const SIGNS = { same: "=", slight: "≈", different: "≠", fails: "!" };
+
+function sideLetter(at) {
+  return h(`.side-letter.side-${"AB"[at]}`, "AB"[at]);
+}
+
+const BLOCKS = {
+  headline: (block) => h(`div.headline.${block.tone}`, { role: "status" },
+    h(".sign", { "aria-hidden": true }, SIGNS[block.tone]),
+    h("div", h("strong", block.text), " ", h(".aside", block.aside))),
+
+  remark: (block) => h("p.aside", block.text),
+
+  columns: (block, ask) => h("div.halves", block.blocks.map((each) => BLOCKS[each.kind](each, ask))),
+
+  differences(block) {
+    const items = block.items.map(drawDifference);
+    const shown = items.length > block.shown + 1 ? block.shown : items.length;
+    const missing = block.total - items.length;
+    return h(`section.differences.${block.style}`, h("h3.stage", block.title),
+      h("div", items.slice(0, shown), shown < items.length && h("details.more",
+        h("summary.aside", `${number(block.total - shown)} more`), items.slice(shown),
+        missing > 0 && h("p.aside", `And ${number(missing)} that are not listed here.`))));
+  },
+
+  tabs: (block, ask) => h("div.tabs", block.groups.map(([title, tabs]) =>
+    h("section.differences", h("h3.stage", title), h("div.toolbar", tabs.map(([key, rows, name]) =>
+      button(key, [h("strong", number(rows)), ` ${name}`], () => rows && ask({ tab: key }), {
+        "aria-pressed": key === block.chosen, "aria-disabled": !rows,
+      })))))),
+
+  table(block, ask) {
+    const style = (at) => `${block.headings[at][0] === ">" ? "" : "left"}.${at === block.wide ? "wide" : ""}`;
+    const headings = block.headings.map((text, at) => h(`th.${style(at)}`, { scope: "col" }, text.replace(">", "")));
+    const rows = block.rows.map((values, index) => {
+      const open = block.opens && (() => ask({ open: block.opens[index] }));
+      return h(`tr.${block.quiet?.includes(index) ? "equal" : ""}.${open ? "opens" : ""}`,
+        open && { onclick: open },
+        values.map((value, at) => h(`td.${style(at)}`, drawValue(value))),
+        open && h("td", button(`open-${index}`, "Side by side ›", null)));
+    });
+    return h("div.listing", block.title && h("h3.title", block.title),
+      rows.length
+        ? h("div.table", { tabIndex: 0 }, h("table", h("thead", h("tr", headings, block.opens && h("th"))), h("tbody", rows)))
+        : h("p.aside", "Nothing in this list matches."),
+      block.page?.total > 0 && drawPages(block.page, ask));
+  },
+};
+
+function drawDifference(item) {
+  const sides = item.sides.map((side, at) => h("div",
+    h("div.place", sideLetter(at), side ? h("code", side[0]) : h(".aside", "not in the file")),
+    side && h("pre.config", side[1])));
+  return h("details.difference", { open: item.is_open },
+    h("summary", h(".words", item.summary), h("code.where", item.pointer)),
+    h("div.halves", sides));
+}
+
+function drawValue(value) {
+  if (value === null) return h(".aside", "–");
+  if (typeof value === "string") return value;
+  return value.mark === "bare" ? h("bdi.text", labelNodes(value.text)) : inlineToken(value);
+}
+
+function drawPages({ first, size, total }, ask) {
+  const end = Math.min(first + size, total);
+  const jump = (name, text, label, row, isThere) => button(name, text, () => isThere || ask({ first: row }),
+    { "aria-label": label, title: label, "aria-disabled": isThere });
+  return h("div.pager.pages", total > size && [
+    jump("first", "«", "First page", 0, first === 0),
+    jump("previous", "‹", "Previous page", first - size, first === 0),
+    jump("following", "›", "Next page", end, end === total),
+    jump("last", "»", "Last page", total, end === total),
+  ], h(".aside", `${number(first + 1)} to ${number(end)} of ${number(total)}`));
+}
+
+export default function mount({ parentElement, data, setTriggerValue }) {
+  const root = (parentElement.blocks ??= parentElement.appendChild(h("div.trace.compare.blocks")));
+  root.ask = (request) => setTriggerValue("request", request);
+  // Left alone if nothing has changed, so that what the reader has unfolded stays so.
+  const drawn = JSON.stringify(data);
+  if (drawn === root.drawn) return;
+  root.drawn = drawn;
+  redraw(root, data.blocks.map((block) => BLOCKS[block.kind](block, (request) => root.ask(request))));
+}

@@ -1,0 +1,135 @@
+// Two traces, stage against stage (see ui/view/side_by_side.py).
+
+const STANDINGS = { same: "= same", parts: "≠ they part here", differs: "≠ differs" };
+const BOTH_HINT = "Hover over anything to follow it through both. Click it to look inside the models.";
+
+class SideBySide extends TraceView {
+  static newState() {
+    const side = () => ({ openConfigs: new Set(), work: {} });
+    return { stored: false, opened: new Map(), sides: [side(), side()] };
+  }
+
+  show(view) {
+    this.view = view;
+    this.root.classList.add("compare");
+    this.draw();
+    if (this.awaitsWork && this.root.matches(":focus-within")) this.showWork();
+    this.awaitsWork = false;
+  }
+
+  showWork() {
+    this.bringIntoView(this.rows.querySelector('[data-band="model"]'));
+  }
+
+  press() {} // there are no steps to walk through
+
+  hover(target) {
+    const span = target?.span[0] >= 0 ? target.span : null;
+    markOverlapping(this.rows, span, "lit");
+    this.inspector.textContent = target?.note || BOTH_HINT;
+    this.inspector.classList.toggle("active", Boolean(target?.note));
+  }
+
+  click(element) {
+    const target = targetOf(element);
+    const isFromText = target && target.span[0] >= 0 && target.span[0] <= this.view.window.total;
+    if (!isFromText || element.closest(".work")) return;
+    const clicked = element.closest(".linked")?.source.span ?? target.span;
+    this.ask({ pin: clicked[0], piece: target.piece ?? null });
+    this.awaitsWork = true;
+    this.state.opened.set("model", true);
+    this.draw();
+    this.showWork();
+  }
+
+  isOpen(band) {
+    return this.state.opened.get(band.key) ?? band.is_open;
+  }
+
+  draw() {
+    const { view } = this;
+    this.root.classList.toggle("shows-stored", this.state.stored);
+    const heads = view.figures.map((figures, at) => h("div.side",
+      h("div.figures", h(`.side-letter.side-${"AB"[at]}`, "AB"[at]),
+        figures.filter(([value], index) => value !== "0" || !index).map(([value, name, mark]) =>
+          h(`.figure.${mark}`, h("strong", value), ` ${name}`)))));
+    redraw(this.rows, h("div.band.heads", h("div"), heads), view.bands.map((band) => this.drawBand(band)));
+    for (const side of this.rows.querySelectorAll(".band.open .side")) {
+      const work = side.rows.find((row) => row.work)?.work;
+      for (const group of work ? side.querySelectorAll(".lanes .group") : []) {
+        group.classList.toggle("pinned", group.group.piece === work.piece && !work.is_excerpt);
+      }
+      markOverlapping(side, work?.is_excerpt && work.subject.span, "excerpted");
+    }
+    this.hover(null);
+    this.drawToolbar();
+  }
+
+  drawBand(band) {
+    const isOpen = band.key !== "input" && this.isOpen(band);
+    const toggle = () => (this.state.opened.set(band.key, !isOpen), this.draw());
+    const title = band.key === "input" ? band.title
+      : button(`band-${band.key}`, band.title, toggle, { "aria-expanded": isOpen });
+    const sides = band.sides.map((rows, at) => {
+      const notices = band.key === "input" && this.view.notices[at].map(([kind, text]) =>
+        h(`div.notice.${kind}`, h(".sign", "!"), h(".words", text)));
+      const side = h("div.side", { "data-side": "AB"[at] }, this.drawSide(band, rows, this.state.sides[at], isOpen), notices);
+      return Object.assign(side, { rows });
+    });
+    return h(`div.band.${band.standing}.${isOpen ? "open" : ""}`, { "data-band": band.key },
+      h("div.gutter", h("h3.stage", title), h(".standing", STANDINGS[band.standing] ?? "")), sides);
+  }
+
+  /** Closed, a stage shows the names of its components, and what leaves the last of them. */
+  drawSide(band, rows, state, isOpen) {
+    if (!rows.length) {
+      const hasFailed = this.hasFailedBefore(band, rows);
+      return h("p.aside.none", hasFailed ? "Not reached" : "None");
+    }
+    if (isOpen) return rows.map((row) => drawRow(row, state, { heading: "" }));
+    const last = rows.at(-1);
+    const names = rows.filter((row) => row.pointer).map((row) => row.name).filter(Boolean);
+    const name = [names.join(", "), !last.pointer && last.name].filter(Boolean).join(" · ");
+    const isIdle = band.sides.flat().every((row) => !row.changed) && band.standing === "same";
+    if (isIdle) return h("p.aside.none", name ? `${name}: no change` : "No change");
+    return drawRow({ ...last, name, changed: true }, state, { heading: "", brief: true });
+  }
+
+  hasFailedBefore(band, rows) {
+    const { bands } = this.view;
+    const side = band.sides.indexOf(rows);
+    return bands.slice(0, bands.indexOf(band)).some((each) => each.sides[side].some((row) => row.error));
+  }
+
+  drawToolbar() {
+    const { state, view } = this;
+    const stages = view.bands.filter((band) => band.key !== "input");
+    const areOpen = stages.every((band) => this.isOpen(band));
+    const openAll = () => {
+      if (areOpen) state.opened.clear();
+      else stages.forEach((band) => state.opened.set(band.key, true));
+      this.draw();
+    };
+    const next = view.next_difference;
+    const stored = h("label", h("input", {
+      type: "checkbox", checked: state.stored, "data-control": "stored",
+      onchange: (event) => ((state.stored = event.target.checked), this.draw()),
+    }), "Stored spelling (Ġ)");
+    redraw(
+      this.toolbar,
+      button("all", "Open every stage", openAll, { "aria-pressed": areOpen }),
+      this.drawPager(),
+      next !== null && button("next-difference", "Next difference ›", () => this.ask({ show: next, pin: next })),
+      h(".options",
+        this.rows.querySelector(".apart") && h(".legend", "Marked: ", h(".character.apart", view.marks)),
+        view.byte_level && stored),
+    );
+  }
+}
+
+export default function mount({ parentElement, data, setTriggerValue }) {
+  window.tokenloupeSideBySideState ??= SideBySide.newState();
+  parentElement.view ??= new SideBySide(parentElement, window.tokenloupeSideBySideState);
+  parentElement.view.ask = (request) => setTriggerValue("request", request);
+  parentElement.view.show(data);
+}

@@ -1,0 +1,43 @@
+"""The Compare page."""
+
+from __future__ import annotations
+
+from typing import get_args
+
+import streamlit as st
+
+from tokenloupe.engine import TokenizerError
+from tokenloupe.ui import assets
+from tokenloupe.ui.compare import on_configs, on_corpus, on_text, sides
+from tokenloupe.ui.compare.bench import Bench, Topic
+from tokenloupe.ui.widgets import show_error
+from tokenloupe.ui.workspace import Workspace
+
+
+def show(workspace: Workspace, bench: Bench) -> None:
+    if workspace.loaded is None:
+        return
+    st.html(f"<style>{assets.COMPARE_PAGE_CSS}</style>")
+    both = sides.show(workspace, workspace.loaded, bench)
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="small")
+    bar.segmented_control(
+        "Compare",
+        get_args(Topic),
+        required=True,
+        label_visibility="collapsed",
+        **bench.bound("topic"),
+    )
+    if both is None:
+        return
+    with st.container(key=f"topic_{get_args(Topic).index(bench.topic)}"):
+        try:
+            if bench.topic == "On a text":
+                with bar:
+                    on_text.options(workspace, bench)
+                on_text.show(workspace, bench, *both)
+            elif bench.topic == "On the configs":
+                on_configs.show(bench, *both)
+            else:
+                on_corpus.show(bench, *both)
+        except TokenizerError as error:
+            show_error("", error)

@@ -1,0 +1,147 @@
+"""Two traces, stage against stage. The rows are those of the Pipeline page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from operator import eq
+from typing import NamedTuple
+
+from tokenloupe.engine.analysis.comparison import StageComparison
+from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.trace.run import Trace
+from tokenloupe.engine.trace.steps import TextStep
+from tokenloupe.ui.view import marking
+from tokenloupe.ui.view.glance import Glance
+from tokenloupe.ui.view.notices import all_notices
+from tokenloupe.ui.view.page import View, trace_figures, trace_rows
+from tokenloupe.ui.view.rows import STAGE_TITLES, Row
+from tokenloupe.ui.view.window import Window, window_on_text
+from tokenloupe.ui.view.work import Pin
+
+Sides = tuple[list[Row], list[Row]]
+
+
+class Band(NamedTuple):
+    """One stage of both sides."""
+
+    key: str
+    title: str
+    sides: Sides
+    standing: str  # "same", "parts" (it is the first to differ), "differs", or none for the input
+    is_open: bool  # at first; a closed band shows only what leaves the stage
+
+
+class _Rows:
+    def __init__(self, trace: Trace, window: Window, pin: Pin | None) -> None:
+        self.input, *rows = trace_rows(trace, window, pin)
+        steps = [step for step in trace.steps if step.stage != "decoder"]
+        self._of_step = {id(step): row for step, row in zip(steps, rows, strict=False)}
+        self._rest = rows[len(steps) :]
+
+    def of(self, steps: Sequence[object], *titles: str) -> list[Row]:
+        """Those of the steps, and those of no step, such as a failure, that have these titles."""
+        own = [self._of_step[id(step)] for step in steps if id(step) in self._of_step]
+        return own + [row for row in self._rest if row["stage"] in titles]
+
+
+def side_by_side_view(glance: Glance, position: int = 0, pin: Pin | None = None) -> View:
+    """Draws the window that holds `position`. With no pin, the first difference in it is open."""
+    traces = [run.trace for run in glance.runs]
+    window = window_on_text(traces[0], position)
+    starts = [start for start, _ in _where_tokens_differ(glance)]
+    is_pinned = pin is not None and window.holds(pin.position)
+    if not is_pinned:
+        pin = next((Pin(start) for start in starts if window.holds(start)), None)
+    a, b = (_Rows(trace, window, pin) for trace in traces)
+    elsewhere = [start for start in starts if not window.holds(start)]
+    following = next((start for start in elsewhere if start >= window.end), None)
+    return {
+        "window": vars(window) | {"count": window.count, "unit": "characters"},
+        "next_difference": following or next(iter(elsewhere), None),
+        "byte_level": any(trace.byte_level for trace in traces),
+        "marks": "differs" if glance.related else "cut differently",
+        "figures": [list(trace_figures(trace))[1:] for trace in traces],
+        "notices": _notices(traces),
+        "bands": [band._asdict() for band in _bands(glance, a, b, window)],
+    }
+
+
+def _notices(traces: Sequence[Trace]) -> list[list[tuple[str, str]]]:
+    """Each one's style and text. What both sides have to say is quiet."""
+    sides = [list(all_notices(trace)) for trace in traces]
+    shared = set.intersection(*({each.text for each in side} for side in sides))
+    return [[("shared" if n.text in shared else n.kind, n.text) for n in side] for side in sides]
+
+
+def _open_where_merging_parts(sides: Sides) -> None:
+    """Two BPE panels on the same symbols open at the first merge that they do not share."""
+    works = [work for rows in sides for row in rows if (work := row.get("work"))]
+    if len(works) < len(sides) or not all("rounds" in work for work in works):
+        return
+    ours, theirs = (
+        [[work["nodes"][at]["cell"]["text"] for at in each["nodes"]] for each in work["rounds"]]
+        for work in works
+    )
+    if ours != theirs:
+        shared = len(list(takewhile(bool, map(eq, ours, theirs))))
+        for work in works:
+            work["opens_at"] = max(shared - 1, 0)
+
+
+def _where_tokens_differ(glance: Glance) -> Sequence[Span]:
+    stages = (each for each in glance.stages if not _works_on_text(each))
+    return next((spans for each in stages if (spans := _spans(glance, each))), ())
+
+
+def _works_on_text(stage: StageComparison) -> bool:
+    return any(isinstance(step, TextStep) for step in (*stage.steps_a, *stage.steps_b))
+
+
+def _spans(glance: Glance, stage: StageComparison) -> Sequence[Span]:
+    has_tokens = all(run.trace.model_step for run in glance.runs)
+    by_cuts = has_tokens and not glance.related and not _works_on_text(stage)
+    return glance.other_cuts if by_cuts else stage.spans
+
+
+def _bands(glance: Glance, a: _Rows, b: _Rows, window: Window) -> Iterator[Band]:
+    yield Band("input", "Input", ([a.input], [b.input]), "", is_open=False)
+    latest: Sequence[Span] = ()
+    decoder, seen = None, set()
+    for stage in glance.stages:
+        if stage.stage == "decoder":
+            decoder = stage
+            continue
+        title, latest = STAGE_TITLES[stage.stage], _spans(glance, stage)
+        sides = a.of(stage.steps_a, title), b.of(stage.steps_b, title)
+        if stage.differs:
+            # Spans say how the text leaves the stage, which is not how it is halfway through.
+            marking.mark_tokens_and_text([rows[-1:] for rows in sides], latest, window)
+        _open_where_merging_parts(sides)
+        is_first = stage is glance.first_parting
+        has_failed = any("error" in row for rows in sides for row in rows)
+        is_open = is_first or has_failed or (stage.differs and stage.stage == "model")
+        key = stage.stage + "-again" * (stage.stage in seen)
+        seen.add(stage.stage)
+        yield Band(key, title, sides, _standing(stage.differs, is_first), is_open)
+    if any(sides := (a.of((), "IDs"), b.of((), "IDs"))):
+        yield _ids_band(glance, sides, latest, window)
+    if any(sides := (a.of((), "Decode", "Result"), b.of((), "Decode", "Result"))):
+        differs = marking.mark_decoded(sides, glance.runs)
+        is_first = decoder is not None and decoder is glance.first_parting
+        is_open = is_first or any(run.error and run.trace.encoding for run in glance.runs)
+        yield Band("decoder", "Decode", sides, _standing(differs, is_first), is_open)
+
+
+def _ids_band(glance: Glance, sides: Sides, spans: Sequence[Span], window: Window) -> Band:
+    first, second = (run.trace.encoding for run in glance.runs)
+    same_ids = first is not None and second is not None and first.ids == second.ids
+    # Only the table shows offsets, type IDs and masks.
+    in_table = same_ids and glance.verdict in ("offsets", "special_tokens")
+    if differs := in_table or not same_ids:
+        marking.mark_tokens_and_text(sides, spans, window)
+    return Band("ids", "IDs", sides, _standing(differs, is_first=False), in_table)
+
+
+def _standing(differs: bool, is_first: bool) -> str:
+    return "parts" if is_first else "differs" if differs else "same"
