@@ -59,7 +59,7 @@ def test_model_folders_bring_their_tokenizer_config(capsys, tmp_path):
 
 
 def test_a_corpus(capsys, tmp_path):
-    (path := tmp_path / "rows.csv").write_text("plain,mixed\nmy pet,petCat\ncat,cat\n")
+    (path := tmp_path / "rows.csv").write_text("plain,mixed\nmy pet,my petCat\ncat,cat\n")
     assert run(capsys, A, B, "--corpus", path, "--column", "plain")[0] == 0
     status, out, _ = run(capsys, A, B, "--corpus", path, "--column", "mixed")
     assert (status, "differ on 1 of 2 rows" in out) == (1, True)

@@ -66,6 +66,15 @@ def test_settings_point_into_both_files():
     ]
 
 
+def test_members_of_the_same_types_are_matched_by_position():
+    a, b = (
+        c.config(BPE, normalizer=sequence(*(c.replace("a", content) for content in contents)))
+        for contents in ("xy", "zx")
+    )
+    pointers = [d.pointer for d in compared(a, b).settings]
+    assert pointers == [f"/normalizer/normalizers/{at}/content" for at in (0, 1)]
+
+
 def test_a_pattern_counts_with_its_syntax():
     a, b = (
         c.layout_2(BPE, pre_tokenizer=c.typed("Split", pattern=c.pattern("re:a$", syntax)))

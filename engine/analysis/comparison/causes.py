@@ -12,11 +12,11 @@ from typing import NamedTuple, cast
 
 from tokenloupe.engine.analysis.comparison.describing import Key, difference
 from tokenloupe.engine.analysis.comparison.hybrids import UnloadableError
+from tokenloupe.engine.analysis.comparison.merges import Pair
 from tokenloupe.engine.analysis.comparison.pairing import MERGES, VOCABULARY, Pairing
 from tokenloupe.engine.analysis.comparison.records import Difference
 from tokenloupe.engine.analysis.comparison.runs import Question, Run, both_have_offsets, same_ids
 from tokenloupe.engine.analysis.comparison.shrinking import Shrinker
-from tokenloupe.engine.analysis.comparison.tables import Pair
 from tokenloupe.engine.analysis.comparison.trials import Asked, Variant, carrying
 from tokenloupe.engine.analysis.comparison.wording import count
 from tokenloupe.engine.analysis.jobs import Job
@@ -49,7 +49,8 @@ def unrelated_models(pairing: Pairing) -> Causes:
 def find_causes(pairing: Pairing, question: Question, a: Run, b: Run) -> Job[Causes]:
     experiment = _Experiment(pairing, question, a, b)
     keys = yield from experiment.needed()
-    minor = [] if same_ids(a, b) else [key for key in keys if experiment.spares_ids(keys, key)]
+    tried_each = experiment.is_minimal and not same_ids(a, b)
+    minor = [key for key in keys if tried_each and experiment.spares_ids(keys, key)]
     explaining = [_describe(pairing, key) for key in keys if key not in minor]
     for each in (_describe(pairing, key) for key in minor):
         explaining.append(replace(each, summary=f"{each.summary} That changes no ID here."))

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from tokenloupe.engine.analysis.comparison.describing import Stated, changed_value
 from tokenloupe.engine.analysis.comparison.matching import match_vocabularies, stand_in
+from tokenloupe.engine.analysis.comparison.merges import Merges, match_merges
 from tokenloupe.engine.analysis.comparison.pairing import pairing_of
 from tokenloupe.engine.analysis.comparison.records import ConfigComparison, Difference
-from tokenloupe.engine.analysis.comparison.tables import Merges
 from tokenloupe.engine.analysis.comparison.wording import count
 from tokenloupe.engine.analysis.jobs import Job, Progress
 from tokenloupe.engine.config.document import Json, child
@@ -27,13 +27,12 @@ def compare_configs(
     pairing = pairing_of(a, b)
     related = pairing.entries.are_related
     vocabulary = yield from match_vocabularies(a, b, related)
-    yield Progress("Matching the merges", 0, 1)
     if vocabulary.respelled and pairing.both_bpe:
         matched = (*vocabulary.shared, *vocabulary.other_id)
         in_a = {entry.token_b or "": entry.token_a or "" for entry in matched}
-        merges: Merges | None = Merges(pairing.a, pairing.b, in_a)
+        merges: Merges | None = yield from match_merges(pairing.a, pairing.b, in_a)
     else:
-        merges = pairing.merges
+        merges = yield from pairing.matching_merges()
     differences = pairing.differences_with(merges).values()
     settings = tuple(each for each in differences if each.stage != "added_tokens")
     added = tuple(pairing.added.differences.values())

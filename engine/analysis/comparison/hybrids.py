@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from tokenloupe.engine.analysis.comparison.tables import Pair
+from tokenloupe.engine.analysis.comparison.merges import Pair
 from tokenloupe.engine.stages.models import BPE
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, ScoredVocabulary, Vocabulary
 from tokenloupe.engine.text.byte_alphabet import respelled

@@ -8,9 +8,11 @@ from weakref import WeakKeyDictionary
 
 from tokenloupe.engine.analysis.comparison.added import Added
 from tokenloupe.engine.analysis.comparison.describing import Key, Side, difference
+from tokenloupe.engine.analysis.comparison.entries import Entries
+from tokenloupe.engine.analysis.comparison.merges import Merges, match_merges
 from tokenloupe.engine.analysis.comparison.records import Difference
 from tokenloupe.engine.analysis.comparison.settings import SLOTS, Slot
-from tokenloupe.engine.analysis.comparison.tables import Entries, Merges
+from tokenloupe.engine.analysis.jobs import Job, finish
 from tokenloupe.engine.config.reading import read_pipeline
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.models import BPE
@@ -32,6 +34,7 @@ class Pairing:
         self.slots = {name: Slot(name, self.a, self.b) for name in SLOTS}
         self.added = Added(self.a, self.b)
         self.entries = Entries(self.a, self.b)
+        self._merges: Merges | None = None
         self.one_model_type = MODEL not in self.slots["model"].differences
         self.both_bpe = all(isinstance(s.pipeline.model.component, BPE) for s in (self.a, self.b))
 
@@ -39,9 +42,15 @@ class Pairing:
         a, b = (side.at("/version") for side in (self.a, self.b))
         return difference(None, a, b, summary, "changed")
 
-    @cached_property
+    def matching_merges(self) -> Job[Merges | None]:
+        """This can take seconds, and is not needed for unrelated models on a text."""
+        if self.both_bpe and self._merges is None:
+            self._merges = yield from match_merges(self.a, self.b)
+        return self._merges
+
+    @property
     def merges(self) -> Merges | None:
-        return Merges(self.a, self.b) if self.both_bpe else None
+        return finish(self.matching_merges())
 
     @cached_property
     def differences(self) -> dict[Key, Difference]:

@@ -103,10 +103,12 @@ def verdict_on(a: Run, b: Run) -> Verdict:
     if bool(a.error) != bool(b.error):
         return "one_fails"
     if first.ids != second.ids:
-        (cuts_a, ids_a), (cuts_b, ids_b) = _kept(a), _kept(b)
-        if ids_a == ids_b:
+        ours, theirs = ([at for at in each.origins if at is not None] for each in (first, second))
+        if len(ours) != len(theirs):
+            return "cuts"
+        if [a.model_ids[at] for at in ours] == [b.model_ids[at] for at in theirs]:
             return "special_tokens"
-        return "ids" if cuts_a == cuts_b else "cuts"
+        return "ids" if [a.cuts[at] for at in ours] == [b.cuts[at] for at in theirs] else "cuts"
     if (first.type_ids, first.attention_mask) != (second.type_ids, second.attention_mask):
         return "special_tokens"
     if a.error:
@@ -116,10 +118,3 @@ def verdict_on(a: Run, b: Run) -> Verdict:
     if both_have_offsets(a.tokenizer, b.tokenizer) and first.offsets != second.offsets:
         return "offsets"
     return "identical"
-
-
-def _kept(run: Run) -> tuple[list[Cut], list[int]]:
-    """The text's own tokens that are still there in the end."""
-    origins = run.trace.encoding.origins if run.trace.encoding else []
-    kept = [origin for origin in origins if origin is not None]
-    return [run.cuts[at] for at in kept], [run.model_ids[at] for at in kept]

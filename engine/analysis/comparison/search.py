@@ -38,7 +38,10 @@ CONTEXTS = ("{}", "a {} b", "a{}b", "{}{}")
 
 def find_telling_text(a: Tokenizer, b: Tokenizer) -> Job[Search]:
     yield Progress("Matching the settings", 0, 1)
-    candidates = list(_candidates(pairing_of(a, b)))
+    pairing = pairing_of(a, b)
+    if pairing.entries.are_related:
+        yield from pairing.matching_merges()
+    candidates = list(_candidates(pairing))
 
     def judged(question: Question) -> Verdict:
         first, second = Run(a, question), Run(b, question)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -10,7 +11,7 @@ from typing import Any
 
 from tokenloupe.engine.analysis.comparison.describing import Key, Side, changed_value, difference
 from tokenloupe.engine.analysis.comparison.meaning import differing_fields, meaning, members
-from tokenloupe.engine.analysis.comparison.records import Difference
+from tokenloupe.engine.analysis.comparison.records import Change, Difference
 from tokenloupe.engine.config.components import Placed
 from tokenloupe.engine.config.document import child
 from tokenloupe.engine.stages.decoders import NoDecoder
@@ -24,6 +25,8 @@ SLOTS = (
 
 # What a layout 2.0 file does not state, or states in vain.
 _FROM_THE_VOCABULARY = [("post_processors", "special_tokens"), ("padding", "pad_token")]
+
+MOST_PAIRS = 10_000  # to align takes cubic time at worst, so longer Sequences go by position
 
 Member = Placed[Any]
 Row = tuple[Member | None, Member | None]
@@ -55,8 +58,8 @@ class Slot:
         )
         if not ours and theirs and theirs.label.pointer != f"/{stage}":
             a = None  # B's own pointer says which member of its Sequence this is
-        change = "changed" if name_a and name_b else "only_a" if name_a else "only_b"
-        return difference(stage, a, b, summary, change)  # type: ignore[arg-type]
+        change: Change = "changed" if name_a and name_b else "only_a" if name_a else "only_b"
+        return difference(stage, a, b, summary, change)
 
     def _fields(self, key: Key, ours: Member, theirs: Member) -> Iterator[tuple[Key, Difference]]:
         for name in differing_fields(ours.component, theirs.component):
@@ -81,12 +84,14 @@ class Slot:
         return difference(stage, a, b, f"{subject} differs.")
 
     def carrying(self, keys: Set[Key]) -> list[Member]:
-        result = []
+        result, fields = [], defaultdict(list)
+        for each in keys:
+            fields[each[:2]].append(each[2:])
         for number, (ours, theirs) in enumerate(self._rows):
             key = self._name, number
             if key in keys:
                 ours = theirs
-            elif ours and theirs and (paths := [each[2:] for each in keys if each[:2] == key]):
+            elif ours and theirs and (paths := fields.get(key)):
                 ours = Placed(ours.label, self._mixed(ours.component, theirs.component, paths))
             if ours:
                 result.append(ours)
@@ -121,6 +126,10 @@ def _aligned(a: Sequence[Member], b: Sequence[Member], *, by_type: bool = False)
     def sign(member: Member) -> object:
         return type(member.component), by_type or repr(meaning(member.component))
 
+    same_types = [type(m.component) for m in a] == [type(m.component) for m in b]
+    if same_types or len(a) * len(b) > MOST_PAIRS:
+        yield from zip_longest(a, b)
+        return
     matcher = SequenceMatcher(None, list(map(sign, a)), list(map(sign, b)), autojunk=False)
     for kind, start_a, end_a, start_b, end_b in matcher.get_opcodes():
         ours, theirs = a[start_a:end_a], b[start_b:end_b]

@@ -22,12 +22,15 @@ def compare(
 def compare_text(
     a: Tokenizer, b: Tokenizer, text: str, pair: str | None = None, add_special_tokens: bool = True
 ) -> Job[Comparison]:
-    yield Progress("Matching the settings", 0, 2)
-    pairing = pairing_of(a, b)
+    yield Progress("Matching the settings", 0, 1)
+    pairing, question = pairing_of(a, b), runs.Question(text, pair, add_special_tokens)
+    yield Progress("Running both", 0, 2)
+    first = runs.Run(a, question)
     yield Progress("Running both", 1, 2)
-    question = runs.Question(text, pair, add_special_tokens)
-    first, second = runs.Run(a, question), runs.Run(b, question)
+    second = runs.Run(b, question)
     related, differ = pairing.entries.are_related, runs.differ(first, second)
+    if related:
+        yield from pairing.matching_merges()
     if not related:
         models = unrelated_models(pairing)
         causes = models if differ else Causes((), models.explaining)
@@ -35,6 +38,7 @@ def compare_text(
         causes = yield from find_causes(pairing, question, first, second)
     else:
         causes = Causes((), tuple(pairing.differences.values()))
+    yield Progress("Comparing the stages", 0, 1)
     stages = compare_stages(first, second, one_vocabulary=related)
     verdict = runs.verdict_on(first, second)
     return Comparison(

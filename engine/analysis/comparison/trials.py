@@ -9,8 +9,8 @@ from typing import Any, cast
 
 from tokenloupe.engine.analysis.comparison.describing import Key
 from tokenloupe.engine.analysis.comparison.hybrids import MixedVocabulary, mixed_merges, rank_in
+from tokenloupe.engine.analysis.comparison.merges import Merges, Pair
 from tokenloupe.engine.analysis.comparison.pairing import LAYOUT, MERGES, MODEL, VOCABULARY, Pairing
-from tokenloupe.engine.analysis.comparison.tables import Merges, Pair
 from tokenloupe.engine.config.components import Placed, place
 from tokenloupe.engine.config.pipeline import Pipeline
 from tokenloupe.engine.config.reading import _normalize
