@@ -15,6 +15,7 @@ TRACE_JS = _joined("dom.js", "lanes.js", "work.js", "rows.js", "trace.js", "trac
 TRACE_CSS = _joined("trace.css", "lanes.css", "work.css")
 REPORT_JS = _joined("dom.js", "lanes.js", "contrast.js", "report.js")
 CONTRAST_JS = _joined("dom.js", "lanes.js", "contrast.js", "contrast_mount.js")
+PARTS_JS = _joined("dom.js", "lanes.js", "contrast.js", "parts.js")
 TABLE_JS = _joined("dom.js", "lanes.js", "contrast.js", "table.js")
 DIAGNOSE_CSS = _joined("trace.css", "lanes.css", "diagnose.css")
 EDITOR_JS = _joined("editor.js")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -19,6 +20,11 @@ T = TypeVar("T")
 
 QUICK_SECONDS = 0.4  # a job that ends within this time never shows a bar
 POLL_SECONDS = 0.5
+
+# A last poll often crosses the run that removes its bar. Streamlit warns of that, and ignores it.
+logging.getLogger("streamlit.runtime.app_session").addFilter(
+    lambda record: "does not exist anymore" not in record.getMessage()
+)
 
 
 def result(name: str, inputs: object, start: Callable[[], Job[T]], title: str | None) -> T | None:

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from tokenloupe.engine import DecodeTrace, Tokenizer, TokenizerError, Trace
-from tokenloupe.engine.analysis.diagnosis import Finding, trace_findings
+from tokenloupe.engine.analysis.diagnosis import Finding, step_of, trace_findings
 from tokenloupe.ui import long_work, routes, take_away, text_input
 from tokenloupe.ui.typed import read_ids
 from tokenloupe.ui.view.page import View, decode_view, trace_view
@@ -56,7 +56,9 @@ def _banner(workspace: Workspace, showing: Showing) -> None:
         st.markdown(plain(showing.message), width="stretch")
         st.page_link(routes.DIAGNOSE, label="Back to the findings", icon=routes.DIAGNOSE_ICON)
         st.button(
-            "Back to my text" if showing.example else "Close", on_click=workspace.stop_showing
+            "Back to my text" if showing.example else "Close",
+            type="tertiary",
+            on_click=workspace.stop_showing,
         )
 
 
@@ -72,6 +74,8 @@ def _encode(workspace: Workspace, tokenizer: Tokenizer) -> tuple[Trace, View]:
         trace = workspace.kept(
             "trace", inputs, lambda: tokenizer.trace(text, pair, add, skip_special_tokens=skip)
         )
+        if showing:
+            workspace.kept("shown", showing.stamp, partial(_go_to_loss, workspace, showing, trace))
         place = workspace.position, workspace.pin
         view = workspace.kept("view", (inputs, place), lambda: trace_view(trace, *place))
     view = with_findings(view, trace, _findings(workspace, tokenizer, trace, inputs))
@@ -79,6 +83,12 @@ def _encode(workspace: Workspace, tokenizer: Tokenizer) -> tuple[Trace, View]:
         row = row_of(showing.pointer, trace, view["rows"])
         view["focus"] = {"row": row, "stamp": showing.stamp}
     return trace, view
+
+
+def _go_to_loss(workspace: Workspace, showing: Showing, trace: Trace) -> None:
+    step = step_of(showing.pointer, trace)
+    if loss := next((each for each in trace.fates.losses if each.step is step), None):
+        workspace.position, workspace.pin = loss.first_position, Pin(loss.first_position, None)
 
 
 def _findings(

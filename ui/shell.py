@@ -22,8 +22,12 @@ def pages() -> list[st.Page]:
     ]
 
 
-def run(all_pages: Sequence[st.Page]) -> None:
+def _configure() -> None:
     st.set_page_config("Tokenloupe", assets.ICON, layout="wide", initial_sidebar_state=340)
+
+
+def run(all_pages: Sequence[st.Page]) -> None:
+    _configure()
     page = st.navigation(all_pages)
     st.html(f"<style>{assets.APP_CSS}</style>")
     st.logo(assets.LOGO, size="large")
@@ -45,5 +49,6 @@ def run(all_pages: Sequence[st.Page]) -> None:
 def require_frame() -> None:
     """On a cold server, a link to a page runs that page without app.py. This starts it again."""
     if not st.session_state.pop(_FRAME_IS_DRAWN, False):
+        _configure()  # the sidebar keeps the width that it first had
         st.navigation(pages())
         st.rerun()

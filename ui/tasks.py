@@ -89,9 +89,10 @@ class Tasks:
             if task := self._tasks.pop(name, None):
                 task.cancel()
 
-    def forget_all(self) -> None:
-        for name in list(self._tasks):
-            self.forget(name)
+    def forget_unfinished(self) -> None:
+        for name, task in self._tasks.copy().items():
+            if not task.ended.is_set():
+                self.forget(name)
 
     def resume(self) -> None:
         with self._lock:

@@ -113,6 +113,7 @@ class Workspace:
     def _show(self, file: Loaded | Failure) -> None:
         if isinstance(file, Loaded):
             self.loaded, self.failure = file, None
+            self.tasks.forget_unfinished()  # also those of a page that is not on the screen
         else:
             self.failure = file
 

@@ -285,7 +285,7 @@ def test_inputs_survive_a_page_switch(browser, tmp_path):
         expect(visitor.tokens()).to_have_text(["a1", "b2"])
 
 
-@pytest.mark.parametrize("path", ["", "/pipeline"])
+@pytest.mark.parametrize("path", ["", "/pipeline", "/diagnose"])
 def test_a_link_works_on_a_cold_server(browser, path):
     with streamlit_run(c.ROOT / "app.py") as address:
         visitor = Visitor(browser, address + path)

@@ -110,7 +110,7 @@ class Visitor:
 
     def edit(self, part):
         self.choose("Edit", self.main.locator(".st-key-widget_section"))
-        self.main.locator(".st-key-widget_part label").filter(has_text=part).last.click()
+        self.main.locator(".parts button").filter(has_text=part).last.click()
         self.settle()
 
     def row(self, stage):

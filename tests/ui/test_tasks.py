@@ -40,7 +40,7 @@ def finished(tasks, name, value):
 def tasks():
     result = Tasks()
     yield result
-    result.forget_all()
+    result.forget_unfinished()
 
 
 def test_the_same_inputs_get_the_same_task(tasks):
@@ -83,7 +83,7 @@ def test_endless_jobs_hold_up_neither_their_visitor_nor_another(tasks):
         assert finished(tasks, "quick", 1) == 1
     finally:
         for each in others:
-            each.forget_all()
+            each.forget_unfinished()
 
 
 def test_a_visitor_keeps_only_so_many(tasks):

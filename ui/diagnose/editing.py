@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -36,18 +37,10 @@ def show(workspace: Workspace, file: Opened, text: str) -> None:
     document = file.edits.current.document
     result = st.container()
     if isinstance(document, dict):
-        by_pointer = {part.pointer: part for part in parts(document)}
         part = part_holding(document, workspace.part)
-        workspace.part = part.pointer
         left, right = st.columns([1, 3], gap="medium")
-        left.radio(
-            "Part",
-            list(by_pointer),
-            format_func=lambda pointer: _label(by_pointer[pointer]),
-            label_visibility="collapsed",
-            width="stretch",
-            **workspace.bound("part"),
-        )
+        with left:
+            _choices(workspace, parts(document), part)
         with right:
             typed = _part(workspace, file, part)
     else:
@@ -61,9 +54,13 @@ def show(workspace: Workspace, file: Opened, text: str) -> None:
         component("contrast", assets.CONTRAST_JS, assets.DIAGNOSE_CSS, view, "contrast")
 
 
-def _label(part: Part) -> str:
-    detail = f" :gray[{plain(part.detail)}]" if part.detail else ""
-    return "&emsp;" * min(part.depth, 3) + plain(part.title) + detail
+def _choices(workspace: Workspace, choices: list[Part], chosen: Part) -> None:
+    def choose(request: dict[str, Any]) -> None:
+        workspace.part = str(request.get("pointer"))
+
+    listed = [(each.pointer, each.title, each.detail, each.depth) for each in choices]
+    view = {"parts": listed, "chosen": chosen.pointer}
+    component("parts", assets.PARTS_JS, assets.DIAGNOSE_CSS, view, "parts", choose)
 
 
 def _part(workspace: Workspace, file: Opened, part: Part) -> Candidate | None:

@@ -98,7 +98,8 @@ def _follow(
     if finding is None or request.get("stamp") != file.edits.stamp:
         return
     if request.get("action") == "show":
-        is_own = finding.example == text and workspace.mode != "IDs"
+        is_plain = workspace.add_special_tokens and workspace.skip_special_tokens
+        is_own = finding.example == text and is_plain and workspace.mode != "IDs"
         example = None if is_own else Draft(finding.example or "")
         workspace.showing = Showing(finding.message, finding.pointer, example, uuid4().hex)
         workspace.rewind()

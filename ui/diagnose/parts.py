@@ -80,7 +80,9 @@ def parts(document: Json) -> list[Part]:
 
 
 def part_holding(document: Json, pointer: str) -> Part:
-    holding = (each for each in parts(document) if f"{pointer}/".startswith(f"{each.pointer}/"))
+    holding = (
+        each for each in parts(document) if f"/{pointer[1:]}/".startswith(f"{each.pointer}/")
+    )
     return max(holding, key=lambda each: len(each.pointer))
 
 

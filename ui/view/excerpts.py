@@ -89,8 +89,16 @@ def _enclosed(keys: list[str | int], container: Json, inner: list[Line]) -> list
     if not keys:
         return inner[:1]
     opening, closing = "{}" if isinstance(container, dict) else "[]"
-    indented = (line._replace(text=f"  {line.text}") for line in inner)
+    texts = _indented([line.text for line in inner])
+    indented = (Line(text, line.at_fault) for text, line in zip(texts, inner, strict=True))
     return [Line(_name(keys[-1]) + opening), *indented, Line(closing)]
+
+
+def _indented(lines: list[str]) -> Iterator[str]:
+    """With a comma wherever one member ends and the next begins."""
+    for line, following in zip(lines, [*lines[1:], "}"], strict=True):
+        ends_member = following[0] not in " ]}" and not line.endswith(("…", "(absent)"))
+        yield f"  {line}{',' * ends_member}"
 
 
 def _name(key: str | int) -> str:
@@ -120,6 +128,6 @@ def _lines(name: str, value: Json) -> Iterator[str]:
         return
     is_object = isinstance(value, dict)
     yield name + "[{"[is_object]
-    for key, each in value.items() if isinstance(value, dict) else enumerate(value):
-        yield from (f"  {line}" for line in _lines(_name(key), each))
+    members = value.items() if isinstance(value, dict) else enumerate(value)
+    yield from _indented([line for key, each in members for line in _lines(_name(key), each)])
     yield "]}"[is_object]

@@ -1,0 +1,147 @@
+"""Edits, and the editor's parts, with no browser."""
+
+import json
+from functools import partial
+
+import pytest
+
+from support import configs as c
+from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.analysis.candidate import Candidate
+from tokenloupe.engine.config.document import apply_patch, write
+from tokenloupe.ui import loading
+from tokenloupe.ui.diagnose.entries import Entries
+from tokenloupe.ui.diagnose.json_text import JsonText
+from tokenloupe.ui.diagnose.parts import part_holding, parts, search_for
+from tokenloupe.ui.edits import Edit, Edits
+from tokenloupe.ui.opened import File
+from tokenloupe.ui.view.excerpts import excerpt
+from tokenloupe.ui.view.outcomes import contrast
+from tokenloupe.ui.workspace import Workspace
+
+LOWERCASE = [{"op": "add", "path": "/normalizer", "value": c.typed("Lowercase")}]
+BREAKING = [{"op": "add", "path": "/decoder", "value": 1}]
+SMALL = c.config(c.bpe("ab"))
+
+
+def upload(workspace, config, name="mine.json"):
+    text = config if isinstance(config, str) else json.dumps(config)
+    workspace.upload = File(name, text.encode())
+    loading.load(workspace, "Upload")
+    return workspace
+
+
+def change(workspace, how):
+    how = how if callable(how) else partial(Edits.with_edit, edit=Edit("", how))
+    workspace.change(workspace.subject.edits, how)
+    workspace.make_wanted_change()
+
+
+def test_an_edit_that_breaks_the_file_leaves_the_last_good_version_loaded():
+    workspace = upload(Workspace(), SMALL)
+    change(workspace, LOWERCASE)
+    change(workspace, BREAKING)
+    workspace.dismiss_failure()
+    assert workspace.failure.edits.patch == LOWERCASE + BREAKING
+    assert workspace.loaded.tokenizer.encode("A").ids == [0]
+    change(workspace, Edits.undone)
+    assert (workspace.failure, workspace.loaded.edits.patch) == (None, LOWERCASE)
+    change(workspace, Edits.undone)
+    assert workspace.loaded.tokenizer.encode("A").ids == []
+
+
+def test_a_click_on_an_outdated_page_changes_nothing():
+    workspace = upload(Workspace(), SMALL)
+    outdated = workspace.loaded.edits
+    change(workspace, LOWERCASE)
+    workspace.change(outdated, Edits.reset)
+    workspace.make_wanted_change()
+    assert workspace.loaded.edits.patch == LOWERCASE
+
+
+@pytest.mark.parametrize("patches", [[LOWERCASE], [BREAKING], [LOWERCASE, BREAKING]])
+def test_opening_another_file_sets_the_edits_aside(patches):
+    workspace = upload(Workspace(), SMALL)
+    for patch in patches:
+        change(workspace, patch)
+    upload(workspace, c.config(), "other.json")
+    [kept] = workspace.set_aside
+    workspace.open(kept)
+    assert [edit.patch for edit in workspace.subject.edits.made] == patches
+    assert workspace.set_aside == []
+
+
+def test_the_download_keeps_what_was_not_edited():
+    text = '{"model":{"x":1e0,"unk_id":0,"vocab":[["a",-1.2500],["b",-2E-1]]},"version":"1.0"}'
+    edits = upload(Workspace(), text).loaded.edits
+    source = JsonText(edits.current.document["model"], "/model")
+    edited = edits.with_edit(Edit("", source.patch(source.text.replace(": 0", ": 1"))))
+    assert "".join(edited.current.to_str().split()) == text.replace(":0", ":1")
+
+
+def test_a_placeholder_stands_for_its_value_wherever_it_is_moved():
+    long = c.typed("Precompiled", precompiled_charsmap="A" * 320_000)
+    document = {"normalizer": c.typed("Sequence", normalizers=[long])}
+    source = JsonText(document["normalizer"], "/normalizer")
+    assert len(source.text) < 200
+    assert source.patch(source.text) == []
+    patch = source.patch(source.text.replace("[", '[{"type": "NFC"},'))
+    assert apply_patch(document, patch)["normalizer"]["normalizers"] == [c.typed("NFC"), long]
+
+
+@pytest.mark.parametrize("typed", ["true", "1.0", "[1]"])
+def test_a_value_that_python_takes_for_equal_is_an_edit(typed):
+    patch = JsonText({"a": 1}, "/x").patch(f'{{"a": {typed}}}')
+    assert write(apply_patch({"x": {"a": 1}}, patch)["x"]["a"]) == typed
+
+
+@pytest.mark.parametrize("typed", ["", "{", '"\\ud800"', "NaN", "[" * 2000, "1" * 5000])
+def test_bad_json_gets_a_message(typed):
+    candidate = Candidate.of(json.dumps(SMALL).encode())
+    with pytest.raises(TokenizerError):
+        candidate.patched(JsonText(None, "/decoder").patch(typed))
+
+
+def test_search_puts_the_number_and_the_exact_spelling_first():
+    document = c.config(c.bpe(["Ġ12", "x1", "Ġ1", "▁1", "1"]))
+    entries = Entries(part_holding(document, "/model/vocab"), document)
+    assert entries.search("1") == [1, 4, 0, 2, 3]
+    assert entries.search(" 1") == [2, 3, 0]
+
+
+@pytest.mark.parametrize("odd", [None, 1, "x", [], [None, [1], {}], {"a/b": [1]}])
+def test_every_part_of_a_damaged_file_can_be_drawn(odd):
+    model = {"type": odd, "vocab": odd, "merges": odd}
+    document = {"added_tokens": odd, "normalizer": {"normalizers": odd}, "model": model}
+    for part in parts(document):
+        assert part_holding(document, part.pointer) == part
+        if part.kind == "table":
+            entries = Entries(part, document)
+            assert len(entries.rows(entries.search(""), True)) == len(odd)
+            assert entries.adding(entries.template()).patch
+            assert isinstance(search_for(document, part, f"{part.pointer}/0"), str)
+        else:
+            source = JsonText(part.value, part.pointer)
+            assert source.patch(source.text) == []
+
+
+@pytest.mark.parametrize(
+    ("pointer", "lines"),
+    [
+        ("", []),
+        ("/decoder/type", [('"decoder": (absent)', True)]),
+        ("/model/vocab/t~1500", ['"vocab": {', "  …", ('  "t/500": 500,', True), "  …", "}"]),
+        ("/model/x", ['"model": {', ('  "x": (absent)', True), "  …", "}"]),
+    ],
+)
+def test_excerpts(pointer, lines):
+    document = c.config(c.bpe([f"t/{number}" for number in range(1000)]))
+    wanted = [line if isinstance(line, tuple) else (line, False) for line in lines]
+    assert excerpt(document, pointer) == wanted
+
+
+def test_before_and_after_are_drawn_where_they_part():
+    before = Candidate.of(json.dumps(SMALL).encode())
+    view = contrast("a" * 100 + "B", {"Before": before, "After": before.patched(LOWERCASE)})
+    texts = [[g["cells"][0]["text"] for g in side["tokens"]["groups"]] for side in view["sides"]]
+    assert texts == [["96 … ", *"aaaa"], ["96 … ", *"aaaab"]]
