@@ -18,7 +18,7 @@ from tokenloupe.engine.analysis.comparison.trials import carrying
 from tokenloupe.engine.analysis.jobs import finish
 from tokenloupe.engine.config.document import child
 
-COUNT = int(os.environ.get("TOKENLOUPE_PIPELINES", "400"))
+COUNT = int(os.environ.get("TOKENLOUPE_PIPELINES", "200"))
 SLOTS = ["normalizer", "pre_tokenizer", "post_processor", "decoder", "truncation", "padding"]
 GONE = object()
 

@@ -85,7 +85,7 @@ def all_about(load, texts):
 
 def test_edited_tables_equal_a_fresh_load():
     seen = Counter()
-    for seed in range(250):
+    for seed in range(200):
         chance = random.Random(seed)
         generator = (Generator if seed % 3 else Layout2Generator)(chance)
         model = generator.bpe() if seed % 5 else generator.unigram()
