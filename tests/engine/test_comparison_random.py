@@ -98,7 +98,12 @@ def test_causes_are_among_the_changes_and_suffice():
         config = generator.config()
         changes = some_changes(generator, config)
         a, b = load(config), load(changed(config, changes))
-        for arguments in (generator.arguments() for _ in range(3 if a and b else 0)):
+        # A random text seldom needs any one merge, so one text is made of them all.
+        merged = " ".join(map("".join, config["model"].get("merges", [])))
+        merged = merged.replace("##", "").replace("</w>", "")
+        for arguments in (
+            [generator.arguments(), generator.arguments(), (merged,)] if a and b else []
+        ):
             found, goal = compare(a, b, *arguments), result(b, arguments)
             differs = result(a, arguments) != goal
             assert (bool(found.causes), found.first_stage is not None) == (differs, differs), seed
@@ -112,7 +117,7 @@ def test_causes_are_among_the_changes_and_suffice():
             seen[found.verdict] += 1
             seen.update({"/".join(cause.split("/")[:3]) for cause in found.causes})
     kinds = ["identical", "offsets", "decoded", "special_tokens", "ids", "cuts", "one_fails"]
-    assert all(seen[kind] for kind in [*kinds, "/model/vocab", "/model/merges"]), seen
+    assert all(seen[kind] > 2 for kind in [*kinds, "/model/vocab", "/model/merges"]), seen
 
 
 @pytest.mark.parametrize("layouts", ["11", "22", "12", "21"])
