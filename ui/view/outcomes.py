@@ -58,7 +58,7 @@ def contrast(text: str, versions: dict[str, Candidate]) -> Contrast:
         side = Side(name=name, tokens=None, decoded=None, words=each.failure, fails=True)
         if each.trace and each.trace.encoding is not None:
             side["tokens"] = _tokens(each.trace, at, shown)
-            if decoded_at is not None and not each.failure:
+            if decoded_at is not None and not (first.failure or last.failure):
                 side["decoded"] = text_lane(each.decoded, decoded_at)
         if not each.failure:
             unit = {"offsets": ", with offsets", "type_ids": ", with type IDs"}.get(shown, "")
