@@ -39,7 +39,7 @@ def run(words: Sequence[str]) -> int:
     origin = sources.locate(options.file)
     if options.fix:
         _refuse_to_overwrite(options.file, options.fix)
-    candidate, config = Candidate.of(origin.read()), _config_beside(origin)
+    candidate, config = Candidate.of(origin.read()), config_beside(origin)
     findings = with_progress(diagnosis(candidate, options.text, config))
     findings = [each for each in findings if each.code not in options.ignore]
     report = {"version": JSON_VERSION, "findings": [each.to_dict() for each in findings]}
@@ -79,7 +79,7 @@ def _codes(text: str) -> list[str]:
     return codes
 
 
-def _config_beside(origin: sources.Origin) -> bytes | None:
+def config_beside(origin: sources.Origin) -> bytes | None:
     """Only beside a model's own tokenizer.json: a folder of variants may hold another's config."""
     if isinstance(origin, sources.OnDisk):
         path = sources.expanded(origin.path)

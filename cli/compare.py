@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tokenloupe.cli import compare_output as output
-from tokenloupe.cli.check import CONFIG, _config_beside
+from tokenloupe.cli.check import CONFIG, config_beside
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, with_progress
 from tokenloupe.engine import Tokenizer, TokenizerError
@@ -101,7 +101,7 @@ def _read_corpus(path: str, column: str | None) -> comparison.Corpus:
 
 
 def _tokenizer_config(side: str, name: str) -> Json:
-    data = _config_beside(sources.locate(name))
+    data = config_beside(sources.locate(name))
     try:
         return None if data is None else parsing.parse_object(data)
     except TokenizerError as error:

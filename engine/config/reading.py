@@ -88,7 +88,7 @@ def _as_named(
     tables.forget_parent()
     if document.get("decoder") is None:
         parts["decoders"] = [place(NoDecoder(), "decoder", "/decoder", None, name="No decoder")]
-    normalize = partial(_normalize, parts["normalizers"], dialect)
+    normalize = partial(normalize_each, parts["normalizers"], dialect)
     added = AddedVocabulary(tokens, model.component.vocab, normalize, dialect)
 
     def search(*, normalized: bool) -> list[Placed[AddedTokens]]:
@@ -128,7 +128,7 @@ def _unknown_key_notes(document: Json, keys: Sequence[str]) -> Iterator[Refusal]
             )
 
 
-def _normalize(
+def normalize_each(
     normalizers: Sequence[Placed[Normalizer]], dialect: Dialect, contents: Sequence[str]
 ) -> list[str]:
     """All at once, each content as a piece of its own."""

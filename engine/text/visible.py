@@ -56,6 +56,12 @@ def quoted(text: str, limit: int = 40) -> str:
     return f'"{"◌" * lone_mark}{shown}"'
 
 
+def not_a_formula(text: str) -> str:
+    """For CSV. An apostrophe gets one too, so that removing the first gives the text back."""
+    is_risky = text.startswith(("'", "\t", "\r", "\n")) or text.lstrip().startswith(tuple("=+-@"))
+    return "'" + text if is_risky else text
+
+
 def character_name(character: str) -> str:
     return f"U+{ord(character):04X} {unicodedata.name(character, '')}".rstrip()
 

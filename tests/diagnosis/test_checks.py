@@ -41,6 +41,7 @@ def added(content, number=8, **flags):
 
 
 TEXT = json.dumps(config())
+WORDS = [first + second for first in "acdefghijkl" for second in "acdefghijkl"]
 UNIGRAM = {"<s>": 0.0, "</s>": 0.0, "a": -1.0, "b": -1.0, " ": -1.0}
 # A code, a config, the pointer, and whether there is a fix.
 CASES = [
@@ -184,6 +185,32 @@ CASES = [
         True,
     ),
     ("batch-padding-saved", config(padding=c.padding()), "/padding", True),
+    (
+        "affix-mismatch",
+        c.config(c.wordpiece(["a", "##a", "##b"], prefix="@@")),
+        "/model/continuing_subword_prefix",
+        True,
+    ),
+    (
+        "affix-mismatch",
+        config(model=model(end_of_word_suffix="</w>")),
+        "/model/end_of_word_suffix",
+        False,
+    ),
+    (
+        "pre-tokenizer-mismatch",
+        c.config(c.wordlevel(["the", "cat", "sat"])),
+        "/pre_tokenizer",
+        True,
+    ),
+    ("case-mismatch", c.config(c.wordlevel(["a", *WORDS])), "/normalizer", False),
+    (
+        "case-mismatch",
+        c.config(c.wordlevel(map(str.title, WORDS)), normalizer=LOWERCASE),
+        "/normalizer",
+        False,
+    ),
+    ("merges-missing", config(model=model(*WORDS)), "/model/vocab/aa", False),
     ("dropout-saved", config(model=model(dropout=0.1)), "/model/dropout", True),
     ("pre-tokenizer-mismatch", config(pre_tokenizer=c.metaspace()), "/pre_tokenizer", False),
     (

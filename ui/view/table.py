@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from tokenloupe.engine.text.visible import visible
+from tokenloupe.engine.text.visible import not_a_formula, visible
 from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.run import JSON_VERSION, Trace
 from tokenloupe.ui.view.cells import label
@@ -49,15 +49,9 @@ def with_visible_text(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
-    guarded = table.assign(**{name: table[name].map(_not_a_formula) for name in TEXT_COLUMNS})
+    guarded = table.assign(**{name: table[name].map(not_a_formula) for name in TEXT_COLUMNS})
     # The byte order mark is how Excel knows that it is UTF-8.
     return guarded.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
-
-
-def _not_a_formula(text: str) -> str:
-    """An apostrophe gets one too, so that removing the first always gives the text back."""
-    is_risky = text.startswith(("'", "\t", "\r", "\n")) or text.lstrip().startswith(tuple("=+-@"))
-    return "'" + text if is_risky else text
 
 
 def as_json(table: pd.DataFrame) -> bytes:

@@ -21,6 +21,7 @@ from tokenloupe.engine.analysis.comparison.runs import GRAVITY, Question, Run, v
 from tokenloupe.engine.analysis.comparison.wording import count
 from tokenloupe.engine.analysis.jobs import Job, Progress
 from tokenloupe.engine.text.scripts import main_script
+from tokenloupe.engine.text.visible import not_a_formula
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.trace.steps import TokenStep
 
@@ -128,13 +129,7 @@ def corpus_csv(result: CorpusComparison) -> bytes:
     for row in result.rows:
         sizes = len(row.text), len(row.text.split())
         numbers = [getattr(side, name) for name in names for side in (row.a, row.b)]
-        text = _not_a_formula(row.text)
+        text = not_a_formula(row.text)
         writer.writerow([row.number, text, row.script, *sizes, row.verdict, *numbers])
     # The byte order mark is how Excel knows that it is UTF-8.
     return output.getvalue().encode("utf-8-sig")
-
-
-def _not_a_formula(text: str) -> str:
-    """An apostrophe gets one too, so that removing the first always gives the text back."""
-    is_risky = text.startswith(("'", "\t", "\r", "\n")) or text.lstrip().startswith(tuple("=+-@"))
-    return "'" + text if is_risky else text

@@ -56,7 +56,7 @@ def differing_fields(a: Any, b: Any) -> list[str]:
 
 def _comparable(value: object) -> object:
     if isinstance(value, Pattern):  # one source can mean two things in two syntaxes
-        return value.source, value.is_regex and vars(value)["_regex"].pattern
+        return value.source, value.translation
     return vars(value) if isinstance(value, CharsMap) else value
 
 

@@ -13,7 +13,7 @@ from tokenloupe.engine.analysis.comparison.merges import Merges, Pair
 from tokenloupe.engine.analysis.comparison.pairing import LAYOUT, MERGES, MODEL, VOCABULARY, Pairing
 from tokenloupe.engine.config.components import Placed, place
 from tokenloupe.engine.config.pipeline import Pipeline
-from tokenloupe.engine.config.reading import _normalize
+from tokenloupe.engine.config.reading import normalize_each
 from tokenloupe.engine.stages.added_tokens import AddedTokens, AddedVocabulary
 from tokenloupe.engine.stages.models import BPE
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
@@ -59,7 +59,7 @@ def carrying(pairing: Pairing, keys: Set[Key], asked: Asked | None = None) -> Va
         key[0] in ("added", "normalizers", "vocab", "version") or key == MODEL for key in keys
     ):
         return Variant(pipeline)
-    normalize = partial(_normalize, pipeline.normalizers, dialect)
+    normalize = partial(normalize_each, pipeline.normalizers, dialect)
     added = AddedVocabulary(pairing.added.carrying(keys), vocabulary, normalize, dialect)
 
     def search(*, normalized: bool) -> Sequence[Placed[AddedTokens]]:

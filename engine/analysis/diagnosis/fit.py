@@ -14,7 +14,7 @@ from tokenloupe.engine.text.visible import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
 
 PRE_TOKENIZER = Code(
-    "pre-tokenizer-mismatch", "warning", "Spaces are spelled otherwise than in the vocabulary."
+    "pre-tokenizer-mismatch", "warning", "Spaces reach the model in a form that it lacks."
 )
 DECODER = Code("decoder-mismatch", "warning", "The decoder leaves the vocabulary's markers in.")
 NO_DECODER = Code("decoder-missing", "warning", "With no decoder, a space goes between all tokens.")
@@ -34,10 +34,10 @@ def pre_tokenizer(subject: Subject) -> Iterator[Finding]:
     written = next((marker for marker in SPACE_MARKERS if marker in given), None)
     expected = space_marker(subject)
     if expected and expected not in given:
-        spelled = f"as {quoted(written)}" if written else "as they are, or not at all"
+        instead = f"is given {quoted(written)} instead" if written else "is never given that"
         message = (
             f"Words never match the entries that were learned for them. The vocabulary spells a "
-            f"space as {quoted(expected)}, but the model is given spaces {spelled}."
+            f"space as {quoted(expected)}, but the model {instead}."
         )
         component = BYTE_LEVEL if expected == "Ġ" else METASPACE
         words = f"Use the {SPACE_MARKERS[expected]} pre-tokenizer, which writes {quoted(expected)}."
@@ -102,7 +102,8 @@ def _marked_entries(subject: Subject) -> Iterator[tuple[str, list[str]]]:
     """Each marker that the vocabulary uses, with a few entries to try the decoder on."""
     ids = subject.ids
     own = [entry for entry in islice(ids, 5000) if entry not in subject.pipeline.added.ids]
-    opening = [word for word in subject.words if word in ids][:1] or own[:1]
+    opening = [word for word in subject.words if word in ids][:1]
+    opening = opening or [*islice(filter(str.isalpha, own), 1)] or own[:1]
     space = "Ġ" if subject.pipeline.byte_level else space_marker(subject)
     for marker in filter(None, (space, subject.prefix, subject.suffix)):
         marked = (e for e in chain(own, ids) if e.startswith(marker) or e.endswith(marker))

@@ -25,6 +25,9 @@ MARKER = Code(
     "marker-not-added", "warning", "An entry looks like a marker, but is not an added token."
 )
 UNMERGED = Code("entry-never-merged", "note", "No text makes the merges build these entries.")
+MERGES_MISSING = Code(
+    "merges-missing", "warning", "Much of the vocabulary has no merge to build it."
+)
 FILTERED = Code(
     "entry-filtered-out", "note", "These entries hold a character that never reaches the model."
 )
@@ -163,4 +166,6 @@ def _unmerged_finding(subject: Subject, entries: Sequence[str]) -> Finding:
         whole = []
     if subject.pipeline.pre_tokenizers and set(whole) & {subject.ids[e] for e in entries}:
         fix = Fix("Switch ignore_merges on, to look each pre-token up whole first.", patch, True)
-    return UNMERGED.at(map(subject.entry_pointer, entries), message, example, fix)
+    code = MERGES_MISSING if len(entries) > max(10, len(subject.ids) / 4) else UNMERGED
+    fix = fix if code is UNMERGED else None  # whole lookups cannot stand in for so many merges
+    return code.at(map(subject.entry_pointer, entries), message, example, fix)

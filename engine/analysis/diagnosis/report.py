@@ -17,6 +17,7 @@ from tokenloupe.engine.analysis.diagnosis import (
     releases,
     round_trip,
     settings,
+    spelling,
     templates,
 )
 from tokenloupe.engine.analysis.diagnosis.finding import SEVERITIES, Code, Finding
@@ -47,6 +48,9 @@ CHECKS: Sequence[Callable[[Subject], Iterable[Finding]]] = [
     templates.trimming,
     fit.pre_tokenizer,
     fit.decoder,
+    spelling.affixes,
+    spelling.uncut_words,
+    spelling.case,
     settings.truncation,
     settings.padding,
     settings.dropout,
@@ -56,8 +60,9 @@ CHECKS: Sequence[Callable[[Subject], Iterable[Finding]]] = [
 _LACKING = [coverage.BYTES_MISSING, coverage.FALLBACK_INCOMPLETE, coverage.FALLBACK_OFF]
 _UNDECODED = [fit.PRE_TOKENIZER, fit.DECODER, fit.NO_DECODER]
 _EXPLAINED_BY: dict[Code, Sequence[Code]] = {
-    coverage.DROPPED: [*_LACKING, fit.PRE_TOKENIZER],
-    round_trip.UNKNOWN: [*_LACKING, fit.PRE_TOKENIZER],
+    coverage.DROPPED: [*_LACKING, fit.PRE_TOKENIZER, spelling.AFFIX],
+    round_trip.UNKNOWN: [*_LACKING, fit.PRE_TOKENIZER, spelling.AFFIX],
+    reach.FILTERED: [spelling.CASE],
     round_trip.MARKED: _UNDECODED,
     round_trip.GARBLED: [fit.PRE_TOKENIZER, fit.DECODER],
     round_trip.SPACING: [fit.PRE_TOKENIZER, fit.DECODER],

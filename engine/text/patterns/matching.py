@@ -45,12 +45,14 @@ class Pattern:
         """A `trusted` pattern never matches nothing and cannot run away, so it is not timed."""
         self.source = source
         self.size = len(source)  # with its classes and repeats written out
+        self.translation: str | None = None  # in the syntax of `regex`
         self._trusted = trusted
         self.is_regex = syntax is not None
         self._string = re.compile(re.escape(source)) if syntax is None else None
         if syntax is not None:
             translation = syntax(source).translate()
             self.size = max(translation.size, len(translation.source))
+            self.translation = translation.source
             self._can_be_empty = translation.can_be_empty
             self._step_after_empty = int(syntax.skips_after_empty_match)
             self._regex = regex.compile(translation.source, regex.V1, cache_pattern=False)
