@@ -46,6 +46,7 @@ def _app(words: Sequence[str]) -> int:
         allow_abbrev=False,
     )
     parser.add_argument("file", metavar="FILE", nargs="?", help=FILE_HELP)
+    parser.add_argument("second", metavar="FILE", nargs="?", help="another, to compare it with")
     parser.add_argument("--port", metavar="N", type=_port, help="default: 8501, or the next free")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser tab")
     parser.add_argument(
@@ -55,7 +56,7 @@ def _app(words: Sequence[str]) -> int:
         "--address", metavar="HOST", help="with --hosted: where to listen; 0.0.0.0 is everywhere"
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('tokenloupe')}")
-    options = parser.parse_args(words)
+    options = parser.read(words)
     if options.address is not None and not options.hosted:
         parser.error("--address needs --hosted, or else visitors could read this machine's files")
     return serve(options)

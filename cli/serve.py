@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.config import sources
+from tokenloupe.engine.errors import Remark
 from tokenloupe.engine.text.visible import quoted
 from tokenloupe.ui import launch
 
@@ -17,11 +18,25 @@ APP = Path(__file__).parents[1] / "app.py"
 OWN_NAMES = ["localhost", "127.0.0.1", "::1"]
 
 
+def _load(name: str) -> launch.Named:
+    return launch.Named(name, Tokenizer.from_bytes(sources.locate(name).read()))
+
+
+def _load_side(letter: str, name: str) -> launch.Named:
+    try:
+        return _load(name)
+    except TokenizerError as error:
+        problems = [Remark("", f"{letter}: {problem}") for problem in error.problems]
+        raise TokenizerError.of(problems) from None
+
+
 def serve(options: Namespace) -> int:
-    file = options.file
     # Loaded first, so that a bad file is refused here and now.
-    tokenizer = None if file is None else Tokenizer.from_bytes(sources.locate(file).read())
-    launch.settings = launch.Settings(not options.hosted, file, tokenizer)
+    if options.second is None:
+        named = [] if options.file is None else [_load(options.file)]
+    else:
+        named = [_load_side("A", options.file), _load_side("B", options.second)]
+    launch.settings = launch.Settings(not options.hosted, *named)
     if options.hosted and not options.address:
         print("Only this machine can connect. To let others in: --address 0.0.0.0", file=sys.stderr)
 

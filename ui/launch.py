@@ -6,15 +6,23 @@ Nothing in the environment or from a visitor can change it, so any other start i
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tokenloupe.engine import Tokenizer
+
+
+class Named(NamedTuple):
+    """A file of the command line."""
+
+    name: str
+    tokenizer: Tokenizer  # as it was at the start
 
 
 @dataclass(frozen=True)
 class Settings:
     is_local: bool = False  # whether a visitor may use this machine's files and Hub login
-    file: str | None = None  # the FILE of the command line
-    tokenizer: Tokenizer | None = None  # as that file was at the start
+    first: Named | None = None
+    second: Named | None = None  # to compare it with
 
 
 settings = Settings()

@@ -32,10 +32,13 @@ def load_first(workspace: Workspace) -> None:
     """The first screen is a worked example, never an empty form."""
     workspace.sample = next(iter(SAMPLES))
     load(workspace, "Sample")
-    file, tokenizer = launch.settings.file, launch.settings.tokenizer
-    if file is None or tokenizer is None:
-        return
-    workspace.text.replace(START_TEXT)
+    if launch.settings.first:
+        workspace.text.replace(START_TEXT)
+        load_named(workspace, launch.settings.first)
+
+
+def load_named(workspace: Workspace, named: launch.Named) -> None:
+    file, tokenizer = named
     origin, edits = locate(file), Edits.none(Candidate.of(tokenizer))
     if launch.settings.is_local and isinstance(origin, OnHub):
         workspace.source, workspace.hub_id = "Hub", file

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -33,7 +32,7 @@ def show(workspace: Workspace) -> None:
     if workspace.loaded is None:
         return
     if not example and workspace.mode == "Text file" and workspace.text_file is None:
-        st.caption("Choose a text file of up to a million characters. Its line ends are kept.")
+        st.caption(text_input.CHOOSE_A_FILE)
         return
     tokenizer = workspace.loaded.tokenizer
     # What comes and goes has a container of its own, so the view below it is never mounted anew.
@@ -44,7 +43,7 @@ def show(workspace: Workspace) -> None:
         except TokenizerError as error:
             show_error("", error)
             return
-    trace_component(view, "trace_view", partial(_follow, workspace))
+    trace_component(view, "trace_view", workspace.follow)
     if isinstance(result, Trace):
         take_away.encoding(result)
     else:
@@ -109,11 +108,3 @@ def _decode(workspace: Workspace, tokenizer: Tokenizer) -> tuple[DecodeTrace, Vi
         "decoding", (tokenizer, typed, skip), lambda: tokenizer.trace_decode(read_ids(typed), skip)
     )
     return decoding, decode_view(decoding, workspace.position)
-
-
-def _follow(workspace: Workspace, request: dict[str, Any]) -> None:
-    """The browser asks for another window (`show`), or for the model's work at a place (`pin`)."""
-    if isinstance(request.get("show"), int):
-        workspace.position = request["show"]
-    if isinstance(request.get("pin"), int):
-        workspace.pin = Pin(request["pin"], request.get("piece"))

@@ -5,5 +5,6 @@ from pathlib import Path
 _FOLDER = Path(__file__).parents[1] / "pages"
 
 PIPELINE = _FOLDER / "pipeline.py"
+COMPARE = _FOLDER / "compare.py"
 DIAGNOSE = _FOLDER / "diagnose.py"
 DIAGNOSE_ICON = ":material/stethoscope:"

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from tokenloupe.engine.limits import OUT_OF_MEMORY
-from tokenloupe.ui import assets, routes, sidebar, workspace
+from tokenloupe.ui import assets, launch, routes, sidebar, workspace
 
 _FRAME_IS_DRAWN = "frame_is_drawn"
+_HAS_ARRIVED = "has_arrived"
 
 
 def pages() -> list[st.Page]:
@@ -18,6 +19,7 @@ def pages() -> list[st.Page]:
         # The default page answers only at "/", so a hidden twin answers at "/pipeline".
         st.Page(routes.PIPELINE, title="Pipeline", icon=":material/account_tree:", url_path="home"),
         st.Page(routes.PIPELINE, title="Pipeline", visibility="hidden"),
+        st.Page(routes.COMPARE, title="Compare", icon=":material/compare_arrows:"),
         st.Page(routes.DIAGNOSE, title="Diagnose", icon=routes.DIAGNOSE_ICON),
     ]
 
@@ -29,6 +31,10 @@ def _configure() -> None:
 def run(all_pages: Sequence[st.Page]) -> None:
     _configure()
     page = st.navigation(all_pages)
+    if _HAS_ARRIVED not in st.session_state:
+        st.session_state[_HAS_ARRIVED] = True
+        if launch.settings.second and not page.url_path:  # started as `tokenloupe A B`
+            st.switch_page(routes.COMPARE)
     st.html(f"<style>{assets.APP_CSS}</style>")
     st.logo(assets.LOGO, size="large")
     try:

@@ -11,7 +11,7 @@ from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.limits import MAX_FILE_BYTES
 from tokenloupe.ui import launch, loading, status
 from tokenloupe.ui.opened import File, Source
-from tokenloupe.ui.samples import SAMPLES
+from tokenloupe.ui.samples import SAMPLES, Sample
 from tokenloupe.ui.widgets import file_picker, plain, show_error
 from tokenloupe.ui.workspace import Workspace
 
@@ -31,20 +31,27 @@ def show(workspace: Workspace) -> None:
     with waiting:
         _load_what_is_wanted(workspace)
         _make_wanted_change(workspace)
-    pickers = _pickers()
     with picker:
-        st.segmented_control(
-            "Source",
-            list(pickers),
-            required=True,
-            label_visibility="collapsed",
-            width="stretch",
-            **workspace.bound("source"),
-        )
-        pickers.get(workspace.source, _sample)(workspace)
+        pick_source(workspace)
+        if workspace.source == "Sample" and workspace.sample:
+            _offer_example(workspace, SAMPLES[workspace.sample])
+    status.show(workspace)
+
+
+def pick_source(workspace: Workspace) -> None:
+    """Only notes what is wanted. It is loaded on the next run."""
+    pickers = _pickers()
+    st.segmented_control(
+        "Source",
+        list(pickers),
+        required=True,
+        label_visibility="collapsed",
+        width="stretch",
+        **workspace.bound("source"),
+    )
+    pickers.get(workspace.source, _sample)(workspace)
     if workspace.failure and workspace.failure.source not in (None, workspace.source):
         workspace.dismiss_failure()
-    status.show(workspace)
 
 
 def _pickers() -> dict[Source, Callable[[Workspace], None]]:
@@ -87,7 +94,8 @@ def _loads_on_change(workspace: Workspace, name: str, source: Source) -> dict[st
 
 
 def _load_button(workspace: Workspace, label: str, source: Source) -> None:
-    st.button(label, on_click=_want, args=(workspace, source), width="stretch")
+    key = f"{workspace.prefix}load_{source}"
+    st.button(label, key, on_click=_want, args=(workspace, source), width="stretch")
 
 
 def _is_open(workspace: Workspace, source: Source, name: str) -> bool:
@@ -105,14 +113,16 @@ def _sample(workspace: Workspace) -> None:
         **_loads_on_change(workspace, "sample", "Sample"),
     )
     if workspace.sample:
-        sample = SAMPLES[workspace.sample]
-        st.caption(plain(sample.about))
-        st.button(
-            "Use its example text",
-            on_click=lambda: workspace.use_example(sample, replace_users=True),
-            type="tertiary",
-            icon=":material/edit_note:",
-        )
+        st.caption(plain(SAMPLES[workspace.sample].about))
+
+
+def _offer_example(workspace: Workspace, sample: Sample) -> None:
+    st.button(
+        "Use its example text",
+        on_click=lambda: workspace.use_example(sample, replace_users=True),
+        type="tertiary",
+        icon=":material/edit_note:",
+    )
 
 
 def _upload(workspace: Workspace) -> None:
@@ -121,7 +131,7 @@ def _upload(workspace: Workspace) -> None:
         workspace.dismiss_failure()
         _want(workspace, "Upload")
 
-    file_picker("A tokenizer.json", "tokenizer_file", take, MAX_FILE_BYTES)
+    file_picker("A tokenizer.json", f"{workspace.prefix}tokenizer_file", take, MAX_FILE_BYTES)
     upload = workspace.upload
     if upload and not workspace.failure and not _is_open(workspace, "Upload", upload.name):
         _load_button(workspace, f"Open {plain(upload.name)} again", "Upload")

@@ -16,7 +16,7 @@ from tokenloupe.engine.analysis.jobs import Job, Progress
 T = TypeVar("T")
 
 MOST_THREADS = 3  # they share one core, so more would only slow the pages down
-MOST_TASKS = 8  # that one visitor keeps, finished or not
+MOST_TASKS = 16  # that one visitor keeps, finished or not
 TURN_SECONDS = 0.05
 
 _threads = ThreadPoolExecutor(MOST_THREADS, "task")

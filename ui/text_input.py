@@ -13,6 +13,8 @@ from tokenloupe.ui.typed import unescape
 from tokenloupe.ui.widgets import editor, file_picker, plain
 from tokenloupe.ui.workspace import Mode, Workspace
 
+CHOOSE_A_FILE = "Choose a text file of up to a million characters. Its line ends are kept."
+
 
 def show(workspace: Workspace) -> None:
     is_text = workspace.mode != "IDs"
@@ -26,15 +28,10 @@ def show(workspace: Workspace) -> None:
         )
         st.space("stretch")
         if is_text:
-            st.toggle("Second text", **workspace.bound("has_pair"))
-            escapes_help = r"Read `\n`, `\r`, `\u200d` and the like in what you type."
-            st.toggle("Escapes", help=escapes_help, **workspace.bound("escapes"))
-            st.toggle("Add special tokens", **workspace.bound("add_special_tokens"))
+            encoding_options(workspace)
         st.toggle("Skip specials when decoding", **workspace.bound("skip_special_tokens"))
-    if workspace.mode == "Text":
-        editor(workspace.text, "text_editor", "Text", "Type a text")
-    elif workspace.mode == "Text file":
-        _text_file(workspace)
+    if is_text:
+        enter_texts(workspace)
     else:
         editor(
             workspace.ids,
@@ -42,7 +39,21 @@ def show(workspace: Workspace) -> None:
             "IDs",
             "Type or paste IDs, such as 14 11 18 or [14, 11, 18]",
         )
-    if is_text and workspace.has_pair:
+
+
+def encoding_options(workspace: Workspace) -> None:
+    st.toggle("Second text", **workspace.bound("has_pair"))
+    escapes_help = r"Read `\n`, `\r`, `\u200d` and the like in what you type."
+    st.toggle("Escapes", help=escapes_help, **workspace.bound("escapes"))
+    st.toggle("Add special tokens", **workspace.bound("add_special_tokens"))
+
+
+def enter_texts(workspace: Workspace) -> None:
+    if workspace.mode == "Text file":
+        _text_file(workspace)
+    else:
+        editor(workspace.text, "text_editor", "Text", "Type a text")
+    if workspace.has_pair:
         editor(workspace.pair, "pair_editor", "Second text", "Type the second text of the pair")
 
 

@@ -18,7 +18,7 @@ from tokenloupe.ui.workspace import current
 
 OnRequest = Callable[[dict[str, Any]], None]
 
-MOST_PROBLEMS_SHOWN = 12
+MOST_PROBLEMS_SHOWN = 3  # the Diagnose page has them all
 
 # Backslashes do not stop `:smile:`, `->` or bare links. An invisible word joiner here does.
 _STREAMLIT_SHORTHAND = re.compile(r"(?<=[:@])(?=\S)|(?<=[-<>~])(?=[-=>])|(?<=(?i:www))(?=\.)")
@@ -38,13 +38,21 @@ def show_error(heading: str, error: TokenizerError) -> None:
     st.error("\n\n".join([heading, *lines] if heading else lines))
 
 
-def editor(draft: Draft, key: str, label: str, placeholder: str, *, is_code: bool = False) -> None:
+def editor(
+    draft: Draft,
+    key: str,
+    label: str,
+    placeholder: str,
+    *,
+    is_code: bool = False,
+    is_line: bool = False,
+) -> None:
     def take_edit() -> None:
         edit = st.session_state[key].get("edit")
         if edit and edit["revision"] == draft.revision:
             old, new = draft.text, str(edit["text"])
             draft.text, draft.is_users = new, bool(new) or is_code
-            if not is_code and old[:20] != new[:20] and old[-20:] != new[-20:]:
+            if not (is_code or is_line) and old[:20] != new[:20] and old[-20:] != new[-20:]:
                 current().rewind()  # another text, not an edit of this one
 
     mount = st.components.v2.component(
@@ -56,6 +64,7 @@ def editor(draft: Draft, key: str, label: str, placeholder: str, *, is_code: boo
         "label": label,
         "placeholder": placeholder,
         "is_code": is_code,
+        "is_line": is_line,
     }
     mount(key=key, data=data, on_edit_change=take_edit)
 

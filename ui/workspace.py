@@ -34,6 +34,7 @@ class Showing(NamedTuple):
 
 @dataclass
 class Workspace:
+    prefix: str = ""  # keeps its widgets apart from those of another workspace
     loaded: Loaded | None = None  # the latest file, or version of a file, that loaded
     failure: Failure | None = None  # a later one that did not
     set_aside: list[Loaded | Failure] = field(default_factory=list)
@@ -135,9 +136,16 @@ class Workspace:
     def rewind(self) -> None:
         self.position, self.pin = 0, None
 
+    def follow(self, request: dict[str, Any]) -> None:
+        """The browser asks for another window (`show`), or the model's work at a place (`pin`)."""
+        if isinstance(request.get("show"), int):
+            self.position = request["show"]
+        if isinstance(request.get("pin"), int):
+            self.pin = Pin(request["pin"], request.get("piece"))
+
     def bound(self, name: str) -> dict[str, Any]:
         """Keyword arguments that tie a widget to the field of this name."""
-        key = f"widget_{name}"
+        key = f"{self.prefix}widget_{name}"
         if st.session_state.get(key, self) != getattr(self, name):
             st.session_state[key] = getattr(self, name)
         return {"key": key, "on_change": lambda: setattr(self, name, st.session_state[key])}

@@ -35,7 +35,10 @@ const BLOCKS = {
     const style = (at) => `${block.headings[at][0] === ">" ? "" : "left"}.${at === block.wide ? "wide" : ""}`;
     const headings = block.headings.map((text, at) => h(`th.${style(at)}`, { scope: "col" }, text.replace(">", "")));
     const rows = block.rows.map((values, index) => {
-      const open = block.opens && (() => ask({ open: block.opens[index] }));
+      const open = block.opens && (() => {
+        ask({ open: block.opens[index] });
+        document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0); // to the verdict
+      });
       return h(`tr.${block.quiet?.includes(index) ? "equal" : ""}.${open ? "opens" : ""}`,
         open && { onclick: open },
         values.map((value, at) => h(`td.${style(at)}`, drawValue(value))),
@@ -49,10 +52,23 @@ const BLOCKS = {
   },
 };
 
+/** Marks what is left of a value between the start and the end that it shares with the other. */
+function withUnsharedMarked(value, otherValue) {
+  if (otherValue === undefined) return value;
+  const [ours, theirs] = [[...value], [...otherValue]];
+  const most = Math.min(ours.length, theirs.length);
+  let [start, tail] = [0, 0];
+  while (start < most && ours[start] === theirs[start]) start++;
+  while (start + tail < most && ours.at(-1 - tail) === theirs.at(-1 - tail)) tail++;
+  const end = ours.length - tail;
+  if (end - start > ours.length * 0.7) return value;
+  return [ours.slice(0, start).join(""), h("mark", ours.slice(start, end).join("")), ours.slice(end).join("")];
+}
+
 function drawDifference(item) {
   const sides = item.sides.map((side, at) => h("div",
     h("div.place", sideLetter(at), side ? h("code", side[0]) : h(".aside", "not in the file")),
-    side && h("pre.config", side[1])));
+    side && h("pre.config", withUnsharedMarked(side[1], item.sides[1 - at]?.[1]))));
   return h("details.difference", { open: item.is_open },
     h("summary", h(".words", item.summary), h("code.where", item.pointer)),
     h("div.halves", sides));

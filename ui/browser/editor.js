@@ -23,6 +23,8 @@ export default function mount({ parentElement, data, setStateValue }) {
   const area = parentElement.querySelector("textarea") ?? createEditor(parentElement);
   area.send = (edit) => setStateValue("edit", edit);
   area.classList.toggle("code", data.is_code);
+  area.classList.toggle("line", data.is_line);
+  area.onkeydown = (event) => !(data.is_line && event.key === "Enter" && !event.isComposing);
   area.placeholder = data.placeholder;
   area.setAttribute("aria-label", data.label);
   // Python's echo of an edit is always behind the keyboard, so only a new revision is written.

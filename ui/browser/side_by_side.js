@@ -1,7 +1,20 @@
 // Two traces, stage against stage (see ui/view/side_by_side.py).
 
 const STANDINGS = { same: "= same", parts: "≠ they part here", differs: "≠ differs" };
+const FADE_PIXELS = 32; // as in compare.css
 const BOTH_HINT = "Hover over anything to follow it through both. Click it to look inside the models.";
+
+/** Scrolls only the box itself, and only if the element is out of its sight. */
+function reveal(box, element) {
+  if (!element) return;
+  const [outer, inner] = [box.getBoundingClientRect(), element.getBoundingClientRect()];
+  if (inner.left < outer.left || inner.right > outer.right - FADE_PIXELS) {
+    box.scrollLeft += inner.left - outer.left - outer.width / 3;
+  }
+  if (inner.top < outer.top || inner.bottom > outer.bottom) {
+    box.scrollTop += inner.top - outer.top - outer.height / 3;
+  }
+}
 
 class SideBySide extends TraceView {
   static newState() {
@@ -26,6 +39,9 @@ class SideBySide extends TraceView {
   hover(target) {
     const span = target?.span[0] >= 0 ? target.span : null;
     markOverlapping(this.rows, span, "lit");
+    for (const lanes of span ? this.rows.querySelectorAll(".lanes:not(:hover)") : []) {
+      reveal(lanes, lanes.querySelector(".lit"));
+    }
     this.inspector.textContent = target?.note || BOTH_HINT;
     this.inspector.classList.toggle("active", Boolean(target?.note));
   }
@@ -61,6 +77,7 @@ class SideBySide extends TraceView {
       }
       markOverlapping(side, work?.is_excerpt && work.subject.span, "excerpted");
     }
+    for (const lanes of this.rows.querySelectorAll(".brief .lanes")) reveal(lanes, lanes.querySelector(".apart"));
     this.hover(null);
     this.drawToolbar();
   }

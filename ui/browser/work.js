@@ -4,7 +4,7 @@ const MOST_RIVALS = 4;
 
 /** `memory` outlasts a redraw, so that the panel stays where the user left it. */
 function drawWork(work, memory) {
-  const identity = JSON.stringify([work.model, work.subject, work.rounds?.length]);
+  const identity = JSON.stringify([work.model, work.subject, work.rounds?.length, work.opens_at]);
   if (memory.identity !== identity) Object.assign(memory, { identity, round: null, path: 0 });
   const draw = { BPE: drawMerging, WordPiece: drawSearches, Unigram: drawLattice }[work.model];
   const tokens = work.tokens.map(inlineToken);
@@ -68,7 +68,7 @@ function drawMerging(work, memory) {
     const below = list && item.offsetTop + item.offsetHeight - list.clientHeight;
     if (list) list.scrollTop = Math.min(Math.max(list.scrollTop, below), item.offsetTop);
   }
-  show(memory.round ?? 0);
+  show(memory.round ?? work.opens_at ?? 0);
 
   const dropped = work.dropped.length > 0 && [
     h("p.sentence", "Dropped before merging, so that their neighbours meet: ",

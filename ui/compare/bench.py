@@ -46,6 +46,11 @@ class Bench(Workspace):
     column: str | None = None
     rate: str = "tokens_per_character"
 
+    @classmethod
+    def next_to(cls, first: Workspace) -> Bench:
+        """The two share their tasks, so a new file on either side stops outdated work."""
+        return cls(tasks=first.tasks)
+
     def borrow(self, title: str, text: str, pair: str | None = None) -> None:
         """Opens the text side by side."""
         self.borrowings += 1
@@ -56,6 +61,5 @@ class Bench(Workspace):
 
 
 def current_bench() -> Bench:
-    # With one set of tasks, opening a file on either side stops the work on the old one.
-    bench: Bench = st.session_state.setdefault("bench", Bench(tasks=current().tasks))
+    bench: Bench = st.session_state.setdefault("bench", Bench.next_to(current()))
     return bench

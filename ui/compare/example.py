@@ -20,7 +20,7 @@ MOST_MERGES = 5000  # a longer list takes too long to edit for an example
 
 def altered(tokenizer: Tokenizer, text: str) -> Tokenizer:
     """One change alters the IDs of `text`, and one plays no part. If none does, it is a copy."""
-    text = text[:LONGEST_TEXT]
+    text = text[:LONGEST_TEXT].encode(errors="replace").decode()  # half a surrogate pair
     before = _ids(tokenizer, text)
     for change in islice(_changes(tokenizer, text), MOST_TRIED):
         with suppress(TokenizerError):
@@ -50,7 +50,7 @@ def _changes(tokenizer: Tokenizer, text: str) -> Iterator[Operation]:
         yield from _flipped_flags(document.get(slot), f"/{slot}")
     yield {"op": "add", "path": "/normalizer", "value": {"type": "Lowercase"}}
     for slot in ("normalizer", "pre_tokenizer", "post_processor"):
-        yield {"op": "add", "path": f"/{slot}", "value": None}
+        yield from _lost_components(document.get(slot), f"/{slot}")
     yield _truncation(1)
 
 
@@ -59,6 +59,15 @@ def _lost_merge(tokenizer: Tokenizer, text: str) -> Iterator[Operation]:
     for index in range(min(len(trace.pre_tokens), 3) if trace.encoding else 0):
         if isinstance(work := trace.explain(index), BpeWork) and work.merges:
             yield {"op": "remove", "path": f"/model/merges/{work.merges[-1].rank}"}
+
+
+def _lost_components(value: Json, pointer: str) -> Iterator[Operation]:
+    if not value or value.get("type") != "Sequence":
+        yield {"op": "add", "path": pointer, "value": None}
+        return
+    for key, members in value.items():
+        for index in range(len(members)) if isinstance(members, list) else ():
+            yield {"op": "remove", "path": f"{child(pointer, key)}/{index}"}
 
 
 def _flipped_flags(value: Json, pointer: str) -> Iterator[Operation]:

@@ -91,8 +91,8 @@ def _charts(bench: Bench, result: CorpusComparison) -> None:
     )
     charts = ("script", result.by_script), ("length in characters", result.by_length)
     for column, (title, groups) in zip(st.columns(2, gap="medium"), charts, strict=True):
-        cut = f"the {view.MOST_GROUPS} largest, " * (len(groups) > view.MOST_GROUPS)
-        column.markdown(f"**By {title}** :gray[{cut}with the number of rows]")
+        cut = f", the {view.MOST_GROUPS} largest" * (len(groups) > view.MOST_GROUPS)
+        column.markdown(f"**By {title}**{cut} :gray[(rows)]")
         column.altair_chart(view.chart(groups, bench.rate))
 
 

@@ -21,7 +21,6 @@ from tokenloupe.ui.workspace import Workspace
 def options(workspace: Workspace, bench: Bench) -> None:
     if bench.borrowed:
         return
-    st.space("stretch")
     key = "compare_from_file"
     st.session_state[key] = workspace.mode == "Text file"
 
@@ -36,7 +35,7 @@ def show(workspace: Workspace, bench: Bench, a: Side, b: Side) -> None:
     with st.container():
         if borrowed := bench.borrowed:
             _borrowed_input(bench, borrowed)
-            question = borrowed.text.text, borrowed.pair and borrowed.pair.text, True
+            question = borrowed.text.text, borrowed.pair.text if borrowed.pair else None, True
         else:
             text_input.enter_texts(workspace)
             if workspace.mode == "Text file" and workspace.text_file is None:

@@ -19,7 +19,9 @@ def show(workspace: Workspace, bench: Bench) -> None:
         return
     st.html(f"<style>{assets.COMPARE_PAGE_CSS}</style>")
     both = sides.show(workspace, workspace.loaded, bench)
-    bar = st.container(horizontal=True, vertical_alignment="center", gap="small")
+    bar = st.container(
+        horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+    )
     bar.segmented_control(
         "Compare",
         get_args(Topic),
@@ -32,7 +34,7 @@ def show(workspace: Workspace, bench: Bench) -> None:
     with st.container(key=f"topic_{get_args(Topic).index(bench.topic)}"):
         try:
             if bench.topic == "On a text":
-                with bar:
+                with bar.container(horizontal=True, width="content"):
                     on_text.options(workspace, bench)
                 on_text.show(workspace, bench, *both)
             elif bench.topic == "On the configs":

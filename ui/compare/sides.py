@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import NamedTuple
 
 import streamlit as st
 
 from tokenloupe.engine import Tokenizer
+from tokenloupe.engine.config.hub import FILE_NAME
+from tokenloupe.engine.config.sources import OnDisk
 from tokenloupe.ui import launch, loading, routes, sidebar
 from tokenloupe.ui.compare.bench import Bench, Rival
 from tokenloupe.ui.compare.example import altered
@@ -89,17 +92,24 @@ def _sides(
 ) -> tuple[Side | None, Side | None]:
     edits = count(len(loaded.edits.made), "edit")
     remark = f"with {edits} of yours" if loaded.edits.made else "from the sidebar"
-    own = Side(loaded.name, remark, loaded.tokenizer, loaded)
+    own = Side(_name(loaded), remark, loaded.tokenizer, loaded)
     if rival == "file":
         second = bench.loaded
-        return own, second and Side(second.name, "", second.tokenizer, second)
+        return own, Side(_name(second), "", second.tokenizer, second) if second else None
     if rival == "example":
         text = workspace.text.text or loading.START_TEXT
         copy = bench.kept("example", own.tokenizer, lambda: altered(own.tokenizer, text))
         return own, Side("An altered copy", "as an example", copy, loaded)
     original = loaded.edits.original.tokenizer
-    opened = original and Side(loaded.name, "as it was opened", original, loaded)
+    opened = Side(own.name, "as it was opened", original, loaded) if original else None
     return opened, own if loaded.edits.made else None
+
+
+def _name(file: Loaded) -> str:
+    """Most files are called tokenizer.json, so the folder has to tell two of them apart."""
+    if isinstance(file.origin, OnDisk) and file.name == FILE_NAME:
+        return str(Path(*Path(file.origin.path).parts[-2:]))
+    return file.name
 
 
 def _card(letter: str, side: Side | None) -> None:

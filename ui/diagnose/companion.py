@@ -23,10 +23,10 @@ class Beside(NamedTuple):
     words: str  # on what came of looking for it
 
 
-def fetched(file: Opened) -> Beside:
+def fetched(file: Opened, task: str = NAME) -> Beside:
     if file.origin is None:
         return Beside(None, "")
-    found = long_work.result(NAME, file.desk, partial(_fetch, file.origin), None)
+    found = long_work.result(task, file.desk, partial(_fetch, file.origin), None)
     return found or Beside(None, "Looking for one beside the tokenizer.")
 
 

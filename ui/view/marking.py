@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Prefix
 
 from tokenloupe.engine.analysis.comparison.runs import Run
 from tokenloupe.engine.text.alignment import Span
@@ -27,32 +26,31 @@ def _cells(rows: Sequence[Row]) -> Iterator[Cell]:
         yield from (c for each in row["lanes"] for group in each["groups"] for c in group["cells"])
 
 
-def mark_tokens_and_text(
-    sides: Sequence[Sequence[Row]], spans: Sequence[Span], window: Window
-) -> None:
-    """What overlaps `spans`, and any inserted token that the other side has less or more often."""
-    near = [(s, e) for s, e in spans if e >= window.start and s <= window.end]
-    points = {start for start, end in near if start == end}
-    inside = {
-        at for s, e in near for at in range(max(s, window.start), min(e, window.end + 1))
-    } | points
-    ours, theirs = (
-        Counter((c["span"], c["text"]) for c in _cells(rows) if c["span"][0] > window.total)
-        for rows in sides
+def mark_row(row: Row, other: Row, spans: Sequence[Span], window: Window) -> None:
+    """What overlaps `spans`, and any inserted token that `other` has more or less often."""
+    points = {start for start, end in spans if start == end}
+    inside = points.union(
+        *(range(max(start, window.start), min(end, window.end)) for start, end in spans)
     )
-    for rows in sides:
-        in_tables = (line["token"] for row in rows for line in row.get("table", {}).get("rows", ()))
-        for each in (*_cells(rows), *in_tables):
-            start, end = each["span"]
-            if start > window.total:
-                key = each["span"], each["text"]
-                differs = ours[key] != theirs[key]
-            elif start == end:
-                differs = start in points
-            else:
-                differs = not inside.isdisjoint(range(start, min(end, window.end + 1)))
-            if differs:
-                _mark(each)
+    ours, theirs = (Counter((c["span"], c["text"]) for c in _cells([r])) for r in (row, other))
+    in_table = (line["token"] for line in row.get("table", {}).get("rows", ()))
+    for each in (*_cells([row]), *in_table):
+        start, end = each["span"]
+        if start > window.total:
+            key = each["span"], each["text"]
+            differs = ours[key] != theirs[key]
+        elif start == end:
+            differs = start in points
+        else:
+            differs = not inside.isdisjoint(range(start, min(end, window.end)))
+        if differs:
+            _mark(each)
+
+
+def copy_ids(source: Sequence[Row], rows: Sequence[Row]) -> None:
+    ids = {(each["span"], each["text"]): each.get("below", "") for each in _cells(source)}
+    for each in _cells(rows):
+        each["below"] = ids.get((each["span"], each["text"]), "")
 
 
 def mark_decoded(sides: Sequence[list[Row]], runs: Sequence[Run]) -> bool:
@@ -71,7 +69,7 @@ def mark_decoded(sides: Sequence[list[Row]], runs: Sequence[Run]) -> bool:
     kept = [run.decoded_with_specials or "" for run in runs]
     if kept[0] == kept[1]:
         return False
-    start = max(len(commonprefix(kept)) - LEAD, 0)
+    start = max(Prefix.similarity(kept[0], kept[1]) - LEAD, 0)
     extra = [_with_specials(text, start) for text in kept]
     _mark_unmatched(extra)
     for rows, row in zip(sides, extra, strict=True):

@@ -26,8 +26,9 @@ Figure = tuple[str, str, str]  # the value, what it counts, and a mark if it des
 def trace_view(trace: Trace, position: int = 0, pin: Pin | None = None) -> View:
     """Draws the window that holds `position`, with the model's work on the pinned pre-token."""
     window = window_on_text(trace, position)
-    rows = list(_rows(trace, window, pin))
-    return _view(rows, _figures(trace), all_notices(trace), window, "characters", trace.byte_level)
+    rows = list(trace_rows(trace, window, pin))
+    figures = trace_figures(trace)
+    return _view(rows, figures, all_notices(trace), window, "characters", trace.byte_level)
 
 
 def decode_view(decoding: DecodeTrace, position: int = 0) -> View:
@@ -62,7 +63,7 @@ def _figure(number: int, noun: str) -> Figure:
     return value, name, ""
 
 
-def _figures(trace: Trace) -> Iterator[Figure]:
+def trace_figures(trace: Trace) -> Iterator[Figure]:
     yield _figure(len(trace.text) + len(trace.pair or ""), "character")
     if trace.encoding is None or trace.model_step is None:
         return
@@ -77,7 +78,7 @@ def _figures(trace: Trace) -> Iterator[Figure]:
         yield "Exact" if round_trips(trace) else "Inexact", "round trip", ""
 
 
-def _rows(trace: Trace, window: Window, pin: Pin | None) -> Iterator[Row]:
+def trace_rows(trace: Trace, window: Window, pin: Pin | None) -> Iterator[Row]:
     yield input_row(trace, window)
     in_bytes = False
     for step in trace.steps:

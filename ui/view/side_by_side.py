@@ -21,6 +21,8 @@ from tokenloupe.ui.view.work import Pin
 
 Sides = tuple[list[Row], list[Row]]
 
+FAILS = "Fails", "on this text", "dropped"
+
 
 class Band(NamedTuple):
     """One stage of both sides."""
@@ -61,15 +63,15 @@ def side_by_side_view(glance: Glance, position: int = 0, pin: Pin | None = None)
         "next_difference": following or next(iter(elsewhere), None),
         "byte_level": any(trace.byte_level for trace in traces),
         "marks": "differs" if glance.related else "cut differently",
-        "figures": [list(trace_figures(trace))[1:] for trace in traces],
+        "figures": [list(trace_figures(trace))[1:] or [FAILS] for trace in traces],
         "notices": _notices(traces),
         "bands": [band._asdict() for band in _bands(glance, a, b, window)],
     }
 
 
 def _notices(traces: Sequence[Trace]) -> list[list[tuple[str, str]]]:
-    """Each one's style and text. What both sides have to say is quiet."""
-    sides = [list(all_notices(trace)) for trace in traces]
+    """Each one's style and text. What both say is quiet, and a failure has its own row."""
+    sides = [[each for each in all_notices(trace) if each.kind != "error"] for trace in traces]
     shared = set.intersection(*({each.text for each in side} for side in sides))
     return [[("shared" if n.text in shared else n.kind, n.text) for n in side] for side in sides]
 
@@ -107,6 +109,7 @@ def _spans(glance: Glance, stage: StageComparison) -> Sequence[Span]:
 def _bands(glance: Glance, a: _Rows, b: _Rows, window: Window) -> Iterator[Band]:
     yield Band("input", "Input", ([a.input], [b.input]), "", is_open=False)
     latest: Sequence[Span] = ()
+    leaving = [a.input, b.input]  # a side that lacks a stage passes on what it had
     decoder, seen = None, set()
     for stage in glance.stages:
         if stage.stage == "decoder":
@@ -114,10 +117,14 @@ def _bands(glance: Glance, a: _Rows, b: _Rows, window: Window) -> Iterator[Band]
             continue
         title, latest = STAGE_TITLES[stage.stage], _spans(glance, stage)
         sides = a.of(stage.steps_a, title), b.of(stage.steps_b, title)
+        leaving = [rows[-1] if rows else row for rows, row in zip(sides, leaving, strict=True)]
         if stage.differs:
-            # Spans say how the text leaves the stage, which is not how it is halfway through.
-            marking.mark_tokens_and_text([rows[-1:] for rows in sides], latest, window)
-        _open_where_merging_parts(sides)
+            _mark(sides, leaving, latest, window)
+        if stage.stage == "model":
+            _open_where_merging_parts(sides)
+        if stage.stage == "model" and glance.verdict == "ids":  # or the two would look alike
+            for rows, side in zip(sides, (a, b), strict=True):
+                marking.copy_ids(side.of((), "IDs"), rows)
         is_first = stage is glance.first_parting
         has_failed = any("error" in row for rows in sides for row in rows)
         is_open = is_first or has_failed or (stage.differs and stage.stage == "model")
@@ -125,7 +132,7 @@ def _bands(glance: Glance, a: _Rows, b: _Rows, window: Window) -> Iterator[Band]
         seen.add(stage.stage)
         yield Band(key, title, sides, _standing(stage.differs, is_first), is_open)
     if any(sides := (a.of((), "IDs"), b.of((), "IDs"))):
-        yield _ids_band(glance, sides, latest, window)
+        yield _ids_band(glance, sides, leaving, latest, window)
     if any(sides := (a.of((), "Decode", "Result"), b.of((), "Decode", "Result"))):
         differs = marking.mark_decoded(sides, glance.runs)
         is_first = decoder is not None and decoder is glance.first_parting
@@ -133,13 +140,22 @@ def _bands(glance: Glance, a: _Rows, b: _Rows, window: Window) -> Iterator[Band]
         yield Band("decoder", "Decode", sides, _standing(differs, is_first), is_open)
 
 
-def _ids_band(glance: Glance, sides: Sides, spans: Sequence[Span], window: Window) -> Band:
+def _mark(sides: Sides, leaving: Sequence[Row], spans: Sequence[Span], window: Window) -> None:
+    """Only each side's last row: the spans say nothing of how it is halfway through a stage."""
+    for rows, other in zip(sides, reversed(leaving), strict=True):
+        if rows:
+            marking.mark_row(rows[-1], other, spans, window)
+
+
+def _ids_band(
+    glance: Glance, sides: Sides, leaving: Sequence[Row], spans: Sequence[Span], window: Window
+) -> Band:
     first, second = (run.trace.encoding for run in glance.runs)
     same_ids = first is not None and second is not None and first.ids == second.ids
     # Only the table shows offsets, type IDs and masks.
     in_table = same_ids and glance.verdict in ("offsets", "special_tokens")
     if differs := in_table or not same_ids:
-        marking.mark_tokens_and_text(sides, spans, window)
+        _mark(sides, leaving, spans, window)
     return Band("ids", "IDs", sides, _standing(differs, is_first=False), in_table)
 
 
