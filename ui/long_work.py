@@ -58,6 +58,7 @@ def in_one_step(compute: Callable[[], T]) -> Job[T]:
 @st.fragment(run_every=POLL_SECONDS)
 def _watch(tasks: Tasks, name: str, task: Task[Any], title: str | None) -> None:
     if task.ended.is_set():
+        current().reruns_by_itself = True
         st.rerun()
     tasks.resume()  # the visitor may have been cut off for a while
     if title is None:

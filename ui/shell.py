@@ -24,12 +24,8 @@ def pages() -> list[st.Page]:
     ]
 
 
-def _configure() -> None:
-    st.set_page_config("Tokenloupe", assets.ICON, layout="wide", initial_sidebar_state=340)
-
-
 def run(all_pages: Sequence[st.Page]) -> None:
-    _configure()
+    st.set_page_config("Tokenloupe", assets.ICON, layout="wide", initial_sidebar_state=340)
     page = st.navigation(all_pages)
     if _HAS_ARRIVED not in st.session_state:
         st.session_state[_HAS_ARRIVED] = True
@@ -37,6 +33,7 @@ def run(all_pages: Sequence[st.Page]) -> None:
             st.switch_page(routes.COMPARE)
     st.html(f"<style>{assets.APP_CSS}</style>")
     st.logo(assets.LOGO, size="large")
+    workspace.current().begin_run()
     try:
         with st.sidebar:
             sidebar.show(workspace.current())
@@ -55,6 +52,6 @@ def run(all_pages: Sequence[st.Page]) -> None:
 def require_frame() -> None:
     """On a cold server, a link to a page runs that page without app.py. This starts it again."""
     if not st.session_state.pop(_FRAME_IS_DRAWN, False):
-        _configure()  # the sidebar keeps the width that it first had
+        st.set_page_config(page_icon=assets.ICON)  # or the page's own is fetched from Google
         st.navigation(pages())
         st.rerun()

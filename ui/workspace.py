@@ -67,6 +67,8 @@ class Workspace:
     section: str = "Findings"
     part: str = "/normalizer"
     _kept: dict[str, tuple[object, Any]] = field(default_factory=dict)
+    reruns_by_itself: bool = False
+    _just_set: set[str] = field(default_factory=set)
     _changing: Lock = field(default_factory=Lock)
 
     @property
@@ -136,6 +138,13 @@ class Workspace:
     def rewind(self) -> None:
         self.position, self.pin = 0, None
 
+    def begin_run(self) -> None:
+        """A widget's value is sent once, and is lost if the next run reaches the browser before
+        the widget is drawn. So a run that the visitor did not cause sends it again."""
+        if not self.reruns_by_itself:
+            self._just_set.clear()
+        self.reruns_by_itself = False
+
     def follow(self, request: dict[str, Any]) -> None:
         """The browser asks for another window (`show`), or the model's work at a place (`pin`)."""
         if isinstance(request.get("show"), int):
@@ -146,8 +155,10 @@ class Workspace:
     def bound(self, name: str) -> dict[str, Any]:
         """Keyword arguments that tie a widget to the field of this name."""
         key = f"{self.prefix}widget_{name}"
-        if st.session_state.get(key, self) != getattr(self, name):
-            st.session_state[key] = getattr(self, name)
+        value = getattr(self, name)
+        if st.session_state.get(key, self) != value or (value and key in self._just_set):
+            st.session_state[key] = value
+            self._just_set.add(key)
         return {"key": key, "on_change": lambda: setattr(self, name, st.session_state[key])}
 
     def kept(self, name: str, inputs: object, compute: Callable[[], T]) -> T:

@@ -205,7 +205,8 @@ def test_the_pipeline_page_has_each_finding_once_at_its_step(visitor):
     expect(visitor.view.locator(".remark")).to_have_count(0)
 
 
-def test_a_long_check_leaves_the_page_usable(browser, tmp_path):
+def held_up_app(tmp_path):
+    """Its check of the file goes on until there is a file named go."""
     (tmp_path / "app.py").write_text(
         "import pathlib, time\n"
         "from tokenloupe.engine.analysis import diagnosis, jobs\n"
@@ -218,7 +219,11 @@ def test_a_long_check_leaves_the_page_usable(browser, tmp_path):
         "diagnosis.file_findings = held_up\n"
         "shell.run(shell.pages())\n"
     )
-    with streamlit_run(tmp_path / "app.py") as address:
+    return tmp_path / "app.py"
+
+
+def test_a_long_check_leaves_the_page_usable(browser, tmp_path):
+    with streamlit_run(held_up_app(tmp_path)) as address:
         visitor = Visitor(browser, address)
         visitor.sidebar.get_by_role("link", name="Diagnose").click()
         expect(visitor.main).to_contain_text("Holding on")
@@ -232,3 +237,18 @@ def test_a_long_check_leaves_the_page_usable(browser, tmp_path):
         expect(visitor.report.locator(".verdict")).to_be_visible()
         expect(visitor.main.get_by_role("progressbar")).to_have_count(0)
         visitor.context.close()
+
+
+def test_a_check_that_ends_before_the_widgets_are_drawn_leaves_them_as_they_were(browser, tmp_path):
+    with streamlit_run(held_up_app(tmp_path)) as address, browser.new_context() as context:
+        page, held = context.new_page(), []
+        page.route("**/ButtonGroup*.js", lambda route: held.append(route))
+        page.goto(address)
+        page.get_by_role("link", name="Diagnose").click()
+        expect(page.get_by_text("Holding on")).to_be_visible()
+        (tmp_path / "go").touch()
+        expect(page.locator(".verdict")).to_be_visible()
+        assert held
+        for route in held:
+            route.continue_()
+        expect(page.get_by_role("radio", name="Findings")).to_be_checked()
