@@ -14,6 +14,7 @@ from tokenloupe.engine.trace.run import Trace
 MOST_DEEDS = 4
 MOST_TEXTS = 3
 
+_NAMES = {"pre_tokenizer": "The {} pre-tokenizer", "decoder": "The {} decoder"}
 _OBVIOUS = {"pattern", "precompiled_charsmap", "prepend", "content", "replacement", "single"}
 _BLANKS = {" ": "a space", "\n": "a newline", "\t": "a tab", "\r": "a carriage return"}
 
@@ -43,7 +44,7 @@ def _deed(group: Sequence[Sighting]) -> str:
     elif step.type == "No decoder":
         return "With no decoder, a space goes between every two tokens."
     else:
-        who = f"The {step.type} decoder" if step.stage == "decoder" else step.type
+        who = _NAMES.get(step.stage, "{}").format(step.type)
         who += f" ({field})" if pointer != step.pointer and field not in _OBVIOUS else ""
     changes = list(map(_change, group))
     old, new = changes[0]
@@ -51,7 +52,8 @@ def _deed(group: Sequence[Sighting]) -> str:
         return f"{who} puts in {_shown(new for old, new in changes if not old)}."
     if not new:
         return f"{who} removes {_shown(old for old, new in changes if not new)}."
-    return f"{who} turns {_shown([old])} into {_shown([new])}."
+    typed = "a typed " * (old == group[0].difference.old == "▁")
+    return f"{who} turns {typed}{_shown([old])} into {_shown([new])}."
 
 
 def _change(sighting: Sighting) -> tuple[str, str]:

@@ -20,7 +20,7 @@ class Finding:
     example: str | None = None
     patch: Patch | None = None  # empty if writing the file out again is all that it takes
     fix: str | None = None  # what the patch does, in a sentence
-    changes_ids: bool = False  # whether a text that worked before gets other IDs after the patch
+    changes_ids: bool = False  # from those that a model was trained on
 
     @property
     def pointer(self) -> str:
