@@ -48,8 +48,8 @@ class Bench(Workspace):
 
     @classmethod
     def next_to(cls, first: Workspace) -> Bench:
-        """The two share their tasks, so a new file on either side stops outdated work."""
-        return cls(tasks=first.tasks)
+        """The two share their runs and tasks, so a new file on either side stops outdated work."""
+        return cls(tasks=first.tasks, _just_set=first._just_set)
 
     def borrow(self, title: str, text: str, pair: str | None = None) -> None:
         """Opens the text side by side."""
