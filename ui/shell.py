@@ -25,7 +25,7 @@ def pages() -> list[st.Page]:
 
 
 def run(all_pages: Sequence[st.Page]) -> None:
-    st.set_page_config("Tokenloupe", assets.ICON, layout="wide", initial_sidebar_state=340)
+    _set_up_page()
     page = st.navigation(all_pages)
     if _HAS_ARRIVED not in st.session_state:
         st.session_state[_HAS_ARRIVED] = True
@@ -49,9 +49,13 @@ def run(all_pages: Sequence[st.Page]) -> None:
         )
 
 
+def _set_up_page() -> None:
+    st.set_page_config("Tokenloupe", assets.ICON, layout="wide", initial_sidebar_state=340)
+
+
 def require_frame() -> None:
     """On a cold server, a link to a page runs that page without app.py. This starts it again."""
     if not st.session_state.pop(_FRAME_IS_DRAWN, False):
-        st.set_page_config(page_icon=assets.ICON)  # or the page's own is fetched from Google
+        _set_up_page()  # or the page's own icon is fetched from Google
         st.navigation(pages())
         st.rerun()

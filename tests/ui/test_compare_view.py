@@ -7,13 +7,13 @@ import pytest
 from support import configs as c
 from tokenloupe.engine import Tokenizer, compare
 from tokenloupe.engine.analysis.comparison import compare_configs, compare_corpus
+from tokenloupe.engine.analysis.comparison.glance import Glance
 from tokenloupe.engine.analysis.jobs import finish
 from tokenloupe.ui.compare.example import altered
 from tokenloupe.ui.loading import START_TEXT
 from tokenloupe.ui.samples import SAMPLES
 from tokenloupe.ui.view import corpus, listings
 from tokenloupe.ui.view.cells import STAND_IN
-from tokenloupe.ui.view.glance import Glance
 from tokenloupe.ui.view.page import trace_view
 from tokenloupe.ui.view.side_by_side import side_by_side_view
 from tokenloupe.ui.view.work import Pin

@@ -7,12 +7,12 @@ from functools import partial
 import streamlit as st
 
 from tokenloupe.engine.analysis.comparison import compare_text
+from tokenloupe.engine.analysis.comparison.glance import Glance
 from tokenloupe.ui import long_work, text_input
 from tokenloupe.ui.compare import drawing
 from tokenloupe.ui.compare.bench import Bench, Borrowed
 from tokenloupe.ui.compare.sides import Side
 from tokenloupe.ui.view.blocks import cause_blocks, verdict_block
-from tokenloupe.ui.view.glance import Glance
 from tokenloupe.ui.view.side_by_side import side_by_side_view
 from tokenloupe.ui.widgets import editor, plain
 from tokenloupe.ui.workspace import Workspace

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 from tokenloupe.engine.analysis.comparison import Comparison, Difference, Verdict
+from tokenloupe.engine.analysis.comparison.glance import Glance
 from tokenloupe.engine.text.visible import printable
-from tokenloupe.ui.view.glance import Glance
 from tokenloupe.ui.view.rows import STAGE_TITLES
 
 Block = dict[str, Any]

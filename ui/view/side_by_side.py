@@ -8,11 +8,11 @@ from operator import eq
 from typing import NamedTuple
 
 from tokenloupe.engine.analysis.comparison import StageComparison
+from tokenloupe.engine.analysis.comparison.glance import Glance
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.trace.run import Trace
 from tokenloupe.engine.trace.steps import TextStep
 from tokenloupe.ui.view import marking
-from tokenloupe.ui.view.glance import Glance
 from tokenloupe.ui.view.notices import all_notices
 from tokenloupe.ui.view.page import View, trace_figures, trace_rows
 from tokenloupe.ui.view.rows import STAGE_TITLES, Row

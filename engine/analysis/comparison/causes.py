@@ -53,7 +53,8 @@ def find_causes(pairing: Pairing, question: Question, a: Run, b: Run) -> Job[Cau
     minor = [key for key in keys if tried_each and experiment.spares_ids(keys, key)]
     explaining = [_describe(pairing, key) for key in keys if key not in minor]
     for each in (_describe(pairing, key) for key in minor):
-        explaining.append(replace(each, summary=f"{each.summary} That changes no ID here."))
+        effect = "It changes no ID here, only the decoded text, offsets or masks."
+        explaining.append(replace(each, summary=f"{each.summary} {effect}"))
     # A layout is no difference by itself, but its release may read a text otherwise.
     if pairing.across_layouts and (experiment.layout_matters or not keys):
         summary = "The two layouts are run by different releases, which part on this text."

@@ -112,6 +112,7 @@ def _summary(rows: Sequence[CorpusRow], differing: int) -> str:
     both = _group("", [row for row in rows if not row.a.failed and not row.b.failed])
     ours, theirs = both.a.tokens, both.b.tokens
     cost = f"A makes {count(ours, 'token')} of the text and B {theirs:,}"
+    cost = f"Each makes {count(ours, 'token')} of the text" if ours == theirs else cost
     if ours and ours != theirs:
         cost += f", {abs(theirs - ours) / ours:.1%} {'more' if theirs > ours else 'fewer'}"
     failing = len(rows) - both.rows

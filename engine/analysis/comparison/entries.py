@@ -47,6 +47,8 @@ class Entries:
         }
         parts = [f"{count(len(v), 'entry', 'entries')} {how}" for how, v in lists.items() if v]
         summary = f"Vocabulary: {', '.join(parts) or 'an entry is repeated on one side'}."
+        if not self.are_related:  # counts by spelling would contradict those by meaning
+            summary = "The vocabularies are unrelated."
         a, b = (side.at("/model/vocab") for side in self._sides)
         return difference("model", a, b, summary)
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from tokenloupe.engine.analysis.comparison import runs
 from tokenloupe.engine.analysis.comparison.causes import Causes, find_causes, unrelated_models
+from tokenloupe.engine.analysis.comparison.glance import Glance
 from tokenloupe.engine.analysis.comparison.pairing import pairing_of
 from tokenloupe.engine.analysis.comparison.records import Comparison
-from tokenloupe.engine.analysis.comparison.stages import compare_stages
-from tokenloupe.engine.analysis.comparison.wording import verdict_sentence
 from tokenloupe.engine.analysis.jobs import Job, Progress, finish
 from tokenloupe.engine.tokenizer import Tokenizer
 
@@ -23,33 +22,29 @@ def compare_text(
     a: Tokenizer, b: Tokenizer, text: str, pair: str | None = None, add_special_tokens: bool = True
 ) -> Job[Comparison]:
     yield Progress("Matching the settings", 0, 1)
-    pairing, question = pairing_of(a, b), runs.Question(text, pair, add_special_tokens)
-    yield Progress("Running both", 0, 2)
-    first = runs.Run(a, question)
-    yield Progress("Running both", 1, 2)
-    second = runs.Run(b, question)
-    related, differ = pairing.entries.are_related, runs.differ(first, second)
+    pairing = pairing_of(a, b)
+    yield Progress("Running both", 0, 1)
+    glance = Glance(a, b, text, pair, add_special_tokens)
+    first, second = glance.runs
+    related, differ = glance.related, runs.differ(first, second)
     if related:
         yield from pairing.matching_merges()
     if not related:
         models = unrelated_models(pairing)
         causes = models if differ else Causes((), models.explaining)
     elif differ:
-        causes = yield from find_causes(pairing, question, first, second)
+        causes = yield from find_causes(pairing, glance.question, first, second)
     else:
         causes = Causes((), tuple(pairing.differences.values()))
-    yield Progress("Comparing the stages", 0, 1)
-    stages = compare_stages(first, second, one_vocabulary=related)
-    verdict = runs.verdict_on(first, second)
     return Comparison(
-        verdict=verdict,
-        summary=verdict_sentence(verdict, first, second),
+        verdict=glance.verdict,
+        summary=glance.summary,
         same_ids=runs.same_ids(first, second),
-        first_stage=next((each.stage for each in stages if each.differs), None),
+        first_stage=glance.first_parting.stage if glance.first_parting else None,
         **causes._asdict(),
         related=related,
         offsets_compared=runs.both_have_offsets(a, b),
-        stages=stages,
+        stages=glance.stages,
         trace_a=first.trace,
         trace_b=second.trace,
         decoded_with_specials=(first.decoded_with_specials, second.decoded_with_specials),

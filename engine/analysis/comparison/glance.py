@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 
-from tokenloupe.engine import Tokenizer
 from tokenloupe.engine.analysis.comparison.pairing import pairing_of
 from tokenloupe.engine.analysis.comparison.runs import Question, Run, verdict_on
 from tokenloupe.engine.analysis.comparison.stages import compare_stages
 from tokenloupe.engine.analysis.comparison.wording import verdict_sentence
+from tokenloupe.engine.tokenizer import Tokenizer
 
 
 class Glance:
     def __init__(
         self, a: Tokenizer, b: Tokenizer, text: str, pair: str | None, add_special_tokens: bool
     ) -> None:
-        question = Question(text, pair, add_special_tokens)
+        question = self.question = Question(text, pair, add_special_tokens)
         first, second = self.runs = Run(a, question), Run(b, question)
         self.related = pairing_of(a, b).entries.are_related
         self.verdict = verdict_on(first, second)
