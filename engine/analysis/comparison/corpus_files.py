@@ -24,6 +24,7 @@ MAX_CORPUS_BYTES = 20 * 2**20
 MAX_ROWS = 100_000
 MAX_ROW_CHARACTERS = 100_000
 MAX_COLUMNS = 1000
+MOST_TITLE_LINES = 10
 
 Format = Literal["text", "csv", "jsonl"]
 _FORMATS: dict[str, Format] = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
@@ -72,6 +73,7 @@ def read_corpus(data: bytes, name: str = "", column: str | None = None) -> Corpu
             )
         rows = _limited((line for line in _lines(text) if line), notes)
     else:
+        text = _without_title(text, notes) if form == "csv" else text
         records = _json_records(text) if form == "jsonl" else _csv_records(text, suffix)
         columns, column, rows = _from_column(records, column, notes)
     if not rows:
@@ -133,6 +135,20 @@ def _from_column(
 
 def _listed(names: Sequence[str]) -> str:
     return ", ".join(map(quoted, names[:12])) + ", …" * (len(names) > 12)
+
+
+def _without_title(text: str, notes: list[str]) -> str:
+    """Empties the lines above the heading, so that the others keep their numbers."""
+    first: list[str] = []
+    for number, line in enumerate(islice(_LINE.finditer(text), MOST_TITLE_LINES + 1)):
+        cells = [name for cell in re.split("[,;\t]", line[1]) if (name := cell.strip(' "').lower())]
+        first = first or cells
+        if not set(cells).isdisjoint(_USUAL_COLUMNS):
+            if len(cells) <= len(first):
+                break
+            notes.append(f"Skipped as a title: {count(number, 'line')} above the columns' names.")
+            return "\n" * number + text[line.start() :]
+    return text
 
 
 def _csv_records(text: str, suffix: str) -> Iterator[Record]:
