@@ -247,3 +247,20 @@ def test_a_link_works_on_a_cold_server(browser):
         expect(comparer.sidebar).to_contain_text("Code BPE")
         assert comparer.outside_requests() == []
         comparer.context.close()
+
+
+@pytest.mark.hub
+def test_b_can_be_pasted_or_come_from_the_hub(comparer, hub_file):
+    hub_file("google-bert/bert-base-uncased")
+    comparer.press("Choose B")
+    comparer.choose("Paste", comparer.chooser)
+    comparer.chooser.get_by_role("textbox").fill(json.dumps(c.config(c.wordlevel("ab"))))
+    comparer.chooser.get_by_role("textbox").blur()
+    comparer.settle()
+    comparer.press("Load", comparer.chooser)
+    expect(comparer.card("B")).to_contain_text("WordLevel, 3 tokens")
+    comparer.choose("Hub", comparer.chooser)
+    comparer.chooser.get_by_role("combobox").click()
+    comparer.page.get_by_role("option").filter(has_text="bert-base-uncased").click()
+    expect(comparer.card("B")).to_contain_text("WordPiece, 30,522 tokens")
+    expect(comparer.card("A")).to_contain_text("Code BPE")
