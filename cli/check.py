@@ -24,8 +24,8 @@ from tokenloupe.engine.config import sources
 from tokenloupe.engine.config.fields import did_you_mean
 from tokenloupe.engine.config.hub import FILE_NAME
 from tokenloupe.engine.text.visible import printable, quoted
+from tokenloupe.engine.text.wording import count
 from tokenloupe.engine.tokenizer import check_texts
-from tokenloupe.ui.view.cells import count
 
 JSON_VERSION = 1
 CONFIG = "tokenizer_config.json"

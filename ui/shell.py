@@ -21,6 +21,8 @@ def pages() -> list[st.Page]:
         st.Page(routes.PIPELINE, title="Pipeline", visibility="hidden"),
         st.Page(routes.COMPARE, title="Compare", icon=":material/compare_arrows:"),
         st.Page(routes.DIAGNOSE, title="Diagnose", icon=routes.DIAGNOSE_ICON),
+        st.Page(routes.VOCABULARY, title="Vocabulary", icon=":material/dictionary:"),
+        st.Page(routes.LEARN, title="Learn", icon=":material/school:"),
     ]
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import streamlit as st
 
 from tokenloupe.engine.text.visible import printable
+from tokenloupe.engine.text.wording import count
 from tokenloupe.ui import routes
 from tokenloupe.ui.opened import Failure, Loaded
-from tokenloupe.ui.view.cells import count
 from tokenloupe.ui.view.overview import overview
 from tokenloupe.ui.widgets import plain, show_error
 from tokenloupe.ui.workspace import MOST_SET_ASIDE, Workspace

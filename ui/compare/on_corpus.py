@@ -17,13 +17,13 @@ from tokenloupe.engine.analysis.comparison import (
     read_corpus,
 )
 from tokenloupe.engine.text.visible import printable
+from tokenloupe.engine.text.wording import count
 from tokenloupe.ui import long_work
 from tokenloupe.ui.compare import drawing
 from tokenloupe.ui.compare.bench import Bench, CorpusSource
 from tokenloupe.ui.compare.sides import Side
 from tokenloupe.ui.opened import File
 from tokenloupe.ui.view import corpus as view
-from tokenloupe.ui.view.cells import count
 from tokenloupe.ui.widgets import file_picker, plain
 
 

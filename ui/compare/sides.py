@@ -10,11 +10,11 @@ import streamlit as st
 from tokenloupe.engine import Tokenizer
 from tokenloupe.engine.config.hub import FILE_NAME
 from tokenloupe.engine.config.sources import OnDisk
+from tokenloupe.engine.text.wording import count
 from tokenloupe.ui import launch, loading, routes, sidebar
 from tokenloupe.ui.compare.bench import Bench, Rival
 from tokenloupe.ui.compare.example import altered
 from tokenloupe.ui.opened import Loaded
-from tokenloupe.ui.view.cells import count
 from tokenloupe.ui.view.overview import overview
 from tokenloupe.ui.widgets import plain, show_error
 from tokenloupe.ui.workspace import Workspace

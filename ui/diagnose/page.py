@@ -7,11 +7,11 @@ from pathlib import Path
 import streamlit as st
 
 from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.text.wording import count
 from tokenloupe.ui import text_input
 from tokenloupe.ui.diagnose import editing, findings
 from tokenloupe.ui.edits import Edits
 from tokenloupe.ui.opened import Failure, Loaded
-from tokenloupe.ui.view.cells import count
 from tokenloupe.ui.widgets import editor, plain, show_error
 from tokenloupe.ui.workspace import Workspace
 

@@ -104,7 +104,3 @@ def lane_per_text(
         sides[group["cells"][0]["span"][0] >= second_text_at].append(group)
     lanes = [lane(style, side, name) for name, side in zip("AB", sides, strict=True) if side]
     return lanes or [lane(style, [])]
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

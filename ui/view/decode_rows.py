@@ -8,6 +8,7 @@ from itertools import groupby
 from rapidfuzz.distance import Indel
 
 from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.wording import count
 from tokenloupe.engine.trace.run import DecodeTrace, Trace
 from tokenloupe.ui.view.cells import (
     MOST_CELLS,
@@ -16,7 +17,6 @@ from tokenloupe.ui.view.cells import (
     Lane,
     cell,
     character_cell,
-    count,
     lane,
     token_cell,
 )

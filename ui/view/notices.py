@@ -7,11 +7,11 @@ from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.wording import count, listed, named
 from tokenloupe.engine.trace.fates import Fate, Loss
 from tokenloupe.engine.trace.run import DecodeTrace, Trace
 from tokenloupe.engine.trace.steps import ModelStep, TokenStep
 from tokenloupe.engine.trace.work import WordPieceWork, Work
-from tokenloupe.ui.view.cells import count
 
 MOST_NAMED = 6
 
@@ -56,7 +56,7 @@ def _inserted_and_dropped(model: ModelStep) -> Iterator[Notice]:
             if start == end:
                 markers.setdefault(pieces.text[base + at], start)
     if markers:
-        subject = f"The inserted {_listed(list(markers))} {_was(len(markers))}"
+        subject = f"The inserted {named(markers, MOST_NAMED)} {_was(len(markers))}"
         text = f"{subject} dropped: {model.why_dropped}."
         yield Notice("dropped", text, model.pointer, min(markers.values()))
 
@@ -109,7 +109,7 @@ def decoding_notices(decoding: DecodeTrace) -> Iterator[Notice]:
     if None in decoding.tokens:
         pairs = zip(decoding.ids, decoding.tokens, strict=True)
         ids = list({str(token_id): None for token_id, token in pairs if token is None})
-        subject = f"The ID{'s' * (len(ids) > 1)} {_listed(ids, quote=False)} {_was(len(ids))}"
+        subject = f"The ID{'s' * (len(ids) > 1)} {listed(ids, MOST_NAMED)} {_was(len(ids))}"
         yield Notice("dropped", f"{subject} skipped: not in the vocabulary.", "")
     for step in decoding.steps:
         if step.type == "CTC":
@@ -135,14 +135,7 @@ def _collapsed_across_skip(decoding: DecodeTrace, pointer: str) -> Iterator[Noti
 
 def _with_total(distinct: Sequence[str], total: int) -> str:
     is_complete = total == len(distinct) <= MOST_NAMED
-    return _listed(distinct) + ("" if is_complete else f" ({total:,} in all)")
-
-
-def _listed(items: Sequence[str], *, quote: bool = True) -> str:
-    names = [quoted(item) if quote else item for item in items[:MOST_NAMED]]
-    if len(items) > MOST_NAMED:
-        names.append(f"{len(items) - MOST_NAMED:,} more")
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+    return named(distinct, MOST_NAMED) + ("" if is_complete else f" ({total:,} in all)")
 
 
 def _was(number: int) -> str:

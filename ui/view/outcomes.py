@@ -7,7 +7,8 @@ from typing import NamedTuple, TypedDict
 
 from tokenloupe.engine import TokenizerError, Trace
 from tokenloupe.engine.analysis.candidate import Candidate
-from tokenloupe.ui.view.cells import Cell, Group, Lane, cell, character_cell, count, lane
+from tokenloupe.engine.text.wording import count
+from tokenloupe.ui.view.cells import Cell, Group, Lane, cell, character_cell, lane
 from tokenloupe.ui.view.token_rows import TokenDrawer
 from tokenloupe.ui.view.window import Window
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tokenloupe.engine import Tokenizer
 from tokenloupe.engine.stages.models import BPE
-from tokenloupe.ui.view.cells import count
+from tokenloupe.engine.text.wording import count
 
 
 def overview(tokenizer: Tokenizer) -> str:

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.wording import count
 from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.run import DecodeTrace, StepError, Trace
 from tokenloupe.engine.trace.steps import TextStep, TokenStep
-from tokenloupe.ui.view.cells import Group, Lane, cell, count, lane
+from tokenloupe.ui.view.cells import Group, Lane, cell, lane
 from tokenloupe.ui.view.decode_rows import comparison_row, decode_rows, decoded_row, round_trips
 from tokenloupe.ui.view.notices import Notice, all_notices, decoding_notices, truncated_tokens
 from tokenloupe.ui.view.rows import Row, failure_row, plain_row

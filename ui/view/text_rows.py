@@ -12,6 +12,7 @@ from tokenloupe.engine.text.changes import Change
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
 from tokenloupe.engine.text.pieces import PLAIN, Pieces
 from tokenloupe.engine.text.visible import character_name, visible
+from tokenloupe.engine.text.wording import count
 from tokenloupe.engine.trace.run import Trace
 from tokenloupe.engine.trace.steps import TextStep
 from tokenloupe.ui.view.cells import (
@@ -20,7 +21,6 @@ from tokenloupe.ui.view.cells import (
     Group,
     cell,
     character_cell,
-    count,
     label,
     lane,
     lane_per_text,

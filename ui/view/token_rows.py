@@ -7,19 +7,11 @@ from itertools import groupby, islice
 
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.wording import count
 from tokenloupe.engine.trace.encoding import Encoding, concatenated, overflow_windows
 from tokenloupe.engine.trace.run import Trace
 from tokenloupe.engine.trace.steps import ModelStep, TokenStep
-from tokenloupe.ui.view.cells import (
-    MOST_CELLS,
-    Cell,
-    Group,
-    Lane,
-    count,
-    lane,
-    lane_per_text,
-    token_cell,
-)
+from tokenloupe.ui.view.cells import MOST_CELLS, Cell, Group, Lane, lane, lane_per_text, token_cell
 from tokenloupe.ui.view.rows import Row, step_row
 from tokenloupe.ui.view.text_rows import second_text_at
 from tokenloupe.ui.view.window import Window, tokens_shown

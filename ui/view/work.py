@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.pieces import PLAIN, Pieces
+from tokenloupe.engine.text.wording import count
 from tokenloupe.engine.trace.run import Trace
 from tokenloupe.engine.trace.tokens import Token
 from tokenloupe.engine.trace.work import (
@@ -20,7 +21,7 @@ from tokenloupe.engine.trace.work import (
     WordPieceWork,
     Work,
 )
-from tokenloupe.ui.view.cells import Cell, count, token_cell
+from tokenloupe.ui.view.cells import Cell, token_cell
 from tokenloupe.ui.view.token_rows import KIND_NOTES
 from tokenloupe.ui.view.window import Window
 

@@ -18,9 +18,9 @@ from tokenloupe.engine.analysis.comparison.records import Difference
 from tokenloupe.engine.analysis.comparison.runs import Question, Run, both_have_offsets, same_ids
 from tokenloupe.engine.analysis.comparison.shrinking import Shrinker
 from tokenloupe.engine.analysis.comparison.trials import Asked, Variant, carrying
-from tokenloupe.engine.analysis.comparison.wording import count
 from tokenloupe.engine.analysis.jobs import Job
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.text.wording import count
 
 MOST_TRIALS = 600
 FEWEST_TRIALS = 12

@@ -9,10 +9,10 @@ from tokenloupe.engine.analysis.comparison.matching import match_vocabularies, s
 from tokenloupe.engine.analysis.comparison.merges import Merges, match_merges
 from tokenloupe.engine.analysis.comparison.pairing import pairing_of
 from tokenloupe.engine.analysis.comparison.records import ConfigComparison, Difference
-from tokenloupe.engine.analysis.comparison.wording import count
 from tokenloupe.engine.analysis.jobs import Job, Progress
 from tokenloupe.engine.config.document import Json, child
 from tokenloupe.engine.text.visible import printable
+from tokenloupe.engine.text.wording import count
 from tokenloupe.engine.tokenizer import Tokenizer
 
 # These say where a file was saved, and by what.

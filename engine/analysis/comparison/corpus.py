@@ -18,10 +18,10 @@ from tokenloupe.engine.analysis.comparison.figures import (
 )
 from tokenloupe.engine.analysis.comparison.pairing import check_tokenizers
 from tokenloupe.engine.analysis.comparison.runs import GRAVITY, Question, Run, verdict_on
-from tokenloupe.engine.analysis.comparison.wording import count
 from tokenloupe.engine.analysis.jobs import Job, Progress
 from tokenloupe.engine.text.scripts import main_script
 from tokenloupe.engine.text.visible import not_a_formula
+from tokenloupe.engine.text.wording import count
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.trace.steps import TokenStep
 

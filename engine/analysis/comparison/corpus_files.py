@@ -13,12 +13,12 @@ from itertools import islice
 from pathlib import Path, PurePath
 from typing import Literal, TypeVar
 
-from tokenloupe.engine.analysis.comparison.wording import count
 from tokenloupe.engine.config.document import lone_surrogate
 from tokenloupe.engine.config.fields import did_you_mean
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.files import decode_file
 from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.wording import count
 
 MAX_CORPUS_BYTES = 20 * 2**20
 MAX_ROWS = 100_000

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from tokenloupe.engine.analysis.comparison.describing import Side, Stated, difference
 from tokenloupe.engine.analysis.comparison.records import Difference
-from tokenloupe.engine.analysis.comparison.wording import count
 from tokenloupe.engine.config.document import child
 from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
 from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.wording import count
 
 
 class Entries:

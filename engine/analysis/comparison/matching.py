@@ -7,9 +7,9 @@ from operator import itemgetter
 
 from tokenloupe.engine.analysis.comparison.records import Entry, StandIn, VocabularyDifference
 from tokenloupe.engine.analysis.comparison.spelling import Spelling
-from tokenloupe.engine.analysis.comparison.wording import count
 from tokenloupe.engine.analysis.jobs import Job, Progress
 from tokenloupe.engine.text.byte_alphabet import read_byte_token
+from tokenloupe.engine.text.wording import count
 from tokenloupe.engine.tokenizer import Tokenizer
 
 ENTRIES_PER_TURN = 20_000

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from tokenloupe.engine.analysis.comparison.records import Verdict
 from tokenloupe.engine.analysis.comparison.runs import Run, both_have_offsets
+from tokenloupe.engine.text.wording import count
 from tokenloupe.engine.trace.encoding import Encoding
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def verdict_sentence(verdict: Verdict, a: Run, b: Run) -> str:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from tokenloupe.engine.analysis.diagnosis.finding import Code, Finding, Fix, remove, swap
 from tokenloupe.engine.analysis.diagnosis.subject import Subject
-from tokenloupe.engine.analysis.diagnosis.wording import and_more, by_number
 from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.wording import and_more, by_number
 
 WRONG_ID = Code("added-token-id", "error", "An added token gets another ID than the file gives it.")
 SPLITS_WORDS = Code("added-token-splits-words", "warning", "An added token matches inside words.")

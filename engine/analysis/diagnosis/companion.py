@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from tokenloupe.engine.analysis.diagnosis.finding import Code, Finding, Fix, Patch, put
 from tokenloupe.engine.analysis.diagnosis.subject import Subject
-from tokenloupe.engine.analysis.diagnosis.wording import and_more
 from tokenloupe.engine.config import parsing
 from tokenloupe.engine.config.document import Json, found
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.wording import and_more
 
 UNREADABLE = Code("config-unreadable", "warning", "tokenizer_config.json cannot be read.")
 ADDED = Code("config-added-tokens", "warning", "tokenizer_config.json lists other added tokens.")

@@ -8,11 +8,11 @@ from itertools import chain
 
 from tokenloupe.engine.analysis.diagnosis.finding import Code, Finding, Fix, put
 from tokenloupe.engine.analysis.diagnosis.subject import Subject
-from tokenloupe.engine.analysis.diagnosis.wording import by_number, listed, named
 from tokenloupe.engine.config.components import USUAL_UNKNOWN_TOKENS
 from tokenloupe.engine.stages.models import BPE, Unigram, WordLevel, WordPiece
 from tokenloupe.engine.text.byte_alphabet import LETTER_OF, byte_token
 from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.wording import by_number, listed, named
 
 NO_UNKNOWN = Code(
     "unknown-token-missing", "error", "Encoding fails on text that the vocabulary lacks."

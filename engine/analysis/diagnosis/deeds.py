@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tokenloupe.engine.analysis.diagnosis.differences import Cause, Difference
-from tokenloupe.engine.analysis.diagnosis.wording import listed
 from tokenloupe.engine.text.visible import quoted, visible
+from tokenloupe.engine.text.wording import listed
 from tokenloupe.engine.trace.run import Trace
 
 MOST_DEEDS = 4

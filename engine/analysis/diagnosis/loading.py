@@ -9,11 +9,11 @@ from tokenloupe.engine.analysis.diagnosis import merges
 from tokenloupe.engine.analysis.diagnosis.finding import Code, Finding, Fix, put, remove
 from tokenloupe.engine.analysis.diagnosis.repairs import repair
 from tokenloupe.engine.analysis.diagnosis.subject import Subject
-from tokenloupe.engine.analysis.diagnosis.wording import and_more
 from tokenloupe.engine.config.document import child, found
 from tokenloupe.engine.config.reading import TOP_LEVEL_KEYS
 from tokenloupe.engine.errors import Refusal, Remark
 from tokenloupe.engine.stages.models import WordLevel
+from tokenloupe.engine.text.wording import and_more
 
 UNREADABLE = Code("unreadable-file", "error", "The file is not a tokenizer's JSON.")
 INVALID = Code("invalid-setting", "error", "A field is missing, or holds what it cannot hold.")

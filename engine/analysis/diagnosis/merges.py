@@ -7,8 +7,8 @@ from itertools import islice
 
 from tokenloupe.engine.analysis.diagnosis.finding import Code, Finding, Fix, put, remove, swap
 from tokenloupe.engine.analysis.diagnosis.subject import unused_ids
-from tokenloupe.engine.analysis.diagnosis.wording import and_more, by_number, named
 from tokenloupe.engine.config.document import Json, child, found
+from tokenloupe.engine.text.wording import and_more, by_number, named
 
 WITHOUT_ENTRY = Code(
     "merge-without-entry", "error", "A merge uses or makes a token that is not in the vocabulary."

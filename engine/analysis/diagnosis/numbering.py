@@ -8,9 +8,9 @@ from itertools import islice
 
 from tokenloupe.engine.analysis.diagnosis.finding import Code, Finding, Fix, swap
 from tokenloupe.engine.analysis.diagnosis.subject import Subject, unused_ids
-from tokenloupe.engine.analysis.diagnosis.wording import and_more, by_number, listed
 from tokenloupe.engine.stages.models import BPE, Unigram
 from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.wording import and_more, by_number, listed
 
 SHARED_ID = Code("id-shared", "error", "Two tokens have the same ID.")
 GAP = Code("id-gap", "warning", "The vocabulary skips an ID.")

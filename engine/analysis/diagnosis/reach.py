@@ -10,7 +10,6 @@ from weakref import WeakKeyDictionary
 
 from tokenloupe.engine.analysis.diagnosis.finding import Code, Finding, Fix, put
 from tokenloupe.engine.analysis.diagnosis.subject import Subject
-from tokenloupe.engine.analysis.diagnosis.wording import and_more, by_number, named
 from tokenloupe.engine.analysis.jobs import Job, Progress
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages import normalizers, pre_tokenizers
@@ -20,6 +19,7 @@ from tokenloupe.engine.text.byte_alphabet import read_byte_token
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.wording import and_more, by_number, named
 
 MARKER = Code(
     "marker-not-added", "warning", "An entry looks like a marker, but is not an added token."

@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 from tokenloupe.engine.analysis.candidate import Candidate
 from tokenloupe.engine.analysis.diagnosis.finding import Code, Finding
 from tokenloupe.engine.analysis.diagnosis.subject import Subject
-from tokenloupe.engine.analysis.diagnosis.wording import named
 from tokenloupe.engine.errors import Refusal, Remark, TokenizerError
 from tokenloupe.engine.text.dialect import LAYOUT_2
 from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.wording import named
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.run import Trace

@@ -12,8 +12,8 @@ from tokenloupe.engine.analysis.diagnosis.deeds import Sighting, deeds
 from tokenloupe.engine.analysis.diagnosis.differences import differences
 from tokenloupe.engine.analysis.diagnosis.finding import Code, Finding, Fix, put, swap
 from tokenloupe.engine.analysis.diagnosis.subject import Subject
-from tokenloupe.engine.analysis.diagnosis.wording import named
 from tokenloupe.engine.text.pieces import PLAIN
+from tokenloupe.engine.text.wording import named
 from tokenloupe.engine.trace.run import Trace
 from tokenloupe.engine.trace.steps import ModelStep, Step
 

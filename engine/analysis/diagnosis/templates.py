@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from tokenloupe.engine.analysis.diagnosis.finding import Code, Finding, Fix, put, remove, swap
 from tokenloupe.engine.analysis.diagnosis.subject import Subject
-from tokenloupe.engine.analysis.diagnosis.wording import and_more
 from tokenloupe.engine.config.document import Json, child
 from tokenloupe.engine.stages import post_processors, pre_tokenizers
 from tokenloupe.engine.stages.post_processors import SpecialSlot, TemplateProcessing, TextSlot
 from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.wording import and_more
 from tokenloupe.engine.trace.run import Trace
 
 WRONG_ID = Code(

@@ -10,6 +10,11 @@ from tokenloupe.engine.text.visible import quoted
 MOST_NAMED = 4
 
 
+def count(number: int, noun: str, plural: str = "") -> str:
+    """`1 token`, `1,200 tokens`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def listed(items: Collection[str], most: int = MOST_NAMED) -> str:
     """`a, b and 3 more`."""
     names = list(islice(items, most))

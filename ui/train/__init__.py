@@ -1,0 +1,1 @@
+"""Training a BPE step by step, on the Learn page."""
