@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 from tokenloupe.engine.text.visible import quoted
-from tokenloupe.engine.text.wording import count, listed, named
+from tokenloupe.engine.text.wording import count, listed
 from tokenloupe.engine.trace.fates import Fate, Loss
 from tokenloupe.engine.trace.run import DecodeTrace, Trace
 from tokenloupe.engine.trace.steps import ModelStep, TokenStep
@@ -56,7 +56,7 @@ def _inserted_and_dropped(model: ModelStep) -> Iterator[Notice]:
             if start == end:
                 markers.setdefault(pieces.text[base + at], start)
     if markers:
-        subject = f"The inserted {named(markers, MOST_NAMED)} {_was(len(markers))}"
+        subject = f"The inserted {_named(markers)} {_was(len(markers))}"
         text = f"{subject} dropped: {model.why_dropped}."
         yield Notice("dropped", text, model.pointer, min(markers.values()))
 
@@ -135,7 +135,11 @@ def _collapsed_across_skip(decoding: DecodeTrace, pointer: str) -> Iterator[Noti
 
 def _with_total(distinct: Sequence[str], total: int) -> str:
     is_complete = total == len(distinct) <= MOST_NAMED
-    return named(distinct, MOST_NAMED) + ("" if is_complete else f" ({total:,} in all)")
+    return _named(distinct) + ("" if is_complete else f" ({total:,} in all)")
+
+
+def _named(texts: Collection[str]) -> str:
+    return listed(list(map(quoted, texts)), MOST_NAMED)
 
 
 def _was(number: int) -> str:
