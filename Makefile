@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(abspath $(VENV))/bin
 
-.PHONY: run test lint
+.PHONY: run test lint bench
 
 run: $(VENV)/installed
 	$(BIN)/tokenloupe $(ARGS)
 
 test: $(VENV)/installed-dev $(VENV)/tokenizers-1.0/installed
 	$(BIN)/pytest $(ARGS)
+
+bench: $(VENV)/installed-dev $(VENV)/tokenizers-1.0/installed
+	$(BIN)/python -m tokenloupe.benchmarks $(ARGS)
 
 # mypy cannot see through an editable install, so it reaches the root by a link named tokenloupe.
 lint: $(VENV)/installed-dev
@@ -18,7 +21,7 @@ lint: $(VENV)/installed-dev
 	mkdir -p .typecheck && ln -sfn .. .typecheck/tokenloupe
 	cd .typecheck && $(BIN)/mypy --strict --config-file ../pyproject.toml -m tokenloupe.app \
 		-p tokenloupe.engine -p tokenloupe.ui -p tokenloupe.cli -p tokenloupe.pages \
-		-p tokenloupe.scripts
+		-p tokenloupe.scripts -p tokenloupe.benchmarks
 
 $(VENV)/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Tokenloupe needs Python 3.11 or later. Try: make PYTHON=python3.12")'

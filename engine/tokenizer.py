@@ -7,13 +7,14 @@ from operator import index
 from os import PathLike
 from typing import Any
 
-from tokenloupe.engine import runner
+from tokenloupe.engine import collector, runner
 from tokenloupe.engine.config import document, parsing, sources
 from tokenloupe.engine.config.pipeline import Pipeline
 from tokenloupe.engine.config.reading import read_pipeline
 from tokenloupe.engine.errors import Remark, TokenizerError
 from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
 from tokenloupe.engine.text.byte_alphabet import respelled
+from tokenloupe.engine.text.columns import pick, where
 from tokenloupe.engine.text.dialect import Dialect
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.encoding import Encoding
@@ -37,10 +38,12 @@ class Tokenizer:
         self.notes = (*notes, *self.pipeline.notes)
 
     @classmethod
+    @collector.paused()
     def from_str(cls, text: str) -> Tokenizer:
         return cls(*parsing.parse_text(text))
 
     @classmethod
+    @collector.paused()
     def from_bytes(cls, data: bytes) -> Tokenizer:
         return cls(*parsing.parse_bytes(data))
 
@@ -63,6 +66,7 @@ class Tokenizer:
         """The document as it was given: key order, unknown fields, and every digit."""
         return document.write(self.document, pretty=pretty)
 
+    @collector.paused()
     def encode(
         self, text: str, pair: str | None = None, add_special_tokens: bool = True
     ) -> Encoding:
@@ -72,6 +76,7 @@ class Tokenizer:
         except StepError as failure:
             raise failure.error from None
 
+    @collector.paused()
     def trace(
         self,
         text: str,
@@ -108,19 +113,21 @@ class Tokenizer:
             raise decoding.error
         return decoding.decoded or ""
 
+    @collector.paused()
     def trace_decode(self, ids: Iterable[int], skip_special_tokens: bool = True) -> DecodeTrace:
-        ids = [_checked_id(each) for each in ids]
-        tokens = list(map(self.id_to_token, ids))
+        ids = _checked_ids(ids)
         is_special = self.pipeline.added.is_special
-        used = {
-            at: self.pipeline.for_decoder(token_id, token)
-            for at, (token_id, token) in enumerate(zip(ids, tokens, strict=True))
+        known = {token_id: self.id_to_token(token_id) for token_id in set(ids)}
+        decodable = {
+            token_id: self.pipeline.for_decoder(token_id, token)
+            for token_id, token in known.items()
             if token is not None and not (skip_special_tokens and is_special(token_id, token))
         }
+        used = where(map(decodable.__contains__, ids))
         steps: list[Step] = []
         decoded = failure = None
         try:
-            pieces = Pieces.from_tokens(list(used.values()), list(used))
+            pieces = Pieces.from_tokens(list(map(decodable.__getitem__, pick(ids, used))), used)
             decoded = runner.decode(self.pipeline, pieces, steps)
         except TokenizerError as error:
             failure = StepError(error.under("/decoder"))
@@ -132,8 +139,8 @@ class Tokenizer:
             steps=tuple(step for step in steps if isinstance(step, TextStep)),
             decoded=decoded,
             failure=failure,
-            tokens=tokens,
-            used=list(used),
+            tokens=list(map(known.get, ids)),
+            used=used,
             byte_level=self.pipeline.byte_level,
         )
 
@@ -165,6 +172,13 @@ def check_texts(text: str, pair: str | None) -> None:
                 f"Character {half.start():,} of the text is U+{ord(half[0]):04X}, half of a "
                 "surrogate pair, which the library refuses too. Remove it, or add its other half."
             )
+
+
+def _checked_ids(values: Iterable[Any]) -> list[int]:
+    ids = list(values)
+    if set(map(type, ids)) == {int} and min(ids) >= 0 and max(ids) < 2**32:
+        return ids
+    return list(map(_checked_id, ids))
 
 
 def _checked_id(value: Any) -> int:

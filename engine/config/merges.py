@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count, repeat
+from operator import add
 
 from tokenloupe.engine.config.document import Json, child, found
 from tokenloupe.engine.config.fields import misfit
@@ -16,6 +18,7 @@ from tokenloupe.engine.config.table_edits import (
 )
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.models.vocabulary import EditedRanks, MergeTable, Vocabulary
+from tokenloupe.engine.text import columns
 
 MERGES = 'a list of [left, right] pairs, or of "left right" strings'
 STRING_MERGE = 'a string with exactly one space, "left right"'
@@ -53,6 +56,8 @@ def read_merges(
     results: list[int] = []
     are_strings = bool(value) and isinstance(value[0], str)
     reusable = _reusable(like, value, vocabulary, may_mix) if like else []
+    if not (reusable or prefix_size) and (table := _all_at_once(value, ids)):
+        return ReadMerges(table, value, vocabulary, prefix_size, mixes_spellings=False)
     kept: list[Stretch] = []  # as `reusable`, but by ranks
 
     def places() -> Iterator[int]:
@@ -102,6 +107,25 @@ def read_merges(
         table = MergeTable(EditedRanks(like.table.ranks, kept, ranks, like.shadowed), results)
         return ReadMerges(table, value, vocabulary, prefix_size, mixes, whole=like)
     return ReadMerges(MergeTable(ranks, results), value, vocabulary, prefix_size, mixes, shadowed)
+
+
+def _all_at_once(listed: Json, ids: Mapping[str, int]) -> MergeTable | None:
+    """A column at a time. None for a list with a fault, a comment or a repeat in it."""
+    kinds = set(map(type, listed))
+    if kinds == {str} and not any(map(str.startswith, listed, repeat(COMMENT))):
+        listed = list(map(str.split, listed, repeat(" ")))
+    elif kinds != {list}:
+        return None
+    if set(map(len, listed)) != {2}:
+        return None
+    lefts, rights, id_of = columns.field(listed, 0), columns.field(listed, 1), ids.__getitem__
+    try:
+        pairs = zip(map(id_of, lefts), map(id_of, rights), strict=True)
+        ranks = dict(zip(pairs, count()))
+        results = list(map(id_of, map(add, lefts, rights)))
+    except (KeyError, TypeError):
+        return None
+    return MergeTable(ranks, results) if len(ranks) == len(results) else None
 
 
 def _reusable(

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 from typing import NoReturn
 
 from tokenloupe.engine.config import lookalikes, repeats, sizes, wrappers
@@ -164,10 +164,12 @@ def _load(text: str, notes: list[Remark]) -> Json:
 
 
 def _check_nesting(document: Json) -> None:
-    level = [document] if isinstance(document, dict | list) else []
+    level: list[Json] = [document] if isinstance(document, dict | list) else []
     for _ in range(MAX_NESTING):
-        members = (each.values() if type(each) is dict else each for each in level)
-        level = [item for items in members for item in items if type(item) in (dict, list)]
+        if dict in map(type, level):
+            level = [each.values() if type(each) is dict else each for each in level]
+        are_containers = map({dict, list}.__contains__, map(type, chain.from_iterable(level)))
+        level = list(compress(chain.from_iterable(level), are_containers))
     if level:
         raise _too_deep()
 

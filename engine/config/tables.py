@@ -138,6 +138,9 @@ def score_as_the_library_reads(written: str) -> float:
     It differs from `float(written)` in the last bit for a quarter of T5's scores, which is enough
     to break a tie between two paths the other way.
     """
+    whole, _, fraction = written.partition(".")
+    if len(written) <= 20 and fraction.isdecimal() and whole != "-0":  # as nearly all are
+        return float(int(whole + fraction)) / _POWERS_OF_TEN[len(fraction)]
     mantissa, _, power = written.lower().partition("e")
     whole, _, fraction = mantissa.lstrip("-").partition(".")
     digits = (whole + fraction).lstrip("0") or "0"

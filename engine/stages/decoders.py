@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import re
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby, repeat
+from operator import is_not
 
 from tokenloupe.engine.stages import normalizers
 from tokenloupe.engine.stages.component import Char, Component
 from tokenloupe.engine.stages.pre_tokenizers import PrependScheme
 from tokenloupe.engine.text import byte_alphabet
-from tokenloupe.engine.text.changes import Edit
+from tokenloupe.engine.text.changes import Edit, prefix
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.visible import quoted
 
 # In order, and inside each token: so `do` `not` is left alone, though "do not" is listed.
+SPACED_MARK = re.compile(" ([.?!,])")
 ENGLISH_CLEANUP = [
-    *((" " + mark, mark) for mark in ".?!,"),
     (" ' ", "'"),
     (" n't", "n't"),
     (" 'm", "'m"),
@@ -42,7 +44,9 @@ class NoDecoder(Decoder):
         return "The file has no decoder, so the tokens are joined with a space between each two."
 
     def decode(self, tokens: Pieces) -> Pieces:
-        return tokens.rewrite_numbered(lambda index, _: [Edit(0, 0, " ")] if index else []).joined()
+        return tokens.rewrite_by(
+            _is_first(), lambda first, _: [] if first else [prefix(" ")]
+        ).joined()
 
 
 @dataclass(frozen=True)
@@ -93,14 +97,12 @@ class WordPiece(Decoder):
         )
 
     def decode(self, tokens: Pieces) -> Pieces:
-        tokens = tokens.rewrite_numbered(self._attach)
+        tokens = tokens.rewrite_by(_is_first(), self._attach)
         return _clean_up(tokens) if self.cleanup else tokens
 
-    def _attach(self, index: int, token: str) -> Iterator[Edit]:
-        if index and token.startswith(self.prefix):
-            yield Edit(0, len(self.prefix), "")
-        elif index:
-            yield Edit(0, 0, " ")
+    def _attach(self, is_first: bool, token: str) -> Iterator[Edit]:
+        if not is_first:
+            yield Edit(0, len(self.prefix), "") if token.startswith(self.prefix) else prefix(" ")
 
 
 @dataclass(frozen=True)
@@ -114,10 +116,10 @@ class Metaspace(Decoder):
         return f"Turns each {quoted(self.replacement)} into a space{first}."
 
     def decode(self, tokens: Pieces) -> Pieces:
-        return tokens.rewrite_numbered(self._edits)
+        return tokens.rewrite_by(_is_first(), self._edits)
 
-    def _edits(self, index: int, token: str) -> Iterator[Edit]:
-        was_prepended = index == 0 and self.prepend_scheme != "never"
+    def _edits(self, is_first: bool, token: str) -> Iterator[Edit]:
+        was_prepended = is_first and self.prepend_scheme != "never"
         return _replacements(token, self.replacement, "" if was_prepended else " ")
 
 
@@ -129,10 +131,8 @@ class BPEDecoder(Decoder):
         return f"Turns {quoted(self.suffix)}, which ends a word, into a space."
 
     def decode(self, tokens: Pieces) -> Pieces:
-        last = len(tokens) - 1
-        return tokens.rewrite_numbered(
-            lambda index, token: _replacements(token, self.suffix, "" if index == last else " ")
-        )
+        endings = [" "] * (len(tokens) - 1) + [""]
+        return tokens.rewrite_by(endings, lambda new, token: _replacements(token, self.suffix, new))
 
 
 @dataclass(frozen=True)
@@ -149,8 +149,8 @@ class CTC(Decoder):
 
     def decode(self, tokens: Pieces) -> Pieces:
         runs = [(len(token), len(list(repeats))) for token, repeats in groupby(tokens)]
-        collapsed = tokens.joined(repeats for _, repeats in runs).rewrite_numbered(
-            lambda index, run: [Edit(runs[index][0], len(run), "")]
+        collapsed = tokens.joined(repeats for _, repeats in runs).rewrite_by(
+            (length for length, _ in runs), lambda length, run: [Edit(length, len(run), "")]
         )
         # The pad goes only now: it is what keeps the two halves of a double letter apart.
         result = _replace(collapsed, self.pad_token, "")
@@ -165,25 +165,24 @@ class ByteFallback(Decoder):
         return "Reads each run of byte tokens, such as <0xC3> <0xA9>, as UTF-8."
 
     def decode(self, tokens: Pieces) -> Pieces:
-        groups = list(self._groups(tokens))
-        joined = tokens.joined(size for size, _ in groups)
-        return joined.rewrite_numbered(lambda index, _: groups[index][1])
+        sizes: list[int] = []  # for each string of the result: how many tokens go into it
+        contents: list[bytes] = []
+        values = tokens.once_each(list(tokens), byte_alphabet.read_byte_token, lambda _: None)
+        for is_bytes, group in groupby(values, key=partial(is_not, None)):
+            run = list(group)
+            data = bytes(value or 0 for value in run) if is_bytes else b""
+            if data and data.decode(errors="ignore").encode() == data:
+                sizes.append(len(run))
+                contents.append(data)
+            else:  # plain tokens stay apart, and one bad byte spoils the whole run
+                sizes += [1] * len(run)
+                contents += [b"\xff" * is_bytes] * len(run)
+        return tokens.joined(sizes).rewrite_by(contents, self._edits)
 
     @staticmethod
-    def _groups(tokens: Pieces) -> Iterator[tuple[int, Iterable[Edit]]]:
-        """For each string of the result: how many tokens go into it, and the edits that make it."""
-        values = map(byte_alphabet.read_byte_token, tokens)
-        for is_bytes, group in groupby(values, key=lambda value: value is not None):
-            run = list(group)
-            data = bytes(value or 0 for value in run)
-            if not is_bytes:
-                yield from [(1, ())] * len(run)
-            elif data.decode(errors="ignore").encode() == data:
-                width = len("<0x00>")
-                found = byte_alphabet.characters(data, ascii_too=True)
-                yield len(run), [Edit(start * width, end * width, new) for start, end, new in found]
-            else:  # one bad byte spoils the whole run
-                yield from [(1, [Edit(0, len("<0x00>"), "\ufffd")])] * len(run)
+    def _edits(data: bytes, _: str) -> list[Edit]:
+        width, found = len("<0x00>"), byte_alphabet.characters(data, ascii_too=True)
+        return [Edit(start * width, end * width, new) for start, end, new in found]
 
 
 @dataclass(frozen=True)
@@ -215,6 +214,10 @@ class ByteLevel(Decoder):
                 yield Edit(at, at + 1, data.decode("ascii", "surrogateescape"))
 
 
+def _is_first() -> Iterator[bool]:
+    return chain([True], repeat(False))
+
+
 def _replacements(token: str, old: str, new: str) -> Iterator[Edit]:
     if old in token:
         for match in re.finditer(re.escape(old), token):
@@ -228,6 +231,10 @@ def _replace(tokens: Pieces, old: str, new: str) -> Pieces:
 
 
 def _clean_up(tokens: Pieces) -> Pieces:
+    if SPACED_MARK.search(tokens.text):
+        tokens = tokens.rewrite(
+            lambda token: (Edit(*found.span(), found[1]) for found in SPACED_MARK.finditer(token))
+        )
     for old, new in ENGLISH_CLEANUP:
         tokens = _replace(tokens, old, new)
     return tokens

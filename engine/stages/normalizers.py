@@ -27,7 +27,14 @@ class Normalizer(Component):
 
 
 def replace_each(pieces: Pieces, characters: CharSet, content: str) -> Pieces:
+    if not characters.occurs_in(pieces.text):
+        return pieces
     return pieces.rewrite(lambda text: (Edit(*at, content) for at in characters.each_in(text)))
+
+
+def replace_character(pieces: Pieces, old: str, new: str) -> Pieces:
+    swapped = pieces.swapped(old, new)
+    return replace_each(pieces, CharSet.of(old), new) if swapped is None else swapped
 
 
 @dataclass(frozen=True)
@@ -194,6 +201,9 @@ class Replace(Normalizer):
         return f"Replaces {self.pattern} by {quoted(self.content)}."
 
     def normalize(self, pieces: Pieces) -> Pieces:
+        old = self.pattern.source
+        if not self.pattern.is_regex and len(old) == 1 == len(self.content):
+            return replace_character(pieces, old, self.content)
         return pieces.rewrite(
             lambda text: (Edit(*at, self.content) for at in self.pattern.find(text))
         )

@@ -8,17 +8,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from typing import Literal
 
 from tokenloupe.engine.stages.component import Char
 from tokenloupe.engine.stages.normalizers import Normalizer
 from tokenloupe.engine.stages.pre_tokenizers import (
     NOT_WHITESPACE,
-    SPACE,
     PrependScheme,
     with_prefix_space,
 )
 from tokenloupe.engine.text.changes import Edit, prefix
+from tokenloupe.engine.text.columns import places_of
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.visible import quoted
 
@@ -48,7 +49,7 @@ class Metaspace(Normalizer):
         return f"Writes {what} as {quoted(self.replacement)}{prepends}."
 
     def normalize(self, pieces: Pieces) -> Pieces:
-        return pieces.rewrite_numbered(partial(self._edits, pieces)).without_empty()
+        return pieces.rewrite_by(count(), partial(self._edits, pieces)).without_empty()
 
     def _edits(self, pieces: Pieces, index: int, text: str) -> Iterator[Edit]:
         is_first = index == 0 or pieces.sequence(index) != pieces.sequence(index - 1)
@@ -59,8 +60,8 @@ class Metaspace(Normalizer):
     def _mark_spaces(self, text: str, prepend: bool) -> Iterator[Edit]:
         if prepend and text[0] not in (" ", self.replacement):
             yield prefix(self.replacement)
-        for start, end in SPACE.each_in(text):
-            yield Edit(start, end, self.replacement)
+        for at in places_of(" ", text):
+            yield Edit(at, at + 1, self.replacement)
 
     def _mark_words(self, text: str, prepend: bool) -> Iterator[Edit]:
         """The last whitespace before a word becomes its marker, and the rest is removed."""

@@ -5,12 +5,12 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Literal
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import Char, Component
-from tokenloupe.engine.stages.normalizers import replace_each
+from tokenloupe.engine.stages.normalizers import replace_character
 from tokenloupe.engine.stages.splitting import IN_WORDS, Behavior, cut
 from tokenloupe.engine.text import blind_start, byte_alphabet
 from tokenloupe.engine.text.alignment import Span
@@ -22,7 +22,6 @@ from tokenloupe.engine.text.unicode import UnicodeTables
 from tokenloupe.engine.text.visible import quoted
 
 GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
-SPACE = CharSet.of(" ")
 NOT_WHITESPACE = ~WHITESPACE
 
 PrependScheme = Literal["always", "first", "never"]
@@ -213,16 +212,17 @@ class Metaspace(PreTokenizer):
         return f"Writes spaces as {quoted(self.replacement)}{prepends}{cuts}."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
-        marked = replace_each(pieces, SPACE, self.replacement)
+        pieces = replace_character(pieces, " ", self.replacement)
 
-        def prepend(index: int, text: str) -> Iterator[Edit]:
-            # "first" goes by the offset, so a first character that was removed takes it along.
-            start = marked.starts[index]
-            is_first = marked.alignment.offset(start, start + 1)[0] == 0
-            if text[0] != self.replacement and (self.prepend_scheme == "always" or is_first):
-                yield prefix(self.replacement)
+        def prepend(is_due: bool, text: str) -> list[Edit]:
+            return [prefix(self.replacement)] if is_due and text[0] != self.replacement else []
 
-        pieces = marked if self.prepend_scheme == "never" else marked.rewrite_numbered(prepend)
+        if self.prepend_scheme == "first":
+            # It goes by the offset, so a first character that was removed takes it along.
+            are_first = (pieces.alignment.offset(at, at + 1)[0] == 0 for at in pieces.starts)
+            pieces = pieces.rewrite_by(are_first, prepend)
+        elif self.prepend_scheme == "always":
+            pieces = pieces.rewrite(partial(prepend, True))
         if self.split:
             pieces = cut_at_each(pieces, CharSet.of(self.replacement), "MergedWithNext")
         return pieces

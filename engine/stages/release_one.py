@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 
 from tokenloupe.engine.stages import (
     decoders,
@@ -46,7 +47,9 @@ class HollowMetaspace(piece_normalizers.Metaspace):
             return not text.strip(WHITESPACE_CHARACTERS)
 
         edits = partial(self._edits, pieces)
-        marked = pieces.rewrite_numbered(lambda at, text: () if is_blank(text) else edits(at, text))
+        marked = pieces.rewrite_by(
+            count(), lambda at, text: () if is_blank(text) else edits(at, text)
+        )
         return marked.hollowed(index for index, text in enumerate(pieces) if is_blank(text))
 
 

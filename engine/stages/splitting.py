@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 from typing import Literal
 
 from tokenloupe.engine.text.alignment import Span
@@ -29,6 +30,14 @@ def cut(
     MergedWithNext       a  -  -b
     Contiguous           a  --  b
     """
+    if behavior == "Isolated":
+        return pairwise(dict.fromkeys([0, *chain.from_iterable(matches), length]))
+    return _regrouped(length, matches, behavior, invert)
+
+
+def _regrouped(
+    length: int, matches: Iterable[Span], behavior: Behavior, invert: bool
+) -> Iterator[Span]:
     piece_start = 0
     previous = None
     for start, end, is_match in _stretches(length, matches, invert):

@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, compress, repeat, starmap
+from operator import and_, eq, lt, mul, not_, or_
+from struct import Struct
+
+from tokenloupe.engine.text.columns import pick, plus, where
 
 Span = tuple[int, int]
 
 # One row of four integers per character, in one flat array: a million characters cost 16 MB,
 # and a stretch that a step leaves alone is copied with one slice.
 ROW = 4
+_ROW_OF_BYTES = Struct(f"{ROW}i")
 
 
 @dataclass(frozen=True)
@@ -23,14 +30,26 @@ class Alignment:
 
     rows: array[int]  # offset start, offset end, span start, span end
     in_order: bool = True  # False once combining marks have changed places
+    is_identity: bool = False  # True while every character stands where it stood in the input
 
     @staticmethod
     def identity_rows(length: int, first_span: int = 0) -> array[int]:
-        positions = array("i", range(first_span + length + 1))
+        positions = array("i", list(range(first_span + length + 1)))
         rows = array("i", [0]) * (ROW * length)
         rows[0::ROW], rows[1::ROW] = positions[:length], positions[1 : length + 1]
         rows[2::ROW], rows[3::ROW] = positions[first_span:-1], positions[first_span + 1 :]
         return rows
+
+    @staticmethod
+    def token_rows(numbers: Sequence[int], lengths: Sequence[int]) -> array[int]:
+        """In decoding, each character's span is the number of its token."""
+        columns = repeat(0), repeat(0), numbers, plus(numbers, 1)
+        return array("i", b"".join(Alignment.repeated(columns, lengths)))
+
+    @staticmethod
+    def repeated(columns: Sequence[Iterable[int]], lengths: Iterable[int]) -> Iterator[bytes]:
+        """The rows of several strings, in each of which all characters have the same row."""
+        return map(mul, map(_ROW_OF_BYTES.pack, *columns), lengths)
 
     def offset(self, start: int, end: int) -> Span:
         """What the library reports for these characters: it looks only at the first and last."""
@@ -39,14 +58,55 @@ class Alignment:
     def span(self, start: int, end: int) -> Span:
         """The smallest range of the input that covers all that went into these characters."""
         rows, first, last = self.rows, ROW * start + 2, ROW * end - 2
-        if first == last or (
-            self.in_order and rows[first] < rows[first + 1] and rows[last] < rows[last + 1]
-        ):
-            return rows[first], rows[last + 1]
+        if self.in_order or first == last:
+            for low in range(first, last + 1, ROW):
+                if rows[low] < rows[low + 1]:
+                    while rows[last] == rows[last + 1]:
+                        last -= ROW
+                    return rows[low], rows[last + 1]
         sourced = [span for span in self.spans(start, end) if span[0] < span[1]]
         if not sourced:
             return rows[first], rows[first]
         return min(sourced)[0], max(span[1] for span in sourced)
+
+    def offset_columns(
+        self, starts: Sequence[int], ends: Sequence[int]
+    ) -> tuple[Sequence[int], Sequence[int]]:
+        """`offset`, for many ranges at once."""
+        if self.is_identity:
+            return starts, ends
+        return pick(self.rows[0::ROW], starts), pick(self.rows[1::ROW], plus(ends, -1))
+
+    def span_columns(
+        self, starts: Sequence[int], ends: Sequence[int]
+    ) -> tuple[list[int], list[int]]:
+        """`span`, for many ranges at once. Only those with a made-up end are searched."""
+        if self.is_identity:
+            return list(starts), list(ends)
+        lows, highs, lasts = self.rows[2::ROW], self.rows[3::ROW], plus(ends, -1)
+        span_starts, span_ends = list(pick(lows, starts)), list(pick(highs, lasts))
+        made_up = list(map(eq, span_starts, pick(highs, starts)))
+        if any(made_up):  # as the ▁ before each word is
+            seconds = plus(starts, map(and_, made_up, map(lt, starts, lasts)))
+            span_starts = list(pick(lows, seconds))
+            made_up = list(map(eq, span_starts, pick(highs, seconds)))
+        doubtful = map(or_, made_up, map(eq, pick(lows, lasts), span_ends))
+        for at in where(doubtful if self.in_order else map(lt, starts, lasts)):
+            span_starts[at], span_ends[at] = self.span(starts[at], ends[at])
+        return span_starts, span_ends
+
+    def sources(self, starts: Iterable[int], ends: Iterable[int]) -> list[int]:
+        """Each position of the input that went into one of these ranges, some more than once."""
+        places = list(chain.from_iterable(map(range, starts, ends)))
+        if self.is_identity:
+            return places
+        lows, highs = pick(self.rows[2::ROW], places), pick(self.rows[3::ROW], places)
+        is_single = list(map(eq, plus(lows, 1), highs))
+        others = set(compress(zip(lows, highs, strict=True), map(not_, is_single)))
+        return [*compress(lows, is_single), *chain.from_iterable(starmap(range, others))]
+
+    def span_starts(self, positions: Sequence[int]) -> Sequence[int]:
+        return pick(self.rows[2::ROW], positions) if positions else ()
 
     def spans(self, start: int, end: int) -> zip[Span]:
         """The span of each character in turn."""

@@ -8,8 +8,12 @@ panics, and there we give the plain result. Where the piece shrinks enough at it
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import compress
+from operator import lt
 
 from tokenloupe.engine.text.changes import Edit
+from tokenloupe.engine.text.columns import plus
 from tokenloupe.engine.text.pieces import Pieces
 
 Editor = Callable[[str], Iterable[Edit]]
@@ -18,8 +22,7 @@ Editor = Callable[[str], Iterable[Edit]]
 def rewrite_whole(pieces: Pieces, edit: Editor) -> Pieces:
     """For a normalizer."""
 
-    def edits(index: int, text: str) -> Iterable[Edit]:
-        blind = _blind_length(pieces, index)
+    def edits(blind: int, text: str) -> Iterable[Edit]:
         if not blind:
             return edit(text)
         planned = list(edit(text))
@@ -27,23 +30,31 @@ def rewrite_whole(pieces: Pieces, edit: Editor) -> Pieces:
             return planned
         return [Edit(0, 0, text[:blind], offsets_from=range(blind), lag=-blind), *planned]
 
-    return pieces.rewrite_numbered(edits)
+    return _rewrite(pieces, edit, edits)
 
 
 def rewrite_cut(pieces: Pieces, edit: Editor) -> Pieces:
     """For a pre-tokenizer. A piece that has no offset at all is written again after the result."""
 
-    def edits(index: int, text: str) -> Iterable[Edit]:
-        if _blind_length(pieces, index) < len(text):
+    def edits(blind: int, text: str) -> Iterable[Edit]:
+        if blind < len(text):
             return edit(text)
         return [*edit(text), Edit(len(text), len(text), text)]
 
-    return pieces.rewrite_numbered(edits)
+    return _rewrite(pieces, edit, edits)
+
+
+def _rewrite(pieces: Pieces, usual: Editor, blind: Callable[[int, str], Iterable[Edit]]) -> Pieces:
+    if pieces.has_offsets:
+        firsts = list(compress(pieces.starts, map(lt, pieces.starts, pieces.ends)))
+        if not all(map(lt, *pieces.alignment.offset_columns(firsts, plus(firsts, 1)))):
+            return pieces.rewrite_by(map(partial(_blind_length, pieces), range(len(pieces))), blind)
+    return pieces.rewrite(usual)
 
 
 def _blind_length(pieces: Pieces, index: int) -> int:
     start = position = pieces.starts[index]
-    while pieces.has_offsets and position < pieces.ends[index]:
+    while position < pieces.ends[index]:
         first, last = pieces.alignment.offset(position, position + 1)
         if first < last:
             break

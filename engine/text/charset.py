@@ -72,6 +72,9 @@ class CharSet:
     def _run(self) -> re.Pattern[str]:
         return re.compile(self.bracketed + "+")
 
+    def occurs_in(self, text: str) -> bool:
+        return self._one.search("".join(set(text))) is not None
+
     def each_in(self, text: str) -> Iterator[tuple[int, int]]:
         """The place of every member in `text`, one character at a time."""
         return map(re.Match.span, self._one.finditer(text))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
+from itertools import accumulate
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.changes import Edit
+from tokenloupe.engine.text.columns import where
 from tokenloupe.engine.text.graphemes import graphemes
 
 LONGEST_WHOLE_CLUSTER = 5  # in UTF-8 bytes; longer ones are looked up a character at a time
@@ -61,16 +63,15 @@ class CharsMap:
         return edits
 
     def _replacements(self, text: str) -> Iterator[tuple[int, int, str]]:
-        known: dict[str, list[tuple[int, int, str]]] = {}
-        position = 0
-        for cluster in graphemes(text):
-            found = known.get(cluster)
-            if found is None:
-                found = known[cluster] = self._replacements_in_cluster(cluster)
-            if found:
-                for start, end, new in found:
-                    yield position + start, position + end, new
-            position += len(cluster)
+        clusters = list(graphemes(text))
+        known = {each: self._replacements_in_cluster(each) for each in set(clusters)}
+        is_one_each = len(clusters) == len(text)
+        places = (
+            range(len(text)) if is_one_each else list(accumulate(map(len, clusters), initial=0))
+        )
+        for at in where(map(known.get, clusters)):
+            for start, end, new in known[clusters[at]]:
+                yield places[at] + start, places[at] + end, new
 
     def _replacements_in_cluster(self, cluster: str) -> list[tuple[int, int, str]]:
         # A key that matches only the start of a short cluster still replaces all of it.

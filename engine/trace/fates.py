@@ -6,11 +6,13 @@ from array import array
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.changes import ChangeLog
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
+from tokenloupe.engine.text.columns import pick, put, where
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.steps import ModelStep, Step, TextStep, TokenStep
 
@@ -64,12 +66,11 @@ class Fates:
             return []
         characters: dict[tuple[int, int], Counter[str]] = {}
         firsts = {}
-        for position, fate in enumerate(self._fates):
-            if fate >= UNKNOWN:
-                cause = self._responsible[position], fate
-                if cause not in firsts:
-                    firsts[cause], characters[cause] = position, Counter()
-                characters[cause][self._text[position]] += 1
+        for position in where(map(UNKNOWN.__le__, self._fates)):
+            cause = self._responsible[position], self._fates[position]
+            if cause not in firsts:
+                firsts[cause], characters[cause] = position, Counter()
+            characters[cause][self._text[position]] += 1
         return [
             Loss(FATES[fate], self._steps[number], lost.total(), tuple(lost), firsts[number, fate])
             for (number, fate), lost in sorted(characters.items())
@@ -77,6 +78,12 @@ class Fates:
 
     def _note_changes(self, number: int, log: ChangeLog, reach_model: bytearray) -> None:
         separates = log.from_cutting or self._steps[number].stage == "piece_normalizer"
+        if _is_uniform(log, separates):
+            positions = log.alignment.sources(log.starts, log.ends)
+            is_left = pick(reach_model, positions) if "" in log.new_texts else repeat(True)
+            put(self._fates, positions, map((SEPARATOR, CHANGED).__getitem__, is_left))
+            put(self._responsible, positions, repeat(number))
+            return
         for start, end, new_text in zip(log.starts, log.ends, log.new_texts, strict=True):
             for at, span in enumerate(log.alignment.spans(start, end), start):
                 for position in range(*span):
@@ -93,18 +100,17 @@ class Fates:
                     self._fates[position], self._responsible[position] = fate, number
 
     def _note_model(self, number: int, step: ModelStep) -> None:
-        alignment = step.before.alignment
-        for base, result in zip(step.before.starts, step.tokenizations, strict=True):
-            if result.unknown or result.dropped:
-                for fate, positions in ((UNKNOWN, result.unknown), (DROPPED, result.dropped)):
-                    for at in positions:
-                        self._mark(alignment.span(base + at, base + at + 1), fate, number)
+        words, span = step.tokenizations, step.before.alignment.span
+        losses = [*zip(words.unknown, repeat(UNKNOWN)), *zip(words.dropped, repeat(DROPPED))]
+        for at, fate in losses:
+            self._mark(span(at, at + 1), fate, number)
 
     def _note_lost_tokens(self, number: int, step: TokenStep, model: ModelStep) -> None:
-        if step.stage == "padding":
+        kept = [part.origins for part in step.after]
+        if step.stage == "padding" or all(part.origins in kept for part in step.before):
             return
         lost = {origin for part in step.before for origin in part.origins}
-        lost.difference_update(*(part.origins for part in step.after))
+        lost.difference_update(*kept)
         fate = TRUNCATED if step.stage == "truncation" else DROPPED
         for origin in lost:
             if origin is not None:
@@ -118,10 +124,15 @@ class Fates:
 
 def _covered(pieces: Pieces, length: int) -> bytearray:
     covered = bytearray(length)
-    for start, end, _ in pieces.bounds():
-        latest = None
-        for span in pieces.alignment.spans(start, end):
-            if span != latest:
-                covered[span[0] : span[1]] = b"\1" * (span[1] - span[0])
-                latest = span
+    put(covered, pieces.alignment.sources(pieces.starts, pieces.ends), repeat(1))
     return covered
+
+
+def _is_uniform(log: ChangeLog, separates: bool) -> bool:
+    """Whether it removes nothing, or only separators, so that all can be noted at once."""
+    if "" not in log.new_texts:
+        return True
+    if not separates or any(log.new_texts):
+        return False
+    removed = "".join(map(log.text.__getitem__, map(slice, log.starts, log.ends)))
+    return not removed.strip(WHITESPACE_CHARACTERS)

@@ -14,7 +14,7 @@ from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.changes import ChangeLog
 from tokenloupe.engine.text.pieces import PLAIN, Pieces
 from tokenloupe.engine.trace.encoding import Encoding
-from tokenloupe.engine.trace.tokens import Tokenization
+from tokenloupe.engine.trace.words import Words
 
 Stage = Literal[
     "added_tokens",
@@ -107,7 +107,7 @@ class TextStep(Step):
 @dataclass(frozen=True)
 class ModelStep(Step):
     before: Pieces = field(repr=False)
-    tokenizations: Sequence[Tokenization] = field(repr=False)  # one per pre-token
+    tokenizations: Words = field(repr=False)  # gives one per pre-token
     first_tokens: array[int] = field(repr=False)  # the number of each pre-token's first token
     after: tuple[Encoding, ...] = field(repr=False)  # one per text
     why_unknown: str = field(repr=False)
@@ -127,8 +127,8 @@ class ModelStep(Step):
 
     @cached_property
     def unknown_ids(self) -> frozenset[int]:
-        tokens = (token for result in self.tokenizations for token in result.tokens)
-        return frozenset(token.id for token in tokens if token.kind == "unknown")
+        results = (result for result in self.tokenizations.results)
+        return frozenset(t.id for result in results for t in result.tokens if t.kind == "unknown")
 
     def pre_token_of(self, origin: int) -> int:
         """The pre-token that the model's token number `origin` came from."""

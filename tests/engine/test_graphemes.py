@@ -6,7 +6,8 @@ from itertools import product
 import pytest
 
 from support.charsmap import precompiled
-from support.sweep import IS_LONG, LAYOUTS, assert_same_pieces, characters, edges_and_spread
+from support.length import IS_LONG
+from support.sweep import LAYOUTS, assert_same_pieces, characters, edges_and_spread
 from tokenloupe.engine.text.graphemes import CLASSES, graphemes
 from tokenloupe.scripts.freeze_graphemes import (
     ACUTE,

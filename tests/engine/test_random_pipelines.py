@@ -4,7 +4,6 @@ With TOKENLOUPE_LONG set, it compares many more, and reports how often each sett
 """
 
 import json
-import os
 from collections import Counter
 from functools import partial
 from itertools import count, islice
@@ -14,13 +13,13 @@ from hypothesis import HealthCheck, given, note, seed, settings
 from hypothesis import strategies as st
 
 from support.laws import assert_trace_is_sound
+from support.length import IS_LONG
 from support.oracle import Both, BothNew, outcome
 from support.pipelines import Generator, Layout2Generator
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.config import slots
 from tokenloupe.engine.errors import Refusal
 
-IS_LONG = bool(os.environ.get("TOKENLOUPE_LONG"))
 SLOTS = [each for each in vars(slots).values() if isinstance(each, slots.Slot)]
 TABLES = {"vocab", "merges", "single", "pair", "special_tokens", "precompiled_charsmap"}
 NOT_SETTINGS = {*TABLES, "type", "id", "cls", "sep", "pad_id", "pad_token", "max_length"}

@@ -7,7 +7,8 @@ from itertools import chain, product
 import pytest
 
 from support import configs as c
-from support.sweep import IS_LONG, LAYOUTS, assert_same_pieces, characters
+from support.length import IS_LONG
+from support.sweep import LAYOUTS, assert_same_pieces, characters
 from tokenloupe.engine.stages.normalizers import BertNormalizer, Nmt
 from tokenloupe.engine.stages.pre_tokenizers import GPT2_PATTERN
 from tokenloupe.engine.text.charset import WHITESPACE, CharSet

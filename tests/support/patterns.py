@@ -1,6 +1,5 @@
 """Random regular expressions, and a way to see where the library and the engine match them."""
 
-import os
 import re
 from collections import Counter
 from random import Random
@@ -12,7 +11,6 @@ from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.text.patterns import FancyRegex, Oniguruma, PartialOniguruma, Pattern
 from tokenloupe.scripts.new_library import BYTES_MODEL
 
-IS_LONG = bool(os.environ.get("TOKENLOUPE_LONG"))
 SYNTAXES = [Oniguruma, FancyRegex, PartialOniguruma]
 NAMES_IN_LAYOUT_2 = {FancyRegex: "fancy_regex", PartialOniguruma: "oniguruma"}
 

@@ -5,17 +5,16 @@ edge of the tables that concern it, and a spread between.
 """
 
 import json
-import os
 from itertools import islice
 
 import tokenizers
 
 from support import configs as c
+from support.length import IS_LONG
 from support.new_library import NewTokenizer
 from tokenloupe.engine import Tokenizer
 from tokenloupe.engine.text.charset import CharSet
 
-IS_LONG = bool(os.environ.get("TOKENLOUPE_LONG"))
 LAYOUTS = ["1.0", "2.0"]
 SCALARS = CharSet.parse("0-D7FF E000-10FFFF")
 SPREAD = {*range(0x180), *range(0, 0x32000, 251), *range(0, 0x110000, 9973), 0x10FFFF}

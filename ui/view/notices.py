@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
+from tokenloupe.engine.text.columns import where
 from tokenloupe.engine.text.visible import quoted
 from tokenloupe.engine.text.wording import count, listed
 from tokenloupe.engine.trace.fates import Fate, Loss
@@ -50,11 +51,10 @@ def _inserted_and_dropped(model: ModelStep) -> Iterator[Notice]:
     """A marker such as ▁ is no character of the input, but the model can lack it all the same."""
     pieces = model.before
     markers: dict[str, int] = {}
-    for base, result in zip(pieces.starts, model.tokenizations, strict=True):
-        for at in result.dropped:
-            start, end = pieces.alignment.span(base + at, base + at + 1)
-            if start == end:
-                markers.setdefault(pieces.text[base + at], start)
+    for at in model.tokenizations.dropped:
+        start, end = pieces.alignment.span(at, at + 1)
+        if start == end:
+            markers.setdefault(pieces.text[at], start)
     if markers:
         subject = f"The inserted {_named(markers)} {_was(len(markers))}"
         text = f"{subject} dropped: {model.why_dropped}."
@@ -63,16 +63,14 @@ def _inserted_and_dropped(model: ModelStep) -> Iterator[Notice]:
 
 def _unknown_tokens(trace: Trace, model: ModelStep) -> Iterator[Notice]:
     kinds = chain.from_iterable(text.kinds for text in model.after)
-    origins = [origin for origin, kind in enumerate(kinds) if kind == "unknown"]
+    origins = where(map("unknown".__eq__, kinds))
     if not origins:
         return
     sources: dict[str, None] = {}  # each once, in order
     for origin in origins:
         source = trace.joined_text[slice(*model.span_of(origin))]
         if not source:  # an inserted marker
-            index = model.pre_token_of(origin)
-            token = model.tokenizations[index].tokens[origin - model.first_tokens[index]]
-            source = model.before[index][token.start : token.end]
+            source = model.tokenizations.surface(origin)
         sources[source] = None
     reason = model.why_unknown
     if model.type == "WordPiece" and len(sources) == 1:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from operator import ne
 from typing import Any
 
 from tokenloupe.engine.text.alignment import Span
@@ -106,7 +107,7 @@ def _culprit(trace: Trace, failure: StepError) -> list[Lane]:
 
 
 def _ids_row(trace: Trace, encoding: Encoding, drawer: TokenDrawer) -> Row:
-    differing = sum(map(tuple.__ne__, encoding.offsets, encoding.spans))
+    differing = sum(map(ne, encoding.offsets, encoding.spans))
     effect = count(len(encoding), "token")
     if differing:
         effect += f", {differing:,} with offsets that are not the true span"

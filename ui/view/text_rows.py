@@ -55,7 +55,10 @@ def input_row(trace: Trace, window: Window) -> Row:
 
 
 def text_row(trace: Trace, step: TextStep, window: Window, *, in_bytes: bool) -> Row:
-    drawer = _Drawer(step, window, in_bytes=in_bytes, is_last=step.after is trace.pre_tokens)
+    last = [each for each in trace.steps if isinstance(each, TextStep) and each.stage != "decoder"][
+        -1
+    ]
+    drawer = _Drawer(step, window, in_bytes=in_bytes, is_last=step is last)
     groups = list(drawer.groups(boxed=step.stage == "pre_tokenizer"))
     lanes = lane_per_text("text", groups, second_text_at(trace))
     return step_row(step.label, lanes, _effects(step)) | {"examples": drawer.examples()}

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from itertools import compress, groupby, islice, repeat
+from operator import is_not, ne
 
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.visible import quoted
@@ -34,9 +36,16 @@ class TokenDrawer:
     def __init__(self, trace: Trace, model: ModelStep, window: Window) -> None:
         self._trace, self._model, self._window = trace, model, window
         self._wanted = window.among(model.token_count, lambda origin: model.span_of(origin)[0])
+        self._characters = window.characters(model.before)
+        self._latest: tuple[Sequence[int | None], list[int]] = [], []
 
     def shown(self, encoding: Encoding) -> list[int]:
-        return tokens_shown(encoding.origins, self._wanted, self._window)
+        if self._latest[0] != encoding.origins:  # most steps leave the tokens where they are
+            self._latest = (
+                encoding.origins,
+                tokens_shown(encoding.origins, self._wanted, self._window),
+            )
+        return self._latest[1]
 
     def span(self, encoding: Encoding, index: int) -> Span:
         origin = encoding.origins[index]
@@ -99,10 +108,11 @@ class TokenDrawer:
         first, stop = model.first_tokens[index : index + 2]
         origins = range(max(first, self._wanted.start), min(stop, self._wanted.stop))
         cells = [self.cell(encoding, origin - shift) for origin in origins[: MOST_CELLS + 1]]
-        if dropped := model.tokenizations[index].dropped:
-            shown, base = self._window.characters(pieces), pieces.starts[index]
-            note = f"Dropped: {model.why_dropped}"
-            for at in islice((base + at for at in dropped if base + at in shown), MOST_CELLS):
+        if dropped := model.tokenizations.dropped:
+            shown, note = self._characters, f"Dropped: {model.why_dropped}"
+            edges = max(pieces.starts[index], shown.start), min(pieces.ends[index], shown.stop)
+            first, stop = (bisect_left(dropped, edge) for edge in edges)
+            for at in dropped[first : min(stop, first + MOST_CELLS)]:
                 text, span = pieces.text[at], pieces.alignment.span(at, at + 1)
                 cells.append(
                     token_cell(text, span, self._trace.byte_level, mark="dropped", note=note)
@@ -150,15 +160,19 @@ def _effects(before: Encoding, after: Encoding) -> Iterator[str]:
     if added:
         yield f"{count(added, 'token')} added"
     old, new = _from_text(before), _from_text(after)
-    if [before.origins[at] for at in old] != [after.origins[at] for at in new]:
+
+    def changed(column: str) -> int:
+        ours, theirs = compress(getattr(before, column), old), compress(getattr(after, column), new)
+        return sum(map(ne, ours, theirs))
+
+    if sum(old) != sum(new) or changed("origins"):
         yield "the texts rearranged"
         return
-    pairs = list(zip(old, new, strict=True))
-    if moved := sum(before.offsets[a] != after.offsets[b] for a, b in pairs):
+    if moved := changed("offsets"):
         yield f"{count(moved, 'offset')} trimmed"
-    if retyped := sum(before.type_ids[a] != after.type_ids[b] for a, b in pairs):
+    if retyped := changed("type_ids"):
         yield f"{count(retyped, 'type ID')} changed"
 
 
-def _from_text(encoding: Encoding) -> Sequence[int]:
-    return [index for index, origin in enumerate(encoding.origins) if origin is not None]
+def _from_text(encoding: Encoding) -> Sequence[bool]:
+    return list(map(is_not, encoding.origins, repeat(None)))

@@ -11,13 +11,15 @@ import random
 from array import array
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from heapq import heapify, heappop, heappush
 from itertools import accumulate, pairwise
-from typing import Literal
+from typing import Literal, cast
 
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.stages.models import shortcuts
 from tokenloupe.engine.stages.models.model import Model
 from tokenloupe.engine.stages.models.vocabulary import MergeTable
 from tokenloupe.engine.text.alignment import Span
@@ -25,6 +27,7 @@ from tokenloupe.engine.trace.tokens import Kind, StrayBytes, Token, Tokenization
 from tokenloupe.engine.trace.work import BpeWork, Merge
 
 MERGED_AWAY = -1
+LONGEST_SCANNED = 64  # symbols; past this, the queue is quicker
 
 
 @dataclass
@@ -78,6 +81,8 @@ class BPE(Model):
     def tokenize(self, text: str) -> Tokenization:
         if whole := self._whole(text):
             return Tokenization([whole])
+        if self._is_plain and None not in (letters := list(map(self.vocab.ids.get, text))):
+            return self._spelled(self.merged(cast("list[int]", letters)))
         symbols = self._symbols(text, 0, len(text))
         ids = list(symbols.ids)
         deque(self._merge(ids, seed=text), maxlen=0)
@@ -90,8 +95,35 @@ class BPE(Model):
 
     def merged(self, ids: list[int]) -> list[int]:
         """What these symbols merge into."""
+        if self._is_plain and len(ids) <= LONGEST_SCANNED:
+            return shortcuts.merge_by_scanning(ids, self.merges)
         deque(self._merge(ids, seed=""), maxlen=0)
         return [token_id for token_id in ids if token_id != MERGED_AWAY]
+
+    @cached_property
+    def _is_plain(self) -> bool:
+        """Whether each token is just its characters, joined. That allows a few short cuts."""
+        options = self.dropout, self.continuing_subword_prefix, self.end_of_word_suffix
+        return not any(options) and len(self.vocab.tokens) == len(self.vocab.ids)
+
+    @property
+    def has_words(self) -> bool:
+        return self._is_plain and not self.ignore_merges
+
+    def words(self, text: str) -> Iterable[Span]:
+        missing = (
+            () if self.unk_token is not None else [c for c in set(text) if c not in self.vocab.ids]
+        )
+        if not all(self.byte_fallback and self.vocab.byte_ids(each) for each in missing):
+            return super().words(text)  # a dropped character shifts all the offsets after it
+        return shortcuts.words(text, self.vocab)
+
+    def _spelled(self, ids: Sequence[int]) -> Tokenization:
+        tokens, start = [], 0
+        for token_id in ids:
+            text = self.vocab.tokens[token_id]
+            tokens.append(Token(token_id, text, start, start := start + len(text)))
+        return Tokenization(tokens)
 
     def _whole(self, text: str) -> Token | None:
         if self.ignore_merges and not self.dropout and text in self.vocab.ids:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.stages.models.vocabulary import Vocabulary
+from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.visible import quoted
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 from tokenloupe.engine.trace.work import Work
@@ -19,6 +21,14 @@ class Model(Component):
 
     @abstractmethod
     def tokenize(self, text: str) -> Tokenization: ...
+
+    @property
+    def has_words(self) -> bool:
+        return False
+
+    def words(self, text: str) -> Iterable[Span]:
+        """Parts that no token reaches out of, so that each can be tokenized by itself."""
+        return [(0, len(text))]
 
     @abstractmethod
     def explain(self, text: str, start: int, end: int) -> Work:

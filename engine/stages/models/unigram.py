@@ -6,7 +6,6 @@ A score is a log probability, so a spelling's score is the sum of its entries' s
 
 from __future__ import annotations
 
-from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
@@ -49,37 +48,53 @@ class Unigram(Model):
     def tokenize(self, text: str) -> Tokenization:
         return self._spell(text, self._best_path(text))
 
-    def _edges_from(self, text: str, start: int) -> Iterator[Edge]:
-        """The entries that fit at `start`, and an unknown step if no single character does."""
+    def _fitting(self, text: str, start: int) -> list[tuple[int, int | None]]:
+        """The end and ID of each entry that fits, and an unknown step if no single letter does."""
+        find, room = self.vocab.ids.get, len(text) - start
+        steps: list[tuple[int, int | None]] = []
         for length in self.vocab.lengths:
-            if start + length > len(text):
+            if length > room:
                 break
-            token_id = self.vocab.ids.get(text[start : start + length])
-            if token_id is not None:
-                yield Edge(start, start + length, token_id, self.vocab.scores[token_id])
-        if text[start] not in self.vocab.ids:
-            yield Edge(start, start + 1, None, self.vocab.lowest_score - UNKNOWN_PENALTY)
+            if (token_id := find(text[start : (end := start + length)])) is not None:
+                steps.append((end, token_id))
+        if not steps or steps[0][0] > start + 1:
+            steps.append((start + 1, None))
+        return steps
+
+    def _edge(self, start: int, end: int, token_id: int | None) -> Edge:
+        score = self._unknown_score if token_id is None else self.vocab.scores[token_id]
+        return Edge(start, end, token_id, score)
+
+    @property
+    def _unknown_score(self) -> float:
+        return self.vocab.lowest_score - UNKNOWN_PENALTY
 
     def _best_path(self, text: str) -> list[Edge]:
         """Viterbi's algorithm: the best way to a place extends the best way to an earlier one."""
-        totals = array("d", [0.0]) * (len(text) + 1)
-        came_from = array("i", [-1]) * (len(text) + 1)
+        totals = [0.0] * (len(text) + 1)
+        last_steps: list[tuple[int, int, int | None] | None] = [None] * (len(text) + 1)
+        scores = self.vocab.scores
         for start in range(len(text)):
-            for _, end, token_id, score in self._edges_from(text, start):
-                total = totals[start] + score
+            so_far = totals[start]
+            for end, token_id in self._fitting(text, start):
+                total = so_far + (self._unknown_score if token_id is None else scores[token_id])
                 # On a tie the edge found first stays, which is the longer one.
-                if came_from[end] < 0 or total > totals[end]:
+                if total > totals[end] or last_steps[end] is None:
                     if token_id is None and self.unk_id is None:
                         raise self._no_unknown_id(text[start])
-                    totals[end], came_from[end] = total, start
+                    totals[end], last_steps[end] = total, (start, end, token_id)
         path, end = [], len(text)
-        while end:
-            start = came_from[end]
-            path.append(next(edge for edge in self._edges_from(text, start) if edge.end == end))
-            end = start
+        while step := last_steps[end]:
+            path.append(self._edge(*step))
+            end = step[0]
         return path[::-1]
 
     def _spell(self, text: str, path: Sequence[Edge]) -> Tokenization:
+        known = [
+            Token(n, text[a:b], a, b) for a, b, n, _ in path if n is not None and n != self.unk_id
+        ]
+        if len(known) == len(path):
+            return Tokenization(known)
         tokens: list[Token] = []
         reported: list[Span] = []
         unknown: list[int] = []
@@ -125,10 +140,10 @@ class Unigram(Model):
         spelled = self._spell(text, whole_path).tokens
         tokens = tuple(token for token in spelled if start <= token.start < end)
         edges = tuple(
-            edge
+            self._edge(at, *step)
             for at in range(start, end)
-            for edge in self._edges_from(text, at)
-            if edge.end <= end
+            for step in self._fitting(text, at)
+            if step[0] <= end
         )
         others = [path for path in _top_paths(edges, start, end) if path.edges != best]
         return UnigramWork(text, start, end, tokens, edges, _path(best), tuple(others[:RUNNERS_UP]))

@@ -15,6 +15,7 @@ class Vocabulary:
     def __init__(self, ids: Mapping[str, int]) -> None:
         self.ids = ids
         self.entry_count = len(ids)
+        self._before: dict[str, frozenset[str]] = {}
 
     @cached_property
     def tokens(self) -> Mapping[int, str]:
@@ -32,6 +33,13 @@ class Vocabulary:
             return self
         strays = {new: self.ids[old] for old in self.ids if (new := respelled(old)) != old}
         return Vocabulary(strays | {t: n for t, n in self.ids.items() if respelled(t) == t})
+
+    def characters_before(self, mark: str) -> frozenset[str]:
+        """All that may stand right before `mark` inside an entry."""
+        if mark not in self._before:
+            parts = "\0".join(self.ids).split(mark)[:-1]
+            self._before[mark] = frozenset(part[-1:] or mark for part in parts)
+        return self._before[mark]
 
     def byte_ids(self, text: str) -> list[int] | None:
         """The `<0xNN>` entry for each UTF-8 byte of `text`, or None if one is missing."""

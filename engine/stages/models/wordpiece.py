@@ -30,6 +30,8 @@ class WordPiece(Model):
         )
 
     def tokenize(self, text: str) -> Tokenization:
+        if text in self.vocab.ids and not self._too_long(text):  # the first attempt, made quickly
+            return Tokenization([Token(self.vocab.ids[text], text, 0, len(text))])
         return self._result(text, self._attempts(text))
 
     def explain(self, text: str, start: int, end: int) -> WordPieceWork:

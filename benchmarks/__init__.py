@@ -1,0 +1,1 @@
+"""Measures Tokenloupe beside the library. docs/speed.md has the method."""

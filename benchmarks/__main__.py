@@ -1,0 +1,34 @@
+"""Prints each measure with its ratio, as a Markdown table."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download
+
+from tokenloupe.benchmarks import engine_speed, report
+
+HUB_IDS = ["openai-community/gpt2", "google-bert/bert-base-uncased", "FacebookAI/xlm-roberta-base"]
+PARTS = {"engine": engine_speed.rows}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path, help="more tokenizer.json files")
+    parser.add_argument("--only", choices=PARTS, action="append", help="run just this part")
+    parser.add_argument("--rounds", type=int, default=3, help="runs to take the best of")
+    arguments = parser.parse_args()
+    files = {repo.split("/")[1]: Path(hf_hub_download(repo, "tokenizer.json")) for repo in HUB_IDS}
+    for path in map(Path.absolute, arguments.files):
+        if not path.is_file():
+            parser.error(f"{path} is not a file")
+        files[path.parent.name if path.stem == "tokenizer" else path.stem] = path
+    print(report.HEADING)
+    for part in arguments.only or PARTS:
+        for row in PARTS[part](files, arguments.rounds):
+            print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()

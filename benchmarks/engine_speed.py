@@ -1,0 +1,92 @@
+"""The engine beside the library: encoding, loading, tracing, and how the cost grows."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from statistics import geometric_mean
+
+from tokenloupe.benchmarks import texts
+from tokenloupe.benchmarks.report import Row
+from tokenloupe.scripts import new_library
+
+Figures = dict[str, float]
+Files = Mapping[str, Path]
+
+WORKER = Path(__file__).with_name("worker.py")
+LARGE_FILE_BYTES = 9_000_000
+PYTHONS = {
+    "ours": Path(sys.executable),
+    "0.23.3": Path(sys.executable),
+    "1.0.0": new_library.PYTHON,
+}
+
+
+def rows(files: Files, rounds: int) -> Iterator[Row]:
+    for kind in texts.KINDS:
+        tasks = [("encode", side) for side in PYTHONS] + [("trace", "ours")] * (kind == "prose")
+        results = {name: _best(tasks, path, kind, rounds) for name, path in files.items()}
+        yield from _encoding(kind, results)
+        if kind == "prose":
+            yield from _loading({n: results[n] for n in files if _is_large(files[n])})
+            for name, each in results.items():
+                seconds, encode = each["trace", "ours"]["trace"], each["encode", "ours"]["encode"]
+                yield Row("Trace and first window, to our encode", name, seconds, encode, "s", 3)
+    for name, path in files.items():
+        figures = _run("growth", "ours", path, "prose")
+        for text, target in (("prose", 15), ("word", 25)):
+            for cost, unit in (("time", "s"), ("memory", "MB")):
+                long, short = (figures[f"{text} {cost} {size}"] for size in ("long", "short"))
+                yield Row(f"Ten times the {text}: {cost}", name, long, short, unit, target)
+
+
+Results = Mapping[str, Mapping[tuple[str, str], Figures]]
+
+
+def _encoding(kind: str, results: Results) -> Iterator[Row]:
+    measure, is_held = f"Encode {kind}, to 0.23.3", kind == "prose"
+    times = []
+    for name, each in results.items():
+        ours, old, new = (each["encode", side] for side in PYTHONS)
+        if ours["digest"] != old["digest"]:
+            raise SystemExit(f"On {name}, our IDs or offsets for the {kind} are not the library's.")
+        times.append((ours["encode"], old["encode"]))
+        note = f"1.0.0: {new['encode']:.2f} s" if new else "1.0.0 refuses it"
+        yield Row(measure, name, *times[-1], "s", 2 if is_held else None, note)
+    ours_mean, old_mean = map(geometric_mean, zip(*times, strict=True))
+    yield Row(measure, "geometric mean", ours_mean, old_mean, "s", 1 if is_held else None)
+
+
+def _loading(results: Results) -> Iterator[Row]:
+    for key, title, unit in (("load", "Time", "s"), ("memory", "Peak memory", "MB")):
+        for name, each in results.items():
+            ours, old, new = (each["encode", side].get(key, 0) for side in PYTHONS)
+            note = f"1.0.0: {new:.2f} {unit}" if new else "1.0.0 refuses it"
+            yield Row(f"{title} to the first token, to 0.23.3", name, ours, old, unit, 1.5, note)
+
+
+def _is_large(file: Path) -> bool:
+    return file.stat().st_size >= LARGE_FILE_BYTES
+
+
+def _best(
+    tasks: list[tuple[str, str]], file: Path, kind: str, rounds: int
+) -> dict[tuple[str, str], Figures]:
+    """The sides take turns, so that a busy moment on the machine does not fall on one alone."""
+    turns = [{task: _run(*task, file, kind) for task in tasks} for _ in range(rounds)]
+    return {
+        task: {key: min(turn[task][key] for turn in turns) for key in turns[0][task]}
+        for task in tasks
+    }
+
+
+def _run(task: str, side: str, file: Path, kind: str) -> Figures:
+    command = [PYTHONS[side], "-P", WORKER, task, side, file, texts.path_of(kind)]
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+    if done.returncode and side != "1.0.0":
+        raise SystemExit(f"{side} failed on {file}:\n{done.stderr}")
+    figures: Figures = json.loads(done.stdout) if not done.returncode else {}
+    return figures

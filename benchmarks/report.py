@@ -1,0 +1,25 @@
+"""One line of the benchmark's table."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+HEADING = "| Measure | File | Measured | Against | Ratio | Target | Note |\n" + "|---" * 7 + "|"
+
+
+class Row(NamedTuple):
+    measure: str
+    subject: str
+    measured: float
+    against: float
+    unit: str
+    target: float | None  # the highest ratio that is wanted
+    note: str = ""
+
+    def __str__(self) -> str:
+        ratio = self.measured / self.against
+        verdict = "" if self.target is None or ratio <= self.target else ", **missed**"
+        target = "" if self.target is None else f"{self.target:g}{verdict}"
+        amounts = (f"{each:.3g} {self.unit}" for each in (self.measured, self.against))
+        cells = [self.measure, self.subject, *amounts, f"{ratio:.2f}", target, self.note]
+        return f"| {' | '.join(cells)} |"

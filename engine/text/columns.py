@@ -1,0 +1,48 @@
+"""Whole columns at a time. These loops run in C, ten times as fast as a `for` in Python."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, MutableSequence, Sequence
+from itertools import accumulate, chain, compress, count, repeat
+from operator import add, itemgetter, mul
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def pick(column: Sequence[T], indexes: Sequence[int]) -> Sequence[T]:
+    """`pick("abc", [2, 0])` is c, a."""
+    picked: Sequence[T] = (
+        itemgetter(*indexes)(column) if len(indexes) > 1 else [column[at] for at in indexes]
+    )
+    return picked
+
+
+def put(column: MutableSequence[T], indexes: Iterable[int], values: Iterable[T]) -> None:
+    deque(map(column.__setitem__, indexes, values), maxlen=0)
+
+
+def where(conditions: Iterable[object]) -> list[int]:
+    """The indexes of the true ones."""
+    return list(compress(count(), conditions))
+
+
+def field(rows: Iterable[Sequence[Any]], number: int) -> list[Any]:
+    return list(map(itemgetter(number), rows))
+
+
+def plus(column: Iterable[int], other: Iterable[int] | int) -> list[int]:
+    return list(map(add, column, repeat(other) if isinstance(other, int) else other))
+
+
+def places_of(character: str, text: str) -> list[int]:
+    return list(accumulate(plus(map(len, text.split(character)), 1), initial=-1))[1:-1]
+
+
+def flattened(groups: Sequence[Sequence[T]]) -> tuple[list[T], list[int]]:
+    """All the members, and the number of each one's group: ab, c gives a, b, c and 0, 0, 1."""
+    members = list(chain.from_iterable(groups))
+    if len(groups) == 1:
+        return members, [0] * len(members)
+    return members, list(chain.from_iterable(map(mul, zip(count()), map(len, groups))))

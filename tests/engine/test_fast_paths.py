@@ -1,0 +1,134 @@
+"""Every short cut gives what the plain code gives: the same trace, and the same picture of it."""
+
+import gc
+import json
+import random
+from collections import Counter
+from contextlib import contextmanager
+
+import pytest
+
+from support import configs
+from support.length import IS_LONG
+from support.pipelines import Generator, Layout2Generator
+from support.texts import mixed_cases
+from tokenloupe.engine import Tokenizer, TokenizerError
+from tokenloupe.engine.config import merges
+from tokenloupe.engine.stages.models import BPE, running, shortcuts
+from tokenloupe.engine.text import bulk
+from tokenloupe.engine.text.alignment import Alignment
+from tokenloupe.engine.trace import fates
+from tokenloupe.ui.view.page import trace_view
+
+SHORT_CUTS = [
+    (bulk, "placed"),
+    (bulk, "rewritten"),
+    (shortcuts, "words"),
+    (shortcuts, "merge_by_scanning"),
+]
+
+
+def one_by_one(method):
+    def columns(alignment, starts, ends):
+        pairs = [method(alignment, *each) for each in zip(starts, ends, strict=True)]
+        return [low for low, _ in pairs], [high for _, high in pairs]
+
+    return columns
+
+
+@contextmanager
+def plain_paths():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bulk, "LONGEST_TEXT", 0)
+        patch.setattr(BPE, "_is_plain", False)
+        patch.setattr(merges, "_all_at_once", lambda *_: None)
+        patch.setattr(fates, "_is_uniform", lambda *_: False)
+        patch.setattr(Alignment, "is_identity", property(lambda _: False, lambda *_: None))
+        patch.setattr(Alignment, "span_columns", one_by_one(Alignment.span))
+        patch.setattr(Alignment, "offset_columns", one_by_one(Alignment.offset))
+        for module, name in SHORT_CUTS:
+            patch.delattr(module, name)
+        yield
+
+
+@pytest.fixture
+def taken(monkeypatch):
+    """How often each short cut was taken, so that the comparison cannot be an empty one."""
+    counts = Counter()
+    monkeypatch.setattr(running, "LONG_PRE_TOKEN", 0)
+    for module, name in SHORT_CUTS:
+
+        def counted(*arguments, name=name, real=getattr(module, name)):  # noqa: B008
+            counts[name] += 1
+            return real(*arguments)
+
+        monkeypatch.setattr(module, name, counted)
+    return counts
+
+
+def all_about(source, cases):
+    tokenizer = Tokenizer.from_str(source)
+    for arguments in cases:
+        trace = tokenizer.trace(*arguments)
+        yield trace.to_dict()
+        yield [trace.fates.at(at)[0] for at in range(len(trace.joined_text))]
+        yield trace_view(trace)
+        if trace.model_step:
+            yield [
+                (r.tokens, list(r.unknown), list(r.dropped)) for r in trace.model_step.tokenizations
+            ]
+
+
+def assert_same_both_ways(source, cases):
+    fast = list(all_about(source, cases))
+    with plain_paths():
+        for ours, plain in zip(fast, all_about(source, cases), strict=True):
+            assert ours == plain, source
+
+
+@pytest.mark.parametrize("generator", [Generator, Layout2Generator])
+def test_on_random_pipelines(generator, taken):
+    for seed in range(5000 if IS_LONG else 400):
+        making = generator(random.Random(seed))
+        source = json.dumps(making.config())
+        try:
+            Tokenizer.from_str(source)
+        except TokenizerError:
+            continue
+        assert_same_both_ways(
+            source, [making.arguments(), (" ".join(making.text() for _ in "abc"),)]
+        )
+    assert all(taken[name] > 20 for _, name in SHORT_CUTS), taken
+
+
+@pytest.mark.parametrize("path", sorted(configs.SAMPLES.glob("*.json")), ids=lambda path: path.stem)
+def test_on_the_samples(path, taken):
+    assert_same_both_ways(path.read_text(encoding="utf-8"), list(mixed_cases(30)))
+    assert taken["rewritten"] or taken["placed"]
+
+
+@pytest.mark.parametrize(
+    ("entries", "expected"),
+    [
+        (["a", "b", "▁"], ["a", "▁b", "▁", "▁c▁a"]),  # what c becomes is not known here
+        (["a", "b", "c", "▁", "▁▁"], ["a", "▁b", "▁▁c", "▁a"]),
+        (["a", "b", "c", "▁", "a▁b"], ["a▁b", "▁", "▁c", "▁a"]),
+        (["a", "b", "c"], ["a▁b▁▁c▁a"]),
+    ],
+)
+def test_a_long_pre_token_is_cut_only_where_no_entry_could_reach_across(entries, expected):
+    vocabulary = merges.Vocabulary({entry: number for number, entry in enumerate(entries)})
+    text = "a▁b▁▁c▁a"
+    assert [text[start:end] for start, end in shortcuts.words(text, vocabulary)] == expected
+
+
+@pytest.mark.parametrize("was_on", [True, False])
+def test_the_collector_is_left_as_it_was_found(was_on):
+    (gc.enable if was_on else gc.disable)()
+    try:
+        Tokenizer.from_file(configs.SAMPLES / "code-bpe.json").trace("hello")
+        with pytest.raises(TokenizerError):
+            Tokenizer.from_str("{")
+        assert gc.isenabled() == was_on
+    finally:
+        gc.enable()
