@@ -47,6 +47,9 @@ def _app(words: Sequence[str]) -> int:
     )
     parser.add_argument("file", metavar="FILE", nargs="?", help=FILE_HELP)
     parser.add_argument("second", metavar="FILE", nargs="?", help="another, to compare it with")
+    parser.add_argument(
+        "--sample", metavar="FILE", action="append", default=[], help="offer it to every visitor; can be repeated"
+    )
     parser.add_argument("--port", metavar="N", type=_port, help="default: 8501, or the next free")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser tab")
     parser.add_argument(
@@ -81,7 +84,9 @@ def _trace(words: Sequence[str]) -> int:
     parser.add_argument("--pair", metavar="TEXT", help="a second text")
     parser.add_argument("--no-special-tokens", action="store_true", help="add none")
     parser.add_argument("--explain", action="store_true", help="also print the model's work")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print JSON")
+    form.add_argument("--html", action="store_true", help="print a page that works offline")
     options = parser.read(words)
     if (options.text is None) == (options.text_file is None):
         parser.error("give either TEXT or --text-file")

@@ -22,11 +22,11 @@ def _load(name: str) -> launch.Named:
     return launch.Named(name, Tokenizer.from_bytes(sources.locate(name).read()))
 
 
-def _load_side(letter: str, name: str) -> launch.Named:
+def _load_as(title: str, name: str) -> launch.Named:
     try:
         return _load(name)
     except TokenizerError as error:
-        problems = [Remark("", f"{letter}: {problem}") for problem in error.problems]
+        problems = [Remark("", f"{title}: {problem}") for problem in error.problems]
         raise TokenizerError.of(problems) from None
 
 
@@ -35,8 +35,10 @@ def serve(options: Namespace) -> int:
     if options.second is None:
         named = [] if options.file is None else [_load(options.file)]
     else:
-        named = [_load_side("A", options.file), _load_side("B", options.second)]
-    launch.settings = launch.Settings(not options.hosted, *named)
+        named = [_load_as("A", options.file), _load_as("B", options.second)]
+    samples = (*named, *(_load_as(quoted(name, 200), name) for name in options.sample))
+    first, second = [*named, None, None][:2]
+    launch.settings = launch.Settings(not options.hosted, first, second, samples)
     if options.hosted and not options.address:
         print("Only this machine can connect. To let others in: --address 0.0.0.0", file=sys.stderr)
 

@@ -32,6 +32,11 @@ def print_trace(options: Namespace) -> int:
     if options.json:
         notes = {"notes": [asdict(note) for note in tokenizer.notes]}
         print(json.dumps(trace.to_dict(explain=options.explain) | notes))
+    elif options.html:
+        from tokenloupe.ui.view.export import as_html  # late, for it imports pandas
+
+        page = as_html(trace, sources.short_name(options.file), overview(tokenizer))
+        sys.stdout.buffer.write(page.encode())
     else:
         _print_for_terminal(tokenizer, trace, explain=options.explain)
     return int(trace.decoded is None)

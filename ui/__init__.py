@@ -1,1 +1,5 @@
-"""The Streamlit widgets, and the view models and browser code that draw a trace."""
+"""The app's widgets, and the code that draws a trace. Only `show` is public."""
+
+from tokenloupe.ui.notebook import show
+
+__all__ = ["show"]

@@ -23,6 +23,7 @@ class Settings:
     is_local: bool = False  # whether a visitor may use this machine's files and Hub login
     first: Named | None = None
     second: Named | None = None  # to compare it with
+    samples: tuple[Named, ...] = ()  # offered to every visitor; those two are among them
 
 
 settings = Settings()

@@ -6,22 +6,21 @@ import hashlib
 from collections.abc import Callable
 from pathlib import Path
 from threading import Condition
+from typing import cast
 
 from cachetools import LRUCache, cached
 
-from tokenloupe.engine import TokenizerError
+from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.analysis.candidate import Candidate
 from tokenloupe.engine.config.hub import OnHub
-from tokenloupe.engine.config.sources import OnDisk, Origin, locate
+from tokenloupe.engine.config.sources import OnDisk, Origin, locate, short_name
 from tokenloupe.engine.limits import OUT_OF_MEMORY
 from tokenloupe.ui import launch
 from tokenloupe.ui.downloads import Download
 from tokenloupe.ui.edits import Edits
 from tokenloupe.ui.opened import Failure, Loaded, Source
-from tokenloupe.ui.samples import SAMPLES
+from tokenloupe.ui.samples import SAMPLES, START_TEXT, offered
 from tokenloupe.ui.workspace import Workspace
-
-START_TEXT = "Hello, world! Tokenizers aren't always 100% obvious: naïve café 😀"
 
 # Counted in the files' bytes. A loaded tokenizer takes about ten times as many.
 CACHE_BYTES = 64 * 2**20
@@ -47,13 +46,17 @@ def load_named(workspace: Workspace, named: launch.Named) -> None:
         workspace.source, workspace.path = "Path", file
         load(workspace, "Path")
     else:  # neither where the file is nor what lies beside it is a visitor's business
-        workspace.loaded, workspace.sample = Loaded(_short_name(file), None, None, edits), None
+        workspace.loaded, workspace.sample = Loaded(short_name(file), None, None, edits), None
 
 
 def load(workspace: Workspace, source: Source) -> None:
     if source == "Sample" and workspace.sample:
-        sample = SAMPLES[workspace.sample]
-        _open(workspace, sample.title, source, sample.path.read_bytes)
+        sample = offered()[workspace.sample]
+        if sample.tokenizer:
+            edits = Edits.none(Candidate.of(sample.tokenizer))
+            workspace.open(Loaded(sample.title, source, None, edits))
+        else:
+            _open(workspace, sample.title, source, sample.path.read_bytes)
         workspace.use_example(sample)
     elif source == "Upload" and (upload := workspace.upload):
         _open(workspace, upload.name, source, lambda: upload.data)
@@ -66,7 +69,7 @@ def load(workspace: Workspace, source: Source) -> None:
         _open(workspace, "Pasted JSON", source, lambda: pasted)
     elif source == "Path" and launch.settings.is_local and (path := _unquoted(workspace.path)):
         on_disk = OnDisk(path)
-        _open(workspace, _short_name(path), source, on_disk.read, on_disk)
+        _open(workspace, short_name(path), source, on_disk.read, on_disk)
 
 
 def _download(workspace: Workspace, origin: OnHub) -> Download:
@@ -84,8 +87,8 @@ def _unquoted(path: str) -> str:
     return path[1:-1] if len(path) > 1 and path[0] == path[-1] in "\"'" else path
 
 
-def _short_name(path: str) -> str:
-    return Path(path).name or path
+def bundled(name: str) -> Tokenizer:
+    return cast(Tokenizer, _parse(SAMPLES[name].path.read_bytes())[0].tokenizer)
 
 
 def _open(

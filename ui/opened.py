@@ -44,7 +44,7 @@ class Desk:
 @dataclass(frozen=True, eq=False)
 class Opened:
     name: str
-    source: Source | None  # None for the file that a host named on the command line
+    source: Source | None  # None for one that was trained here, or named by the host
     origin: Origin | None  # where the files beside it are, if this visitor may read them
     edits: Edits
     data: bytes | None = None  # kept only of a file that was read, and did not load

@@ -17,6 +17,11 @@ from tokenloupe.ui.widgets import editor, plain, show_error, trace_component
 from tokenloupe.ui.workspace import Showing, Workspace
 
 LONGEST_CHECKED_AT_ONCE = 1000  # characters
+WAYS_BACK = {
+    "diagnose": (routes.DIAGNOSE, "Back to the findings", routes.DIAGNOSE_ICON),
+    "vocabulary": (routes.VOCABULARY, "Back to the vocabulary", routes.VOCABULARY_ICON),
+    "learn": (routes.LEARN, "Back to the lesson", routes.LEARN_ICON),
+}
 
 
 def show(workspace: Workspace) -> None:
@@ -27,6 +32,8 @@ def show(workspace: Workspace) -> None:
             _banner(workspace, showing)
         if showing and example:
             editor(example, f"example_editor_{showing.stamp}", "Example", "Type a text")
+            if showing.pair:
+                editor(showing.pair, f"pair_editor_{showing.stamp}", "Second text", "Type a text")
         else:
             text_input.show(workspace)
     if workspace.loaded is None:
@@ -38,22 +45,22 @@ def show(workspace: Workspace) -> None:
     # What comes and goes has a container of its own, so the view below it is never mounted anew.
     with st.container():
         try:
-            run = _decode if workspace.mode == "IDs" and not example else _encode
-            result, view = run(workspace, tokenizer)
+            is_ids = showing.is_ids if showing and example else workspace.mode == "IDs"
+            result, view = (_decode if is_ids else _encode)(workspace, tokenizer)
         except TokenizerError as error:
             show_error("", error)
             return
+    if workspace.step:
+        view = view | {"focus": workspace.step._asdict()}
     trace_component(view, "trace_view", workspace.follow)
-    if isinstance(result, Trace):
-        take_away.encoding(result)
-    else:
-        take_away.decoding(result)
+    take_away.show(result, workspace.loaded)
 
 
 def _banner(workspace: Workspace, showing: Showing) -> None:
     with st.container(horizontal=True, vertical_alignment="center", border=True, key="showing"):
         st.markdown(plain(showing.message), width="stretch")
-        st.page_link(routes.DIAGNOSE, label="Back to the findings", icon=routes.DIAGNOSE_ICON)
+        route, label, icon = WAYS_BACK[showing.back]
+        st.page_link(route, label=label, icon=icon)
         st.button(
             "Back to my text" if showing.example else "Close",
             type="tertiary",
@@ -64,7 +71,8 @@ def _banner(workspace: Workspace, showing: Showing) -> None:
 def _encode(workspace: Workspace, tokenizer: Tokenizer) -> tuple[Trace, View]:
     showing = workspace.showing
     if showing and showing.example:
-        text, pair, add, skip = showing.example.text, None, True, True  # as the finding was made
+        text, pair = showing.example.text, showing.pair.text if showing.pair else None
+        add = skip = True  # as the example was made
     else:
         text, pair = text_input.texts(workspace)
         add, skip = workspace.add_special_tokens, workspace.skip_special_tokens
@@ -79,8 +87,9 @@ def _encode(workspace: Workspace, tokenizer: Tokenizer) -> tuple[Trace, View]:
         view = workspace.kept("view", (inputs, place), lambda: trace_view(trace, *place))
     view = with_findings(view, trace, _findings(workspace, tokenizer, trace, inputs))
     if showing:
-        row = row_of(showing.pointer, trace, view["rows"])
-        view["focus"] = {"row": row, "stamp": showing.stamp}
+        row = view["rows"][row_of(showing.pointer, trace, view["rows"])]
+        is_whole = showing.back == "learn" and not showing.pointer
+        view["focus"] = {"step": None if is_whole else row["id"], "stamp": showing.stamp}
     return trace, view
 
 
@@ -104,6 +113,8 @@ def _findings(
 
 def _decode(workspace: Workspace, tokenizer: Tokenizer) -> tuple[DecodeTrace, View]:
     typed, skip = workspace.ids.text, workspace.skip_special_tokens
+    if workspace.showing and workspace.showing.example:
+        typed, skip = workspace.showing.example.text, False
     decoding = workspace.kept(
         "decoding", (tokenizer, typed, skip), lambda: tokenizer.trace_decode(read_ids(typed), skip)
     )

@@ -1,4 +1,4 @@
-"""The small tokenizers that come with the app."""
+"""The small tokenizers that come with the app, and those that the host named at the start."""
 
 from __future__ import annotations
 
@@ -6,7 +6,12 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+from tokenloupe.engine import Tokenizer
+from tokenloupe.engine.config.sources import short_name
+from tokenloupe.ui import launch
+
 FOLDER = Path(__file__).parents[1] / "sample_configs"
+START_TEXT = "Hello, world! Tokenizers aren't always 100% obvious: naïve café 😀"
 
 
 @dataclass(frozen=True)
@@ -16,6 +21,7 @@ class Sample:
     about: str
     text: str
     ids: str = ""
+    tokenizer: Tokenizer | None = None  # of one that the host named
 
     @property
     def path(self) -> Path:
@@ -26,3 +32,16 @@ SAMPLES = {
     name: Sample(name, **fields)
     for name, fields in tomllib.loads((FOLDER / "samples.toml").read_text(encoding="utf-8")).items()
 }
+
+
+def offered() -> dict[str, Sample]:
+    """The host's go by their file names, with a number where two are the same."""
+    samples = dict(SAMPLES)
+    for file, tokenizer in launch.settings.samples:
+        title, twins = short_name(file), 1
+        while f"host:{title}" in samples:
+            twins += 1
+            title = f"{short_name(file)} ({twins})"
+        name = f"host:{title}"
+        samples[name] = Sample(name, title, "Offered by the host.", START_TEXT, "", tokenizer)
+    return samples

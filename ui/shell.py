@@ -17,12 +17,12 @@ _HAS_ARRIVED = "has_arrived"
 def pages() -> list[st.Page]:
     return [
         # The default page answers only at "/", so a hidden twin answers at "/pipeline".
-        st.Page(routes.PIPELINE, title="Pipeline", icon=":material/account_tree:", url_path="home"),
+        st.Page(routes.PIPELINE, title="Pipeline", icon=routes.PIPELINE_ICON, url_path="home"),
         st.Page(routes.PIPELINE, title="Pipeline", visibility="hidden"),
         st.Page(routes.COMPARE, title="Compare", icon=":material/compare_arrows:"),
         st.Page(routes.DIAGNOSE, title="Diagnose", icon=routes.DIAGNOSE_ICON),
-        st.Page(routes.VOCABULARY, title="Vocabulary", icon=":material/dictionary:"),
-        st.Page(routes.LEARN, title="Learn", icon=":material/school:"),
+        st.Page(routes.VOCABULARY, title="Vocabulary", icon=routes.VOCABULARY_ICON),
+        st.Page(routes.LEARN, title="Learn", icon=routes.LEARN_ICON),
     ]
 
 

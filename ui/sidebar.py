@@ -11,7 +11,7 @@ from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.limits import MAX_FILE_BYTES
 from tokenloupe.ui import launch, loading, status
 from tokenloupe.ui.opened import File, Source
-from tokenloupe.ui.samples import SAMPLES, Sample
+from tokenloupe.ui.samples import Sample, offered
 from tokenloupe.ui.widgets import file_picker, plain, show_error
 from tokenloupe.ui.workspace import Workspace
 
@@ -34,7 +34,7 @@ def show(workspace: Workspace) -> None:
     with picker:
         pick_source(workspace)
         if workspace.source == "Sample" and workspace.sample:
-            _offer_example(workspace, SAMPLES[workspace.sample])
+            _offer_example(workspace, offered()[workspace.sample])
     status.show(workspace)
 
 
@@ -104,16 +104,17 @@ def _is_open(workspace: Workspace, source: Source, name: str) -> bool:
 
 
 def _sample(workspace: Workspace) -> None:
+    samples = offered()
     st.selectbox(
         "Sample",
-        SAMPLES,
-        format_func=lambda name: SAMPLES[name].title,
+        samples,
+        format_func=lambda name: samples[name].title,
         placeholder="Choose a sample",
         label_visibility="collapsed",
         **_loads_on_change(workspace, "sample", "Sample"),
     )
     if workspace.sample:
-        st.caption(plain(SAMPLES[workspace.sample].about))
+        st.caption(plain(samples[workspace.sample].about))
 
 
 def _offer_example(workspace: Workspace, sample: Sample) -> None:

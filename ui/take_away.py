@@ -8,33 +8,39 @@ from functools import partial
 import streamlit as st
 
 from tokenloupe.engine import DecodeTrace, Trace
+from tokenloupe.engine.text.wording import count
+from tokenloupe.ui.opened import Loaded
+from tokenloupe.ui.view.export import as_html
+from tokenloupe.ui.view.overview import overview
 from tokenloupe.ui.view.table import as_csv, as_json, token_table, with_visible_text
 
 LONGEST_TO_COPY = 40_000  # characters; a longer result is offered as a file
 
 
-def encoding(trace: Trace) -> None:
-    if trace.encoding is None:
-        return
+def show(result: Trace | DecodeTrace, file: Loaded) -> None:
+    """Even a run that failed can be exported: it makes a good bug report."""
     st.markdown("**Copy or download**")
-    ids = trace.encoding.ids
-    _to_copy("IDs", "ids.txt", len(ids) * 6, partial(str, ids))
-    if trace.decoding:
-        _decoded_text(trace.decoding)
+    trace = result if isinstance(result, Trace) and result.encoding is not None else None
+    if trace and trace.encoding is not None:
+        ids = trace.encoding.ids
+        _to_copy("IDs", "ids.txt", len(ids) * 6, partial(str, ids))
+    if decoding := result.decoding if isinstance(result, Trace) else result:
+        _decoded_text(decoding)
     with st.container(horizontal=True):
-        _download("Table as CSV", "tokens.csv", "text/csv", lambda: as_csv(token_table(trace)))
-        _download(
-            "Table as JSON", "tokens.json", "application/json", lambda: as_json(token_table(trace))
-        )
-    whole = st.expander("Sort and search the whole table", key="whole_table", on_change="rerun")
-    if whole.open:
-        whole.dataframe(with_visible_text(token_table(trace)), hide_index=True)
+        _download("Trace as HTML", "trace.html", "text/html", partial(_as_html, result, file))
+        if trace:
+            table = partial(token_table, trace)
+            _download("Table as CSV", "tokens.csv", "text/csv", lambda: as_csv(table()))
+            _download("Table as JSON", "tokens.json", "application/json", lambda: as_json(table()))
+    if trace:
+        whole = st.expander("Sort and search the whole table", key="whole_table", on_change="rerun")
+        if whole.open:
+            whole.dataframe(with_visible_text(token_table(trace)), hide_index=True)
 
 
-def decoding(decoded: DecodeTrace) -> None:
-    if decoded.decoded:
-        st.markdown("**Copy or download**")
-        _decoded_text(decoded)
+def _as_html(result: Trace | DecodeTrace, file: Loaded) -> bytes:
+    edits = f", with {count(len(file.edits.made), 'edit')}" * bool(file.edits.made)
+    return as_html(result, file.name + edits, overview(file.tokenizer)).encode()
 
 
 def _decoded_text(decoded: DecodeTrace) -> None:

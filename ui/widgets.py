@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from math import ceil
 from typing import Any
 
@@ -13,6 +13,7 @@ from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.text.visible import printable
 from tokenloupe.ui import assets
 from tokenloupe.ui.opened import Draft, File
+from tokenloupe.ui.view.blocks import Block
 from tokenloupe.ui.view.page import View
 from tokenloupe.ui.workspace import current
 
@@ -71,6 +72,11 @@ def editor(
 
 def trace_component(view: View, key: str, on_request: OnRequest) -> None:
     component("trace", assets.TRACE_JS, assets.TRACE_CSS, view, key, on_request)
+
+
+def exhibits(key: str, blocks: Iterable[Block], on_request: OnRequest | None = None) -> None:
+    view = {"blocks": list(blocks)}
+    component("exhibits", assets.EXHIBITS_JS, assets.EXHIBITS_CSS, view, key, on_request)
 
 
 def component(

@@ -5,36 +5,49 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Lock
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, cast
+from uuid import uuid4
 
 import streamlit as st
 
 from tokenloupe.ui.downloads import Download
 from tokenloupe.ui.edits import Edits
 from tokenloupe.ui.opened import Draft, Failure, File, Loaded, Source
+from tokenloupe.ui.remembering import Remembering
 from tokenloupe.ui.samples import Sample
 from tokenloupe.ui.tasks import Tasks
 from tokenloupe.ui.view.work import Pin
 
-T = TypeVar("T")
+R = TypeVar("R", bound=Remembering)
 Mode = Literal["Text", "Text file", "IDs"]
 Change = Callable[[Edits], Edits]
 
 MOST_SET_ASIDE = 3  # each may hold a large tokenizer
 
 
-class Showing(NamedTuple):
-    """The finding that the Pipeline page was opened on."""
+@dataclass(frozen=True)
+class Showing:
+    """What another page opened the Pipeline page on: a finding, an entry or a lesson's case."""
 
     message: str
     pointer: str
     example: Draft | None  # drawn in place of the visitor's text, which stays as it is
-    stamp: str  # a new one moves the browser to the step
+    back: Literal["diagnose", "vocabulary", "learn"] = "diagnose"
+    pair: Draft | None = None
+    is_ids: bool = False  # the example is IDs to decode, with the special tokens kept
+    stamp: str = field(default_factory=lambda: uuid4().hex)  # a new one moves the browser
+
+
+class Step(NamedTuple):
+    """Where a share link puts the browser, which keeps the step to itself from then on."""
+
+    step: str | None
+    round: int | None
+    stamp: str
 
 
 @dataclass
-class Workspace:
-    prefix: str = ""  # keeps its widgets apart from those of another workspace
+class Workspace(Remembering):
     loaded: Loaded | None = None  # the latest file, or version of a file, that loaded
     failure: Failure | None = None  # a later one that did not
     set_aside: list[Loaded | Failure] = field(default_factory=list)
@@ -63,12 +76,12 @@ class Workspace:
     position: int = 0
     pin: Pin | None = None
     showing: Showing | None = None
+    step: Step | None = None
 
     section: str = "Findings"
     part: str = "/normalizer"
-    _kept: dict[str, tuple[object, Any]] = field(default_factory=dict)
     reruns_by_itself: bool = False
-    _just_set: set[str] = field(default_factory=set)
+    _parts: dict[type, Remembering] = field(default_factory=dict)
     _changing: Lock = field(default_factory=Lock)
 
     @property
@@ -131,6 +144,10 @@ class Workspace:
             self.mode, self.showing = "IDs" if sample.ids else "Text", None
             self.rewind()
 
+    def show(self, showing: Showing) -> None:
+        self.showing, self.step = showing, None
+        self.rewind()
+
     def stop_showing(self) -> None:
         self.showing = None
         self.rewind()
@@ -152,22 +169,11 @@ class Workspace:
         if isinstance(request.get("pin"), int):
             self.pin = Pin(request["pin"], request.get("piece"))
 
-    def bound(self, name: str) -> dict[str, Any]:
-        """Keyword arguments that tie a widget to the field of this name."""
-        key = f"{self.prefix}widget_{name}"
-        value = getattr(self, name)
-        if st.session_state.get(key, self) != value or (value and key in self._just_set):
-            st.session_state[key] = value
-            self._just_set.add(key)
-        return {"key": key, "on_change": lambda: setattr(self, name, st.session_state[key])}
-
-    def kept(self, name: str, inputs: object, compute: Callable[[], T]) -> T:
-        """The latest result under this name, computed again only if `inputs` have changed."""
-        if name not in self._kept or self._kept[name][0] != inputs:
-            self._kept.pop(name, None)  # first, so that two large results never coexist
-            self._kept[name] = inputs, compute()
-        result: T = self._kept[name][1]
-        return result
+    def part_of(self, kind: type[R]) -> R:
+        """What one page remembers for itself."""
+        if kind not in self._parts:
+            self._parts[kind] = kind(_just_set=self._just_set)
+        return cast(R, self._parts[kind])
 
 
 def current() -> Workspace:

@@ -45,6 +45,11 @@ def locate(name: str) -> Origin:
     return OnHub(name) if looks_like_hub_id and not looks_like_file else OnDisk(name)
 
 
+def short_name(name: str) -> str:
+    """Without the folders, which are no one else's business."""
+    return Path(name).name or name
+
+
 def read_path(path: str | PathLike[str]) -> bytes:
     return OnDisk(path).read()
 

@@ -28,7 +28,7 @@ class Normalizer(Component):
 
 def replace_each(pieces: Pieces, characters: CharSet, content: str) -> Pieces:
     if not characters.occurs_in(pieces.text):
-        return pieces
+        return pieces.unchanged()
     return pieces.rewrite(lambda text: (Edit(*at, content) for at in characters.each_in(text)))
 
 

@@ -174,7 +174,7 @@ class Pieces:
     def swapped(self, old: str, new: str) -> Pieces | None:
         """Puts one character for another, all at once. None if one outside a piece would go too."""
         if old == new or old not in self.text:
-            return self
+            return self.unchanged()
         added = where(map(ne, self.added_ids, repeat(PLAIN)))
         has_gaps = sum(self.ends) - sum(self.starts) != len(self.text)
         if has_gaps or not self._suits_bulk() or any(old in self[at] for at in added):
@@ -204,7 +204,7 @@ class Pieces:
         if None in edits:
             return self._rewrite_in_turn(lambda index: planned[keys[index]])
         if not any(edits):
-            return self
+            return self.unchanged()
         text, alignment, ranges, log = bulk.rewritten(
             self.text, self.alignment, bulk.Ranges(self.starts, self.ends), edits
         )
@@ -232,6 +232,10 @@ class Pieces:
         return self._after(
             rewriter.log, len(text), text=text, alignment=alignment, starts=cuts[:-1], ends=cuts[1:]
         )
+
+    def unchanged(self) -> Pieces:
+        """A pass that changes nothing still takes time, so it counts towards the limit."""
+        return self._after(ChangeLog(self.text, self.alignment), len(self.text))
 
     def hollowed(self, indexes: Iterable[int]) -> Pieces:
         """Removes all the text of these pieces, and leaves them in their places."""

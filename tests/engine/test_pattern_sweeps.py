@@ -9,8 +9,8 @@ from random import Random
 import pytest
 
 from support.new_library import NewTokenizer
+from support.length import IS_LONG
 from support.patterns import (
-    IS_LONG,
     SYNTAXES,
     layout_2_pattern,
     library_matcher,

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from support import configs as c
+from support.length import IS_LONG
 from support.patterns import (
-    IS_LONG,
     SYNTAXES,
     library_matcher,
     our_matcher,

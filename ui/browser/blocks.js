@@ -1,4 +1,4 @@
-// Draws the findings of a comparison (see ui/view/blocks.py).
+// Draws blocks: headlines, tables and lists of differences (see ui/view/blocks.py).
 
 const SIGNS = { same: "=", slight: "≈", different: "≠", fails: "!" };
 
@@ -13,7 +13,7 @@ const BLOCKS = {
 
   remark: (block) => h("p.aside", block.text),
 
-  columns: (block, ask) => h("div.halves", block.blocks.map((each) => BLOCKS[each.kind](each, ask))),
+  columns: (block, ask, memory) => h("div.halves", block.blocks.map((each) => BLOCKS[each.kind](each, ask, memory))),
 
   differences(block) {
     const items = block.items.map(drawDifference);
@@ -41,7 +41,7 @@ const BLOCKS = {
       });
       return h(`tr.${block.quiet?.includes(index) ? "equal" : ""}.${open ? "opens" : ""}`,
         open && { onclick: open },
-        values.map((value, at) => h(`td.${style(at)}`, drawValue(value))),
+        values.map((value, at) => h(`td.${style(at)}`, drawValue(value, ask))),
         open && h("td", button(`open-${index}`, "Side by side ›", null)));
     });
     return h("div.listing", block.title && h("h3.title", block.title),
@@ -74,10 +74,18 @@ function drawDifference(item) {
     h("div.halves", sides));
 }
 
-function drawValue(value) {
+function drawValue(value, ask) {
   if (value === null) return h(".aside", "–");
   if (typeof value === "string") return value;
+  if (value.pick !== undefined) return drawPick(value, ask, "");
   return value.mark === "bare" ? h("bdi.text", labelNodes(value.text)) : inlineToken(value);
+}
+
+/** A token that can be chosen. */
+function drawPick(cell, ask, below = cell.below) {
+  return button(`pick-${cell.pick}`, drawToken(cell, below), () => ask({ pick: cell.pick }), {
+    className: "pick", title: cell.note ?? "", "aria-pressed": Boolean(cell.is_chosen),
+  });
 }
 
 function drawPages({ first, size, total }, ask) {
@@ -90,14 +98,4 @@ function drawPages({ first, size, total }, ask) {
     jump("following", "›", "Next page", end, end === total),
     jump("last", "»", "Last page", total, end === total),
   ], h(".aside", `${number(first + 1)} to ${number(end)} of ${number(total)}`));
-}
-
-export default function mount({ parentElement, data, setTriggerValue }) {
-  const root = (parentElement.blocks ??= parentElement.appendChild(h("div.trace.compare.blocks")));
-  root.ask = (request) => setTriggerValue("request", request);
-  // Left alone if nothing has changed, so that what the reader has unfolded stays so.
-  const drawn = JSON.stringify(data);
-  if (drawn === root.drawn) return;
-  root.drawn = drawn;
-  redraw(root, data.blocks.map((block) => BLOCKS[block.kind](block, (request) => root.ask(request))));
 }

@@ -13,11 +13,12 @@ class TraceView {
   constructor(container, state) {
     this.state = state;
     this.top = h("div.top");
+    this.notices = h("div.notices");
     this.toolbar = h("div.toolbar");
     this.inspector = h("div.inspector");
     this.rows = h("div.rows");
     this.bar = h("div.bar", this.toolbar, this.inspector);
-    this.root = h("div.trace", { tabIndex: -1 }, this.top, this.bar, this.rows);
+    this.root = h("div.trace", { tabIndex: -1 }, this.top, this.bar, this.notices, this.rows);
     this.rows.onmouseover = (event) => this.hover(targetOf(event.target));
     this.rows.onmouseleave = () => this.hover(null);
     this.rows.onclick = (event) => this.click(event.target);
@@ -35,15 +36,19 @@ class TraceView {
     const { state } = this;
     this.view = view;
     if (view.focus && view.focus.stamp !== state.focusStamp) {
-      const { row, stamp } = view.focus;
-      Object.assign(state, { step: row, stepKey: rowKey(view.rows[row]), focusStamp: stamp });
+      const { step: name, stamp, round = null } = view.focus;
+      const step = view.rows.findIndex((row) => row.id === name);
+      Object.assign(state, { step: step < 0 ? null : step, stepKey: rowKey(view.rows[step] ?? {}), focusStamp: stamp });
+      state.work = { opensAt: round };
     }
     if (state.step !== null && state.stepKey !== rowKey(view.rows[state.step] ?? {})) {
       state.step = Math.max(0, view.rows.findIndex((row) => rowKey(row) === state.stepKey));
     }
     const figures = view.figures.map(([value, name, mark]) =>
       h(`.figure.${mark}`, h("strong", value), ` ${name}`));
-    redraw(this.top, h("div.figures", figures), view.notices.map((each) => this.drawNotice(each)));
+    redraw(this.top, h("div.figures", figures));
+    // Below the toolbar, so that one which appears moves no control.
+    redraw(this.notices, view.notices.map((each) => this.drawNotice(each)));
     this.draw();
     // A click that changes nothing gets no answer, and must not scroll once the user types again.
     const isAnswer = this.awaitsWork && this.root.matches(":focus-within");
@@ -113,6 +118,7 @@ class TraceView {
   }
 
   press(event) {
+    if (this.slides?.isOpen) return;
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const isPlain = !event.altKey && !event.ctrlKey && !event.metaKey;
     if (!by || !isPlain || event.target.matches("input[type=range], input[type=number]")) return;
@@ -142,6 +148,8 @@ class TraceView {
     const { rows } = this.view;
     const { state, stops } = this;
     this.root.classList.toggle("shows-stored", state.stored);
+    state.stepId = rows[state.step]?.id;
+    if (this.slides?.isOpen) return this.slides.draw();
     const scrolled = this.rows.querySelector(".table")?.scrollTop;
     const stages = rows.map((row, at) => row.stage !== rows[at - 1]?.stage);
     const heading = (at) => `${stages.slice(0, at + 1).filter(Boolean).length} ${rows[at].stage}`;
@@ -199,6 +207,9 @@ class TraceView {
         "aria-disabled": state.step === stops.at(-1),
       }),
       button("play", this.timer ? "Pause" : "Play", () => this.togglePlay()),
+      button("present", "Present", manual(() => (this.slides ??= new Slides(this)).open()), {
+        title: "One stage per screen, in large type",
+      }),
       this.drawPager(),
       h(".options",
         this.view.byte_level && checkbox("stored", "Stored spelling (Ġ)"),

@@ -5,7 +5,9 @@ const MOST_RIVALS = 4;
 /** `memory` outlasts a redraw, so that the panel stays where the user left it. */
 function drawWork(work, memory) {
   const identity = JSON.stringify([work.model, work.subject, work.rounds?.length, work.opens_at]);
-  if (memory.identity !== identity) Object.assign(memory, { identity, round: null, path: 0 });
+  if (memory.identity !== identity) {
+    Object.assign(memory, { identity, round: memory.opensAt ?? null, opensAt: null, path: 0 });
+  }
   const draw = { BPE: drawMerging, WordPiece: drawSearches, Unigram: drawLattice }[work.model];
   const tokens = work.tokens.map(inlineToken);
   return h(

@@ -15,6 +15,7 @@ from tokenloupe.ui import launch, loading, routes, sidebar
 from tokenloupe.ui.compare.bench import Bench, Rival
 from tokenloupe.ui.compare.example import altered
 from tokenloupe.ui.opened import Loaded
+from tokenloupe.ui.samples import START_TEXT
 from tokenloupe.ui.view.overview import overview
 from tokenloupe.ui.widgets import plain, show_error
 from tokenloupe.ui.workspace import Workspace
@@ -97,7 +98,7 @@ def _sides(
         second = bench.loaded
         return own, Side(_name(second), "", second.tokenizer, second) if second else None
     if rival == "example":
-        text = workspace.text.text or loading.START_TEXT
+        text = workspace.text.text or START_TEXT
         copy = bench.kept("example", own.tokenizer, lambda: altered(own.tokenizer, text))
         return own, Side("An altered copy", "as an example", copy, loaded)
     original = loaded.edits.original.tokenizer

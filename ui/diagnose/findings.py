@@ -101,8 +101,7 @@ def _follow(
         is_plain = workspace.add_special_tokens and workspace.skip_special_tokens
         is_own = finding.example == text and is_plain and workspace.mode != "IDs"
         example = None if is_own else Draft(finding.example or "")
-        workspace.showing = Showing(finding.message, finding.pointer, example, uuid4().hex)
-        workspace.rewind()
+        workspace.show(Showing(finding.message, finding.pointer, example))
         st.session_state[_LEAVES] = True  # a callback cannot switch pages
     elif request.get("action") == "edit":
         editing.open_at(workspace, file, finding.pointer)

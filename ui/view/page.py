@@ -14,7 +14,7 @@ from tokenloupe.engine.trace.steps import TextStep, TokenStep
 from tokenloupe.ui.view.cells import Group, Lane, cell, lane
 from tokenloupe.ui.view.decode_rows import comparison_row, decode_rows, decoded_row, round_trips
 from tokenloupe.ui.view.notices import Notice, all_notices, decoding_notices, truncated_tokens
-from tokenloupe.ui.view.rows import Row, failure_row, plain_row
+from tokenloupe.ui.view.rows import Row, failure_row, plain_row, with_ids
 from tokenloupe.ui.view.table import table_view
 from tokenloupe.ui.view.text_rows import input_row, text_row
 from tokenloupe.ui.view.token_rows import TokenDrawer
@@ -56,7 +56,7 @@ def _view(
         "notices": [notice._asdict() for notice in notices],
         "window": vars(window) | {"count": window.count, "unit": unit},
         "byte_level": byte_level,
-        "rows": rows,
+        "rows": with_ids(rows),
     }
 
 

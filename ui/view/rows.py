@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any, NotRequired, TypedDict
 
 from tokenloupe.engine.trace.run import StepError
@@ -19,6 +20,7 @@ STAGE_TITLES: dict[Stage, str] = {
     "padding": "Pad",
     "decoder": "Decode",
 }
+_IDS = {"Input": "input", "IDs": "ids", "Decode": "lookup", "Result": "result"}
 
 
 class Row(TypedDict):
@@ -28,6 +30,7 @@ class Row(TypedDict):
     effect: str  # what it changed, over the whole text
     changed: bool
     lanes: list[Lane]
+    id: NotRequired[str]  # by which a share link names it
     pointer: NotRequired[str]
     config: NotRequired[str]
     examples: NotRequired[list[tuple[str, str]]]
@@ -53,6 +56,16 @@ def step_row(label: Label, lanes: list[Lane], effects: list[str]) -> Row:
 def plain_row(stage: str, name: str, summary: str, lanes: list[Lane], effect: str = "") -> Row:
     """A row that stands for no component."""
     return Row(stage=stage, name=name, summary=summary, effect=effect, changed=True, lanes=lanes)
+
+
+def with_ids(rows: list[Row]) -> list[Row]:
+    """A component's row goes by its pointer, and a second row for it by that and `#2`."""
+    seen: Counter[str] = Counter()
+    for row in rows:
+        name = row.get("pointer") or _IDS[row["stage"]]
+        seen[name] += 1
+        row["id"] = name if seen[name] == 1 else f"{name}#{seen[name]}"
+    return rows
 
 
 def failure_row(failure: StepError, lanes: list[Lane]) -> Row:

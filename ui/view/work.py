@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.text.alignment import Alignment
 from tokenloupe.engine.text.pieces import PLAIN, Pieces
 from tokenloupe.engine.text.wording import count
 from tokenloupe.engine.trace.run import Trace
@@ -59,7 +60,12 @@ def work_view(trace: Trace, window: Window, pin: Pin | None) -> dict[str, Any] |
         work = trace.explain(index, near=near)
     except TokenizerError:
         return None  # the row of the failed step says why
-    return _WorkDrawer(trace, work, base).view() | {"piece": index}
+    return _WorkDrawer(pieces.alignment, trace.byte_level, work, base).view() | {"piece": index}
+
+
+def lone_work_view(work: Work, byte_level: bool) -> dict[str, Any]:
+    """For work on a string that is part of no trace."""
+    return _WorkDrawer(Alignment(Alignment.identity_rows(len(work.text))), byte_level, work, 0).view()
 
 
 def _pinned(pieces: Pieces, pin: Pin) -> int:
@@ -82,9 +88,9 @@ def _first_of_interest(pieces: Pieces, window: Window) -> int | None:
 
 
 class _WorkDrawer:
-    def __init__(self, trace: Trace, work: Work, base: int) -> None:
-        self._alignment, self._work, self._base = trace.pre_tokens.alignment, work, base
-        self._in_bytes = trace.byte_level and not isinstance(work, AddedTokenWork)
+    def __init__(self, alignment: Alignment, byte_level: bool, work: Work, base: int) -> None:
+        self._alignment, self._work, self._base = alignment, work, base
+        self._in_bytes = byte_level and not isinstance(work, AddedTokenWork)
 
     def view(self) -> dict[str, Any]:
         work = self._work

@@ -67,6 +67,10 @@ class MixedVocabulary(Vocabulary):
     def tokens(self) -> Mapping[int, str]:
         return Answers(self._token)
 
+    @property
+    def has_unique_ids(self) -> bool:
+        return False  # it cannot tell, and the short cuts that rest on this would list it
+
     @cached_property
     def lengths(self) -> Sequence[int]:
         return sorted({*self._base.lengths, *self._other.lengths})

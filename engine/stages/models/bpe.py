@@ -104,7 +104,7 @@ class BPE(Model):
     def _is_plain(self) -> bool:
         """Whether each token is just its characters, joined. That allows a few short cuts."""
         options = self.dropout, self.continuing_subword_prefix, self.end_of_word_suffix
-        return not any(options) and len(self.vocab.tokens) == len(self.vocab.ids)
+        return not any(options) and self.vocab.has_unique_ids
 
     @property
     def has_words(self) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
 from itertools import pairwise, repeat
 
@@ -14,7 +15,7 @@ WORD_MARKS = "▁Ġ "
 
 def merge_by_scanning(ids: list[int], merges: MergeTable) -> list[int]:
     """For a short word, to look through all its pairs is quicker than to keep a queue."""
-    rank_of, results, never = merges.ranks.get, merges.results, len(merges.results)
+    rank_of, results, never = merges.ranks.get, merges.results, sys.maxsize
     ranks = list(map(rank_of, pairwise(ids), repeat(never)))
     while ranks and (rank := min(ranks)) < never:
         at = ranks.index(rank)

@@ -21,6 +21,10 @@ class Vocabulary:
     def tokens(self) -> Mapping[int, str]:
         return dict(zip(self.ids.values(), self.ids, strict=True))
 
+    @property
+    def has_unique_ids(self) -> bool:
+        return len(self.tokens) == len(self.ids)
+
     @cached_property
     def lengths(self) -> Sequence[int]:
         """The lengths that entries have, ascending: no other is worth looking up."""

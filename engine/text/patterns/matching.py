@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
 from math import inf
 from time import thread_time
 
@@ -22,6 +23,7 @@ SECONDS_PER_CHARACTER = 30e-6
 # `regex` is a thousand times slower beside a busy thread if it gives up the GIL at every match.
 # So it keeps the GIL for a short turn, and only a search that outlasts its turn lets go.
 TURN_SECONDS = 0.05
+TEXTS_AT_ONCE = 100  # between two looks at the budget
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=inf)
 
@@ -89,6 +91,17 @@ class Pattern:
                 spans.append((start, end))
                 position = end + self._step_after_empty * (start == end)
         return spans
+
+    def occurs_in_each(self, texts: Sequence[str]) -> Iterator[bool]:
+        """For a regular expression, and many short texts."""
+        for done in range(0, len(texts), TEXTS_AT_ONCE):
+            self._seconds_left()
+            some = texts[done : done + TEXTS_AT_ONCE]
+            search = partial(self._regex.search, concurrent=False, timeout=TURN_SECONDS)
+            try:
+                yield from map(bool, list(map(search, some)))
+            except TimeoutError:
+                yield from (bool(self.find(text)) for text in some)
 
     def _search(self, text: str, position: int) -> regex.Match[str] | None:
         with suppress(TimeoutError):

@@ -1,0 +1,58 @@
+// More blocks, for the Learn and Vocabulary pages (see ui/view/exhibits.py).
+
+/** Hover links what is inside one exhibit, and its note shows in a line that is always there. */
+function withHover(element, hint = "") {
+  const line = h("div.inspector", hint);
+  element.onmouseover = element.onmouseleave = (event) => {
+    const target = event.type === "mouseover" && targetOf(event.target);
+    markOverlapping(element, target && target.span, "lit");
+    line.textContent = target?.note || hint;
+  };
+  element.append(line);
+  return element;
+}
+
+Object.assign(BLOCKS, {
+  stages(block, ask, memory) {
+    const state = (memory[block.key] ??= { openConfigs: new Set(), work: {} });
+    const hasWork = block.rows.some((row) => row.work);
+    const rows = block.rows.map((row, at) =>
+      drawRow(row, state, { heading: row.stage === block.rows[at - 1]?.stage ? "" : row.stage }));
+    const element = h(`div.exhibit.${block.stored ? "shows-stored" : ""}`, h("div.rows", rows));
+    element.onclick = ({ target }) => {
+      const found = hasWork && !target.closest(".work") && targetOf(target);
+      if (found) ask({ pin: found.span[0], piece: found.piece ?? null });
+    };
+    return withHover(element, block.hint);
+  },
+
+  lines: (block) => h(`div.lines.${block.stored ? "shows-stored" : ""}`, block.lines.map(([lane, words]) =>
+    h("div.outcome-line", drawLane(lane), h(".effect.aside", words)))),
+
+  figures: (block) => h("div.figures", block.figures.map(([value, name]) =>
+    h(".figure", h("strong", value), ` ${name}`))),
+
+  sentence: (block, ask) => h("p.sentence", block.parts.map((part) => drawValue(part, ask))),
+
+  facts: (block, ask) => h("dl.facts", block.facts.map(([name, parts]) =>
+    [h("dt", name), h("dd", parts.map((part) => drawValue(part, ask)))])),
+
+  chips: (block, ask) => h("div", block.title && h("h3.title", block.title),
+    block.page?.total > 0 && drawPages(block.page, ask),
+    h("div.chips", block.cells.map((cell) => (cell.pick === undefined ? drawToken(cell) : drawPick(cell, ask)))),
+    block.aside && h("p.aside", block.aside)),
+
+  lane: (block) => h("div", h("h3.title", block.title), drawLane(block.lane)),
+
+  bars(block) {
+    const most = Math.max(1, ...block.bars.map(([, value]) => value));
+    return h("div", h("h3.title", block.title), h("div.bars", block.bars.map(([parts, value], at) => [
+      h(".parts", parts.map((part) => drawValue(part))),
+      h(".track", h(`.fill.${at ? "" : "first"}`, { style: { width: `${(80 * value) / most}%` } }), number(value)),
+    ])));
+  },
+
+  work: (block, ask, memory) => h(`div.lone-work.${block.stored ? "shows-stored" : ""}`, drawWork(block.work, (memory.work ??= {}))),
+
+  stack: (block, ask, memory) => h("div.stack", block.blocks.map((each) => BLOCKS[each.kind](each, ask, memory))),
+});

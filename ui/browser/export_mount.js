@@ -1,0 +1,21 @@
+// Mounts the view in an exported file. There is no server to ask, so every answer is in the file.
+
+const exported = JSON.parse(document.getElementById("trace").textContent);
+const traceView = new TraceView(document.querySelector("main"), TraceView.newState());
+let shown = exported.windows[0];
+
+function workAt({ pin, piece }) {
+  const holds = ({ subject: { span } }) => span[0] <= pin && pin < Math.max(span[1], span[0] + 1);
+  const ofPiece = shown.works.filter((work) => work.piece === piece);
+  return ofPiece.find(holds) ?? shown.works.find(holds) ?? ofPiece[0];
+}
+
+traceView.ask = (request) => {
+  if ("show" in request) {
+    shown = exported.windows.findLast((each) => each.view.window.start <= request.show) ?? exported.windows[0];
+  }
+  const work = "pin" in request && workAt(request);
+  if (work) shown.view.rows.find((row) => "work" in row).work = work;
+  queueMicrotask(() => traceView.show(shown.view));
+};
+traceView.show(shown.view);

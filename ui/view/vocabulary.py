@@ -1,0 +1,131 @@
+"""The Vocabulary page's blocks and charts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from tokenloupe.engine import Tokenizer
+from tokenloupe.engine.analysis.catalogue import Catalogue, Census
+from tokenloupe.engine.analysis.portrait import Portrait
+from tokenloupe.engine.text.columns import pick
+from tokenloupe.engine.text.wording import count
+from tokenloupe.ui.view.blocks import Block, table
+from tokenloupe.ui.view.cells import cell
+from tokenloupe.ui.view.corpus import SIDE_COLOURS
+from tokenloupe.ui.view.exhibits import chips, token_lane
+from tokenloupe.ui.view.work import lone_work_view
+
+PAGE_ENTRIES = 120
+PAGE_MERGES = 50
+MOST_RELATIVES = 40
+MOST_BYTES = 48
+LONGEST_CHARTED = 24
+MOST_SCRIPTS = 12
+
+
+def _page(first: int, size: int, total: int) -> dict[str, int]:
+    return {"first": max(0, min(first, total - 1)) // size * size, "size": size, "total": total}
+
+
+@dataclass(frozen=True)
+class Drawer:
+    tokenizer: Tokenizer
+    catalogue: Catalogue
+    stored: bool
+    chosen: int | None
+
+    def chip(self, place: int) -> Any:
+        entries = self.catalogue
+        text = (entries.stored if self.stored else entries.readable)[place]
+        result = cell(text, (0, 0), mark="added" if place in entries.added else "")
+        number = str(entries.ids[place])
+        return {**result, "below": number, "pick": place, "is_chosen": place == self.chosen}
+
+    def _chip_of(self, token_id: int) -> Any:
+        return self.chip(self.catalogue.place_of(token_id))
+
+    def listing(self, found: Sequence[int], first: int) -> Block:
+        page = _page(first, PAGE_ENTRIES, len(found))
+        cells = list(map(self.chip, found[page["first"] : page["first"] + PAGE_ENTRIES]))
+        return chips("", cells, page=page, aside="" if found else "No entry matches.")
+
+    def merges(self, rows: Sequence[int], first: int) -> Block:
+        page, merges = _page(first, PAGE_MERGES, len(rows)), self.catalogue.merges
+        shown = rows[page["first"] : page["first"] + PAGE_MERGES]
+        lines = [
+            [f"{rank:,}", *map(self._chip_of, ids), str(ids[-1])]
+            for rank, *ids in zip(*(pick(column, shown) for column in merges or ()), strict=True)
+        ]
+        return table([">Rank", "Left", "Right", "Result", ">ID"], lines, page=page)
+
+    def longest(self, census: Census) -> Block:
+        return chips("The longest entries", list(map(self.chip, census.longest)))
+
+    def portrait(self, place: int, about: Portrait) -> Iterator[Block]:
+        entries = self.catalogue
+        data = about.data[:MOST_BYTES].hex(" ").upper() + " …" * (len(about.data) > MOST_BYTES)
+        facts: list[tuple[str, list[Any]]] = [
+            ("Token", [cell(entries.readable[place], (0, 0)), f" ID {about.id}. {about.kind}."]),
+            ("Stored as", [cell(entries.stored[place], (0, 0), mark="bare")]),
+            (count(len(about.data), "byte"), [cell(data, (0, 0), mark="bare") | {"text": data}]),
+            ("In the file", [cell(about.pointer, (0, 0), mark="bare")]),
+        ]
+        if about.score is not None:
+            facts.append(("Score", [f"{about.score:.4f}, a log probability"]))
+        if (merges := entries.merges) and (making := merges.making([about.id])):
+            left, right = merges.lefts[making[0]], merges.rights[making[0]]
+            more = f", and by {count(len(making) - 1, 'later merge')}" * (len(making) > 1)
+            rank = f" at rank {merges.ranks[making[0]]:,}{more}"
+            facts.append(("Made from", [self._chip_of(left), self._chip_of(right), rank]))
+        yield {"kind": "facts", "facts": [*facts, ("Its own text", _own_text(about))]}
+        if about.work:
+            work = lone_work_view(about.work, self.tokenizer.pipeline.byte_level)
+            work["opens_at"] = len(work.get("rounds", ()))
+            yield {"kind": "work", "work": work, "stored": self.stored}
+        if merges:
+            results = list(dict.fromkeys(pick(merges.results, merges.using(about.id))))
+            more = f"And {len(results) - MOST_RELATIVES:,} more." * (len(results) > MOST_RELATIVES)
+            cells = list(map(self._chip_of, results[:MOST_RELATIVES]))
+            yield chips("It merges into", cells, aside=more if results else "No merge uses it.")
+
+
+def _own_text(about: Portrait) -> list[Any]:
+    trace = about.own_text
+    if trace is None:
+        return ["It has none: these bytes are only a part of a character."]
+    text = cell(trace.text, (0, 0), mark="bare")
+    if about.is_reached:
+        return [text, " encodes to it."]
+    if trace.error:
+        return [text, f" cannot be encoded. {trace.error}"]
+    tokens = [each for group in token_lane(trace)["groups"][:24] for each in group["cells"]]
+    return [text, " does not encode to it, but to ", *(tokens or ["no token at all."])]
+
+
+def length_chart(census: Census) -> alt.Chart:
+    lengths: Counter[str] = Counter()
+    for length, entries in sorted(census.lengths.items()):
+        lengths[str(length) if length < LONGEST_CHARTED else f"{LONGEST_CHARTED}+"] += entries
+    x = alt.X("Group:N", sort=None, title="Length in characters").axis(labelAngle=0, labelOverlap=True)
+    return _bars(list(lengths.items()), x=x, y=alt.Y("Entries:Q"))
+
+
+def script_chart(census: Census) -> alt.Chart:
+    groups = census.scripts.most_common(MOST_SCRIPTS)
+    if rest := census.scripts.total() - sum(entries for _, entries in groups):
+        groups.append(("All the rest", rest))
+    return _bars(groups, y=alt.Y("Group:N", sort=None, title=None), x=alt.X("Entries:Q"))
+
+
+def _bars(groups: Sequence[tuple[str, int]], **axes: Any) -> alt.Chart:
+    bars = alt.Chart(pd.DataFrame(groups, columns=["Group", "Entries"]), height=320)
+    chart: alt.Chart = bars.mark_bar(color=SIDE_COLOURS[0], cornerRadiusEnd=2).encode(
+        tooltip=["Group", alt.Tooltip("Entries", format=",")], **axes
+    )
+    return chart

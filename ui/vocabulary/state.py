@@ -1,0 +1,24 @@
+"""All that one visitor has entered on the Vocabulary page."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tokenloupe.engine.analysis.catalogue import SearchBy
+from tokenloupe.ui.opened import Draft
+from tokenloupe.ui.remembering import Remembering
+
+Section = Literal["tokens", "merges", "overview"]
+
+
+@dataclass
+class Exploring(Remembering):
+    prefix: str = "vocabulary_"
+
+    section: Section = "tokens"
+    query: Draft = field(default_factory=Draft)
+    search_by: SearchBy = "text"
+    stored: bool = False
+    entry: str | None = None  # the chosen one, as the file spells it
+    first_row: tuple[object, int] = None, 0  # of which search, and the row
