@@ -48,7 +48,11 @@ def _app(words: Sequence[str]) -> int:
     parser.add_argument("file", metavar="FILE", nargs="?", help=FILE_HELP)
     parser.add_argument("second", metavar="FILE", nargs="?", help="another, to compare it with")
     parser.add_argument(
-        "--sample", metavar="FILE", action="append", default=[], help="offer it to every visitor; can be repeated"
+        "--sample",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="offer it to every visitor; can be repeated",
     )
     parser.add_argument("--port", metavar="N", type=_port, help="default: 8501, or the next free")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser tab")

@@ -14,6 +14,12 @@ from support.configs import ROOT
 
 pytestmark = pytest.mark.install
 
+PAGES = {
+    "Compare": "An altered copy",
+    "Diagnose": "Findings",
+    "Vocabulary": "Stored spelling",
+    "Learn": "From text to IDs",
+}
 SHIPPED = ("app.py", ".streamlit/", "cli/", "engine/", "pages/", "sample_configs/", "ui/")
 
 
@@ -76,3 +82,6 @@ def test_an_installed_copy_works(source, clone, wheel, environment, browser, tmp
         expect(visitor.view).to_have_css("color", "rgb(29, 37, 48)")  # the app's own theme
         visitor.select("Sample", "Chess")
         expect(visitor.tokens()).to_have_text(["<s>", "e2", "e4", "e7", "e8", "q"])
+        for page, words in PAGES.items():
+            visitor.go_to(page)
+            expect(visitor.main).to_contain_text(words)

@@ -17,7 +17,7 @@ from tokenloupe.engine.config.sources import OnDisk, Origin, locate, short_name
 from tokenloupe.engine.limits import OUT_OF_MEMORY
 from tokenloupe.ui import launch
 from tokenloupe.ui.downloads import Download
-from tokenloupe.ui.edits import Edits
+from tokenloupe.ui.edits import Edit, Edits
 from tokenloupe.ui.opened import Failure, Loaded, Source
 from tokenloupe.ui.samples import SAMPLES, START_TEXT, offered
 from tokenloupe.ui.workspace import Workspace
@@ -70,6 +70,13 @@ def load(workspace: Workspace, source: Source) -> None:
     elif source == "Path" and launch.settings.is_local and (path := _unquoted(workspace.path)):
         on_disk = OnDisk(path)
         _open(workspace, short_name(path), source, on_disk.read, on_disk)
+
+
+def load_sample(workspace: Workspace, name: str, edit: Edit | None) -> None:
+    workspace.source, workspace.sample = "Sample", name
+    load(workspace, "Sample")
+    if edit and (loaded := workspace.loaded):
+        workspace.open(loaded.with_edits(loaded.edits.with_edit(edit)))
 
 
 def _download(workspace: Workspace, origin: OnHub) -> Download:

@@ -15,9 +15,8 @@ class Shown:
 
     def _repr_html_(self) -> str:
         # A frame keeps its styles and keys apart from the notebook's, and from other traces'.
-        style = f"width:100%;height:{self.height:d}px;border:0"
-        source = escape(self.html)
-        return f'<iframe title="Trace" sandbox="allow-scripts" style="{style}" srcdoc="{source}"></iframe>'
+        looks = f'title="Trace" style="width:100%;height:{self.height:d}px;border:0"'
+        return f'<iframe {looks} sandbox="allow-scripts" srcdoc="{escape(self.html)}"></iframe>'
 
     def __repr__(self) -> str:
         return "<A Tokenloupe trace. It is drawn where HTML can be shown; .html is the page.>"

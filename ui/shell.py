@@ -9,6 +9,7 @@ import streamlit as st
 
 from tokenloupe.engine.limits import OUT_OF_MEMORY
 from tokenloupe.ui import assets, launch, routes, sidebar, workspace
+from tokenloupe.ui.share import widgets as share
 
 _FRAME_IS_DRAWN = "frame_is_drawn"
 _HAS_ARRIVED = "has_arrived"
@@ -38,7 +39,8 @@ def run(all_pages: Sequence[st.Page]) -> None:
     workspace.current().begin_run()
     try:
         with st.sidebar:
-            sidebar.show(workspace.current())
+            sidebar.show(workspace.current(), _route(page))
+        share.arrival(workspace.current())
         st.session_state[_FRAME_IS_DRAWN] = True
         page.run()
     except MemoryError:
@@ -49,6 +51,10 @@ def run(all_pages: Sequence[st.Page]) -> None:
             "Tokenloupe ran into a fault of its own on this input. What you entered is kept, and "
             "the details are in the server's log."
         )
+
+
+def _route(page: st.Page) -> str:
+    return "pipeline" if page.url_path in ("", "home") else page.url_path
 
 
 def _set_up_page() -> None:

@@ -12,6 +12,7 @@ from tokenloupe.engine.limits import MAX_FILE_BYTES
 from tokenloupe.ui import launch, loading, status
 from tokenloupe.ui.opened import File, Source
 from tokenloupe.ui.samples import Sample, offered
+from tokenloupe.ui.share import widgets as share
 from tokenloupe.ui.widgets import file_picker, plain, show_error
 from tokenloupe.ui.workspace import Workspace
 
@@ -25,17 +26,19 @@ SUGGESTED_HUB_IDS = [
 ]
 
 
-def show(workspace: Workspace) -> None:
+def show(workspace: Workspace, page: str) -> None:
     st.subheader("Tokenizer", anchor=False)
     picker, waiting = st.container(), st.container()
     with waiting:
         _load_what_is_wanted(workspace)
+        share.follow_link(workspace)
         _make_wanted_change(workspace)
     with picker:
         pick_source(workspace)
         if workspace.source == "Sample" and workspace.sample:
             _offer_example(workspace, offered()[workspace.sample])
     status.show(workspace)
+    share.share_button(workspace, page)
 
 
 def pick_source(workspace: Workspace) -> None:

@@ -47,6 +47,7 @@ def editor(
     *,
     is_code: bool = False,
     is_line: bool = False,
+    lines: int = 0,
 ) -> None:
     def take_edit() -> None:
         edit = st.session_state[key].get("edit")
@@ -66,6 +67,7 @@ def editor(
         "placeholder": placeholder,
         "is_code": is_code,
         "is_line": is_line,
+        "lines": lines,
     }
     mount(key=key, data=data, on_edit_change=take_edit)
 

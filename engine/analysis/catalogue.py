@@ -111,7 +111,7 @@ class Catalogue:
     def place_of(self, token_id: int) -> int:
         return bisect_right(self.ids, token_id) - 1
 
-    def census(self, longest: int = 40) -> Job[Census]:
+    def census(self, longest: int = 24) -> Job[Census]:
         if self._census is None:
             scripts: Counter[str] = Counter()
             for done in range(0, len(self.readable), STRIDE):

@@ -162,7 +162,9 @@ def _tokenizer(alphabet: Alphabet, vocabulary: Sequence[str], merges: Sequence[P
     flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized"], False)
     document: Json = {
         "version": "1.0",
-        "added_tokens": [] if in_bytes else [{"id": 0, "content": UNKNOWN, **flags, "special": True}],
+        "added_tokens": []
+        if in_bytes
+        else [{"id": 0, "content": UNKNOWN, **flags, "special": True}],
         "pre_tokenizer": _BYTE_LEVEL if in_bytes else _WORDS,
         "model": model,
         "decoder": _BYTE_LEVEL if in_bytes else _METASPACE,

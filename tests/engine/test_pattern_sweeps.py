@@ -8,8 +8,8 @@ from random import Random
 
 import pytest
 
-from support.new_library import NewTokenizer
 from support.length import IS_LONG
+from support.new_library import NewTokenizer
 from support.patterns import (
     SYNTAXES,
     layout_2_pattern,

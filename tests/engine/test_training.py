@@ -54,15 +54,24 @@ def test_it_learns_what_the_library_learns(alphabet):
 def test_each_round_tells_the_counts_and_the_size_of_the_corpus():
     corpus = "low low lot aaa"
     training = finish(train(corpus, "characters", 100))
-    assert training.rounds[0].contenders[:3] == [Pair("l", "o", 3), Pair("▁", "l", 3), Pair("a", "a", 2)]
+    assert training.rounds[0].contenders[:3] == [
+        Pair("l", "o", 3),
+        Pair("▁", "l", 3),
+        Pair("a", "a", 2),
+    ]
     for merges, each in enumerate(training.rounds):
         tokenizer = training.tokenizer(merges)
-        assert (each.tokens, each.entries) == (len(tokenizer.encode(corpus)), len(tokenizer.get_vocab()))
+        assert (each.tokens, each.entries) == (
+            len(tokenizer.encode(corpus)),
+            len(tokenizer.get_vocab()),
+        )
     assert (training.rounds[-1].tokens, training.rounds[-1].contenders) == (4, [])
     assert tokenizer.decode(tokenizer.encode(corpus).ids) == corpus
 
 
-@pytest.mark.parametrize(("corpus", "message"), [(" \n", "no words"), ("a" * 1_000_001, "limit")], ids=["blank", "long"])
+@pytest.mark.parametrize(
+    ("corpus", "message"), [(" \n", "no words"), ("a" * 1_000_001, "limit")], ids=["blank", "long"]
+)
 def test_an_unusable_corpus_is_refused(corpus, message):
     with pytest.raises(TokenizerError, match=message):
         finish(train(corpus, "characters", 5))

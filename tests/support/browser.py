@@ -83,7 +83,8 @@ class Visitor:
         self.view = self.page.locator(".trace")
         self.report = self.page.locator(".report")
         self.page.goto(address)
-        expect(self.row("Input").or_(self.report.locator(".verdict"))).to_be_visible()
+        drawn = self.row("Input").or_(self.report.locator(".verdict"))
+        expect(drawn.or_(self.page.locator(".blocks, .rail")).first).to_be_visible()
         self.settle()
 
     def outside_requests(self):

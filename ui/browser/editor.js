@@ -25,6 +25,7 @@ export default function mount({ parentElement, data, setStateValue }) {
   area.classList.toggle("code", data.is_code);
   area.classList.toggle("line", data.is_line);
   area.onkeydown = (event) => !(data.is_line && event.key === "Enter" && !event.isComposing);
+  if (data.lines > 2) area.style.height ||= `calc(${data.lines}lh + 1.2rem)`;
   area.placeholder = data.placeholder;
   area.setAttribute("aria-label", data.label);
   // Python's echo of an edit is always behind the keyboard, so only a new revision is written.

@@ -1,7 +1,38 @@
+"""The Learn page: the list of lessons, and the frame round one of them."""
+
 from __future__ import annotations
 
+import streamlit as st
+
+from tokenloupe.ui.learn import lesson_page
+from tokenloupe.ui.learn.lessons import LESSONS
+from tokenloupe.ui.learn.state import TRAINING, Learning
+from tokenloupe.ui.train import page as training
 from tokenloupe.ui.workspace import Workspace
+
+LABELS = {name: f"{number} {each.label}" for number, (name, each) in enumerate(LESSONS.items(), 1)}
+LABELS[TRAINING] = training.TITLE
 
 
 def show(workspace: Workspace) -> None:
-    pass
+    state = workspace.part_of(Learning)
+    st.pills(
+        "Lesson",
+        LABELS,
+        format_func=LABELS.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **state.bound("lesson"),
+    )
+    lesson = LESSONS.get(state.lesson)
+    with st.container(key="lesson_words", gap="xsmall"):
+        st.header(lesson.title if lesson else training.TITLE, anchor=False)
+        st.markdown(lesson.words if lesson else training.WORDS)
+    with st.container(key=f"lesson_{state.lesson}"):
+        if lesson is None:
+            training.show(workspace)
+            return
+        lesson_page.show(workspace, state, lesson)
+        following = list(LABELS)[list(LABELS).index(lesson.name) + 1]
+        title = LESSONS[following].title if following in LESSONS else training.TITLE
+        st.button(f"Next: {title} ›", on_click=setattr, args=(state, "lesson", following))

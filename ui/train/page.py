@@ -51,13 +51,21 @@ def show(workspace: Workspace) -> None:
 def _controls(state: Teaching) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.segmented_control(
-            "Start from", get_args(Alphabet), required=True, format_func=str.title, **state.bound("alphabet")
+            "Start from",
+            get_args(Alphabet),
+            required=True,
+            format_func=str.title,
+            **state.bound("alphabet"),
         )
-        st.number_input("Merges, at most", 1, MOST_MERGES, step=100, width=170, **state.bound("merges"))
+        st.number_input(
+            "Merges, at most", 1, MOST_MERGES, step=100, width=170, **state.bound("merges")
+        )
         st.space("stretch")
         st.toggle("From a text file", **state.bound("from_file"))
     if state.from_file:
-        is_listed = file_picker("A corpus", "corpus_file", partial(setattr, state, "file"), MAX_TEXT_FILE_BYTES)
+        is_listed = file_picker(
+            "A corpus", "corpus_file", partial(setattr, state, "file"), MAX_TEXT_FILE_BYTES
+        )
         if state.file and not is_listed:
             st.caption(f"Training on {plain(state.file.name)}.")
     else:
@@ -94,9 +102,14 @@ def _scrubber(workspace: Workspace, state: Teaching, training: Training) -> int:
         st.button("Next ›", on_click=move, args=(1,), key="train_next")
         if last:
             st.slider("Merges made", 0, last, label_visibility="collapsed", **state.bound("step"))
-        st.button("Load", on_click=load, icon=":material/input:", help="Open it, as it is at this step, in all pages.")
+        st.button(
+            "Use it",
+            on_click=load,
+            icon=":material/input:",
+            help="Loads it as it is at this step, for all pages.",
+        )
         st.download_button(
-            "Download",
+            "Download the file",
             lambda: training.tokenizer(step).to_str(pretty=True).encode(),
             "tokenizer.json",
             "application/json",

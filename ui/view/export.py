@@ -79,7 +79,8 @@ def _windows(result: Trace | DecodeTrace) -> Iterator[dict[str, Any]]:
 
 def _works(trace: Trace, position: int) -> list[dict[str, Any]]:
     """The model's work on each pre-token in the window. A long one comes in excerpts."""
-    window, works = window_on_text(trace, position), []
+    window = window_on_text(trace, position)
+    works: list[dict[str, Any]] = []
     for index in window.pieces(trace.pre_tokens) if trace.model_step else ():
         start, end = trace.pre_tokens.span(index)
         at: int | None = max(start, window.start)

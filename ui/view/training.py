@@ -46,11 +46,14 @@ def round_blocks(training: Training, step: int, corpus: str) -> Iterator[Block]:
     bars = [([chip(left), chip(right)], times) for left, right, times in this.contenders]
     shown = range(max(this.entries - SHOWN_ENTRIES, 0), this.entries)
     entries = [
-        chip(training.vocabulary[at], "newest" * (step > 0 and at == shown[-1])) | {"below": str(at)}
+        chip(training.vocabulary[at], "newest" * (step > 0 and at == shown[-1]))
+        | {"below": str(at)}
         for at in shown
     ]
     title = "The newest entries" if shown.start else "The vocabulary"
-    yield halves([{"kind": "bars", "title": "The commonest pairs", "bars": bars}], [chips(title, entries)])
+    yield halves(
+        [{"kind": "bars", "title": "The commonest pairs", "bars": bars}], [chips(title, entries)]
+    )
     yield _recut(training, step, corpus)
 
 

@@ -105,22 +105,28 @@ def _own_text(about: Portrait) -> list[Any]:
     if trace.error:
         return [text, f" cannot be encoded. {trace.error}"]
     tokens = [each for group in token_lane(trace)["groups"][:24] for each in group["cells"]]
-    return [text, " does not encode to it, but to ", *(tokens or ["no token at all."])]
+    return [text, " does not encode to it, but to " + "no token at all." * (not tokens), *tokens]
 
 
 def length_chart(census: Census) -> alt.Chart:
     lengths: Counter[str] = Counter()
     for length, entries in sorted(census.lengths.items()):
         lengths[str(length) if length < LONGEST_CHARTED else f"{LONGEST_CHARTED}+"] += entries
-    x = alt.X("Group:N", sort=None, title="Length in characters").axis(labelAngle=0, labelOverlap=True)
+    x = alt.X("Group:N", sort=None, title="Length in characters").axis(
+        labelAngle=0, labelOverlap=True
+    )
     return _bars(list(lengths.items()), x=x, y=alt.Y("Entries:Q"))
 
 
-def script_chart(census: Census) -> alt.Chart:
+def script_chart(census: Census) -> alt.LayerChart:
     groups = census.scripts.most_common(MOST_SCRIPTS)
     if rest := census.scripts.total() - sum(entries for _, entries in groups):
         groups.append(("All the rest", rest))
-    return _bars(groups, y=alt.Y("Group:N", sort=None, title=None), x=alt.X("Entries:Q"))
+    x = alt.X("Entries:Q", axis=None).scale(domain=[0, 1.15 * groups[0][1] if groups else 1])
+    bars = _bars(groups, y=alt.Y("Group:N", sort=None, title=None), x=x)
+    labels = bars.mark_text(align="left", dx=5, color=SIDE_COLOURS[0])
+    chart: alt.LayerChart = bars + labels.encode(text=alt.Text("Entries:Q", format=","))
+    return chart
 
 
 def _bars(groups: Sequence[tuple[str, int]], **axes: Any) -> alt.Chart:

@@ -65,7 +65,9 @@ def work_view(trace: Trace, window: Window, pin: Pin | None) -> dict[str, Any] |
 
 def lone_work_view(work: Work, byte_level: bool) -> dict[str, Any]:
     """For work on a string that is part of no trace."""
-    return _WorkDrawer(Alignment(Alignment.identity_rows(len(work.text))), byte_level, work, 0).view()
+    return _WorkDrawer(
+        Alignment(Alignment.identity_rows(len(work.text))), byte_level, work, 0
+    ).view()
 
 
 def _pinned(pieces: Pieces, pin: Pin) -> int:

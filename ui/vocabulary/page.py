@@ -72,10 +72,19 @@ def _controls(state: Exploring) -> None:
         choose("Section", get_args(Section), format_func=str.title, **state.bound("section"))
         st.space("stretch")
         if state.section != "overview":
-            choose("Search by", SEARCHES, format_func=lambda by: SEARCHES[by][0], **state.bound("search_by"))
-        st.toggle("Stored spelling", help="As in the file: Ġ or ▁ for a space.", **state.bound("stored"))
+            choose(
+                "Search by",
+                SEARCHES,
+                format_func=lambda by: SEARCHES[by][0],
+                **state.bound("search_by"),
+            )
+        st.toggle(
+            "Stored spelling", help="As in the file: Ġ or ▁ for a space.", **state.bound("stored")
+        )
     if state.section != "overview":
-        editor(state.query, "vocabulary_query", "Search", SEARCHES[state.search_by][1], is_line=True)
+        editor(
+            state.query, "vocabulary_query", "Search", SEARCHES[state.search_by][1], is_line=True
+        )
 
 
 def _chosen(state: Exploring, catalogue: Catalogue, found: Sequence[int]) -> int | None:
@@ -84,11 +93,17 @@ def _chosen(state: Exploring, catalogue: Catalogue, found: Sequence[int]) -> int
         return catalogue.stored.index(state.entry)
     if state.query.text:
         return found[0] if found else None
-    words = (at for at in found[:3000] if len(word := catalogue.readable[at].strip()) > 3 and word.isalpha())
+    words = (
+        at
+        for at in found[:3000]
+        if len(word := catalogue.readable[at].strip()) > 3 and word.isalpha()
+    )
     return next(words, found[0] if found else None)
 
 
-def _follow(state: Exploring, catalogue: Catalogue, listing: object, request: dict[str, Any]) -> None:
+def _follow(
+    state: Exploring, catalogue: Catalogue, listing: object, request: dict[str, Any]
+) -> None:
     if isinstance(first := request.get("first"), int):
         state.first_row = listing, first
     if isinstance(place := request.get("pick"), int) and 0 <= place < len(catalogue.stored):
@@ -105,7 +120,9 @@ def _portrait(
 ) -> None:
     entry = drawer.catalogue.stored[place]
     about = state.kept("portrait", (tokenizer, entry), partial(portrait, tokenizer, entry))
-    exhibits("portrait", state.kept("drawn", drawer, lambda: list(drawer.portrait(place, about))), follow)
+    exhibits(
+        "portrait", state.kept("drawn", drawer, lambda: list(drawer.portrait(place, about))), follow
+    )
     if about.own_text and st.button("See its text on the Pipeline page", icon=routes.PIPELINE_ICON):
         message = f"The text of the entry {quoted(entry)}, ID {about.id}."
         workspace.show(Showing(message, "/model", Draft(about.own_text.text), back="vocabulary"))

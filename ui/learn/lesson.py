@@ -1,0 +1,63 @@
+"""What a lesson is made of. It holds no results: the engine works out all that is shown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tokenloupe.engine import DecodeTrace, Tokenizer, Trace
+from tokenloupe.ui.edits import Edit
+from tokenloupe.ui.typed import read_ids
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """One sample at work on the lesson's text."""
+
+    sample: str
+    stages: Sequence[str] = ()  # with none, each line of the text is tokenized by itself
+    pointer: str = ""  # the step that the Pipeline page opens on
+    edit: Edit | None = None
+    stored: bool = False  # spelled as in the file
+    takes_ids: bool = False
+    adds_special_tokens: bool = True
+
+    def run(self, tokenizer: Tokenizer, text: str, pair: str | None = None) -> Trace | DecodeTrace:
+        if self.takes_ids:
+            return tokenizer.trace_decode(read_ids(text), skip_special_tokens=False)
+        return tokenizer.trace(text, pair, self.adds_special_tokens)
+
+
+class Question(NamedTuple):
+    """It is on texts of its own, so that the live view does not give it away."""
+
+    prompt: str
+    choices: Sequence[str]
+    texts: Sequence[str]
+    answer: Callable[..., str]  # takes the trace of each text
+    why: str
+    exhibit: int = 0
+    pair: str | None = None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str  # share links hold it
+    label: str
+    title: str
+    words: str  # Markdown
+    text: str
+    tries: Sequence[str]
+    exhibits: Sequence[Exhibit]
+    question: Question
+    pair: str | None = None
+    ids: str | None = None
+    takes_loaded: bool = False
+
+    def ask(self, tokenizer: Tokenizer) -> tuple[str | None, list[Trace | DecodeTrace]]:
+        """The answer, or None if this tokenizer fails on the question; and the evidence."""
+        question = self.question
+        exhibit = self.exhibits[question.exhibit]
+        results = [exhibit.run(tokenizer, text, question.pair) for text in question.texts]
+        return None if any(each.error for each in results) else question.answer(*results), results

@@ -1,0 +1,225 @@
+"""The nine lessons. tests/ui/test_lessons.py holds each claim in them to the engine."""
+
+from __future__ import annotations
+
+from tokenloupe.ui.edits import Edit
+from tokenloupe.ui.learn import answers
+from tokenloupe.ui.learn.lesson import Exhibit, Lesson, Question
+
+BERT, GPT2, T5, CTC = "bert-wordpiece", "gpt2-bytelevel", "t5-unigram", "speech-ctc"
+
+_TRUNCATION = {"direction": "Right", "max_length": 16, "strategy": "LongestFirst", "stride": 0}
+_PADDING = {"strategy": {"Fixed": 16}, "direction": "Right", "pad_to_multiple_of": None}
+_PAD = {"pad_id": 0, "pad_type_id": 0, "pad_token": "[PAD]"}
+SIXTEEN_TOKENS = Edit(
+    "Truncate and pad to 16 tokens",
+    [
+        {"op": "add", "path": "/truncation", "value": _TRUNCATION},
+        {"op": "add", "path": "/padding", "value": _PADDING | _PAD},
+    ],
+)
+
+_LESSONS = [
+    Lesson(
+        "ids",
+        "IDs",
+        "From text to IDs and back",
+        "A language model reads numbers, not letters. A tokenizer cuts the text into **tokens**, "
+        "and looks each one up in a fixed list, its **vocabulary**. A token's place in that list "
+        "is its **ID**.\n\nA common word is one token, and a rarer one is several: here `##` marks "
+        "a token that continues a word. `[CLS]` and `[SEP]` frame the text. Decoding turns the IDs "
+        "into text again. Hover over a token to see where it came from.",
+        "the keeper reads tokens",
+        ["the sea", "unbelievable", "lighthouses"],
+        [Exhibit(BERT, ["Input", "Model", "IDs", "Result"])],
+        Question(
+            "How many IDs does the model get for `the keeper`?",
+            ["2", "3", "5", "10"],
+            ["the keeper"],
+            answers.tokens,
+            "`keeper` takes two tokens, and `[CLS]` and `[SEP]` count too.",
+        ),
+    ),
+    Lesson(
+        "normalization",
+        "Normalizing",
+        "What normalization loses",
+        "Before any cutting, a **normalizer** tidies the text, so that the vocabulary needs fewer "
+        "entries. The first one here lowercases and strips accents. The second replaces "
+        "look-alikes, such as `ﬁ` and `²`, by plain characters.\n\nNo later step can undo this. "
+        "The model never sees what was tidied away, and decoding does not bring it back.",
+        "The ﬁrst Résumé: x²",
+        ["US or us?", "½ ＷＩＤＥ ™", "Привет, ёжик"],
+        [
+            Exhibit(BERT, ["Normalize"], "/normalizer"),
+            Exhibit(T5, ["Normalize"], "/normalizer"),
+        ],
+        Question(
+            "What does the BERT-style tokenizer give for `Café` and for `CAFE`?",
+            [answers.SAME, answers.DIFFERENT],
+            ["Café", "CAFE"],
+            answers.sameness,
+            "Both become `cafe` before the vocabulary is ever asked.",
+        ),
+    ),
+    Lesson(
+        "cuts",
+        "Cuts",
+        "Where the cuts fall",
+        "A **pre-tokenizer** cuts the text into rough pieces, by fixed rules. The model then works "
+        "on one piece at a time, so no token ever reaches across a cut.\n\nThe rules differ. "
+        "BERT's drops the spaces, and sets each punctuation mark apart. GPT-2's keeps a space with "
+        "the word after it, and knows English endings such as `'s`. T5's cuts only at whitespace, "
+        "and marks the start of each word with `▁`.",
+        "It's 3.14, isn't it?",
+        ["def f(x): return x**2", "a.b@c.org", "東京タワー is tall"],
+        [Exhibit(sample, ["Pre-tokenize"], "/pre_tokenizer") for sample in (BERT, GPT2, T5)],
+        Question(
+            "Into how many pieces does the GPT-2-style rule cut `we'll pay $25`?",
+            ["3", "4", "5", "6"],
+            ["we'll pay $25"],
+            answers.pre_tokens,
+            "`'ll` is an ending that it knows, and it keeps letters, digits and signs apart.",
+            exhibit=1,
+        ),
+    ),
+    Lesson(
+        "bpe",
+        "BPE",
+        "BPE, merge by merge",
+        "**Byte-pair encoding** starts from single characters. It has a list of **merges**, each a "
+        "pair of tokens that may be joined, and a merge's place in the list is its **rank**.\n\n"
+        "Of all the neighbours that are in the list, the pair with the lowest rank is joined, "
+        "wherever in the word it stands. That goes on until no two neighbours are in the list. "
+        "Step through it with ‹ and ›.",
+        " thinking keepers",
+        [" lighthouse", " unbelievable", " zzz"],
+        [Exhibit(GPT2, ["Model", "Work"], "/model")],
+        Question(
+            "With a space before it, `tokens` becomes one token. How many merges does that take?",
+            ["1", "3", "6", "7"],
+            [" tokens"],
+            answers.merges,
+            "It starts as seven symbols, the space among them, and each merge leaves one fewer.",
+        ),
+    ),
+    Lesson(
+        "bytes",
+        "Bytes",
+        "Bytes, and what Ġ is",
+        "No vocabulary can list every character. So a **byte-level** tokenizer works on the text's "
+        "UTF-8 bytes, of which there are only 256, and nothing is ever unknown. `a` is one byte, "
+        "`é` two, `你` three and `😀` four. Bytes that no merge joins cost a token each.\n\n"
+        "Its file writes each byte as a printable letter. A space is written `Ġ`. "
+        "Below, the same tokens stand twice: as bytes, and as the file spells them.",
+        "a café 你 😀",
+        ["👍🏽", "naïve", "नमस्ते"],
+        [
+            Exhibit(GPT2, ["Input", "IDs"], "/model", adds_special_tokens=False),
+            Exhibit(GPT2, ["IDs"], "/model", stored=True, adds_special_tokens=False),
+        ],
+        Question(
+            "How many tokens does `🦊` cost?",
+            ["0", "1", "2", "3", "4 or more"],
+            ["🦊"],
+            answers.tokens_up_to_four,
+            "It is four bytes. It costs less only if the vocabulary joins them, or if it is lost.",
+        ),
+        takes_loaded=True,
+    ),
+    Lesson(
+        "models",
+        "Models",
+        "WordPiece and Unigram on the same word",
+        "**WordPiece** is greedy. It takes the longest entry that fits the start of the word, goes "
+        "on from there, and never turns back.\n\n**Unigram** gives each entry a score, the "
+        "logarithm of how likely it is. It weighs every way to spell the word, and takes the one "
+        "with the highest sum. Click a runner-up to see the path that lost.",
+        "unbelievable",
+        ["lighthouses", "understanding", "tokenizers"],
+        [Exhibit(sample, ["Model", "Work"], "/model") for sample in (BERT, T5)],
+        Question(
+            "`☃` is not in the vocabulary. How much of `snow☃man` does WordPiece give up?",
+            [answers.PART_LOST, answers.ALL_LOST],
+            ["snow☃man"],
+            answers.loss,
+            "One dead end makes the whole word unknown. Unigram would lose only the `☃`.",
+        ),
+    ),
+    Lesson(
+        "special-tokens",
+        "Specials",
+        "Special tokens, pairs, truncation and padding",
+        "**Special tokens** give the input its shape. Here `[CLS]` comes first, and `[SEP]` closes "
+        "each text of a **pair**. The type IDs tell the two texts apart.\n\nA model takes inputs "
+        "of one length, here 16. **Truncation** cuts tokens off the longer text, without a word of "
+        "warning. **Padding** fills a short input up, and the attention mask is 0 there.",
+        "the sea",
+        ["the keeper lit the lamp at dusk and read", "the [MASK] sea"],
+        [
+            Exhibit(
+                BERT,
+                ["Truncate", "Post-process", "IDs", "Table"],
+                "/post_processor",
+                SIXTEEN_TOKENS,
+            )
+        ],
+        Question(
+            "Both texts of a pair are far too long. How many of their own tokens are kept in all?",
+            ["16", "15", "14", "13"],
+            ["the keeper lit the lamp at dusk"],
+            answers.tokens_of_the_texts,
+            "Truncation leaves room for one `[CLS]` and two `[SEP]`.",
+            pair="the lamp lit the sea at dusk",
+        ),
+        pair="was it calm?",
+    ),
+    Lesson(
+        "decoding",
+        "Decoding",
+        "Decoding is not always the inverse",
+        "A **decoder** has only the tokens to go by. Capitals and accents that were normalized are "
+        "gone, unknown characters are gone, and this one has to guess where the spaces were.\n\n"
+        "Some decoders are not meant to be an inverse. A speech model gives one ID for each moment "
+        "of sound, so **CTC** collapses repeats. Only a `<pad>` between them, the ID 0, keeps a "
+        "double letter double.",
+        "It's a Café, no? ☃",
+        ["3.14", "one   two", "the sea"],
+        [
+            Exhibit(BERT, ["IDs", "Result"], "/decoder"),
+            Exhibit(CTC, ["Decode", "Result"], takes_ids=True),
+        ],
+        Question(
+            "A speech model gives the IDs of `b b o o k`, with no `<pad>`. What does CTC write?",
+            ["bbook", "book", "bok"],
+            ["8 8 21 21 17"],
+            answers.decoded,
+            "It cannot tell a long sound from a double letter, unless a `<pad>` stands between.",
+            exhibit=1,
+        ),
+        ids="14 14 11 18 18 0 18 21 21",
+    ),
+    Lesson(
+        "stumbles",
+        "Stumbles",
+        "Why models stumble",
+        "A model sees the IDs, and not the letters in them. So counting the r's in `strawberry` is "
+        "a feat of memory. Digits fall into groups that have nothing to do with tens and hundreds. "
+        "A word can get other IDs with a space before it.\n\nAnd a language that was rare in the "
+        "training text takes more tokens to say the same, so it costs more, and less of it fits. "
+        "Each line below is tokenized by itself.",
+        "strawberry\n12345\n2345\nthe\n the\nThe sea is calm.\nМоре спокойно.\n海は穏やかだ。",
+        ["1000000", "hello hello Hello HELLO"],
+        [Exhibit(GPT2, pointer="/model", adds_special_tokens=False)],
+        Question(
+            "What does `lamp` get at the very start of a text, and with a space before it?",
+            [answers.SAME, answers.DIFFERENT],
+            ["lamp", " lamp"],
+            answers.sameness,
+            "Where the space is part of the token, these are two words to the model. Only a "
+            "tokenizer that drops spaces, or puts one before every text, sees them alike.",
+        ),
+        takes_loaded=True,
+    ),
+]
+LESSONS = {lesson.name: lesson for lesson in _LESSONS}
