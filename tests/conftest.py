@@ -11,7 +11,8 @@ from playwright.sync_api import sync_playwright
 os.environ["RUST_BACKTRACE"] = "0"  # the library panics often here, and backtraces are slow
 pytest.register_assert_rewrite("support")
 
-from support import browser as driver  # noqa: E402
+from support.browser import Visitor  # noqa: E402
+from tokenloupe.scripts import serving  # noqa: E402
 
 
 @pytest.hookimpl(wrapper=True)
@@ -45,21 +46,21 @@ def hub_file():
 
 @pytest.fixture(scope="session")
 def browser():
-    if not driver.find_chromium():
+    if not serving.find_chromium():
         pytest.skip("Chromium is not on PATH; install it, or set CHROMIUM to its path")
     with sync_playwright() as playwright:
-        yield driver.launch(playwright)
+        yield serving.launch(playwright)
 
 
 @pytest.fixture(scope="session")
 def address(browser):
-    with driver.server() as url:
+    with serving.server() as url:
         yield url
 
 
 @pytest.fixture
 def visitor(browser, address):
-    result = driver.Visitor(browser, address)
+    result = Visitor(browser, address)
     yield result
     result.context.close()
     assert result.script_errors == []

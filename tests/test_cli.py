@@ -11,9 +11,9 @@ from streamlit.web import cli as streamlit_cli
 
 from support import configs as c
 from support import hub
-from support.browser import TOKENLOUPE
 from tokenloupe.cli import main
 from tokenloupe.engine.config.hub import OnHub
+from tokenloupe.scripts.serving import TOKENLOUPE
 from tokenloupe.ui import launch
 
 CODE = str(c.SAMPLES / "code-bpe.json")

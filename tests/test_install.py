@@ -9,8 +9,9 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from support.browser import Visitor, server
+from support.browser import Visitor
 from support.configs import ROOT
+from tokenloupe.scripts.serving import server
 
 pytestmark = pytest.mark.install
 

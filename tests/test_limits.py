@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support import configs as c
-from support.browser import TOKENLOUPE
+from tokenloupe.scripts.serving import TOKENLOUPE
 
 MB = 2**20
 CODE = c.SAMPLES / "code-bpe.json"

@@ -9,7 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from support import configs as c
-from support.browser import TOKENLOUPE, Visitor, server, streamlit_run
+from support.browser import Visitor
+from tokenloupe.scripts.serving import TOKENLOUPE, server, streamlit_run
 
 pytestmark = pytest.mark.browser
 

@@ -8,7 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from support import configs as c
-from support.browser import Visitor, streamlit_run
+from support.browser import Visitor
+from tokenloupe.scripts.serving import streamlit_run
 
 pytestmark = pytest.mark.browser
 

@@ -7,8 +7,9 @@ from playwright.sync_api import expect
 
 import tokenloupe.ui
 from support import configs as c
-from support.browser import TOKENLOUPE, Visitor, server
+from support.browser import Visitor
 from tokenloupe.engine import Tokenizer
+from tokenloupe.scripts.serving import TOKENLOUPE, server
 
 pytestmark = pytest.mark.browser
 

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from support import configs as c
-from support.browser import TOKENLOUPE, Visitor, server
+from support.browser import Visitor
+from tokenloupe.scripts.serving import TOKENLOUPE, server
 
 pytestmark = pytest.mark.browser
 

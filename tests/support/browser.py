@@ -1,72 +1,12 @@
-"""Starts the app, and drives it in Chromium as a visitor would."""
+"""Drives the app in Chromium as a visitor would."""
 
-import os
-import shutil
-import socket
-import subprocess
-import sys
-import tempfile
-import time
-from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect
 
-from support.configs import ROOT
-
-TOKENLOUPE = Path(sys.executable).parent / "tokenloupe"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+from tokenloupe.scripts.serving import settle
 
 expect.set_options(timeout=30_000)
-
-
-def find_chromium():
-    names = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
-    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-
-
-def launch(playwright):
-    return playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
-
-
-@contextmanager
-def server(*command, port_flag="--port", cwd=None, env=None):
-    """Runs the command with a free port, and yields the app's address."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    words = [*map(str, command or (TOKENLOUPE, "--no-browser")), port_flag, str(port)]
-    with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(
-            words, cwd=cwd, env=os.environ | (env or {}), stdout=log, stderr=subprocess.STDOUT
-        )
-        try:
-            _wait_until_listening(port, process)
-            yield f"http://localhost:{port}"
-        finally:
-            process.kill()
-            process.wait()
-            log.seek(0)
-            output = log.read()
-            print(output)
-        assert "Traceback" not in output
-        assert "Network URL" not in output, "it listens beyond localhost"
-
-
-def streamlit_run(script, env=None):
-    command = [sys.executable, "-m", "streamlit", "run", script, "--server.headless=true"]
-    return server(*command, port_flag="--server.port", cwd=ROOT, env=env)
-
-
-def _wait_until_listening(port, process):
-    for _ in range(600):
-        assert process.poll() is None, "the app exited"
-        try:
-            socket.create_connection(("localhost", port)).close()
-            return
-        except OSError:
-            time.sleep(0.1)
-    raise AssertionError("the app never listened")
 
 
 class Visitor:
@@ -92,11 +32,7 @@ class Visitor:
         return [url for url in self.requests if not url.startswith(own)]
 
     def settle(self):
-        """Waits until the script has stopped running for a moment."""
-        app, calm = self.page.get_by_test_id("stApp"), 0
-        while calm < 3:
-            self.page.wait_for_timeout(100)
-            calm = calm + 1 if app.get_attribute("data-test-script-state") == "notRunning" else 0
+        settle(self.page)
 
     def go_to(self, page):
         self.sidebar.get_by_test_id("stSidebarNav").get_by_role("link", name=page).click()

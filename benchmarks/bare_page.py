@@ -1,0 +1,12 @@
+"""The app's editor and nothing else: the least that a keystroke can cost."""
+
+import streamlit as st
+
+from tokenloupe.ui.opened import Draft
+from tokenloupe.ui.widgets import component, editor
+
+ECHO = "export default ({ parentElement, data }) => { parentElement.textContent = data.text; };"
+
+draft = st.session_state.setdefault("draft", Draft())
+editor(draft, "text_editor", "Text", "")
+component("echo", ECHO, "", {"text": draft.text}, "echo")

@@ -1,0 +1,48 @@
+"""From a keystroke to its paint, in Chromium, beside a page that has only the editor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Page, sync_playwright
+
+from tokenloupe.benchmarks import texts
+from tokenloupe.benchmarks.report import Row
+from tokenloupe.scripts.serving import TOKENLOUPE, launch, server, settle, streamlit_run
+
+SCRIPT = Path(__file__).with_name("keystroke.js")
+BARE_PAGE = Path(__file__).with_name("bare_page.py")
+PARAGRAPH_CHARACTERS = 400
+KEYSTROKES = 10  # in each round
+FIRST_LETTER = 0x430  # Cyrillic, which the paragraph lacks, so that each can be seen to arrive
+
+
+def rows(files: Mapping[str, Path], rounds: int) -> Iterator[Row]:
+    """On the largest file. Compare sets it against the second largest."""
+    largest, second, *_ = sorted(files, key=lambda name: -files[name].stat().st_size)
+    paragraphs = texts.path_of("prose").read_text(encoding="utf-8").split("\n")
+    paragraph = next(each for each in paragraphs if len(each) > PARAGRAPH_CHARACTERS)
+    command = TOKENLOUPE, files[largest], files[second], "--no-browser"
+    with server(*command) as app, streamlit_run(BARE_PAGE) as bare, sync_playwright() as playwright:
+        browser = launch(playwright)
+        addresses = {"bare": bare, "Pipeline": f"{app}/pipeline", "Compare": f"{app}/compare"}
+        times: dict[str, list[float]] = {name: [] for name in addresses}
+        for _ in range(rounds):
+            for name, address in addresses.items():
+                with browser.new_page(viewport={"width": 1400, "height": 1000}) as page:
+                    page.goto(address)
+                    times[name] += _keystrokes(page, paragraph[:PARAGRAPH_CHARACTERS])
+    for name, subject in (("Pipeline", largest), ("Compare", f"{largest}, {second}")):
+        measure = f"Keystroke to paint on {name}, to a bare page"
+        yield Row(measure, subject, median(times[name]), median(times["bare"]), "ms", 2)
+
+
+def _keystrokes(page: Page, paragraph: str) -> Iterator[float]:
+    editor = page.get_by_role("textbox", name="Text", exact=True)
+    editor.fill(paragraph, timeout=120_000)
+    for letter in map(chr, range(FIRST_LETTER, FIRST_LETTER + KEYSTROKES)):
+        settle(page)
+        page.locator('[class*="st-key-progress_"]').wait_for(state="detached", timeout=120_000)
+        yield editor.evaluate(SCRIPT.read_text(encoding="utf-8"), letter)
