@@ -5,7 +5,7 @@ import streamlit as st
 from tokenloupe.ui.opened import Draft
 from tokenloupe.ui.widgets import component, editor
 
-ECHO = "export default ({ parentElement, data }) => { parentElement.textContent = data.text; };"
+ECHO = "function mount({ parentElement, data }) { parentElement.textContent = data.text; }"
 
 draft = st.session_state.setdefault("draft", Draft())
 editor(draft, "text_editor", "Text", "")

@@ -4,4 +4,4 @@ from tokenloupe.ui import shell, workspace
 from tokenloupe.ui.compare import bench, page
 
 shell.require_frame()
-page.show(workspace.current(), bench.current_bench())
+shell.by_itself(lambda: page.show(workspace.current(), bench.current_bench()))

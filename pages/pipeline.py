@@ -3,4 +3,4 @@
 from tokenloupe.ui import pipeline_page, shell, workspace
 
 shell.require_frame()
-pipeline_page.show(workspace.current())
+shell.by_itself(lambda: pipeline_page.show(workspace.current()))

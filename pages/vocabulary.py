@@ -4,4 +4,4 @@ from tokenloupe.ui import shell, workspace
 from tokenloupe.ui.vocabulary import page
 
 shell.require_frame()
-page.show(workspace.current())
+shell.by_itself(lambda: page.show(workspace.current()))

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from tokenloupe.engine.limits import OUT_OF_MEMORY
 from tokenloupe.ui import assets, launch, routes, sidebar, workspace
@@ -37,12 +39,28 @@ def run(all_pages: Sequence[st.Page]) -> None:
     st.html(f"<style>{assets.APP_CSS}</style>")
     st.logo(assets.LOGO, size="large")
     workspace.current().begin_run()
-    try:
+    with _guarded():
         with st.sidebar:
             sidebar.show(workspace.current(), _route(page))
         share.arrival(workspace.current())
         st.session_state[_FRAME_IS_DRAWN] = True
         page.run()
+
+
+@st.fragment
+def by_itself(show: Callable[[], None]) -> None:
+    """For a page that never changes the sidebar. A keystroke then runs nothing but the page."""
+    run = get_script_run_ctx()
+    if run and run.fragment_ids_this_run:
+        workspace.current().begin_run()
+    with _guarded():
+        show()
+
+
+@contextmanager
+def _guarded() -> Iterator[None]:
+    try:
+        yield
     except MemoryError:
         st.error(OUT_OF_MEMORY)
     except Exception:

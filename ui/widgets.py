@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Iterable
 from math import ceil
@@ -90,8 +91,10 @@ def component(
         if on_request and (request := st.session_state[key].get("request")):
             on_request(request)
 
-    mount = st.components.v2.component(f"tokenloupe_{name}", js=js, css=css)
-    mount(key=key, data=view, on_request_change=take_request)
+    mount = st.components.v2.component(f"tokenloupe_{name}", js=js + assets.UNPACK_JS, css=css)
+    # As bytes, or Streamlit would walk through all of it several times.
+    data = json.dumps(view, separators=(",", ":"), check_circular=False).encode()
+    mount(key=key, data=data, on_request_change=take_request)
 
 
 def file_picker(

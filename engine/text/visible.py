@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
 import regex
 
@@ -62,6 +63,7 @@ def not_a_formula(text: str) -> str:
     return "'" + text if is_risky else text
 
 
+@lru_cache(4096)
 def character_name(character: str) -> str:
     return f"U+{ord(character):04X} {unicodedata.name(character, '')}".rstrip()
 

@@ -1,3 +1,3 @@
-export default function mount({ parentElement, data }) {
+function mount({ parentElement, data }) {
   redraw(rootOf(parentElement, "contrast"), drawContrast(data));
 }

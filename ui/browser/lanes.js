@@ -26,12 +26,14 @@ function inlineToken(cell) {
   return drawToken(cell, "");
 }
 
+function drawCell(cell, group, style) {
+  const element = style === "tokens" ? drawToken(cell) : drawCharacter(cell);
+  if (style === "text" && !group.span && /[·↵▁]/.test(cell.text)) element.append(h("wbr"));
+  return element;
+}
+
 function drawGroup(group, style) {
-  const cells = group.cells.map((cell) => {
-    if (style === "tokens") return drawToken(cell);
-    const endsWord = !group.span && /[·↵▁]/.test(cell.text);
-    return [drawCharacter(cell), endsWord && h("wbr")];
-  });
+  const cells = group.cells.map((cell) => drawCell(cell, group, style));
   const element = h(`.group.${group.boxed ? "boxed" : ""}.${group.mark ?? ""}`, cells);
   element.group = group;
   if (group.span) element.classList.add("whole");
@@ -45,7 +47,32 @@ function drawLane(lane) {
     groups.length ? groups : h(".aside", "Nothing here"),
     lane.cut_short && h(".aside", " … and more than can be drawn"),
   );
-  return h("div.lane", lane.name && h(".lane-name", lane.name), cells);
+  return Object.assign(h("div.lane", lane.name && h(".lane-name", lane.name), cells), { lane });
+}
+
+function cellsLookAlike(a, b) {
+  return a.text === b.text && a.mark === b.mark && a.stored === b.stored && a.below === b.below;
+}
+
+function framesLookAlike(a, b) {
+  return a.boxed === b.boxed && a.mark === b.mark && !a.span === !b.span;
+}
+
+/** A keystroke changes a few cells among thousands, so the others keep their elements. */
+function updateLane(element, lane) {
+  const old = element.lane;
+  const isUsual = (each) => each.groups.length && !each.cut_short;
+  if (!isUsual(old) || !isUsual(lane) || old.style !== lane.style || old.name !== lane.name) return drawLane(lane);
+  const looksAlike = ({ group: a }, b) => framesLookAlike(a, b) && a.cells.length === b.cells.length &&
+    a.cells.every((cell, at) => cellsLookAlike(cell, b.cells[at]));
+  reconcile(element.lastChild, lane.groups, looksAlike, (box, group) => {
+    if (!box || !framesLookAlike(box.group, group)) return drawGroup(group, lane.style);
+    const isSame = ({ source }, cell) => cellsLookAlike(source, cell);
+    reconcile(box, group.cells, isSame, (chip, cell) =>
+      (chip && isSame(chip, cell) ? Object.assign(chip, { source: cell }) : drawCell(cell, group, lane.style)));
+    return Object.assign(box, { group });
+  });
+  return Object.assign(element, { lane });
 }
 
 /** What the pointer is on: a cell, or the short piece that the cell is part of. */
@@ -63,7 +90,7 @@ function overlaps([start, end], [otherStart, otherEnd]) {
 }
 
 function markOverlapping(root, span, className) {
-  for (const element of root.querySelectorAll(".linked")) {
+  for (const element of root.querySelectorAll(span ? ".linked" : `.${className}`)) {
     element.classList.toggle(className, Boolean(span) && overlaps(span, element.source.span));
   }
 }

@@ -1,6 +1,6 @@
 // The parts of the file, to choose one from. Streamlit's radio cannot tell two Replaces apart.
 
-export default function mount({ parentElement, data, setTriggerValue }) {
+function mount({ parentElement, data, setTriggerValue }) {
   const choices = data.parts.map(([pointer, title, detail, depth], at) => button(
     `part-${at}`,
     [h("bdi", title), " ", h("bdi.aside", detail)],

@@ -48,7 +48,7 @@ function drawFinding(finding, state, send) {
   return element;
 }
 
-export default function mount({ parentElement, data, setTriggerValue }) {
+function mount({ parentElement, data, setTriggerValue }) {
   const state = (window.tokenloupeReportState ??= {});
   const send = (request) => setTriggerValue("request", { ...request, stamp: data.stamp });
   const groups = Object.entries(SEVERITY_TITLES).map(([severity, title]) => {

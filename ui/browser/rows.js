@@ -32,21 +32,10 @@ function drawRow(row, state, { heading, brief = false }) {
     toggle.setAttribute("aria-expanded", !config.hidden);
   }, { className: "pointer", title: `Show ${row.pointer} in the file`, "aria-expanded": !config.hidden });
 
-  const examples = (row.examples ?? []).map(([before, after]) =>
-    h(".example", before ? h("bdi", labelNodes(before)) : h(".aside", "add"),
-      before && after ? h(".aside", "→") : "",
-      after ? h("bdi", labelNodes(after)) : h(".aside", "removed")));
-  const effect = !brief && h("div.effect", examples, h(".aside", row.effect));
-  const outcome = h("div.outcome-line", h("div.lanes", row.lanes.map(drawLane)), effect);
-  const details = !brief && [
-    row.error && h("p.notice.error", { role: "alert" }, row.error),
-    (row.findings ?? []).map(([severity, message]) =>
-      h(`p.remark.${severity}`, h("strong", severity), h(".words", message))),
-    row.work && drawWork(row.work, state.work),
-    row.table && drawTable(row.table),
-  ];
+  const outcome = h("div.outcome-line", h("div.lanes", row.lanes.map(drawLane)), !brief && drawEffect(row));
+  const details = !brief && h("div.details", drawDetails(row, state));
   const classes = [row.changed ? "" : "unchanged", heading ? "opens-stage" : "", brief ? "brief" : ""];
-  return h(
+  const element = h(
     `section.row.${classes.join(".")}`,
     { "data-stage": row.stage, "data-pointer": row.pointer ?? "" },
     h("h3.stage", heading),
@@ -54,6 +43,46 @@ function drawRow(row, state, { heading, brief = false }) {
       h("div.about", row.name && h("strong", row.name), !brief && [h(".summary", row.summary), toggle]),
       !brief && config, outcome, details),
   );
+  return Object.assign(element, { row, frame: frameOf(row, heading, brief) });
+}
+
+function frameOf(row, heading, brief) {
+  return JSON.stringify([heading, brief, rowKey(row), row.summary, row.config, row.changed]);
+}
+
+/** Brings a row that is on the page up to date. */
+function updateRow(element, row, state, { heading, brief = false }) {
+  if (element.frame !== frameOf(row, heading, brief)) {
+    return keepingFocus(element.parentNode, () => element.replaceWith(drawRow(row, state, { heading, brief })));
+  }
+  reconcile(element.querySelector(".lanes"), row.lanes, () => false,
+    (old, lane) => (old ? updateLane(old, lane) : drawLane(lane)));
+  const details = (each) => JSON.stringify([each.error, each.findings, each.work, each.table]);
+  if (!brief) element.querySelector(".effect").replaceWith(drawEffect(row));
+  if (!brief && details(element.row) !== details(row)) {
+    const scrolled = element.querySelector(".table")?.scrollTop;
+    redraw(element.querySelector(".details"), drawDetails(row, state));
+    if (scrolled) element.querySelector(".table")?.scrollTo(0, scrolled);
+  }
+  element.row = row;
+}
+
+function drawEffect(row) {
+  const examples = (row.examples ?? []).map(([before, after]) =>
+    h(".example", before ? h("bdi", labelNodes(before)) : h(".aside", "add"),
+      before && after ? h(".aside", "→") : "",
+      after ? h("bdi", labelNodes(after)) : h(".aside", "removed")));
+  return h("div.effect", examples, h(".aside", row.effect));
+}
+
+function drawDetails(row, state) {
+  return [
+    row.error && h("p.notice.error", { role: "alert" }, row.error),
+    (row.findings ?? []).map(([severity, message]) =>
+      h(`p.remark.${severity}`, h("strong", severity), h(".words", message))),
+    row.work && drawWork(row.work, state.work),
+    row.table && drawTable(row.table),
+  ];
 }
 
 function drawTable(table) {

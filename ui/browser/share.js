@@ -9,7 +9,7 @@ function shareLink({ route, query, has_step }) {
   return link.href;
 }
 
-export default function mount({ parentElement, data }) {
+function mount({ parentElement, data }) {
   const root = (parentElement.share ??= parentElement.appendChild(h("div.panel.share")));
   const field = h("input", { readOnly: true, value: shareLink(data), "aria-label": "Link" });
   field.onfocus = () => ((field.value = shareLink(data)), field.select());

@@ -25,7 +25,7 @@ class SideBySide extends TraceView {
   show(view) {
     this.view = view;
     this.root.classList.add("compare");
-    this.draw();
+    this.draw({ isUpdate: !this.awaitsWork });
     if (this.awaitsWork && this.root.matches(":focus-within")) this.showWork();
     this.awaitsWork = false;
   }
@@ -62,54 +62,84 @@ class SideBySide extends TraceView {
     return this.state.opened.get(band.key) ?? band.is_open;
   }
 
-  draw() {
+  draw({ isUpdate = false } = {}) {
     const { view } = this;
     this.root.classList.toggle("shows-stored", this.state.stored);
     const heads = view.figures.map((figures, at) => h("div.side",
       h("div.figures", h(`.side-letter.side-${"AB"[at]}`, "AB"[at]),
         figures.filter(([value], index) => value !== "0" || !index).map(([value, name, mark]) =>
           h(`.figure.${mark}`, h("strong", value), ` ${name}`)))));
-    redraw(this.rows, h("div.band.heads", h("div"), heads), view.bands.map((band) => this.drawBand(band)));
+    const top = h("div.band.heads", h("div"), heads);
+    const [oldTop, ...elements] = this.rows.children;
+    if (isUpdate && elements.length === view.bands.length) {
+      oldTop.replaceWith(top);
+      const updates = view.bands.map((band, at) => [elements[at], () => this.updateBand(elements[at], band)]);
+      visibleFirst(this, updates, () => this.markWork());
+    } else {
+      this.later = null;
+      redraw(this.rows, top, view.bands.map((band) => this.drawBand(band)));
+      this.markWork();
+    }
+  }
+
+  markWork() {
     for (const side of this.rows.querySelectorAll(".band.open .side")) {
       const work = side.rows.find((row) => row.work)?.work;
       for (const group of work ? side.querySelectorAll(".lanes .group") : []) {
         group.classList.toggle("pinned", group.group.piece === work.piece && !work.is_excerpt);
       }
-      markOverlapping(side, work?.is_excerpt && work.subject.span, "excerpted");
+      for (const lanes of side.querySelectorAll('[data-stage="Model"] .lanes')) {
+        markOverlapping(lanes, work?.is_excerpt && work.subject.span, "excerpted");
+      }
     }
     for (const lanes of this.rows.querySelectorAll(".brief .lanes")) reveal(lanes, lanes.querySelector(".apart"));
     this.hover(null);
     this.drawToolbar();
   }
 
-  drawBand(band) {
+  /** For each side, its rows and how to draw them, or else a few words. */
+  plan(band) {
     const isOpen = band.key !== "input" && this.isOpen(band);
-    const toggle = () => (this.state.opened.set(band.key, !isOpen), this.draw());
-    const title = band.key === "input" ? band.title
-      : button(`band-${band.key}`, band.title, toggle, { "aria-expanded": isOpen });
-    const sides = band.sides.map((rows, at) => {
-      const notices = band.key === "input" && this.view.notices[at].map(([kind, text]) =>
-        h(`div.notice.${kind}`, h(".sign", "!"), h(".words", text)));
-      const side = h("div.side", { "data-side": "AB"[at] }, this.drawSide(band, rows, this.state.sides[at], isOpen), notices);
-      return Object.assign(side, { rows });
-    });
-    return h(`div.band.${band.standing}.${isOpen ? "open" : ""}`, { "data-band": band.key },
-      h("div.gutter", h("h3.stage", title), h(".standing", STANDINGS[band.standing] ?? "")), sides);
+    const sides = band.sides.map((rows) => this.planSide(band, rows, isOpen));
+    const notices = band.key === "input" ? this.view.notices : [[], []];
+    const shapes = sides.map((side) => (Array.isArray(side) ? side.length : side));
+    return { isOpen, sides, notices, frame: JSON.stringify([band.key, band.standing, isOpen, shapes, notices]) };
   }
 
   /** Closed, a stage shows the names of its components, and what leaves the last of them. */
-  drawSide(band, rows, state, isOpen) {
-    if (!rows.length) {
-      const hasFailed = this.hasFailedBefore(band, rows);
-      return h("p.aside.none", hasFailed ? "Not reached" : "None");
-    }
-    if (isOpen) return rows.map((row) => drawRow(row, state, { heading: "" }));
+  planSide(band, rows, isOpen) {
+    if (!rows.length) return this.hasFailedBefore(band, rows) ? "Not reached" : "None";
+    if (isOpen) return rows.map((row) => [row, { heading: "" }]);
     const last = rows.at(-1);
     const names = rows.filter((row) => row.pointer).map((row) => row.name).filter(Boolean);
     const name = [names.join(", "), !last.pointer && last.name].filter(Boolean).join(" · ");
     const isIdle = band.sides.flat().every((row) => !row.changed) && band.standing === "same";
-    if (isIdle) return h("p.aside.none", name ? `${name}: no change` : "No change");
-    return drawRow({ ...last, name, changed: true }, state, { heading: "", brief: true });
+    if (isIdle) return name ? `${name}: no change` : "No change";
+    return [[{ ...last, name, changed: true }, { heading: "", brief: true }]];
+  }
+
+  drawBand(band) {
+    const { isOpen, sides, notices, frame } = this.plan(band);
+    const toggle = () => (this.state.opened.set(band.key, !isOpen), this.draw());
+    const title = band.key === "input" ? band.title
+      : button(`band-${band.key}`, band.title, toggle, { "aria-expanded": isOpen });
+    const halves = sides.map((side, at) => h("div.side", { "data-side": "AB"[at], rows: band.sides[at] },
+      Array.isArray(side) ? side.map(([row, how]) => drawRow(row, this.state.sides[at], how)) : h("p.aside.none", side),
+      notices[at].map(([kind, text]) => h(`div.notice.${kind}`, h(".sign", "!"), h(".words", text)))));
+    return h(`div.band.${band.standing}.${isOpen ? "open" : ""}`, { "data-band": band.key, frame },
+      h("div.gutter", h("h3.stage", title), h(".standing", STANDINGS[band.standing] ?? "")), halves);
+  }
+
+  updateBand(element, band) {
+    const { sides, frame } = this.plan(band);
+    if (element.frame !== frame) return keepingFocus(this.rows, () => element.replaceWith(this.drawBand(band)));
+    element.querySelectorAll(".side").forEach((half, at) => {
+      half.rows = band.sides[at];
+      half.querySelectorAll(".row").forEach((row, index) => {
+        const [data, how] = sides[at][index];
+        updateRow(row, data, this.state.sides[at], how);
+      });
+    });
   }
 
   hasFailedBefore(band, rows) {
@@ -144,7 +174,7 @@ class SideBySide extends TraceView {
   }
 }
 
-export default function mount({ parentElement, data, setTriggerValue }) {
+function mount({ parentElement, data, setTriggerValue }) {
   window.tokenloupeSideBySideState ??= SideBySide.newState();
   parentElement.view ??= new SideBySide(parentElement, window.tokenloupeSideBySideState);
   parentElement.view.ask = (request) => setTriggerValue("request", request);

@@ -62,7 +62,7 @@ class TableEditor {
   }
 }
 
-export default function mount({ parentElement, data, setTriggerValue }) {
+function mount({ parentElement, data, setTriggerValue }) {
   const editor = (parentElement.editor ??= new TableEditor(rootOf(parentElement, "entries"), data.query));
   editor.send = (request) =>
     setTriggerValue("request", { ...request, query: editor.search.value, stamp: data.stamp });

@@ -35,7 +35,8 @@ class TraceView {
   show(view) {
     const { state } = this;
     this.view = view;
-    if (view.focus && view.focus.stamp !== state.focusStamp) {
+    const isMoved = view.focus && view.focus.stamp !== state.focusStamp;
+    if (isMoved) {
       const { step: name, stamp, round = null } = view.focus;
       const step = view.rows.findIndex((row) => row.id === name);
       Object.assign(state, { step: step < 0 ? null : step, stepKey: rowKey(view.rows[step] ?? {}), focusStamp: stamp });
@@ -49,7 +50,7 @@ class TraceView {
     redraw(this.top, h("div.figures", figures));
     // Below the toolbar, so that one which appears moves no control.
     redraw(this.notices, view.notices.map((each) => this.drawNotice(each)));
-    this.draw();
+    this.draw({ isUpdate: !this.awaitsWork && !isMoved });
     // A click that changes nothing gets no answer, and must not scroll once the user types again.
     const isAnswer = this.awaitsWork && this.root.matches(":focus-within");
     if (isAnswer) this.bringIntoView(this.rows.querySelector(".work"));
@@ -144,37 +145,48 @@ class TraceView {
     if (this.state.step !== null) this.go(this.modelStep);
   }
 
-  draw() {
+  /** With `isUpdate`, only the data has changed, and what is on the page can be kept. */
+  draw({ isUpdate = false } = {}) {
     const { rows } = this.view;
     const { state, stops } = this;
     this.root.classList.toggle("shows-stored", state.stored);
     state.stepId = rows[state.step]?.id;
     if (this.slides?.isOpen) return this.slides.draw();
-    const scrolled = this.rows.querySelector(".table")?.scrollTop;
     const stages = rows.map((row, at) => row.stage !== rows[at - 1]?.stage);
     const heading = (at) => `${stages.slice(0, at + 1).filter(Boolean).length} ${rows[at].stage}`;
-    if (state.step === null) {
-      redraw(this.rows, stops.map((at, index) => {
-        const opensStage = rows[at].stage !== rows[stops[index - 1]]?.stage;
-        return drawRow(rows[at], state, { heading: opensStage ? heading(at) : "" });
-      }));
-    } else {
+    let shown = stops.map((at, index) =>
+      [rows[at], { heading: rows[at].stage !== rows[stops[index - 1]]?.stage ? heading(at) : "" }]);
+    if (state.step !== null) {
       state.stepKey = rowKey(rows[state.step]);
-      const previous = stops[stops.indexOf(state.step) - 1];
-      const earlier = [...new Set([0, previous])].filter((at) => at < state.step);
-      redraw(this.rows, this.drawRail(),
-        earlier.map((at) => drawRow(rows[at], state, { heading: heading(at), brief: true })),
-        drawRow(rows[state.step], state, { heading: heading(state.step) }));
+      const earlier = [...new Set([0, stops[stops.indexOf(state.step) - 1]])].filter((at) => at < state.step);
+      shown = [...earlier, state.step].map((at) => [rows[at], { heading: heading(at), brief: at < state.step }]);
     }
-    this.rows.querySelector(".table")?.scrollTo(0, scrolled ?? 0);
-    const work = rows.find((row) => row.work)?.work;
+    const elements = [...this.rows.querySelectorAll(".row")];
+    const rail = this.rows.querySelector(".rail");
+    if (isUpdate && elements.length === shown.length && !rail === (state.step === null)) {
+      if (rail) keepingFocus(this.rows, () => rail.replaceWith(this.drawRail()));
+      const updates = shown.map(([row, how], at) => [elements[at], () => updateRow(elements[at], row, state, how)]);
+      visibleFirst(this, updates, () => this.markWork());
+    } else {
+      this.later = null;
+      const scrolled = this.rows.querySelector(".table")?.scrollTop;
+      redraw(this.rows, state.step !== null && this.drawRail(), shown.map(([row, how]) => drawRow(row, state, how)));
+      if (scrolled) this.rows.querySelector(".table")?.scrollTo(0, scrolled);
+      this.markWork();
+    }
+    this.hover(null);
+    this.drawToolbar();
+  }
+
+  markWork() {
+    const work = this.view.rows.find((row) => row.work)?.work;
     for (const group of this.rows.querySelectorAll('[data-stage="Model"] .group, .group.boxed')) {
       const isOpen = work && group.group.piece === work.piece;
       group.classList.toggle("pinned", Boolean(isOpen) && !work.is_excerpt);
     }
-    markOverlapping(this.rows, work?.is_excerpt && work.subject.span, "excerpted");
-    this.hover(null);
-    this.drawToolbar();
+    for (const row of this.rows.querySelectorAll('[data-stage="Model"] .lanes')) {
+      markOverlapping(row, work?.is_excerpt && work.subject.span, "excerpted");
+    }
   }
 
   drawRail() {

@@ -1,6 +1,6 @@
 // Mounts the view in Streamlit, which calls this again on the same element when the data changes.
 
-export default function mount({ parentElement, data, setTriggerValue }) {
+function mount({ parentElement, data, setTriggerValue }) {
   // The state is the tab's, so that it outlasts a page switch or an error in the input.
   window.tokenloupeTraceState ??= TraceView.newState();
   parentElement.traceView ??= new TraceView(parentElement, window.tokenloupeTraceState);

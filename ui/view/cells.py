@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Literal, NotRequired, TypedDict
 
 from tokenloupe.engine.text import byte_alphabet
@@ -46,13 +47,18 @@ class Lane(TypedDict):
 
 def label(text: str) -> str:
     if len(text) > LONGEST_LABEL:
-        return label(text[: LONGEST_LABEL - 1]) + f"{STAND_IN}…{STAND_IN}"
+        return _label(text[: LONGEST_LABEL - 1]) + f"{STAND_IN}…{STAND_IN}"
+    return _label(text)
+
+
+@lru_cache(4096)  # each keystroke draws the same characters and tokens again
+def _label(text: str) -> str:
     parts = (f"{STAND_IN}{p}{STAND_IN}" if stands_in else p for p, stands_in in visible_parts(text))
     return "".join(parts) or f"{STAND_IN}⟨empty⟩{STAND_IN}"
 
 
 def cell(text: str, span: Span, *, stored: str = "", mark: str = "", note: str = "") -> Cell:
-    result = Cell(text=label(text), span=span)
+    result: Cell = {"text": label(text), "span": span}
     if stored and stored != text:
         result["stored"] = label(stored)
     if mark:
@@ -70,15 +76,20 @@ def token_cell(token: str, span: Span, byte_level: bool, *, mark: str = "", note
 def character_cell(
     character: str, previous: str, span: Span, *, mark: str = "", note: str = ""
 ) -> Cell:
-    result = cell(character, span, mark=mark, note=note)
-    if (
-        previous
-        and not previous.isspace()
-        and is_script_mark(character)
-        and mark in ("", "changed")
-    ):
-        result["text"] = character  # it stays on its letter, or the word could not be read
+    text, is_mark = _character(character)
+    # A mark stays on its letter, or the word could not be read.
+    stays = is_mark and previous and not previous.isspace() and mark in ("", "changed")
+    result: Cell = {"text": character if stays else text, "span": span}
+    if mark:
+        result["mark"] = mark
+    if note:
+        result["note"] = note
     return result
+
+
+@lru_cache(4096)
+def _character(character: str) -> tuple[str, bool]:
+    return label(character), is_script_mark(character)
 
 
 def lane(style: Literal["text", "tokens"], groups: Iterable[Group], name: str = "") -> Lane:

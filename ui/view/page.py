@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from operator import ne
 from typing import Any
 
@@ -125,6 +126,7 @@ def _decoding_rows(
     size = max(len(encoding), 1) if window.count == 1 else 1
     ids = Window(start, end, len(encoding) + (start == end), size, 0)
 
+    @cache
     def to_input(span: Span) -> Span:
         first = drawer.span(encoding, min(span[0], len(encoding) - 1)) if len(encoding) else (0, 0)
         if span[0] == span[1]:

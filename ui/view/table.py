@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -24,23 +24,25 @@ COLUMNS = [
 ]
 
 
-def token_table(trace: Trace, indexes: Sequence[int] | None = None) -> pd.DataFrame:
+def token_table(trace: Trace) -> pd.DataFrame:
     """One row per token. `source_text` is the text at the token's true span."""
-    encoding, model = trace.encoding, trace.model_step
-    rows = []
-    if encoding is not None and model is not None:
-        for at in range(len(encoding)) if indexes is None else indexes:
-            offset, span, origin = encoding.offsets[at], encoding.spans[at], encoding.origins[at]
-            source = "" if origin is None else trace.joined_text[slice(*model.span_of(origin))]
-            rows.append(
-                (
-                    *(at, encoding.tokens[at], encoding.ids[at], *offset, *span, offset != span),
-                    *(source, encoding.word_ids[at], encoding.sequence_ids[at]),
-                    *(encoding.type_ids[at], encoding.attention_mask[at]),
-                    encoding.special_tokens_mask[at],
-                )
-            )
+    rows = list(_rows(trace, range(len(trace.encoding or ()))))
     return pd.DataFrame(rows, columns=COLUMNS).astype({"word_id": "Int64", "sequence_id": "Int64"})
+
+
+def _rows(trace: Trace, indexes: Iterable[int]) -> Iterator[tuple[Any, ...]]:
+    encoding, model = trace.encoding, trace.model_step
+    if encoding is None or model is None:
+        return
+    for at in indexes:
+        offset, span, origin = encoding.offsets[at], encoding.spans[at], encoding.origins[at]
+        source = "" if origin is None else trace.joined_text[slice(*model.span_of(origin))]
+        yield (
+            *(at, encoding.tokens[at], encoding.ids[at], *offset, *span, offset != span),
+            *(source, encoding.word_ids[at], encoding.sequence_ids[at]),
+            *(encoding.type_ids[at], encoding.attention_mask[at]),
+            encoding.special_tokens_mask[at],
+        )
 
 
 def with_visible_text(table: pd.DataFrame) -> pd.DataFrame:
@@ -71,6 +73,7 @@ def table_view(trace: Trace, encoding: Encoding, drawer: TokenDrawer) -> dict[st
             "source": row["source_text"] and label(row["source_text"]),
             "numbers": [row[name] for name in COLUMNS[-5:]],
         }
-        for row in token_table(trace, shown[:MOST_ROWS_DRAWN]).to_dict(orient="records")
+        for values in _rows(trace, shown[:MOST_ROWS_DRAWN])
+        for row in [dict(zip(COLUMNS, values, strict=True))]
     ]
     return {"rows": rows, "left_out": len(shown) - len(rows)}

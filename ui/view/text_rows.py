@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from tokenloupe.engine.text import byte_alphabet
@@ -141,7 +141,9 @@ class _Drawer:
             is_added = pieces.added_ids[index] != PLAIN
             cells = []
             for each in self._cells(pieces, start, end, self._in_bytes and not is_added):
-                cells += [*self._ghosts((each["span"][0], True)), each]
+                if self._removed:
+                    cells += self._ghosts((each["span"][0], True))
+                cells.append(each)
             group = Group(cells=cells, boxed=boxed or is_added)
             if self._is_last:
                 group["piece"] = index
@@ -156,16 +158,20 @@ class _Drawer:
     def _cells(self, pieces: Pieces, start: int, end: int, in_bytes: bool) -> Iterator[Cell]:
         text = pieces.text[start:end]
         data = byte_alphabet.read(text) if in_bytes else None
-        if data is None:
-            ranges = [(at, at + 1) for at in range(len(text))]
-        else:
-            ranges = [found[:2] for found in byte_alphabet.characters(data, ascii_too=True)]
-        previous = ""
-        for first, stop in ranges:
-            stored, span = text[first:stop], pieces.alignment.span(start + first, start + stop)
-            shown = stored if data is None else byte_alphabet.readable(stored)
+        letters: Iterable[tuple[str, str, Span]] = zip(
+            text, text, pieces.alignment.spans(start, end), strict=True
+        )
+        if data is not None and data.isascii():
+            letters = zip(text, data.decode(), pieces.alignment.spans(start, end), strict=True)
+        elif data is not None:
+            letters = (
+                (text[a:b], byte_alphabet.readable(text[a:b]), pieces.alignment.span(start + a, start + b))
+                for a, b, _ in byte_alphabet.characters(data, ascii_too=True)
+            )
+        previous, written = "", self._written
+        for stored, shown, span in letters:
             key = span if span[0] == span[1] else (span[0], -1)
-            mark = "changed" if stored[0] in self._written.get(key, "") else ""
+            mark = "changed" if key in written and stored[0] in written[key] else ""
             note = character_name(shown) if len(shown) == 1 else ""
             result = character_cell(shown, previous, span, mark=mark, note=note)
             if shown != stored:

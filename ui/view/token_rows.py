@@ -37,6 +37,7 @@ class TokenDrawer:
         self._trace, self._model, self._window = trace, model, window
         self._wanted = window.among(model.token_count, lambda origin: model.span_of(origin)[0])
         self._characters = window.characters(model.before)
+        self._cells: dict[object, Cell] = {}
         self._latest: tuple[Sequence[int | None], list[int]] = [], []
 
     def shown(self, encoding: Encoding) -> list[int]:
@@ -56,6 +57,14 @@ class TokenDrawer:
         return start, start + 1
 
     def cell(self, encoding: Encoding, index: int, mark: str = "") -> Cell:
+        """Most tokens pass through several steps unchanged, so each is worked out once."""
+        columns = encoding.origins, encoding.ids, encoding.tokens, encoding.kinds, encoding.offsets
+        key = mark, *[column[index] for column in columns]
+        if key not in self._cells:
+            self._cells[key] = self._cell(encoding, index, mark)
+        return self._cells[key].copy()
+
+    def _cell(self, encoding: Encoding, index: int, mark: str) -> Cell:
         kind, span = encoding.kinds[index], self.span(encoding, index)
         note = f"ID {encoding.ids[index]}{KIND_NOTES[kind]}"
         if encoding.origins[index] is not None:
