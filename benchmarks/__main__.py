@@ -7,10 +7,10 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
-from tokenloupe.benchmarks import engine_speed, keystroke, report
+from tokenloupe.benchmarks import endurance, engine_speed, keystroke, report
 
 HUB_IDS = ["openai-community/gpt2", "google-bert/bert-base-uncased", "FacebookAI/xlm-roberta-base"]
-PARTS = {"engine": engine_speed.rows, "keystroke": keystroke.rows}
+PARTS = {"engine": engine_speed.rows, "keystroke": keystroke.rows, "endurance": endurance.rows}
 
 
 def main() -> None:

@@ -83,10 +83,8 @@ def _trace(words: Sequence[str]) -> int:
         allow_abbrev=False,
     )
     parser.add_argument("file", metavar="FILE", help=FILE_HELP)
-    parser.add_argument("text", metavar="TEXT", nargs="?", help="put -- first if it starts with -")
+    parser.add_texts()
     parser.add_argument("--text-file", metavar="PATH", help="read TEXT from a file; - is stdin")
-    parser.add_argument("--pair", metavar="TEXT", help="a second text")
-    parser.add_argument("--no-special-tokens", action="store_true", help="add none")
     parser.add_argument("--explain", action="store_true", help="also print the model's work")
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print JSON")

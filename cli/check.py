@@ -28,7 +28,6 @@ from tokenloupe.engine.text.wording import count
 from tokenloupe.engine.tokenizer import check_texts
 
 JSON_VERSION = 1
-CONFIG = "tokenizer_config.json"
 MOST_POINTERS = 3
 STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
 
@@ -39,7 +38,7 @@ def run(words: Sequence[str]) -> int:
     origin = sources.locate(options.file)
     if options.fix:
         _refuse_to_overwrite(options.file, options.fix)
-    candidate, config = Candidate.of(origin.read()), config_beside(origin)
+    candidate, config = Candidate.of(origin.read()), sources.config_beside(origin)
     findings = with_progress(diagnosis(candidate, options.text, config))
     findings = [each for each in findings if each.code not in options.ignore]
     report = {"version": JSON_VERSION, "findings": [each.to_dict() for each in findings]}
@@ -79,20 +78,14 @@ def _codes(text: str) -> list[str]:
     return codes
 
 
-def config_beside(origin: sources.Origin) -> bytes | None:
-    """Only beside a model's own tokenizer.json: a folder of variants may hold another's config."""
-    if isinstance(origin, sources.OnDisk):
-        path = sources.expanded(origin.path)
-        if not path.is_dir() and path.name != FILE_NAME:
-            return None
-    with suppress(TokenizerError):
-        return origin.read(CONFIG)
-    return None
-
-
 def _refuse_to_overwrite(file: str, out: str) -> None:
     given = sources.expanded(file)
-    for each in (given, given / FILE_NAME, given / CONFIG, given.parent / CONFIG):
+    for each in (
+        given,
+        given / FILE_NAME,
+        given / sources.CONFIG_NAME,
+        given.parent / sources.CONFIG_NAME,
+    ):
         with suppress(OSError, ValueError):
             if each.is_file() and each.samefile(sources.expanded(out)):
                 break

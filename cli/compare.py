@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from tokenloupe.cli import compare_output as output
-from tokenloupe.cli.check import CONFIG, config_beside
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, with_progress
 from tokenloupe.engine import Tokenizer, TokenizerError
@@ -64,11 +63,7 @@ def _options(words: Sequence[str]) -> Namespace:
     )
     parser.add_argument("a", metavar="A", help=FILE_HELP)
     parser.add_argument("b", metavar="B", help="another")
-    parser.add_argument("text", metavar="TEXT", nargs="?", help="put -- first if it starts with -")
-    parser.add_argument("--pair", metavar="TEXT", help="a second text")
-    parser.add_argument(
-        "--no-special-tokens", dest="special_tokens", action="store_false", help="add none to TEXT"
-    )
+    parser.add_texts()
     parser.add_argument("--corpus", metavar="FILE", help="lines of text, .csv, .tsv or .jsonl")
     parser.add_argument("--column", metavar="NAME", help="the corpus's column with the text")
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -101,11 +96,11 @@ def _read_corpus(path: str, column: str | None) -> comparison.Corpus:
 
 
 def _tokenizer_config(side: str, name: str) -> Json:
-    data = config_beside(sources.locate(name))
+    data = sources.config_beside(sources.locate(name))
     try:
         return None if data is None else parsing.parse_object(data)
     except TokenizerError as error:
-        _warn(f"{side}: {CONFIG} was not compared. {error}")
+        _warn(f"{side}: {sources.CONFIG_NAME} was not compared. {error}")
         return None
 
 

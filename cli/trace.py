@@ -28,7 +28,7 @@ MOST_CHARACTERS = 2000
 def print_trace(options: Namespace) -> int:
     tokenizer = Tokenizer.from_bytes(sources.locate(options.file).read())
     text = options.text if options.text_file is None else _read_text(options.text_file)
-    trace = tokenizer.trace(text, options.pair, not options.no_special_tokens)
+    trace = tokenizer.trace(text, options.pair, options.special_tokens)
     if options.json:
         notes = {"notes": [asdict(note) for note in tokenizer.notes]}
         print(json.dumps(trace.to_dict(explain=options.explain) | notes))

@@ -9,6 +9,7 @@ from typing import Any
 
 from tokenloupe.engine import collector, runner
 from tokenloupe.engine.config import document, parsing, sources
+from tokenloupe.engine.config.hub import OnHub
 from tokenloupe.engine.config.pipeline import Pipeline
 from tokenloupe.engine.config.reading import read_pipeline
 from tokenloupe.engine.errors import Remark, TokenizerError
@@ -50,13 +51,13 @@ class Tokenizer:
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Tokenizer:
         """`path` is a tokenizer.json, or a model folder that holds one."""
-        return cls.from_bytes(sources.read_path(path))
+        return cls.from_bytes(sources.OnDisk(path).read())
 
     @classmethod
     def from_pretrained(
         cls, repo_id: str, revision: str | None = None, subfolder: str | None = None
     ) -> Tokenizer:
-        return cls.from_bytes(sources.download(repo_id, revision, subfolder))
+        return cls.from_bytes(OnHub(repo_id, revision, subfolder).read())
 
     def patched(self, patch: Iterable[Mapping[str, Any]]) -> Tokenizer:
         """A variant, by RFC 6902 patch. It shares all that the patch leaves alone."""

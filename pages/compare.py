@@ -4,4 +4,4 @@ from tokenloupe.ui import shell, workspace
 from tokenloupe.ui.compare import bench, page
 
 shell.require_frame()
-shell.by_itself(lambda: page.show(workspace.current(), bench.current_bench()))
+page.show(workspace.current(), bench.current_bench())

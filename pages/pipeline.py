@@ -1,6 +1,6 @@
 """Step through every stage of the loaded tokenizer."""
 
-from tokenloupe.ui import pipeline_page, shell, workspace
+from tokenloupe.ui import pipeline_page, running, shell, workspace
 
 shell.require_frame()
-shell.by_itself(lambda: pipeline_page.show(workspace.current()))
+running.by_itself(lambda: pipeline_page.show(workspace.current()))

@@ -1,7 +1,7 @@
 """Search the vocabulary, and look at one token."""
 
-from tokenloupe.ui import shell, workspace
+from tokenloupe.ui import running, shell, workspace
 from tokenloupe.ui.vocabulary import page
 
 shell.require_frame()
-shell.by_itself(lambda: page.show(workspace.current()))
+running.by_itself(lambda: page.show(workspace.current()))

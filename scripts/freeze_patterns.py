@@ -6,19 +6,17 @@ minutes. Python and `regex` suggest what to ask about, but every entry is the li
 
 from __future__ import annotations
 
-import json
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import regex
 import tokenizers
 
 from tokenloupe.engine.text.charset import CharSet
-from tokenloupe.engine.text.unicode import TABLES, UnicodeTables
+from tokenloupe.engine.text.unicode import UnicodeTables
+from tokenloupe.scripts.freeze_unicode import EVERYTHING, SCALARS, spelled, write
 from tokenloupe.scripts.new_library import LibraryError, normalized
 
-SCALARS = CharSet.parse("0-D7FF E000-10FFFF")
-EVERYTHING = "".join(SCALARS)
 POSIX = "alnum alpha ascii blank cntrl digit graph lower print punct space upper xdigit word"
 SPECIAL = "alnum blank cntrl graph print word"  # 1.0.0 has its own meaning for these in \p{…}
 MOST_RANGES = 250  # larger binary properties are left out, apart from those named here
@@ -126,14 +124,6 @@ def new_tables() -> Tables:
     return tables if families == old.map("same_case") else tables | {"same_case": spelled(families)}
 
 
-def spelled(table: Mapping[str, str]) -> str:
-    def codes(text: str) -> str:
-        return ",".join(f"{ord(character):X}" for character in text)
-
-    return " ".join(f"{codes(key)}:{codes(value)}" for key, value in table.items())
-
-
 if __name__ == "__main__":
     for release in sys.argv[1:] or ("0.23", "1.0"):
-        text = json.dumps({"0.23": old_tables, "1.0": new_tables}[release](), indent=0)
-        (TABLES / f"patterns-{release}.json").write_text(text + "\n", encoding="ascii")
+        write(f"patterns-{release}", {"0.23": old_tables, "1.0": new_tables}[release]())

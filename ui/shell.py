@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import logging
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from tokenloupe.engine.limits import OUT_OF_MEMORY
-from tokenloupe.ui import assets, launch, routes, sidebar, workspace
+from tokenloupe.ui import assets, launch, routes, running, sidebar, workspace
 from tokenloupe.ui.share import widgets as share
 
 _FRAME_IS_DRAWN = "frame_is_drawn"
@@ -39,36 +35,12 @@ def run(all_pages: Sequence[st.Page]) -> None:
     st.html(f"<style>{assets.APP_CSS}</style>")
     st.logo(assets.LOGO, size="large")
     workspace.current().begin_run()
-    with _guarded():
+    with running.guarded():
         with st.sidebar:
             sidebar.show(workspace.current(), _route(page))
         share.arrival(workspace.current())
         st.session_state[_FRAME_IS_DRAWN] = True
         page.run()
-
-
-@st.fragment
-def by_itself(show: Callable[[], None]) -> None:
-    """For a page that never changes the sidebar. A keystroke then runs nothing but the page."""
-    run = get_script_run_ctx()
-    if run and run.fragment_ids_this_run:
-        workspace.current().begin_run()
-    with _guarded():
-        show()
-
-
-@contextmanager
-def _guarded() -> Iterator[None]:
-    try:
-        yield
-    except MemoryError:
-        st.error(OUT_OF_MEMORY)
-    except Exception:
-        logging.getLogger(__name__).exception("The page failed")
-        st.error(
-            "Tokenloupe ran into a fault of its own on this input. What you entered is kept, and "
-            "the details are in the server's log."
-        )
 
 
 def _route(page: st.Page) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from tokenloupe.engine import collector
 from tokenloupe.engine.config import document as documents
 from tokenloupe.engine.config import parsing
 from tokenloupe.engine.config.document import Json
@@ -21,6 +22,7 @@ class Candidate:
     notes: Sequence[Remark]
 
     @classmethod
+    @collector.paused()
     def of(cls, source: Tokenizer | bytes) -> Candidate:
         if isinstance(source, Tokenizer):
             return cls(source.document, source, (), source.notes)

@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple
 from tokenloupe.engine.analysis.jobs import Job, Progress
 from tokenloupe.engine.config.document import Json
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.stages.added_tokens import special_entry
 from tokenloupe.engine.text.byte_alphabet import BYTE_OF
 from tokenloupe.engine.text.columns import places_of
 from tokenloupe.engine.text.pieces import Pieces
@@ -159,12 +160,9 @@ def _tokenizer(alphabet: Alphabet, vocabulary: Sequence[str], merges: Sequence[P
         "vocab": {token: number for number, token in enumerate(vocabulary)},
         "merges": [[left, right] for left, right, _ in merges],
     }
-    flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized"], False)
     document: Json = {
         "version": "1.0",
-        "added_tokens": []
-        if in_bytes
-        else [{"id": 0, "content": UNKNOWN, **flags, "special": True}],
+        "added_tokens": [] if in_bytes else [special_entry(0, UNKNOWN)],
         "pre_tokenizer": _BYTE_LEVEL if in_bytes else _WORDS,
         "model": model,
         "decoder": _BYTE_LEVEL if in_bytes else _METASPACE,

@@ -60,15 +60,15 @@ class ComponentReader:
         self.fields = FieldReader(dialect, spellings(stated) | tables.spellings())
         self.notes = self.fields.notes
         self._tables = tables
-        self._is_new = dialect is LAYOUT_2
+        self._is_layout_2 = dialect is LAYOUT_2
 
     def build(
         self, kind: type[Component], stage: Stage, value: Json, pointer: str, **given: Any
     ) -> Placed[Any]:
         name, read = kind.__name__, value
-        if self._is_new and kind is TemplateProcessing:
+        if self._is_layout_2 and kind is TemplateProcessing:
             return place(read_template(self.fields, value, pointer), stage, pointer, value, name)
-        if self._is_new and isinstance(value, dict):
+        if self._is_layout_2 and isinstance(value, dict):
             kind = IN_LAYOUT_2.get(kind, kind)
             read = leniency.as_read(self.fields, kind, value, pointer)
         return place(self.fields.build(kind, read, pointer, **given), stage, pointer, value)
@@ -79,10 +79,10 @@ class ComponentReader:
         stated = value.get("type")
         name = slot.aliases.get(stated, stated) if isinstance(stated, str) else None
         is_known = name in self._names(slot)
-        if self._is_new and is_known and name != stated:
+        if self._is_layout_2 and is_known and name != stated:
             self._note_refusal(pointer, f"the type {found(stated)}. Use {found(name)}")
         # For post-processors 0.23 goes by shape even where the type is one that it knows.
-        if not is_known or (slot is POST_PROCESSOR and not self._is_new):
+        if not is_known or (slot is POST_PROCESSOR and not self._is_layout_2):
             try:
                 if (by_shape := self._by_shape(slot, value, pointer, name)) is not None:
                     return by_shape
@@ -112,7 +112,7 @@ class ComponentReader:
 
     def _members(self, slot: Slot, value: Json, pointer: str) -> list[Placed[Any]]:
         key = slot.members_key or ""
-        if self._is_new and value.get(key) is None:
+        if self._is_layout_2 and value.get(key) is None:
             return []
         if key not in value:
             raise missing(key, "a list", set(value) - {"type"}, pointer)
@@ -127,7 +127,7 @@ class ComponentReader:
         self, slot: Slot, value: Json, pointer: str, name: str | None
     ) -> list[Placed[Any]] | None:
         """The first reading that works, if there is one. Raises if a shape fits but is faulty."""
-        is_typed = isinstance(value.get("type"), str) if self._is_new else "type" in value
+        is_typed = isinstance(value.get("type"), str) if self._is_layout_2 else "type" in value
         if slot is MODEL and is_typed:
             return None
         errors: list[TokenizerError] = []
@@ -141,7 +141,7 @@ class ComponentReader:
             except TokenizerError as error:
                 errors.append(error)
                 continue
-            if self._is_new and slot is not MODEL:
+            if self._is_layout_2 and slot is not MODEL:
                 self._note_refusal(pointer, f'this, read here as {shape}, until its "type" says so')
             elif shape == "Precompiled":
                 message = (

@@ -90,11 +90,10 @@ def apply_patch(document: Json, patch: Iterable[Mapping[str, Json]]) -> Json:
     copied: dict[int, Json] = {}
     for number, operation in enumerate(patch):
         try:
-            if operation["op"] != "test":
-                document = _own_path(document, operation["path"], copied)
-            if operation["op"] == "move":
-                document = _own_path(document, operation["from"], copied)
-            document = jsonpatch.JsonPatch([dict(operation)]).apply(document, in_place=True)
+            for step in _moved(document, operation) if operation["op"] == "move" else [operation]:
+                if step["op"] != "test":
+                    document = _own_path(document, step["path"], copied)
+                document = jsonpatch.JsonPatch([dict(step)]).apply(document, in_place=True)
         except (
             jsonpatch.JsonPatchException,
             JsonPointerException,
@@ -108,6 +107,20 @@ def apply_patch(document: Json, patch: Iterable[Mapping[str, Json]]) -> Json:
                 path if isinstance(path, str) else "",
             ) from None
     return document
+
+
+def _moved(document: Json, move: Mapping[str, Json]) -> list[Mapping[str, Json]]:
+    """In two steps, because the removal can shift what the path leads to."""
+    source, target = JsonPointer(move["from"]), JsonPointer(move["path"])
+    value = source.resolve(document)
+    if source == target:
+        return []
+    if target.contains(source):
+        raise jsonpatch.JsonPatchConflict
+    return [
+        {"op": "remove", "path": move["from"]},
+        {"op": "add", "path": move["path"], "value": value},
+    ]
 
 
 def _own_path(document: Json, path: str, copied: dict[int, Json]) -> Json:

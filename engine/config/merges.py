@@ -40,6 +40,10 @@ class ReadMerges:
     whole: ReadMerges | None = None  # for an overlay: the table beneath it
 
 
+def is_comment(entry: Json) -> bool:
+    return type(entry) is str and entry.startswith(COMMENT)
+
+
 def read_merges(
     value: Json,
     pointer: str,
@@ -133,7 +137,7 @@ def _reusable(
 ) -> Sequence[Stretch]:
     """The stretches of the list that mean what they did: the same entries, with the same IDs."""
     comments = len(old.listed) - len(old.table.results)
-    if not all(type(each) is str and each.startswith(COMMENT) for each in old.listed[:comments]):
+    if not all(map(is_comment, old.listed[:comments])):
         return []  # with a comment further down, places do not tell ranks
     if not value or not old.table.results:
         return []

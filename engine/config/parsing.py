@@ -113,7 +113,7 @@ def _refused_by_library(what_was_done: str) -> Remark:
 
 
 def parse_json(text: str) -> Json:
-    """For JSON that is known to be well formed."""
+    """With no wrappers taken off. Bad syntax raises `json.JSONDecodeError`."""
     return _load(text, [])
 
 

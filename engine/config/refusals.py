@@ -7,6 +7,7 @@ from typing import Any
 
 from tokenloupe.engine.config.components import Placed
 from tokenloupe.engine.config.document import Json
+from tokenloupe.engine.config.merges import is_comment
 from tokenloupe.engine.config.pipeline import Pipeline
 from tokenloupe.engine.config.templates import AS_IS, TYPE_IDS, IdTemplate, as_id_template
 from tokenloupe.engine.errors import Refusal
@@ -112,7 +113,7 @@ def _bpe(pipeline: Pipeline, value: Json) -> Iterator[Fault]:
         yield "/model/byte_fallback", f"byte_fallback while {absent[0]} is not in the vocabulary"
     for index, merge in enumerate(value["merges"] if prefix else ()):
         right = merge[1] if isinstance(merge, list) else merge.partition(" ")[2]
-        if not right.startswith(prefix) and not str(merge).startswith("#version"):
+        if not right.startswith(prefix) and not is_comment(merge):
             what = f"a merge whose right side lacks the prefix {quoted(prefix or '')}"
             yield f"/model/merges/{index}", what
             break

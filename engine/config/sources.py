@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -17,6 +18,7 @@ from tokenloupe.engine.config.parsing import check_file_size
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.visible import quoted
 
+CONFIG_NAME = "tokenizer_config.json"
 _BLOCK_BYTES = 2**20
 
 
@@ -50,12 +52,15 @@ def short_name(name: str) -> str:
     return Path(name).name or name
 
 
-def read_path(path: str | PathLike[str]) -> bytes:
-    return OnDisk(path).read()
-
-
-def download(repo_id: str, revision: str | None = None, subfolder: str | None = None) -> bytes:
-    return OnHub(repo_id, revision, subfolder).read()
+def config_beside(origin: Origin) -> bytes | None:
+    """Only beside a model's own tokenizer.json: a folder of variants may hold another's config."""
+    if isinstance(origin, OnDisk):
+        path = expanded(origin.path)
+        if not path.is_dir() and path.name != FILE_NAME:
+            return None
+    with suppress(TokenizerError):
+        return origin.read(CONFIG_NAME)
+    return None
 
 
 def read_file(

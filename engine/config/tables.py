@@ -87,7 +87,7 @@ class Tables:
     ) -> MergeTable:
         may_mix = reader.dialect is LAYOUT_2
         known = self._merges or (self._parent._merges if self._parent else None)
-        if known and (known.prefix_size != prefix_size or known.mixes_spellings > may_mix):
+        if known and (known.prefix_size != prefix_size or (known.mixes_spellings and not may_mix)):
             known = None
         if not (known and known.listed is value and known.vocabulary is vocabulary):
             whole = known and (known.whole or known)
@@ -145,7 +145,7 @@ def score_as_the_library_reads(written: str) -> float:
     whole, _, fraction = mantissa.lstrip("-").partition(".")
     digits = (whole + fraction).lstrip("0") or "0"
     kept = digits[:20] if int(digits[:20]) < 2**64 else digits[:19]
-    exponent = int(power[:12] or 0) - len(fraction) + len(digits) - len(kept)
+    exponent = _exponent(power) - len(fraction) + len(digits) - len(kept)
     score = float(int(kept))
     while exponent < -308 and score:
         score, exponent = score / 1e308, exponent + 308
@@ -155,3 +155,8 @@ def score_as_the_library_reads(written: str) -> float:
         scale = _POWERS_OF_TEN[abs(exponent)]
         score = score * scale if exponent >= 0 else score / scale
     return -score if written[0] == "-" else score
+
+
+def _exponent(written: str) -> int:
+    size = int(written.lstrip("+-").lstrip("0")[:12] or 0)  # `int` refuses thousands of digits
+    return -size if written.startswith("-") else size

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 from tokenloupe.engine.stages.component import Component, TokenId
@@ -22,6 +22,14 @@ class AddedToken:
     rstrip: bool
     normalized: bool
     special: bool
+
+
+FLAGS = tuple(each.name for each in fields(AddedToken) if each.type == "bool")
+
+
+def special_entry(token_id: int, content: str) -> dict[str, object]:
+    """As it stands in a file."""
+    return {"id": token_id, "content": content, **dict.fromkeys(FLAGS, False), "special": True}
 
 
 class AddedVocabulary:

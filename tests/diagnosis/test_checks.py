@@ -377,3 +377,10 @@ def test_the_manual_lists_every_code():
     page = PAGE.read_text(encoding="utf-8")
     assert page == with_table(page), "run scripts/list_findings.py"
     assert all(f"`{code}`" in page for code in CODES)
+
+
+def test_layout_2_may_mix_the_spellings_of_merges():
+    model = c.bpe(["a", "b", "ab"]) | {"merges": [["a", "b"], "b a"]}
+    codes = [each.code for each in diagnose(json.dumps(c.layout_2(model)).encode())]
+    assert "merge-malformed" not in codes
+    assert [code for code in codes if code.startswith("merge")]

@@ -135,3 +135,19 @@ def test_text_stays_text_in_the_csv():
     lines = list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
     assert [line["text"] for line in lines] == ["'=1+1", "' @x", "''a", "'\tb", 'a,"b"\nc']
     assert [lines[3][name] for name in ("row", "tokens_a", "dropped_b")] == ["4", "1", "1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.csv", b'id,body\n1,"Images, text, and sound"\n'),
+        ("a.tsv", b"id\tbody\n1\tImages, text, and sound\n"),
+    ],
+)
+def test_a_row_that_mentions_a_usual_column_is_not_taken_for_the_heading(name, data):
+    assert read_corpus(data, name).rows == ("Images, text, and sound",)
+
+
+def test_a_very_long_cell_is_named_as_the_cause():
+    with pytest.raises(TokenizerError, match="a cell has over 131,072 characters"):
+        read_corpus(b"text,other\na," + b"b" * 200_000, "a.csv")

@@ -11,6 +11,7 @@ from support.oracle import Both
 from support.pipelines import BYTE_TOKENS, Generator
 from support.replay import assert_replays
 from tokenloupe.engine import Tokenizer, TokenizerError
+from tokenloupe.engine.config.tables import score_as_the_library_reads
 
 UNK = ["<unk>", "a", "b"]
 
@@ -164,3 +165,8 @@ def test_scores_are_rounded_as_the_library_rounds_them():
     expected = [score for _, score in json.loads(both.library.to_str())["model"]["vocab"]]
     assert list(both.ours.pipeline.model.component.vocab.scores) == expected
     assert expected != list(map(float, written))
+
+
+@pytest.mark.parametrize("written", ["-1e-0000000000005", "-1.5E+0000000000001", "-0.5", "-12.25"])
+def test_a_score_reads_the_same_however_it_is_written(written):
+    assert score_as_the_library_reads(written) == float(written)

@@ -137,3 +137,16 @@ def test_an_edit_to_a_scored_vocabulary_reads_only_that_score(monkeypatch):
     monkeypatch.setattr(tables, "score_as_the_library_reads", lambda text: read.append(text) or 0.0)
     tokenizer.patched([{"op": "add", "path": "/model/vocab/9", "value": ["new", -2.5]}])
     assert read == ["-2.5"]
+
+
+def test_a_move_whose_removal_shifts_its_target_leaves_the_original_alone():
+    members = [c.typed("NFD"), c.typed("NFC"), c.typed("Sequence", normalizers=[])]
+    original = Tokenizer.from_str(
+        json.dumps(c.config(normalizer=c.typed("Sequence", normalizers=members)))
+    )
+    before, at = original.to_str(), "/normalizer/normalizers"
+    moved = original.patched([{"op": "move", "from": f"{at}/0", "path": f"{at}/1/normalizers/0"}])
+    assert [each.label.type for each in moved.pipeline.normalizers] == ["NFC", "NFD"]
+    assert original.to_str() == before
+    with pytest.raises(TokenizerError, match="cannot be applied"):
+        original.patched([{"op": "move", "from": f"{at}/1", "path": f"{at}/1/normalizers/0"}])

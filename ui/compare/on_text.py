@@ -6,8 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from tokenloupe.engine.analysis.comparison import compare_text
-from tokenloupe.engine.analysis.comparison.glance import Glance
+from tokenloupe.engine.analysis.comparison import Glance, explain
 from tokenloupe.ui import long_work, text_input
 from tokenloupe.ui.compare import drawing
 from tokenloupe.ui.compare.bench import Bench, Borrowed
@@ -34,7 +33,7 @@ def options(workspace: Workspace, bench: Bench) -> None:
 def show(workspace: Workspace, bench: Bench, a: Side, b: Side) -> None:
     with st.container():
         if borrowed := bench.borrowed:
-            _borrowed_input(bench, borrowed)
+            _borrowed_input(borrowed)
             question = borrowed.text.text, borrowed.pair.text if borrowed.pair else None, True
         else:
             text_input.enter_texts(workspace)
@@ -51,12 +50,14 @@ def show(workspace: Workspace, bench: Bench, a: Side, b: Side) -> None:
     causes = st.container(key="causes")
     drawing.side_by_side(view, workspace.follow)
     with causes:  # last, so that the lanes never wait for it
-        job = partial(compare_text, *inputs)
+        job = partial(explain, glance)
         if comparison := long_work.result("cause", inputs, job, "Looking for the cause"):
             drawing.blocks("cause", cause_blocks(comparison))
 
 
-def _borrowed_input(bench: Bench, borrowed: Borrowed) -> None:
+def banner(bench: Bench) -> None:
+    if not (borrowed := bench.borrowed):
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{plain(borrowed.title)}** :gray[Your own text is kept.]", width="stretch")
         st.button(
@@ -64,6 +65,9 @@ def _borrowed_input(bench: Bench, borrowed: Borrowed) -> None:
             on_click=lambda: setattr(bench, "topic", borrowed.topic),
         )
         st.button("Back to my text", on_click=lambda: setattr(bench, "borrowed", None))
+
+
+def _borrowed_input(borrowed: Borrowed) -> None:
     editor(borrowed.text, "borrowed_editor", "Text", "Type a text")
     if borrowed.pair:
         editor(borrowed.pair, "borrowed_pair_editor", "Second text", "Type the second text")

@@ -6,11 +6,9 @@ from typing import get_args
 
 import streamlit as st
 
-from tokenloupe.engine import TokenizerError
-from tokenloupe.ui import assets
+from tokenloupe.ui import assets, running
 from tokenloupe.ui.compare import on_configs, on_corpus, on_text, sides
 from tokenloupe.ui.compare.bench import Bench, Topic
-from tokenloupe.ui.widgets import show_error
 from tokenloupe.ui.workspace import Workspace
 
 
@@ -32,14 +30,12 @@ def show(workspace: Workspace, bench: Bench) -> None:
     if both is None:
         return
     with st.container(key=f"topic_{get_args(Topic).index(bench.topic)}"):
-        try:
-            if bench.topic == "On a text":
-                with bar.container(horizontal=True, width="content"):
-                    on_text.options(workspace, bench)
-                on_text.show(workspace, bench, *both)
-            elif bench.topic == "On the configs":
-                on_configs.show(bench, *both)
-            else:
-                on_corpus.show(bench, *both)
-        except TokenizerError as error:
-            show_error("", error)
+        if bench.topic == "On a text":
+            with bar.container(horizontal=True, width="content"):
+                on_text.options(workspace, bench)
+            on_text.banner(bench)
+            running.by_itself(lambda: on_text.show(workspace, bench, *both))
+        elif bench.topic == "On the configs":
+            on_configs.show(bench, *both)
+        else:
+            on_corpus.show(bench, *both)

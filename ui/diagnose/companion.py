@@ -9,12 +9,12 @@ import streamlit as st
 
 from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.analysis.jobs import Job
-from tokenloupe.engine.config.sources import Origin
+from tokenloupe.engine.config.sources import CONFIG_NAME, Origin
 from tokenloupe.ui import downloads, long_work
 from tokenloupe.ui.opened import File, Opened
 from tokenloupe.ui.widgets import file_picker, plain
 
-NAME = "tokenizer_config.json"
+NAME = CONFIG_NAME
 MOST_BYTES = 20 * 2**20
 
 

@@ -165,7 +165,11 @@ class _Drawer:
             letters = zip(text, data.decode(), pieces.alignment.spans(start, end), strict=True)
         elif data is not None:
             letters = (
-                (text[a:b], byte_alphabet.readable(text[a:b]), pieces.alignment.span(start + a, start + b))
+                (
+                    text[a:b],
+                    byte_alphabet.readable(text[a:b]),
+                    pieces.alignment.span(start + a, start + b),
+                )
                 for a, b, _ in byte_alphabet.characters(data, ascii_too=True)
             )
         previous, written = "", self._written

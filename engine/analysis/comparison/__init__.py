@@ -19,6 +19,7 @@ from tokenloupe.engine.analysis.comparison.figures import (
     Figures,
     Group,
 )
+from tokenloupe.engine.analysis.comparison.glance import Glance
 from tokenloupe.engine.analysis.comparison.records import (
     Comparison,
     ConfigComparison,
@@ -32,7 +33,7 @@ from tokenloupe.engine.analysis.comparison.records import (
     VocabularyDifference,
 )
 from tokenloupe.engine.analysis.comparison.search import find_telling_text
-from tokenloupe.engine.analysis.comparison.text import compare, compare_text
+from tokenloupe.engine.analysis.comparison.text import compare, compare_text, explain
 
 __all__ = [
     "MAX_CORPUS_BYTES",
@@ -44,6 +45,7 @@ __all__ = [
     "Difference",
     "Entry",
     "Figures",
+    "Glance",
     "Group",
     "MergeDifference",
     "MergeRow",
@@ -57,6 +59,7 @@ __all__ = [
     "compare_corpus",
     "compare_text",
     "corpus_csv",
+    "explain",
     "find_telling_text",
     "read_corpus",
 ]

@@ -15,11 +15,10 @@ from tokenloupe.engine.analysis.comparison.describing import (
     difference,
 )
 from tokenloupe.engine.analysis.comparison.records import Difference
-from tokenloupe.engine.stages.added_tokens import AddedToken
+from tokenloupe.engine.stages.added_tokens import FLAGS, AddedToken
 from tokenloupe.engine.text.dialect import LAYOUT_1
 from tokenloupe.engine.text.visible import quoted
 
-FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
 ORDER: Key = ("added",)
 
 

@@ -66,7 +66,7 @@ def _figures(run: Run) -> Figures:
     decoded = trace.decoded
     if [decoding.ids[at] for at in decoding.used] != ids:
         decoded = run.tokenizer.trace_decode(ids, skip_special_tokens=False).decoded
-    cuts = (s for s in trace.steps if isinstance(s, TokenStep) and s.stage == "truncation")
+    truncations = (s for s in trace.steps if isinstance(s, TokenStep) and s.stage == "truncation")
     return Figures(
         rows=1,
         characters=len(trace.text),
@@ -77,7 +77,7 @@ def _figures(run: Run) -> Figures:
         round_trips=int(decoded == trace.text),
         special=encoding.kinds.count("special"),
         padding=encoding.kinds.count("padding"),
-        truncated=sum(step.tokens_removed for step in cuts),
+        truncated=sum(step.tokens_removed for step in truncations),
     )
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from tokenloupe.engine.config.document import lone_surrogate
 from tokenloupe.engine.config.fields import did_you_mean
@@ -24,6 +24,7 @@ MAX_CORPUS_BYTES = 20 * 2**20
 MAX_ROWS = 100_000
 MAX_ROW_CHARACTERS = 100_000
 MAX_COLUMNS = 1000
+LONGEST_HEADING = 10_000
 MOST_TITLE_LINES = 10
 
 Format = Literal["text", "csv", "jsonl"]
@@ -38,7 +39,6 @@ Row = TypeVar("Row")
 @dataclass(frozen=True)
 class Corpus:
     rows: tuple[str, ...] = field(repr=False)
-    format: Format = "text"
     columns: tuple[str, ...] = ()  # those that hold text; none in a plain text file
     column: str | None = None
     notes: tuple[str, ...] = ()  # what was assumed or left out
@@ -73,7 +73,7 @@ def read_corpus(data: bytes, name: str = "", column: str | None = None) -> Corpu
             )
         rows = _limited((line for line in _lines(text) if line), notes)
     else:
-        text = _without_title(text, notes) if form == "csv" else text
+        text = _without_title(text, suffix, notes) if form == "csv" else text
         records = _json_records(text) if form == "jsonl" else _csv_records(text, suffix)
         columns, column, rows = _from_column(records, column, notes)
     if not rows:
@@ -89,7 +89,7 @@ def read_corpus(data: bytes, name: str = "", column: str | None = None) -> Corpu
                 f"Row {number:,} holds \\u{ord(half[0]):04x}, half of a surrogate pair, which is "
                 "not a character. Remove it, or add its other half."
             )
-    return Corpus(tuple(rows), form, columns, column, tuple(notes))
+    return Corpus(tuple(rows), columns, column, tuple(notes))
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -137,11 +137,12 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(map(quoted, names[:12])) + ", …" * (len(names) > 12)
 
 
-def _without_title(text: str, notes: list[str]) -> str:
+def _without_title(text: str, suffix: str, notes: list[str]) -> str:
     """Empties the lines above the heading, so that the others keep their numbers."""
     first: list[str] = []
     for number, line in enumerate(islice(_LINE.finditer(text), MOST_TITLE_LINES + 1)):
-        cells = [name for cell in re.split("[,;\t]", line[1]) if (name := cell.strip(' "').lower())]
+        split = next(csv.reader([line[1][:LONGEST_HEADING]], **_dialect(line[1], suffix)), [])
+        cells = [name for cell in split if (name := cell.strip(' "').lower())]
         first = first or cells
         if not set(cells).isdisjoint(_USUAL_COLUMNS):
             if len(cells) <= len(first):
@@ -151,14 +152,16 @@ def _without_title(text: str, notes: list[str]) -> str:
     return text
 
 
+def _dialect(line: str, suffix: str) -> dict[str, Any]:
+    if suffix == ".tsv":  # there a quotation mark is mostly just that
+        return {"delimiter": "\t", "quoting": csv.QUOTE_NONE}
+    return {"delimiter": max(",;\t", key=re.sub('"[^"]*"', "", line).count)}
+
+
 def _csv_records(text: str, suffix: str) -> Iterator[Record]:
     """The first row names the columns, and shows the delimiter."""
-    heading = re.sub('"[^"]*"', "", next(_lines(text.lstrip("\r\n"))))
-    delimiter = "\t" if suffix == ".tsv" else max(",;\t", key=heading.count)
-    lines = io.StringIO(text, newline="")
-    # In a TSV file a quotation mark is mostly just that.
-    quoting = csv.QUOTE_NONE if suffix == ".tsv" else csv.QUOTE_MINIMAL
-    reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True)  # type: ignore[arg-type]
+    dialect = _dialect(next(_lines(text.lstrip("\r\n"))), suffix)
+    reader = csv.reader(io.StringIO(text, newline=""), strict=True, **dialect)
     try:
         names = next(filter(None, reader), [])
         if len(set(names)) < len(names):
@@ -168,6 +171,11 @@ def _csv_records(text: str, suffix: str) -> Iterator[Record]:
                 raise csv.Error(f"it has {len(cells):,} cells, and the first has {len(names):,}")
             yield dict(zip(names, cells, strict=False))
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise TokenizerError(
+                f"By line {reader.line_num:,} of the corpus, a cell has over "
+                f"{csv.field_size_limit():,} characters. Shorten it, or close its quotation mark."
+            ) from None
         raise TokenizerError(
             f"Line {reader.line_num:,} of the corpus cannot be read as CSV: {error}. Check its "
             "quotation marks, or end the file's name in .txt to use whole lines."

@@ -12,6 +12,7 @@ from typing import cast
 from tokenloupe.engine.analysis.comparison.describing import Side, Stated, difference
 from tokenloupe.engine.analysis.comparison.records import Difference, MergeDifference, MergeRow
 from tokenloupe.engine.analysis.jobs import Job, Progress
+from tokenloupe.engine.config.merges import is_comment
 from tokenloupe.engine.stages.models import BPE
 from tokenloupe.engine.text.visible import quoted
 
@@ -91,12 +92,8 @@ def match_merges(a: Side, b: Side, in_a: Mapping[str, str] | None = None) -> Job
     )
 
 
-def _is_comment(entry: object) -> bool:
-    return type(entry) is str and entry.startswith("#version")
-
-
 def _pairs(listed: Sequence[str | list[str]]) -> list[Pair]:
-    split = (e.split(" ") if isinstance(e, str) else e for e in listed if not _is_comment(e))
+    split = (e.split(" ") if isinstance(e, str) else e for e in listed if not is_comment(e))
     return [(left, right) for left, right in split]
 
 
@@ -104,7 +101,7 @@ def _index_of(listed: Sequence[object], rank: int) -> int:
     for index, entry in enumerate(listed):
         if index > rank:
             break
-        rank += _is_comment(entry)
+        rank += is_comment(entry)
     return rank
 
 

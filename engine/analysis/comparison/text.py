@@ -21,11 +21,16 @@ def compare(
 def compare_text(
     a: Tokenizer, b: Tokenizer, text: str, pair: str | None = None, add_special_tokens: bool = True
 ) -> Job[Comparison]:
-    yield Progress("Matching the settings", 0, 1)
-    pairing = pairing_of(a, b)
     yield Progress("Running both", 0, 1)
-    glance = Glance(a, b, text, pair, add_special_tokens)
+    return (yield from explain(Glance(a, b, text, pair, add_special_tokens)))
+
+
+def explain(glance: Glance) -> Job[Comparison]:
+    """Adds the causes to what a glance has seen."""
+    yield Progress("Matching the settings", 0, 1)
     first, second = glance.runs
+    a, b = first.tokenizer, second.tokenizer
+    pairing = pairing_of(a, b)
     related, differ = glance.related, runs.differ(first, second)
     if related:
         yield from pairing.matching_merges()

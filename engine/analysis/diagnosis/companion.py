@@ -10,16 +10,22 @@ from tokenloupe.engine.analysis.diagnosis.subject import Subject
 from tokenloupe.engine.config import parsing
 from tokenloupe.engine.config.document import Json, found
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.stages.added_tokens import FLAGS
 from tokenloupe.engine.text.visible import quoted
 from tokenloupe.engine.text.wording import and_more
 
 UNREADABLE = Code("config-unreadable", "warning", "tokenizer_config.json cannot be read.")
 ADDED = Code("config-added-tokens", "warning", "tokenizer_config.json lists other added tokens.")
-ROLES = Code("config-special-tokens", "warning", "It names other BOS, EOS or pad tokens.")
-OPTIONS = Code("config-options", "warning", "It sets add_prefix_space or BERT's options otherwise.")
+ROLES = Code(
+    "config-special-tokens", "warning", "tokenizer_config.json names other special tokens."
+)
+OPTIONS = Code(
+    "config-options",
+    "warning",
+    "tokenizer_config.json sets add_prefix_space or BERT's options otherwise.",
+)
 
 _ROLES = ["bos", "eos", "pad", "unk", "cls", "sep", "mask"]
-_FLAGS = ["single_word", "lstrip", "rstrip", "normalized", "special"]
 _BERT = {
     "do_lower_case": "lowercase",
     "strip_accents": "strip_accents",
@@ -74,7 +80,7 @@ def _added_tokens(subject: Subject, config: Json) -> Iterator[_Clash]:
         if number != str(added.ids[content]):
             words = f"gives {name} the ID {found(number)}, but here it gets {added.ids[content]}"
             yield _Clash(f"{pointer}/id", words, example)
-        for flag in _FLAGS if isinstance(entry, dict) else ():
+        for flag in FLAGS if isinstance(entry, dict) else ():
             at = f"{pointer}/{flag}"
             if isinstance(entry.get(flag), bool) and entry[flag] != subject.value(at):
                 words = f"sets {flag} to {found(entry[flag])} for {name}"

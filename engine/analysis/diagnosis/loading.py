@@ -56,7 +56,9 @@ def problems(candidate: Candidate) -> Iterator[Finding]:
         return
     in_merges = [each for each in candidate.problems if each.pointer.startswith("/model/merges/")]
     if in_merges:
-        yield from merges.faulty(candidate.document["model"])
+        yield from merges.faulty(
+            candidate.document["model"], may_mix=candidate.document.get("version") == "2.0"
+        )
     others = [each for each in candidate.problems if each not in in_merges]
     in_table = [each for each in others if each.pointer.startswith("/model/vocab/")]
     for number, each in enumerate(each for each in others if each not in in_table):

@@ -8,6 +8,7 @@ from itertools import islice
 from tokenloupe.engine.analysis.diagnosis.finding import Code, Finding, Fix, put, remove, swap
 from tokenloupe.engine.analysis.diagnosis.subject import unused_ids
 from tokenloupe.engine.config.document import Json, child, found
+from tokenloupe.engine.config.merges import is_comment
 from tokenloupe.engine.text.wording import and_more, by_number, named
 
 WITHOUT_ENTRY = Code(
@@ -16,17 +17,17 @@ WITHOUT_ENTRY = Code(
 MALFORMED = Code("merge-malformed", "error", "A merge cannot be read as two tokens.")
 
 
-def faulty(model: Json) -> Iterator[Finding]:
+def faulty(model: Json, *, may_mix: bool) -> Iterator[Finding]:
     listed, vocabulary = model["merges"], model["vocab"]
     prefix = model.get("continuing_subword_prefix")
     prefix_size = len(prefix.encode()) if isinstance(prefix, str) else 0
     malformed: list[int] = []
     lacking: dict[int, list[str]] = {}
     for index, entry in enumerate(listed):
-        if isinstance(entry, str) and entry.startswith("#version"):
+        if is_comment(entry):
             continue
         pair = entry.split(" ") if isinstance(entry, str) else entry
-        if not _is_pair(pair) or type(entry) is not type(listed[0]):
+        if not _is_pair(pair) or not (may_mix or type(entry) is type(listed[0])):
             malformed.append(index)
             continue
         joined = pair[0] + pair[1].encode()[prefix_size:].decode(errors="replace")
@@ -51,9 +52,7 @@ def _malformed(listed: Json, indexes: list[int], vocabulary: Json) -> Finding:
     else:
         cause = 'a merge is a list of two tokens, or a "left right" string'
     message = f"The file does not load. The merge {found(first)} cannot be read: {cause}."
-    pairs = [
-        _as_pair(entry, vocabulary) for entry in listed if not str(entry).startswith("#version")
-    ]
+    pairs = [_as_pair(entry, vocabulary) for entry in listed if not is_comment(entry)]
     fix = Fix("Write every merge as a list of two tokens.", [swap("/model/merges", pairs)])
     pointers = (f"/model/merges/{index}" for index in indexes)
     return MALFORMED.at(

@@ -13,6 +13,7 @@ from tokenloupe.engine.analysis.diagnosis.subject import Subject
 from tokenloupe.engine.analysis.jobs import Job, Progress
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages import normalizers, pre_tokenizers
+from tokenloupe.engine.stages.added_tokens import special_entry
 from tokenloupe.engine.stages.models import BPE
 from tokenloupe.engine.stages.models.vocabulary import Vocabulary
 from tokenloupe.engine.text.byte_alphabet import read_byte_token
@@ -71,8 +72,7 @@ def _marker_finding(subject: Subject, markers: Sequence[str]) -> Finding:
         f"{quoted(first)} in a text is not encoded as its own ID, {subject.ids[first]:,}. It is "
         "in the vocabulary but not in added_tokens, so it is cut up like any other text."
     ) + and_more(markers, "marker")
-    flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized"], False)
-    entries = [{"id": subject.ids[m], "content": m, **flags, "special": True} for m in markers]
+    entries = [special_entry(subject.ids[marker], marker) for marker in markers]
     patch = [put("/added_tokens/-", entry) for entry in entries]
     patch = patch if "added_tokens" in subject.document else [put("/added_tokens", entries)]
     fix = Fix(f"List {by_number(markers, 'it', 'them')} in added_tokens, as special.", patch, True)

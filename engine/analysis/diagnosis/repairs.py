@@ -15,6 +15,7 @@ from tokenloupe.engine.config.document import Json, child, found
 from tokenloupe.engine.config.fields import nearest
 from tokenloupe.engine.config.reading import read_pipeline
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.stages.added_tokens import FLAGS
 from tokenloupe.engine.stages.pre_tokenizers import PrependScheme
 from tokenloupe.engine.stages.splitting import Behavior
 
@@ -28,7 +29,7 @@ _NAMES = [
 # What the library's own constructors use, for fields that a file has to spell out.
 _USUAL: dict[str, Json] = {
     **dict.fromkeys(["add_prefix_space", "invert", "individual_digits"], False),
-    **dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized", "special"], False),
+    **dict.fromkeys(FLAGS, False),
     **dict.fromkeys(["trim_offsets", "cleanup", "clean_text", "handle_chinese_chars"], True),
     **{"behavior": "Isolated", "stride": 0, "strategy": "LongestFirst", "direction": "Right"},
     **{"continuing_subword_prefix": "##", "prefix": "##", "max_input_chars_per_word": 100},

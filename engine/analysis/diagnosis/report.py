@@ -116,7 +116,8 @@ def file_findings(
     ]
     yield Progress("Trying the other release", 0, 1)
     symptoms += releases.loading(candidate)
-    symptoms += releases.disagreements(subject, map(subject.tokenizer.trace, texts))
+    as_given = traces if subject.uncut is subject.tokenizer else map(subject.tokenizer.trace, texts)
+    symptoms += releases.disagreements(subject, as_given)
     symptoms = list(_unexplained(symptoms, found, same_code_too=True))
     return _in_order([*_unexplained(found, found, same_code_too=False), *symptoms])
 
@@ -148,9 +149,11 @@ def merged(of_file: Sequence[Finding], of_text: Sequence[Finding]) -> list[Findi
     """Where both have a kind, it speaks of the user's text, unless the file's has the fix."""
     result = list(of_file)
     for new in _unexplained(of_text, of_file, same_code_too=False):
-        is_single = new.code == round_trip.FAILS.name
+        is_per_pointer = new.code == round_trip.FAILS.name
         twins = (
-            f for f in result if f.code == new.code and (not is_single or f.pointer == new.pointer)
+            f
+            for f in result
+            if f.code == new.code and (not is_per_pointer or f.pointer == new.pointer)
         )
         if (old := next(twins, None)) is None:
             result.append(new)

@@ -117,8 +117,7 @@ def _message(code: Code, group: Sequence[Sighting]) -> str:
             return f"Some text becomes the unknown token, such as {what}: {first.why_unknown}."
         return f"Characters vanish with no error, such as {what}: {first.why_dropped}."
     if code is settings.TRUNCATION and isinstance(first, Step):
-        lost = sum(len(each.difference.old) for each in group)
-        return f"{lost:,} characters of this text are cut off with no warning. {first.summary}"
+        return f"A part of this text is cut off with no warning. {first.summary}"
     if code is SKIPPED:
         return (
             f"The decoded text lacks {named(dict.fromkeys(map(_skipped_token, group)))}. Decoding "
