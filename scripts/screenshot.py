@@ -1,30 +1,68 @@
-"""Takes the README's screenshot. Start the app first: `screenshot.py [http://localhost:8501]`."""
+"""Takes the screenshots in docs/. It starts the app itself."""
 
 from __future__ import annotations
 
-import os
-import shutil
-import sys
-from pathlib import Path
+from collections.abc import Callable
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
-PICTURE = Path(__file__).parents[1] / "docs" / "pipeline.png"
+from tokenloupe.scripts.serving import ROOT, launch, server, settle
+from tokenloupe.ui.share import link
+
+GPT2 = {"sample": "gpt2-bytelevel"}
 
 
-def main(address: str = "http://localhost:8501") -> None:
-    with sync_playwright() as playwright:
-        chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 1360, "height": 1160}, color_scheme="light")
-        page.goto(address)
-        page.get_by_label("Hide unchanged").check()
-        for _ in range(2):
-            page.get_by_label("Next merge").click()
-        page.locator('[data-stage="Model"] .cells').get_by_text("u", exact=True).hover()
-        page.wait_for_timeout(1000)  # for the fonts
-        page.screenshot(path=PICTURE)
+def _look_inside(page: Page) -> None:
+    page.get_by_label("Hide unchanged").check()
+    for _ in range(2):
+        page.get_by_label("Next merge").click()
+    page.locator('[data-stage="Model"] .cells').get_by_text("u", exact=True).hover()
+
+
+def _wait_for_a_fix(page: Page) -> None:
+    page.get_by_role("button", name="Apply fix").first.wait_for(timeout=120_000)
+
+
+def _present(page: Page) -> None:
+    page.get_by_role("button", name="Present").click()
+    for key in ["ArrowRight"] * 3 + ["ArrowDown"] * 4:
+        page.keyboard.press(key)
+
+
+# By file name: what a share link would hold, the window's height, and what to do there.
+PICTURES: dict[str, tuple[dict[str, object], int, Callable[[Page], None]]] = {
+    "pipeline": ({"page": "pipeline"}, 1160, _look_inside),
+    "compare": ({"page": "compare"}, 900, settle),
+    "diagnose": ({"page": "diagnose"}, 760, _wait_for_a_fix),
+    "vocabulary": (
+        {"page": "vocabulary", "tokenizer": GPT2, "search": "ing", "entry": "Ġthinking"},
+        860,
+        settle,
+    ),
+    "learn": ({"page": "learn", "lesson": "bpe"}, 960, settle),
+    "presenting": (
+        {"page": "pipeline", "tokenizer": GPT2, "text": " thinking keepers"},
+        765,
+        _present,
+    ),
+}
+
+
+def main() -> None:
+    with server() as address, sync_playwright() as playwright:
+        browser = launch(playwright)
+        for name, (content, height, act) in PICTURES.items():
+            page = browser.new_page(
+                viewport={"width": 1360, "height": height}, color_scheme="light"
+            )
+            page.goto(f"{address}/{content['page']}?share={link.pack(content)}")
+            page.locator(".trace, .report").first.wait_for()
+            settle(page)
+            act(page)
+            page.wait_for_timeout(2000)  # for the fonts, and any work in the background
+            page.screenshot(path=ROOT / "docs" / f"{name}.png")
+            page.close()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

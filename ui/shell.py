@@ -11,6 +11,11 @@ from tokenloupe.ui.share import widgets as share
 
 _FRAME_IS_DRAWN = "frame_is_drawn"
 _HAS_ARRIVED = "has_arrived"
+# The navigation marks no page while the hidden twin is open.
+_TWIN_IS_CURRENT = """
+[data-testid="stSidebarNav"] li:first-child a { background: rgb(151 166 195 / 0.25); }
+[data-testid="stSidebarNav"] li:first-child a p { font-weight: 600; }
+"""
 
 
 def pages() -> list[st.Page]:
@@ -32,7 +37,8 @@ def run(all_pages: Sequence[st.Page]) -> None:
         st.session_state[_HAS_ARRIVED] = True
         if launch.settings.second and not page.url_path:  # started as `tokenloupe A B`
             st.switch_page(routes.COMPARE)
-    st.html(f"<style>{assets.APP_CSS}</style>")
+    twin = _TWIN_IS_CURRENT * (page.url_path == "pipeline")
+    st.html(f"<style>{assets.APP_CSS}{twin}</style>")
     st.logo(assets.LOGO, size="large")
     workspace.current().begin_run()
     with running.guarded():

@@ -2,7 +2,7 @@
 
 const SLIDE_KEYS = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1, " ": 1, Home: -Infinity, End: Infinity };
 const MERGE_KEYS = { ArrowUp: "merge-back", ArrowDown: "merge-next" };
-const ZOOMS = [2.8, 2.4, 2.1, 1.8, 1.6, 1.4, 1.2, 1];
+const ZOOMS = [2.8, 2.5, 2.2, 2, 1.8, 1.65, 1.5, 1.35, 1.2, 1];
 const NARROWEST_SLIDE = 620; // in pixels before zooming
 
 class Slides {
@@ -66,7 +66,8 @@ class Slides {
     if (!this.isOpen) return;
     for (const zoom of ZOOMS.filter((each) => each === 1 || innerWidth / each >= NARROWEST_SLIDE)) {
       this.slide.style.zoom = zoom;
-      if (this.dialog.scrollHeight <= this.dialog.clientHeight) return;
+      const isWide = [...this.slide.querySelectorAll(".scrolls")].some((box) => box.scrollWidth > box.clientWidth + 1);
+      if (this.dialog.scrollHeight <= this.dialog.clientHeight && (!isWide || zoom < 1.4)) return;
     }
   }
 }

@@ -32,6 +32,10 @@ def show(workspace: Workspace) -> None:
     if workspace.loaded is None:
         return
     tokenizer, state = workspace.loaded.tokenizer, workspace.part_of(Exploring)
+    revision, text = state.searched
+    if revision == state.query.revision and text != state.query.text:
+        state.entry = None  # a new search opens its own best match
+    state.searched = state.query.revision, state.query.text
     _controls(state)
     with st.container(), st.spinner("Listing the entries…"):
         catalogue = Catalogue.of(tokenizer)

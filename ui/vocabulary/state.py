@@ -21,4 +21,5 @@ class Exploring(Remembering):
     search_by: SearchBy = "text"
     stored: bool = False
     entry: str | None = None  # the chosen one, as the file spells it
+    searched: tuple[int, str] = 0, ""  # the query's revision and text on the last run
     first_row: tuple[object, int] = None, 0  # of which search, and the row
