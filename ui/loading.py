@@ -6,11 +6,10 @@ import hashlib
 from collections.abc import Callable
 from pathlib import Path
 from threading import Condition
-from typing import cast
 
 from cachetools import LRUCache, cached
 
-from tokenloupe.engine import Tokenizer, TokenizerError
+from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.analysis.candidate import Candidate
 from tokenloupe.engine.config.hub import OnHub
 from tokenloupe.engine.config.sources import OnDisk, Origin, locate, short_name
@@ -72,13 +71,6 @@ def load(workspace: Workspace, source: Source) -> None:
         _open(workspace, short_name(path), source, on_disk.read, on_disk)
 
 
-def load_sample(workspace: Workspace, name: str, edit: Edit | None) -> None:
-    workspace.source, workspace.sample = "Sample", name
-    load(workspace, "Sample")
-    if edit and (loaded := workspace.loaded):
-        workspace.open(loaded.with_edits(loaded.edits.with_edit(edit)))
-
-
 def _download(workspace: Workspace, origin: OnHub) -> Download:
     """The one that an interrupted run began, or else a new one."""
     if workspace.download and workspace.download.origin != origin:
@@ -94,8 +86,10 @@ def _unquoted(path: str) -> str:
     return path[1:-1] if len(path) > 1 and path[0] == path[-1] in "\"'" else path
 
 
-def bundled(name: str) -> Tokenizer:
-    return cast(Tokenizer, _parse(SAMPLES[name].path.read_bytes())[0].tokenizer)
+def bundled(name: str, edit: Edit | None = None) -> Loaded:
+    sample = SAMPLES[name]
+    edits = Edits.none(_parse(sample.path.read_bytes())[0])
+    return Loaded(sample.title, "Sample", None, edits.with_edit(edit) if edit else edits)
 
 
 def _open(

@@ -36,12 +36,12 @@ def show(workspace: Workspace) -> None:
                 editor(showing.pair, f"pair_editor_{showing.stamp}", "Second text", "Type a text")
         else:
             text_input.show(workspace)
-    if workspace.loaded is None:
+    if (file := workspace.traced) is None:
         return
     if not example and workspace.mode == "Text file" and workspace.text_file is None:
         st.caption(text_input.CHOOSE_A_FILE)
         return
-    tokenizer = workspace.loaded.tokenizer
+    tokenizer = file.tokenizer
     # What comes and goes has a container of its own, so the view below it is never mounted anew.
     with st.container():
         try:
@@ -53,7 +53,7 @@ def show(workspace: Workspace) -> None:
     if workspace.step:
         view = view | {"focus": workspace.step._asdict()}
     trace_component(view, "trace_view", workspace.follow)
-    take_away.show(result, workspace.loaded)
+    take_away.show(result, file)
 
 
 def _banner(workspace: Workspace, showing: Showing) -> None:

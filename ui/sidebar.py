@@ -27,6 +27,7 @@ SUGGESTED_HUB_IDS = [
 
 
 def show(workspace: Workspace, page: str) -> None:
+    sharing = st.container()  # above all that changes in height, and with room to open below it
     st.subheader("Tokenizer", anchor=False)
     picker, waiting = st.container(), st.container()
     with waiting:
@@ -38,7 +39,8 @@ def show(workspace: Workspace, page: str) -> None:
         if workspace.source == "Sample" and workspace.sample:
             _offer_example(workspace, offered()[workspace.sample])
     status.show(workspace)
-    share.share_button(workspace, page)
+    with sharing:
+        share.share_button(workspace, page)
 
 
 def pick_source(workspace: Workspace) -> None:

@@ -35,6 +35,7 @@ class Showing:
     back: Literal["diagnose", "vocabulary", "learn"] = "diagnose"
     pair: Draft | None = None
     is_ids: bool = False  # the example is IDs to decode, with the special tokens kept
+    file: Loaded | None = None  # used in place of the visitor's, which stays loaded
     stamp: str = field(default_factory=lambda: uuid4().hex)  # a new one moves the browser
 
 
@@ -88,6 +89,11 @@ class Workspace(Remembering):
     def subject(self) -> Loaded | Failure | None:
         """The file that is diagnosed and edited."""
         return self.failure if self.failure and self.failure.was_read else self.loaded
+
+    @property
+    def traced(self) -> Loaded | None:
+        """The file that the Pipeline page runs."""
+        return (self.showing and self.showing.file) or self.loaded
 
     def open(self, file: Loaded | Failure) -> None:
         """What it replaces is set aside, if that was edited."""

@@ -80,7 +80,7 @@ class Catalogue:
         return _catalogues[tokenizer]
 
     def search(self, query: str, by: SearchBy, *, stored: bool = False) -> Sequence[int]:
-        """Text finds the shortest entries first. It ignores case unless it has a capital."""
+        """Text finds the shortest entries first. It ignores case, apart from an exact match."""
         spellings = self.stored if stored else self.readable
         if len(query) > LONGEST_QUERY:
             raise TokenizerError(f"A search can have {LONGEST_QUERY:,} characters at most.")
@@ -91,8 +91,7 @@ class Catalogue:
         if by == "pattern":
             with time_budget(0):
                 return where(Pattern(query, Oniguruma).occurs_in_each(spellings))
-        cased = map(str.lower, spellings) if query.islower() else spellings
-        found = where(map(contains, cased, repeat(query)))
+        found = where(map(contains, map(str.lower, spellings), repeat(query.lower())))
         found.sort(key=dict(zip(found, map(len, pick(spellings, found)), strict=True)).__getitem__)
         if query in spellings:
             found.insert(0, found.pop(found.index(spellings.index(query))))
@@ -104,6 +103,10 @@ class Catalogue:
             if not (match := re.fullmatch(r"([0-9]{1,10})(?:-([0-9]{1,10})?)?", word)):
                 raise TokenizerError(f"{quoted(word)} is not an ID, or a range such as 100-120.")
             last = int(match[2] or (2**32 if word.endswith("-") else match[1]))
+            if last < int(match[1]):
+                raise TokenizerError(
+                    f"The range {quoted(word)} runs backwards. Put the lower ID first."
+                )
             wanted = range(bisect_left(self.ids, int(match[1])), bisect_right(self.ids, last))
             places |= dict.fromkeys(wanted)
         return list(places)

@@ -13,6 +13,7 @@ from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.trace.run import Trace
 from tokenloupe.engine.trace.work import Work
 
+CONTINUES = "Continues a word"
 LONGEST_EXPLAINED = 160
 
 
@@ -61,7 +62,7 @@ def _kind(subject: Subject, entry: str, token_id: int) -> str:
     if entry in added.ids:
         return "Special token" if added.tokens[token_id].special else "Added token"
     if subject.prefix and entry.startswith(subject.prefix):
-        return "Continues a word"
+        return CONTINUES
     return "Starts a word" if isinstance(subject.model, WordPiece) else "Vocabulary entry"
 
 

@@ -133,3 +133,22 @@ def test_a_link_opens_in_a_fresh_browser_on_a_cold_server(visitor, browser, addr
         other.control("all").click()
         expect(other.tokens()).to_have_text(["<unk>", "u", "<unk>", "p", "world"])
         other.context.close()
+
+
+@pytest.mark.parametrize(
+    ("page", "editor"),
+    [("Compare", "Text"), ("Diagnose", "Text"), ("Vocabulary", "Search"), ("Learn", "Text")],
+)
+def test_every_page_makes_a_link_that_restores_it(visitor, browser, page, editor):
+    visitor.page.set_viewport_size({"width": 1024, "height": 768})
+    visitor.select("Sample", "T5")
+    visitor.go_to(page)
+    visitor.type("able", editor)
+    visitor.press("Share", visitor.sidebar)
+    field = visitor.page.get_by_role("textbox", name="Link")
+    expect(field).to_be_in_viewport(ratio=1)
+    other = Visitor(browser, field.input_value())
+    expect(other.editor(editor)).to_have_value("able")
+    if page != "Learn":
+        expect(other.sidebar).to_contain_text("Unigram, 377 tokens")
+    other.context.close()

@@ -27,10 +27,11 @@ def test_a_lesson_from_the_guess_to_the_pipeline_page(visitor):
 
     visitor.choose("7 Specials")
     visitor.press("Open in Pipeline")
-    expect(visitor.sidebar).to_contain_text("With 1 edit")
+    expect(visitor.view.locator(".figures")).to_contain_text("16 tokens")
     expect(visitor.tokens("Post-process")).to_have_count(12)
     visitor.press("Back to my text")
     expect(visitor.editor()).to_have_value("my own text")
+    expect(visitor.row("Model")).to_contain_text("BPE")
     visitor.go_to("Learn")
     visitor.choose("1 IDs")
     expect(visitor.editor()).to_have_value("unbelievable")
@@ -53,7 +54,7 @@ def test_training_from_a_corpus_to_a_loaded_tokenizer(visitor):
     visitor.choose("Train a BPE")
     visitor.type("low low lot", "Corpus")
     expect(visitor.main.locator("p.sentence")).to_contain_text(
-        "lo: it stands 3 times. That is a tie"
+        "lo: it occurs 3 times. That is a tie"
     )
     visitor.press("Next")
     visitor.main.get_by_role("slider").press("ArrowRight")
@@ -87,6 +88,9 @@ def test_the_vocabulary_is_searched_and_walked_through(visitor):
     visitor.main.locator(".st-key-portrait .chips button").first.press("Enter")
     expect(facts).to_contain_text("hello ID 37")
     expect(facts).to_contain_text("hello encodes to it")
+    visitor.type("worl", "Search")
+    expect(facts).to_contain_text("worl")
+    visitor.type("hel", "Search")
     visitor.choose("Merges")
     expect(visitor.main.locator("tbody tr")).to_have_count(3)
     visitor.choose("Pattern")

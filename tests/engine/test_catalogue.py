@@ -32,7 +32,8 @@ def test_text_finds_the_exact_entry_first_and_then_the_shortest():
     assert found(" the")[0] == found("Ġthe", stored=True)[0] == "Ġthe"
     assert found(" the", stored=True) == []
     assert "The" in found("the")
-    assert all("The" in entry for entry in found("The"))
+    assert found("The")[0] == "The"
+    assert set(found("THE")) == set(found("the"))
     assert found("he") == sorted(found("he"), key=len)
     assert found(" un", tokenizer=sample("t5-unigram"))[0] == "▁un"
 
@@ -46,8 +47,13 @@ def test_patterns_and_ids():
 
 @pytest.mark.parametrize(
     ("query", "by", "message"),
-    [("(a", "pattern", "pattern"), ("12x", "id", "not an ID"), ("a" * 3000, "text", "at most")],
-    ids=["pattern", "id", "long"],
+    [
+        ("(a", "pattern", "pattern"),
+        ("12x", "id", "not an ID"),
+        ("20-10", "id", "backwards"),
+        ("a" * 3000, "text", "at most"),
+    ],
+    ids=["pattern", "id", "range", "long"],
 )
 def test_a_bad_search_is_refused(query, by, message):
     with pytest.raises(TokenizerError, match=message):

@@ -93,7 +93,7 @@ def test_cuts():
 
 def test_bpe():
     *rounds, last = gpt2.trace(LESSONS["bpe"].text).explain(0).rounds()
-    assert [symbol.text for symbol in rounds[0].symbols] == list("Ġthinking")
+    assert [symbol.text for symbol in rounds[0].symbols] == list("Ġmorning")
     for each in rounds:
         assert each.ranks[each.winner] == min(rank for rank in each.ranks if rank is not None)
     assert any(each.winner for each in rounds)  # not simply from the left

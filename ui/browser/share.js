@@ -3,7 +3,7 @@
 function shareLink({ route, query, has_step }) {
   const link = new URL(route, location.href);
   link.search = query;
-  const state = has_step && window.tokenloupeTraceState;
+  const state = has_step ? window.tokenloupeTraceState : undefined;
   if (state?.stepId) link.searchParams.set("step", state.stepId);
   if (state?.work.round) link.searchParams.set("merge", state.work.round);
   return link.href;

@@ -37,7 +37,16 @@ def show(workspace: Workspace, state: Learning, lesson: Lesson) -> None:
         editor(sheet.second, f"{lesson.name}_pair", "Second text", "Type the second text")
     _tries(state, lesson)
     loaded = workspace.loaded if lesson.takes_loaded and state.uses_loaded else None
+    lacks_bytes = loaded is not None and not loaded.tokenizer.pipeline.byte_level
+    if loaded and lacks_bytes and any(exhibit.stored for exhibit in lesson.exhibits):
+        has_fallback = getattr(loaded.tokenizer.pipeline.model.component, "byte_fallback", False)
+        fate = (
+            "is spelled in byte tokens, such as <0xF0>" if has_fallback else "is unknown, or lost"
+        )
+        st.info(plain(f"This tokenizer is not byte-level. A character that it lacks {fate}."))
     for number, exhibit in enumerate(lesson.exhibits):
+        if exhibit.stored and lacks_bytes:
+            continue  # it would look the same as the one before
         _exhibit(workspace, lesson, sheet, exhibit, loaded, f"{lesson.name}_{number}")
     exhibit = lesson.exhibits[lesson.question.exhibit]
     _question(lesson, sheet, exhibit, _tokenizer(sheet, exhibit, loaded))
@@ -72,8 +81,7 @@ def _tokenizer(sheet: Sheet, exhibit: Exhibit, loaded: Loaded | None) -> Tokeniz
             cuts = [key for key in ("truncation", "padding") if loaded.tokenizer.document.get(key)]
             patch = [{"op": "remove", "path": f"/{key}"} for key in cuts]
             return loaded.tokenizer.patched(patch) if patch else loaded.tokenizer
-        sample = loading.bundled(exhibit.sample)
-        return sample.patched(exhibit.edit.patch) if exhibit.edit else sample
+        return loading.bundled(exhibit.sample, exhibit.edit).tokenizer
 
     return sheet.kept(exhibit.sample, loaded, make)
 
@@ -95,9 +103,9 @@ def _exhibit(
     pair = None if lesson.pair is None else sheet.second.text
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            name = plain(loaded.name if loaded else SAMPLES[exhibit.sample].title)
+            name = loaded.name if loaded else SAMPLES[exhibit.sample].title
             about = "as the file spells it" if exhibit.stored else overview(tokenizer)
-            st.markdown(f"**{name}** :gray[{about}]", width="stretch")
+            st.markdown(f"**{plain(name)}** :gray[{about}]", width="stretch")
             leaves = st.button(
                 "Open in Pipeline", key=f"open_{key}", type="tertiary", icon=routes.PIPELINE_ICON
             )
@@ -108,12 +116,11 @@ def _exhibit(
         except TokenizerError as error:
             show_error("", error)
     if leaves:
-        if not loaded:
-            loading.load_sample(workspace, exhibit.sample, exhibit.edit)
+        file = None if loaded else loading.bundled(exhibit.sample, exhibit.edit)
         second = None if pair is None else Draft(pair)
-        message = f"From the lesson: {lesson.title}."
+        message = f"{lesson.title}, with {name}."
         workspace.show(
-            Showing(message, exhibit.pointer, Draft(text), "learn", second, exhibit.takes_ids)
+            Showing(message, exhibit.pointer, Draft(text), "learn", second, exhibit.takes_ids, file)
         )
         st.switch_page(routes.PIPELINE)
 

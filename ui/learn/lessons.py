@@ -24,16 +24,17 @@ _LESSONS = [
         "ids",
         "IDs",
         "From text to IDs and back",
-        "A language model reads numbers, not letters. A tokenizer cuts the text into **tokens**, "
-        "and looks each one up in a fixed list, its **vocabulary**. A token's place in that list "
-        "is its **ID**.\n\nA common word is one token, and a rarer one is several: here `##` marks "
-        "a token that continues a word. `[CLS]` and `[SEP]` frame the text. Decoding turns the IDs "
-        "into text again. Hover over a token to see where it came from.",
+        "A language model reads numbers, not letters. So a tokenizer cuts the text into "
+        "**tokens** from a fixed list, its **vocabulary**. A token's place in that list is its "
+        "**ID**. The part that chooses the tokens is, confusingly, called the **model** too.\n\n"
+        "A word that is not in the list takes several tokens: here `##` marks one that continues "
+        "a word. These samples know only a few hundred tokens, so that is often. `[CLS]` and "
+        "`[SEP]` frame the text, and decoding turns the IDs into text again.",
         "the keeper reads tokens",
         ["the sea", "unbelievable", "lighthouses"],
         [Exhibit(BERT, ["Input", "Model", "IDs", "Result"])],
         Question(
-            "How many IDs does the model get for `the keeper`?",
+            "How many IDs does the language model get for `the keeper`?",
             ["2", "3", "5", "10"],
             ["the keeper"],
             answers.tokens,
@@ -47,7 +48,8 @@ _LESSONS = [
         "Before any cutting, a **normalizer** tidies the text, so that the vocabulary needs fewer "
         "entries. The first one here lowercases and strips accents. The second replaces "
         "look-alikes, such as `ﬁ` and `²`, by plain characters.\n\nNo later step can undo this. "
-        "The model never sees what was tidied away, and decoding does not bring it back.",
+        ""
+        "A language model never sees what was tidied away, and decoding does not bring it back.",
         "The ﬁrst Résumé: x²",
         ["US or us?", "½ ＷＩＤＥ ™", "Привет, ёжик"],
         [
@@ -92,7 +94,7 @@ _LESSONS = [
         "Of all the neighbours that are in the list, the pair with the lowest rank is joined, "
         "wherever in the word it stands. That goes on until no two neighbours are in the list. "
         "Step through it with ‹ and ›.",
-        " thinking keepers",
+        " morning keepers",
         [" lighthouse", " unbelievable", " zzz"],
         [Exhibit(GPT2, ["Model", "Work"], "/model")],
         Question(
@@ -107,7 +109,7 @@ _LESSONS = [
         "bytes",
         "Bytes",
         "Bytes, and what Ġ is",
-        "No vocabulary can list every character. So a **byte-level** tokenizer works on the text's "
+        "Listing every character would be wasteful. So a **byte-level** tokenizer works on the text's "
         "UTF-8 bytes, of which there are only 256, and nothing is ever unknown. `a` is one byte, "
         "`é` two, `你` three and `😀` four. Bytes that no merge joins cost a token each.\n\n"
         "Its file writes each byte as a printable letter. A space is written `Ġ`. "
@@ -123,7 +125,8 @@ _LESSONS = [
             ["0", "1", "2", "3", "4 or more"],
             ["🦊"],
             answers.tokens_up_to_four,
-            "It is four bytes. It costs less only if the vocabulary joins them, or if it is lost.",
+            "It is four bytes, so it costs four tokens in a tokenizer that works on bytes and has no "
+            "merge for them. One that works on characters has an entry for it, or loses it.",
         ),
         takes_loaded=True,
     ),
@@ -151,9 +154,10 @@ _LESSONS = [
         "Specials",
         "Special tokens, pairs, truncation and padding",
         "**Special tokens** give the input its shape. Here `[CLS]` comes first, and `[SEP]` closes "
-        "each text of a **pair**. The type IDs tell the two texts apart.\n\nA model takes inputs "
-        "of one length, here 16. **Truncation** cuts tokens off the longer text, without a word of "
-        "warning. **Padding** fills a short input up, and the attention mask is 0 there.",
+        "each text of a **pair**. The type IDs tell the two texts apart.\n\n"
+        "The inputs in a batch must have one length, here 16. **Truncation** silently cuts tokens "
+        "off the longer text: try the long one. **Padding** fills a short input up, and a 0 in "
+        "the **attention mask** tells the language model to pass over it.",
         "the sea",
         ["the keeper lit the lamp at dusk and read", "the [MASK] sea"],
         [
@@ -180,11 +184,12 @@ _LESSONS = [
         "Decoding is not always the inverse",
         "A **decoder** has only the tokens to go by. Capitals and accents that were normalized are "
         "gone, unknown characters are gone, and this one has to guess where the spaces were.\n\n"
-        "Some decoders are not meant to be an inverse. A speech model gives one ID for each moment "
-        "of sound, so **CTC** collapses repeats. Only a `<pad>` between them, the ID 0, keeps a "
+        "Some decoders are not meant to be an inverse. Some speech models give one ID for "
+        "each moment of sound, so **CTC** collapses repeats."
+        " Only a `<pad>` between them, the ID 0, keeps a "
         "double letter double.",
         "It's a Café, no? ☃",
-        ["3.14", "one   two", "the sea"],
+        ["3.14", "a.b@c.org", "the sea"],
         [
             Exhibit(BERT, ["IDs", "Result"], "/decoder"),
             Exhibit(CTC, ["Decode", "Result"], takes_ids=True),
@@ -203,7 +208,7 @@ _LESSONS = [
         "stumbles",
         "Stumbles",
         "Why models stumble",
-        "A model sees the IDs, and not the letters in them. So counting the r's in `strawberry` is "
+        "A language model sees IDs, not their letters. So counting the r's in `strawberry` is "
         "a feat of memory. Digits fall into groups that have nothing to do with tens and hundreds. "
         "A word can get other IDs with a space before it.\n\nAnd a language that was rare in the "
         "training text takes more tokens to say the same, so it costs more, and less of it fits. "

@@ -21,7 +21,8 @@ def content(workspace: Workspace, page: str) -> dict[str, Json]:
     left_out = []
     if "input" in values and workspace.mode == "Text file" and workspace.text_file:
         left_out.append(workspace.text_file.name)
-    if file := workspace.subject if page == "diagnose" else workspace.loaded:
+    files = {"diagnose": workspace.subject, "pipeline": workspace.traced}
+    if file := files.get(page, workspace.loaded):
         values["tokenizer"] = _tokenizer(file)
 
     if page == "pipeline" and (showing := workspace.showing) and showing.example:

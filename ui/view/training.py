@@ -22,15 +22,18 @@ CHART_POINTS = 200
 
 def round_blocks(training: Training, step: int, corpus: str) -> Iterator[Block]:
     this, first = training.rounds[step], training.rounds[0]
-    is_last = step == training.merge_count
+    is_last, in_bytes = step == training.merge_count, training.alphabet == "bytes"
 
     def chip(token: str, mark: str = "") -> Cell:
-        return token_cell(token, (0, 0), training.alphabet == "bytes", mark=mark)
+        return token_cell(token, (0, 0), in_bytes, mark=mark)
 
     figures = [
         (f"{step:,}", f"of {count(training.merge_count, 'merge')} made"),
         (f"{this.entries:,}", "entries"),
-        (f"{this.tokens:,}", f"tokens in the corpus, from {first.tokens:,}"),
+        (
+            f"{this.tokens:,}",
+            f"token{'s' * (this.tokens != 1)} in the corpus, from {first.tokens:,}",
+        ),
     ]
     yield {"kind": "figures", "figures": figures}
     if not this.contenders:
@@ -39,20 +42,27 @@ def round_blocks(training: Training, step: int, corpus: str) -> Iterator[Block]:
         yield sentence("Training stops here, with all the merges that you asked for.")
     else:
         left, right, times = this.contenders[0]
+        often = "once" if times == 1 else f"{times:,} times"
         yield sentence(
             *("Next, ", chip(left, "merging"), chip(right, "merging"), " becomes "),
-            *(chip(left + right), f": it stands {count(times, 'time')}{_tie(this)}."),
+            *(chip(left + right), f": it occurs {often}{_tie(this)}."),
         )
     bars = [([chip(left), chip(right)], times) for left, right, times in this.contenders]
-    shown = range(max(this.entries - SHOWN_ENTRIES, 0), this.entries)
+    shown = range(max(this.entries - SHOWN_ENTRIES, 256 * in_bytes), this.entries)
     entries = [
         chip(training.vocabulary[at], "newest" * (step > 0 and at == shown[-1]))
         | {"below": str(at)}
         for at in shown
     ]
     title = "The newest entries" if shown.start else "The vocabulary"
+    aside = (
+        "The first 256 are the bytes."
+        if in_bytes
+        else "▁ starts a word. <unk> is for other characters."
+    )
     yield halves(
-        [{"kind": "bars", "title": "The commonest pairs", "bars": bars}], [chips(title, entries)]
+        [{"kind": "bars", "title": "The commonest pairs", "bars": bars}],
+        [chips(title, entries, aside=aside)],
     )
     yield _recut(training, step, corpus)
 

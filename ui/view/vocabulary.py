@@ -12,7 +12,7 @@ import pandas as pd
 
 from tokenloupe.engine import Tokenizer
 from tokenloupe.engine.analysis.catalogue import Catalogue, Census
-from tokenloupe.engine.analysis.portrait import Portrait
+from tokenloupe.engine.analysis.portrait import CONTINUES, Portrait
 from tokenloupe.engine.text.columns import pick
 from tokenloupe.engine.text.wording import count
 from tokenloupe.ui.view.blocks import Block, table
@@ -105,6 +105,10 @@ def _own_text(about: Portrait) -> list[Any]:
     if trace.error:
         return [text, f" cannot be encoded. {trace.error}"]
     tokens = [each for group in token_lane(trace)["groups"][:24] for each in group["cells"]]
+    if about.kind == CONTINUES:
+        return ["It has none: it occurs only after the start of a word."]
+    if trace.encoding and about.id in trace.encoding.ids:
+        return [text, " encodes to it and more: ", *tokens]
     return [text, " does not encode to it, but to " + "no token at all." * (not tokens), *tokens]
 
 

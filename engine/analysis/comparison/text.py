@@ -5,7 +5,7 @@ from __future__ import annotations
 from tokenloupe.engine.analysis.comparison import runs
 from tokenloupe.engine.analysis.comparison.causes import Causes, find_causes, unrelated_models
 from tokenloupe.engine.analysis.comparison.glance import Glance
-from tokenloupe.engine.analysis.comparison.pairing import pairing_of
+from tokenloupe.engine.analysis.comparison.pairing import check_tokenizers, pairing_of
 from tokenloupe.engine.analysis.comparison.records import Comparison
 from tokenloupe.engine.analysis.jobs import Job, Progress, finish
 from tokenloupe.engine.tokenizer import Tokenizer
@@ -21,6 +21,7 @@ def compare(
 def compare_text(
     a: Tokenizer, b: Tokenizer, text: str, pair: str | None = None, add_special_tokens: bool = True
 ) -> Job[Comparison]:
+    check_tokenizers(a, b)
     yield Progress("Running both", 0, 1)
     return (yield from explain(Glance(a, b, text, pair, add_special_tokens)))
 

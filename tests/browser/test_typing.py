@@ -1,0 +1,39 @@
+"""A keystroke redraws only what it changed. That must come to the same as drawing everything."""
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.browser
+
+EDITS = [
+    "hello world",
+    "hello wide world",
+    "Héllo, hello wide world\nand jam " * 6,
+    "Héllo, hello wide world\nand jam " * 3 + "x",
+    "o wide world <s>",
+    "w",
+    "hello hello hello",
+]
+# Each cell's place in the text is not in the HTML, and hover goes by it.
+DRAWN = (
+    """rows => [rows.innerHTML, [...rows.querySelectorAll(".linked")].map((e) => e.source.span)]"""
+)
+PAINTED = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done, 200)))"
+
+
+@pytest.mark.parametrize("page", ["Pipeline", "Compare"])
+def test_updating_in_place_equals_drawing_anew(visitor, page):
+    visitor.go_to(page)
+    view = visitor.view.filter(has=visitor.page.locator(".toolbar"))
+    rows, toolbar_tops = view.locator(".rows"), set()
+    for text in EDITS:
+        visitor.type(text)
+        shown = text.replace(" ", "·").replace("\n", "↵")
+        expect(visitor.row("Input").locator(".cells").first).to_have_text(shown)
+        visitor.page.mouse.move(0, 0)
+        visitor.page.evaluate(PAINTED)
+        updated = rows.evaluate(DRAWN)
+        view.evaluate("root => (root.parentNode.traceView ?? root.parentNode.view).draw()")
+        assert updated == rows.evaluate(DRAWN)
+        toolbar_tops.add(view.locator(".toolbar").bounding_box()["y"])
+    assert len(toolbar_tops) == 1
