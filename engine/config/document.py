@@ -82,7 +82,12 @@ def found(value: Json) -> str:
 
 def lone_surrogate(text: str) -> re.Match[str] | None:
     """Half of a UTF-16 pair: Python and JSON can spell one, but it is no character."""
-    return None if text.isascii() else _SURROGATE.search(text)
+    try:
+        if not text.isascii():
+            text.encode()  # several times as quick as the search
+    except UnicodeEncodeError:
+        return _SURROGATE.search(text)
+    return None
 
 
 def apply_patch(document: Json, patch: Iterable[Mapping[str, Json]]) -> Json:

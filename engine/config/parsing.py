@@ -168,10 +168,11 @@ def _check_nesting(document: Json) -> None:
     for _ in range(MAX_NESTING):
         if dict in map(type, level):
             level = [each.values() if type(each) is dict else each for each in level]
-        are_containers = map({dict, list}.__contains__, map(type, chain.from_iterable(level)))
+        kinds = map(type, chain.from_iterable(level))
+        if not any(are_containers := list(map({dict, list}.__contains__, kinds))):
+            return
         level = list(compress(chain.from_iterable(level), are_containers))
-    if level:
-        raise _too_deep()
+    raise _too_deep()
 
 
 def _too_deep() -> TokenizerError:

@@ -99,6 +99,9 @@ class Tables:
 def _vocabulary(reader: FieldReader, value: Json, pointer: str) -> Vocabulary:
     if not isinstance(value, dict):
         raise misfit(value, VOCABULARY, pointer)
+    numbers = value.values()
+    if set(map(type, numbers)) == {int} and min(numbers) >= 0 and max(numbers) < 2**32:
+        return Vocabulary(value)
     odd = [t for t, number in value.items() if type(number) is not int or not 0 <= number < 2**32]
     ids = gather(partial(reader.read, TokenId, value[t], child(pointer, t)) for t in odd)
     return Vocabulary(value | dict(zip(odd, ids, strict=True)) if odd else value)

@@ -27,14 +27,7 @@ class Normalizer(Component):
 
 
 def replace_each(pieces: Pieces, characters: CharSet, content: str) -> Pieces:
-    if not characters.occurs_in(pieces.text):
-        return pieces.unchanged()
-    return pieces.rewrite(lambda text: (Edit(*at, content) for at in characters.each_in(text)))
-
-
-def replace_character(pieces: Pieces, old: str, new: str) -> Pieces:
-    swapped = pieces.swapped(old, new)
-    return replace_each(pieces, CharSet.of(old), new) if swapped is None else swapped
+    return pieces.rewrite_each(characters, lambda _: content)
 
 
 @dataclass(frozen=True)
@@ -74,9 +67,8 @@ class Lowercase(Normalizer):
 
     def normalize(self, pieces: Pieces) -> Pieces:
         # One character at a time, so unlike `str.lower` it knows no final sigma.
-        capitals, lowercase = self.unicode.has_lowercase, self.unicode.map("lowercase")
-        return pieces.rewrite(
-            lambda text: (Edit(a, b, lowercase[text[a]]) for a, b in capitals.each_in(text))
+        return pieces.rewrite_each(
+            self.unicode.has_lowercase, self.unicode.map("lowercase").__getitem__
         )
 
 
@@ -136,7 +128,7 @@ class BertNormalizer(Normalizer):
         if self.clean_text:
             pieces = replace_each(pieces, self.unicode.set("bert_controls"), "")
             pieces = replace_each(pieces, self.OTHER_SPACES, " ")
-        if self.handle_chinese_chars:
+        if self.handle_chinese_chars and self.CHINESE.among(pieces.text):
             pieces = pieces.rewrite(self._spaces_round_chinese)
         if self.strips_accents:
             pieces = NFD(self.unicode).normalize(pieces)
@@ -202,8 +194,8 @@ class Replace(Normalizer):
 
     def normalize(self, pieces: Pieces) -> Pieces:
         old = self.pattern.source
-        if not self.pattern.is_regex and len(old) == 1 == len(self.content):
-            return replace_character(pieces, old, self.content)
+        if not self.pattern.is_regex and len(old) == 1:
+            return replace_each(pieces, CharSet.single(old), self.content)
         return pieces.rewrite(
             lambda text: (Edit(*at, self.content) for at in self.pattern.find(text))
         )
@@ -228,4 +220,4 @@ class ByteLevel(Normalizer):
         return "Spells the text as UTF-8 bytes, one letter per byte: a space becomes Ġ."
 
     def normalize(self, pieces: Pieces) -> Pieces:
-        return pieces.rewrite(byte_alphabet.spelling_edits)
+        return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.spell)

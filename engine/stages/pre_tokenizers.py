@@ -10,12 +10,13 @@ from typing import Literal
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import Char, Component
-from tokenloupe.engine.stages.normalizers import replace_character
+from tokenloupe.engine.stages.normalizers import replace_each
 from tokenloupe.engine.stages.splitting import IN_WORDS, Behavior, cut
 from tokenloupe.engine.text import blind_start, byte_alphabet
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.changes import Edit, prefix
 from tokenloupe.engine.text.charset import WHITESPACE, CharSet
+from tokenloupe.engine.text.columns import pick
 from tokenloupe.engine.text.patterns import Oniguruma, Pattern
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.unicode import UnicodeTables
@@ -188,7 +189,7 @@ class ByteLevel(PreTokenizer):
             pieces = with_prefix_space(pieces)
         if self.use_regex:
             pieces = pieces.split(_gpt2_pattern().find)  # its matches cover any text
-        return blind_start.rewrite_cut(pieces, byte_alphabet.spelling_edits)
+        return blind_start.rewrite_each(pieces, byte_alphabet.RESPELLED, byte_alphabet.spell)
 
 
 @cache
@@ -212,7 +213,7 @@ class Metaspace(PreTokenizer):
         return f"Writes spaces as {quoted(self.replacement)}{prepends}{cuts}."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
-        pieces = replace_character(pieces, " ", self.replacement)
+        pieces = replace_each(pieces, CharSet.single(" "), self.replacement)
 
         def prepend(is_due: bool, text: str) -> list[Edit]:
             return [prefix(self.replacement)] if is_due and text[0] != self.replacement else []
@@ -223,6 +224,7 @@ class Metaspace(PreTokenizer):
             pieces = pieces.rewrite_by(are_first, prepend)
         elif self.prepend_scheme == "always":
             pieces = pieces.rewrite(partial(prepend, True))
-        if self.split:
-            pieces = cut_at_each(pieces, CharSet.of(self.replacement), "MergedWithNext")
+        openers = pick(pieces.text, pieces.starts).count(self.replacement)
+        if self.split and openers < pieces.text.count(self.replacement):
+            pieces = cut_at_each(pieces, CharSet.single(self.replacement), "MergedWithNext")
         return pieces

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import chain, compress, repeat, starmap
-from operator import and_, eq, lt, mul, not_, or_
+from operator import and_, eq, lt, mul, ne, not_, or_
 from struct import Struct
 
 from tokenloupe.engine.text.columns import pick, plus, where
@@ -19,7 +20,6 @@ ROW = 4
 _ROW_OF_BYTES = Struct(f"{ROW}i")
 
 
-@dataclass(frozen=True)
 class Alignment:
     """Two positions for every character: the library's *offset*, and the true *span*.
 
@@ -28,9 +28,9 @@ class Alignment:
     Offsets restart at 0 in the second text of a pair; spans run on through both texts.
     """
 
-    rows: array[int]  # offset start, offset end, span start, span end
-    in_order: bool = True  # False once combining marks have changed places
-    is_identity: bool = False  # True while every character stands where it stood in the input
+    def __init__(self, rows: array[int], in_order: bool = True) -> None:
+        self.rows = rows  # offset start, offset end, span start, span end
+        self.in_order = in_order  # False once combining marks have changed places
 
     @staticmethod
     def identity_rows(length: int, first_span: int = 0) -> array[int]:
@@ -43,13 +43,10 @@ class Alignment:
     @staticmethod
     def token_rows(numbers: Sequence[int], lengths: Sequence[int]) -> array[int]:
         """In decoding, each character's span is the number of its token."""
-        columns = repeat(0), repeat(0), numbers, plus(numbers, 1)
-        return array("i", b"".join(Alignment.repeated(columns, lengths)))
-
-    @staticmethod
-    def repeated(columns: Sequence[Iterable[int]], lengths: Iterable[int]) -> Iterator[bytes]:
-        """The rows of several strings, in each of which all characters have the same row."""
-        return map(mul, map(_ROW_OF_BYTES.pack, *columns), lengths)
+        packed = map(_ROW_OF_BYTES.pack, repeat(0), repeat(0), numbers, plus(numbers, 1))
+        rows = array("i")
+        deque(map(rows.frombytes, map(mul, packed, lengths)), maxlen=0)
+        return rows
 
     def offset(self, start: int, end: int) -> Span:
         """What the library reports for these characters: it looks only at the first and last."""
@@ -73,16 +70,12 @@ class Alignment:
         self, starts: Sequence[int], ends: Sequence[int]
     ) -> tuple[Sequence[int], Sequence[int]]:
         """`offset`, for many ranges at once."""
-        if self.is_identity:
-            return starts, ends
         return pick(self.rows[0::ROW], starts), pick(self.rows[1::ROW], plus(ends, -1))
 
     def span_columns(
         self, starts: Sequence[int], ends: Sequence[int]
     ) -> tuple[list[int], list[int]]:
         """`span`, for many ranges at once. Only those with a made-up end are searched."""
-        if self.is_identity:
-            return list(starts), list(ends)
         lows, highs, lasts = self.rows[2::ROW], self.rows[3::ROW], plus(ends, -1)
         span_starts, span_ends = list(pick(lows, starts)), list(pick(highs, lasts))
         made_up = list(map(eq, span_starts, pick(highs, starts)))
@@ -95,11 +88,20 @@ class Alignment:
             span_starts[at], span_ends[at] = self.span(starts[at], ends[at])
         return span_starts, span_ends
 
+    def offsets_and_spans(
+        self, starts: Sequence[int], ends: Sequence[int]
+    ) -> tuple[list[Span], list[Span]]:
+        """The two are mostly equal, and then share one tuple."""
+        reported, true = self.offset_columns(starts, ends), self.span_columns(starts, ends)
+        offsets = list(zip(*reported, strict=True))
+        spans = list(offsets)
+        for at in where(map(or_, map(ne, reported[0], true[0]), map(ne, reported[1], true[1]))):
+            spans[at] = true[0][at], true[1][at]
+        return offsets, spans
+
     def sources(self, starts: Iterable[int], ends: Iterable[int]) -> list[int]:
         """Each position of the input that went into one of these ranges, some more than once."""
         places = list(chain.from_iterable(map(range, starts, ends)))
-        if self.is_identity:
-            return places
         lows, highs = pick(self.rows[2::ROW], places), pick(self.rows[3::ROW], places)
         is_single = list(map(eq, plus(lows, 1), highs))
         others = set(compress(zip(lows, highs, strict=True), map(not_, is_single)))
@@ -118,3 +120,34 @@ class Alignment:
         if not closes_piece:
             return self.rows[ROW * position + 2]
         return self.rows[ROW * position - 1] if position else 0
+
+
+class Identity(Alignment):
+    """Every character still stands where it stood in the input. Most texts never need the rows."""
+
+    def __init__(self, length: int) -> None:
+        self._length, self.in_order = length, True
+
+    @cached_property
+    def rows(self) -> array[int]:  # type: ignore[override]
+        return self.identity_rows(self._length)
+
+    def offset(self, start: int, end: int) -> Span:
+        return start, end
+
+    span = offset
+
+    def offsets_and_spans(
+        self, starts: Sequence[int], ends: Sequence[int]
+    ) -> tuple[list[Span], list[Span]]:
+        offsets = list(zip(starts, ends, strict=True))
+        return offsets, list(offsets)
+
+    def sources(self, starts: Iterable[int], ends: Iterable[int]) -> list[int]:
+        return list(chain.from_iterable(map(range, starts, ends)))
+
+    def spans(self, start: int, end: int) -> zip[Span]:
+        return zip(range(start, end), range(start + 1, end + 1), strict=True)
+
+    def gap(self, position: int, *, closes_piece: bool) -> int:
+        return position

@@ -8,11 +8,12 @@ panics, and there we give the plain result. Where the piece shrinks enough at it
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from itertools import compress
 from operator import lt
 
+from tokenloupe.engine.text.alignment import Identity
 from tokenloupe.engine.text.changes import Edit
+from tokenloupe.engine.text.charset import CharSet
 from tokenloupe.engine.text.columns import plus
 from tokenloupe.engine.text.pieces import Pieces
 
@@ -30,26 +31,30 @@ def rewrite_whole(pieces: Pieces, edit: Editor) -> Pieces:
             return planned
         return [Edit(0, 0, text[:blind], offsets_from=range(blind), lag=-blind), *planned]
 
-    return _rewrite(pieces, edit, edits)
+    lengths = _blind_lengths(pieces)
+    return pieces.rewrite_by(lengths, edits) if lengths else pieces.rewrite(edit)
 
 
-def rewrite_cut(pieces: Pieces, edit: Editor) -> Pieces:
+def rewrite_each(pieces: Pieces, characters: CharSet, new: Callable[[str], str]) -> Pieces:
     """For a pre-tokenizer. A piece that has no offset at all is written again after the result."""
 
     def edits(blind: int, text: str) -> Iterable[Edit]:
-        if blind < len(text):
-            return edit(text)
-        return [*edit(text), Edit(len(text), len(text), text)]
+        usual = [Edit(start, end, new(text[start])) for start, end in characters.each_in(text)]
+        return usual if blind < len(text) else [*usual, Edit(len(text), len(text), text)]
 
-    return _rewrite(pieces, edit, edits)
+    if lengths := _blind_lengths(pieces):
+        return pieces.rewrite_by(lengths, edits)
+    return pieces.rewrite_each(characters, new)
 
 
-def _rewrite(pieces: Pieces, usual: Editor, blind: Callable[[int, str], Iterable[Edit]]) -> Pieces:
-    if pieces.has_offsets:
-        firsts = list(compress(pieces.starts, map(lt, pieces.starts, pieces.ends)))
-        if not all(map(lt, *pieces.alignment.offset_columns(firsts, plus(firsts, 1)))):
-            return pieces.rewrite_by(map(partial(_blind_length, pieces), range(len(pieces))), blind)
-    return pieces.rewrite(usual)
+def _blind_lengths(pieces: Pieces) -> list[int]:
+    """For each piece, or none at all if no piece has a blind start."""
+    if not pieces.has_offsets or isinstance(pieces.alignment, Identity):
+        return []
+    firsts = list(compress(pieces.starts, map(lt, pieces.starts, pieces.ends)))
+    if all(map(lt, *pieces.alignment.offset_columns(firsts, plus(firsts, 1)))):
+        return []
+    return [_blind_length(pieces, index) for index in range(len(pieces))]
 
 
 def _blind_length(pieces: Pieces, index: int) -> int:

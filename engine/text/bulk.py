@@ -6,20 +6,21 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate, chain, compress, repeat
-from operator import eq, le, lt, mul, ne, or_, sub
+from operator import eq, le, lt, ne, or_, sub
 from typing import NamedTuple, TypeVar
 
 from tokenloupe.engine.text.alignment import ROW, Alignment, Span
 from tokenloupe.engine.text.changes import ChangeLog, Edit, prefix
-from tokenloupe.engine.text.columns import field, flattened, pick, plus, put, where
+from tokenloupe.engine.text.columns import field, flattened, pick, places_of, plus, where
 from tokenloupe.engine.text.rewriting import check_length
 
-Text = TypeVar("Text", str, bytes)
 Part = TypeVar("Part", Span, Edit)
 
 LONGEST_TEXT = 2_000_000  # all edits are held at once here, where the plain loop takes one by one
+MOST_SCANS = 32  # up to here, a scan for each character is quicker than one look at every place
 
 
 class Ranges(NamedTuple):
@@ -82,7 +83,42 @@ def rewritten(
 ) -> tuple[str, Alignment, Ranges, ChangeLog]:
     """Makes the usual edits of each piece. What lies between the pieces stays there."""
     flat, old = _in_whole_text(edits, pieces.starts)[:2]
-    new = field(flat, 2)
+    firsts = list(accumulate(map(len, edits), initial=0))
+    return _applied(text, alignment, pieces, old, field(flat, 2), lambda: firsts)
+
+
+def translated(
+    text: str, alignment: Alignment, pieces: Ranges, table: Mapping[str, str]
+) -> tuple[str, Alignment, Ranges, ChangeLog]:
+    """Replaces each character that is in the table. All of them must lie inside the pieces."""
+    if len(table) <= MOST_SCANS:
+        places = sorted(chain.from_iterable(places_of(each, text) for each in table))
+    else:
+        places = where(map(table.__contains__, text))
+    starts, ends = array("i", places), array("i", plus(places, 1))
+    new = list(map(table.__getitem__, pick(text, places)))
+    are_single = all(len(each) == 1 and each not in table for each in table.values())
+    if are_single and len(table) <= MOST_SCANS:
+        log = ChangeLog(text, alignment, False, starts, ends, new)
+        for character, replacement in table.items():
+            text = text.replace(character, replacement)
+        return text, alignment, pieces, log
+
+    def firsts() -> list[int]:
+        return [*map(bisect_left, repeat(places), pieces.starts), len(places)]
+
+    return _applied(text, alignment, pieces, Ranges(starts, ends), new, firsts)
+
+
+def _applied(
+    text: str,
+    alignment: Alignment,
+    pieces: Ranges,
+    old: Ranges,
+    new: list[str],
+    firsts: Callable[[], Sequence[int]],
+) -> tuple[str, Alignment, Ranges, ChangeLog]:
+    """`firsts` gives the number of each piece's first edit, and then the number of edits."""
     old_sizes, new_sizes = list(map(sub, old.ends, old.starts)), list(map(len, new))
     check_length(len(text) + sum(new_sizes) - sum(old_sizes))
     inserted = where(map(eq, *old))
@@ -96,7 +132,7 @@ def rewritten(
     if not any(reshapes):
         return new_text, alignment, pieces, log
     growth = list(accumulate(map(sub, new_sizes, old_sizes), initial=0))
-    before = pick(growth, list(accumulate(map(len, edits), initial=0)))  # each piece, and the end
+    before = pick(growth, firsts())
     moved = Ranges(
         array("i", plus(pieces.starts, before)), array("i", plus(pieces.ends, before[1:]))
     )
@@ -107,21 +143,23 @@ def rewritten(
 
 def _realigned(alignment: Alignment, old: Ranges, sizes: Sequence[int]) -> Alignment:
     """New characters take the offset of the last old one. A prefix takes that of the next."""
-    inserted = where(map(eq, *old))
-    ends = list(old.ends)
-    put(ends, inserted, plus(pick(ends, inserted), 1))
-    span_starts, span_ends = alignment.span_columns(old.starts, ends)
-    put(span_ends, inserted, pick(span_starts, inserted))
-    offsets = alignment.offset_columns(plus(ends, -1), ends)
-    new_rows = Alignment.repeated((*offsets, span_starts, span_ends), sizes)
-    width = ROW * alignment.rows.itemsize
-    in_bytes = Ranges(*(array("i", list(map(mul, column, repeat(width)))) for column in old))
-    spliced = _spliced(alignment.rows.tobytes(), in_bytes, new_rows)
-    return Alignment(array("i", spliced), alignment.in_order)
+    rows, done = array("i"), 0
+    source = alignment.rows
+    for start, end, size in zip(old.starts, old.ends, sizes, strict=True):
+        rows += source[done : ROW * start]
+        done = ROW * end
+        if size:
+            row = source[done : done + ROW] if start == end else source[done - ROW : done]
+            if start == end:
+                row[3] = row[2]  # it is made up, so its span is empty
+            elif start + 1 < end:
+                row[2], row[3] = alignment.span(start, end)
+            rows += row if size == 1 else row * size
+    return Alignment(rows + source[done:], alignment.in_order)
 
 
-def _spliced(whole: Text, old: Ranges, new: Iterable[Text]) -> Text:
-    parts = [whole[:0]] * (2 * len(old.starts) + 1)
-    between = map(slice, chain([0], old.ends), chain(old.starts, [len(whole)]))
-    parts[0::2], parts[1::2] = map(whole.__getitem__, between), new
-    return whole[:0].join(parts)
+def _spliced(text: str, old: Ranges, new: Iterable[str]) -> str:
+    parts = [""] * (2 * len(old.starts) + 1)
+    between = map(slice, chain([0], old.ends), chain(old.starts, [len(text)]))
+    parts[0::2], parts[1::2] = map(text.__getitem__, between), new
+    return "".join(parts)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from tokenloupe.engine.text.changes import Edit
+from tokenloupe.engine.text.charset import CharSet
 
 # Bytes that print well in Latin-1 stand for themselves. The other 68 are given letters from
 # U+0100 on, in order, which makes a newline `Ċ` and a space `Ġ`.
@@ -14,8 +14,8 @@ _OTHERS = [byte for byte in range(256) if byte not in _PRINTABLE]
 LETTER_OF = {byte: chr(byte) for byte in _PRINTABLE}
 LETTER_OF |= {byte: chr(0x100 + index) for index, byte in enumerate(_OTHERS)}
 BYTE_OF = {letter: byte for byte, letter in LETTER_OF.items()}
+RESPELLED = ~CharSet.parse("21-7E")  # the characters that are not their own letter
 
-_NOT_ITS_OWN_LETTER = re.compile(r"[^!-~]")
 _OUTSIDE = re.compile(f"[^{re.escape(''.join(BYTE_OF))}]")
 _LONG_CHARACTER = re.compile(rb"[\x80-\xff][\x80-\xbf]{0,3}")
 _ANY_CHARACTER = re.compile(rb"[\x00-\xff][\x80-\xbf]{0,3}")
@@ -30,11 +30,6 @@ def spell(text: str) -> str:
 def respelled(entry: str) -> str:
     """A vocabulary entry, with each character that is not a letter of the alphabet spelled."""
     return _OUTSIDE.sub(lambda match: spell(match[0]), entry)
-
-
-def spelling_edits(text: str) -> Iterator[Edit]:
-    for match in _NOT_ITS_OWN_LETTER.finditer(text):
-        yield Edit(match.start(), match.end(), spell(match[0]))
 
 
 def read(spelling: str) -> bytes | None:

@@ -6,6 +6,7 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from tokenloupe.engine.text.alignment import Alignment, Span
@@ -26,9 +27,10 @@ class Edit(NamedTuple):
     lag: int = 0  # characters that the library forgets to pass, so that later offsets fall behind
 
 
+@lru_cache(16)
 def prefix(text: str) -> Edit:
     """The library gives a prefix the offset of the first character after it."""
-    return Edit(0, 0, text, offsets_from=[0] * len(text))
+    return Edit(0, 0, text, offsets_from=(0,) * len(text))
 
 
 class Change(NamedTuple):

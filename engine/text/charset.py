@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 LAST_CODE_POINT = 0x10FFFF
 
@@ -25,6 +25,11 @@ class CharSet:
     @classmethod
     def of(cls, characters: Iterable[str]) -> CharSet:
         return cls((code, code) for code in map(ord, characters))
+
+    @staticmethod
+    @lru_cache(64)
+    def single(character: str) -> CharSet:
+        return CharSet.of(character)
 
     @classmethod
     def parse(cls, spelling: str) -> CharSet:
@@ -72,8 +77,15 @@ class CharSet:
     def _run(self) -> re.Pattern[str]:
         return re.compile(self.bracketed + "+")
 
-    def occurs_in(self, text: str) -> bool:
-        return self._one.search("".join(set(text))) is not None
+    def among(self, text: str) -> list[str]:
+        """The members that occur in `text`, each once."""
+        if text.isascii() and len(text) > 1000:
+            return [each for each in self._ascii if each in text]
+        return self._one.findall("".join(set(text)))
+
+    @cached_property
+    def _ascii(self) -> list[str]:
+        return self._one.findall("".join(map(chr, range(128))))
 
     def each_in(self, text: str) -> Iterator[tuple[int, int]]:
         """The place of every member in `text`, one character at a time."""

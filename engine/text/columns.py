@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable, MutableSequence, Sequence
-from itertools import accumulate, chain, compress, count, repeat
+from itertools import accumulate, chain, compress, count, repeat, tee
 from operator import add, itemgetter, mul
 from typing import Any, TypeVar
 
@@ -34,6 +34,12 @@ def field(rows: Iterable[Sequence[Any]], number: int) -> list[Any]:
 
 def plus(column: Iterable[int], other: Iterable[int] | int) -> list[int]:
     return list(map(add, column, repeat(other) if isinstance(other, int) else other))
+
+
+def shared(values: Iterable[T]) -> list[T]:
+    """A list in which equal values are one object."""
+    seen: dict[T, T] = {}
+    return list(map(seen.setdefault, *tee(values)))
 
 
 def places_of(character: str, text: str) -> list[int]:

@@ -3,150 +3,58 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate, compress, repeat
-from operator import eq, ne
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import accumulate, repeat
+from operator import eq
+from typing import Any
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import MAX_REWRITTEN_CHARACTERS
 from tokenloupe.engine.text import bulk
 from tokenloupe.engine.text.alignment import Alignment, Span
 from tokenloupe.engine.text.changes import ChangeLog, Edit
-from tokenloupe.engine.text.columns import pick, places_of, plus, put, where
-from tokenloupe.engine.text.rewriting import Rewriter, check_length
+from tokenloupe.engine.text.charset import CharSet
+from tokenloupe.engine.text.columns import pick, shared
+from tokenloupe.engine.text.cut_text import PLAIN, CutText, K
+from tokenloupe.engine.text.rewriting import Rewriter
 
-K = TypeVar("K", bound=Hashable)
-T = TypeVar("T")
-
-PLAIN = -1  # in `Pieces.added_ids`: the piece is ordinary text
+__all__ = ["PLAIN", "Pieces"]
 
 
-@dataclass(frozen=True)
-class Pieces:
-    """A text cut into pieces, each a range of `text`. What lies between them has been removed.
+class Pieces(CutText):
+    """A component can do two things with pieces: `split` them or `rewrite` them.
 
-    A component can do two things with pieces: `split` them or `rewrite` them. Both give it one
-    plain string at a time, pass over added tokens, and keep the books on positions and changes.
-
-    The two texts of a pair travel together. Spans count on from the first into the second, leaving
-    one position free, so that an empty span at the end of one is not at the start of the other.
+    Both give it one plain string at a time, pass over added tokens, and keep the books on positions
+    and changes.
     """
-
-    text: str
-    alignment: Alignment
-    starts: array[int]
-    ends: array[int]
-    added_ids: array[int]
-    second_text_at: int  # the span at which the second text starts, or would
-    logs: tuple[ChangeLog, ...] = ()  # every pass so far that changed something
-    written: int = 0  # the characters and cuts that all passes so far have left in memory
-    has_offsets: bool = True  # False where the library keeps none: in decoding, and in layout 2.0
-
-    @classmethod
-    def from_texts(cls, text: str, pair: str | None = None, *, has_offsets: bool = True) -> Pieces:
-        second_text_at = len(text) + 1
-        rows = Alignment.identity_rows(len(text))
-        if pair:
-            rows += Alignment.identity_rows(len(pair), second_text_at)
-        alignment, texts = Alignment(rows, is_identity=not pair), [t for t in (text, pair) if t]
-        return cls._side_by_side(texts, alignment, second_text_at, has_offsets)
-
-    @classmethod
-    def from_strings(cls, strings: Sequence[str], *, has_offsets: bool) -> Pieces:
-        """Each is a text of its own, and none is empty."""
-        rows = array("i")
-        for string in strings:
-            rows += Alignment.identity_rows(len(string))
-        return cls._side_by_side(strings, Alignment(rows), len(rows), has_offsets)
-
-    @classmethod
-    def from_parts(cls, parts: Sequence[str]) -> Pieces:
-        """One text, already cut."""
-        length = sum(map(len, parts))
-        return cls._side_by_side(
-            parts, Alignment(Alignment.identity_rows(length)), length + 1, False
-        )
-
-    @classmethod
-    def from_tokens(cls, tokens: Sequence[str], numbers: Sequence[int]) -> Pieces:
-        """For decoding, where the input is a list of IDs: `numbers` are places in that list."""
-        lengths = list(map(len, tokens))
-        check_length(sum(lengths))
-        rows = Alignment.token_rows(numbers, lengths)
-        return cls._side_by_side(
-            tokens, Alignment(rows), max(numbers, default=0) + 2, has_offsets=False
-        )
-
-    @classmethod
-    def _side_by_side(
-        cls, texts: Sequence[str], alignment: Alignment, second_text_at: int, has_offsets: bool
-    ) -> Pieces:
-        cuts = array("i", accumulate(map(len, texts), initial=0))
-        plain = array("q", [PLAIN]) * len(texts)
-        return cls(
-            "".join(texts),
-            alignment,
-            cuts[:-1],
-            cuts[1:],
-            plain,
-            second_text_at,
-            has_offsets=has_offsets,
-        )
-
-    def __len__(self) -> int:
-        return len(self.starts)
-
-    def __getitem__(self, index: int) -> str:
-        return self.text[self.starts[index] : self.ends[index]]
-
-    def __iter__(self) -> Iterator[str]:
-        return map(self.text.__getitem__, map(slice, self.starts, self.ends))
-
-    def bounds(self) -> zip[tuple[int, int, int]]:
-        """The start, end and added token ID of each piece."""
-        return zip(self.starts, self.ends, self.added_ids, strict=True)
-
-    def span(self, index: int) -> Span:
-        start, end = self.starts[index], self.ends[index]
-        if start < end:
-            return self.alignment.span(start, end)
-        next_start = self.starts[index + 1] if index + 1 < len(self) else len(self.text)
-        gap = self.alignment.gap(start, closes_piece=start == next_start)
-        return gap, gap
-
-    def sequence(self, index: int) -> int:
-        """0 for a piece of the first text, 1 for one of the second."""
-        position = self.alignment.gap(self.starts[index], closes_piece=False)
-        return int(position >= self.second_text_at)
-
-    def once_each(
-        self, keys: Sequence[K], work: Callable[[K], T], for_added: Callable[[int], T]
-    ) -> list[T]:
-        """A result for each piece, worked out once per distinct key. Words repeat, so this pays."""
-        has_added = self.added_ids.count(PLAIN) < len(self)
-        plain = compress(keys, map(eq, self.added_ids, repeat(PLAIN))) if has_added else keys
-        known: dict[K, Any] = {key: work(key) for key in dict.fromkeys(plain)}
-        results: list[Any] = list(map(known.get, keys))
-        if has_added:
-            added = where(map(ne, self.added_ids, repeat(PLAIN)))
-            put(results, added, map(for_added, added))
-        return results
 
     def split(self, cut: Callable[[str], Iterable[Span]]) -> Pieces:
         """Replaces each piece by the ranges of it that `cut` returns. The rest is removed."""
-        if self._suits_bulk():
-            texts = list(self)
-            parts = self.once_each(texts, lambda t: list(cut(t)), lambda at: [(0, len(texts[at]))])
-            ranges, owners = bulk.placed(parts, self.starts)
-            gaps = bulk.left_out(bulk.Ranges(self.starts, self.ends), ranges)
-            starts, ends = array("i", ranges.starts), array("i", ranges.ends)
-            removed = array("i", gaps.starts), array("i", gaps.ends)
-            log = ChangeLog(self.text, self.alignment, True, *removed, [""] * len(gaps.starts))
-            added_ids = array("q", pick(self.added_ids, owners))
-            return self._after(log, len(starts), starts=starts, ends=ends, added_ids=added_ids)
-        return self.split_out(lambda text: ((start, end, PLAIN) for start, end in cut(text)))
+        if not self._suits_bulk():
+            return self.split_out(lambda text: ((start, end, PLAIN) for start, end in cut(text)))
+        texts, is_cut = list(self), False
+
+        def parts_of(text: str) -> list[Span]:
+            nonlocal is_cut
+            parts = list(cut(text))
+            is_cut = is_cut or parts not in ([(0, len(text))], [(0, 0), (0, len(text))])
+            return parts
+
+        parts = self.once_each(texts, parts_of, lambda at: [(0, len(texts[at]))])
+        if not is_cut and all(texts):
+            return self._after(ChangeLog(self.text, self.alignment), len(self))
+        ranges, owners = bulk.placed(parts, self.starts)
+        gaps = bulk.left_out(self._ranges, ranges)
+        removed = array("i", gaps.starts), array("i", gaps.ends)
+        log = ChangeLog(self.text, self.alignment, True, *removed, [""] * len(gaps.starts))
+        return self._after(
+            log,
+            len(owners),
+            starts=array("i", ranges.starts),
+            ends=array("i", ranges.ends),
+            added_ids=array("q", pick(self.added_ids, owners)),
+        )
 
     def split_out(self, cut: Callable[[str], Iterable[tuple[int, int, int]]]) -> Pieces:
         """As `split`, with a third number for each range: an added token's ID, or `PLAIN`."""
@@ -171,22 +79,27 @@ class Pieces:
         """Applies the edits that `edit` returns for each piece. They must come left to right."""
         return self._rewrite(list(self), edit, lambda text: text)
 
-    def swapped(self, old: str, new: str) -> Pieces | None:
-        """Puts one character for another, all at once. None if one outside a piece would go too."""
-        if old == new or old not in self.text:
+    def rewrite_each(self, characters: CharSet, new: Callable[[str], str]) -> Pieces:
+        """As `rewrite`, for a step that treats a character alike wherever it stands."""
+        present = characters.among(self.text)
+        if present and self._suits_bulk():
+            outside = bulk.left_out(bulk.Ranges([0], [len(self.text)]), self._plain_ranges())
+            skipped = "".join(map(self.text.__getitem__, map(slice, *outside)))
+            if not characters.among(skipped):
+                table = {old: new(old) for old in present if new(old) != old}
+                return self._rewritten(
+                    *bulk.translated(self.text, self.alignment, self._ranges, table)
+                )
+            present = characters.among("".join(self))
+        if not present:
             return self.unchanged()
-        added = where(map(ne, self.added_ids, repeat(PLAIN)))
-        has_gaps = sum(self.ends) - sum(self.starts) != len(self.text)
-        if has_gaps or not self._suits_bulk() or any(old in self[at] for at in added):
-            return None
-        places = places_of(old, self.text)
-        columns = array("i", places), array("i", plus(places, 1)), [new] * len(places)
-        log = ChangeLog(self.text, self.alignment, False, *columns)
-        return self._after(log, len(self.text), text=self.text.replace(old, new))
+        return self.rewrite(
+            lambda text: (Edit(a, b, new(text[a])) for a, b in characters.each_in(text))
+        )
 
     def rewrite_by(self, facts: Iterable[K], edit: Callable[[K, str], Iterable[Edit]]) -> Pieces:
         """As `rewrite`, for edits that also depend on a fact about each piece, as its number."""
-        keys = list(zip(facts, self, strict=False))
+        keys = shared(zip(facts, self, strict=False))
         return self._rewrite(keys, lambda key: edit(*key), lambda key: key[1])
 
     def _rewrite(
@@ -205,17 +118,26 @@ class Pieces:
             return self._rewrite_in_turn(lambda index: planned[keys[index]])
         if not any(edits):
             return self.unchanged()
-        text, alignment, ranges, log = bulk.rewritten(
-            self.text, self.alignment, bulk.Ranges(self.starts, self.ends), edits
-        )
-        starts, ends = (array("i", column) for column in ranges)
+        return self._rewritten(*bulk.rewritten(self.text, self.alignment, self._ranges, edits))
+
+    def _rewritten(
+        self, text: str, alignment: Alignment, ranges: bulk.Ranges, log: ChangeLog
+    ) -> Pieces:
+        starts, ends = array("i", ranges.starts), array("i", ranges.ends)
         return self._after(log, len(text), text=text, alignment=alignment, starts=starts, ends=ends)
+
+    @property
+    def _ranges(self) -> bulk.Ranges:
+        return bulk.Ranges(self.starts, self.ends)
+
+    def _plain_ranges(self) -> bulk.Ranges:
+        if self.added_ids.count(PLAIN) == len(self):
+            return self._ranges
+        return self._ranges.only(map(eq, self.added_ids, repeat(PLAIN)))
 
     def _suits_bulk(self) -> bool:
         """In 0.23, an added token that strips whitespace can overlap the next piece."""
-        return (
-            len(self.text) < bulk.LONGEST_TEXT and bulk.Ranges(self.starts, self.ends).are_apart()
-        )
+        return len(self.text) < bulk.LONGEST_TEXT and self._ranges.are_apart()
 
     def _rewrite_in_turn(self, edit: Callable[[int], Iterable[Edit]]) -> Pieces:
         rewriter = Rewriter(self.text, self.alignment)

@@ -15,14 +15,16 @@ from support.texts import mixed_cases
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.config import merges
 from tokenloupe.engine.stages.models import BPE, running, shortcuts
-from tokenloupe.engine.text import bulk
+from tokenloupe.engine.text import bulk, cut_text
 from tokenloupe.engine.text.alignment import Alignment
 from tokenloupe.engine.trace import fates
 from tokenloupe.ui.view.page import trace_view
 
+PROSE = "The keeper, Mr. O'Neil, lit\tthe lamp.\n" * 30
 SHORT_CUTS = [
     (bulk, "placed"),
     (bulk, "rewritten"),
+    (bulk, "translated"),
     (shortcuts, "words"),
     (shortcuts, "merge_by_scanning"),
 ]
@@ -43,7 +45,9 @@ def plain_paths():
         patch.setattr(BPE, "_is_plain", False)
         patch.setattr(merges, "_all_at_once", lambda *_: None)
         patch.setattr(fates, "_is_uniform", lambda *_: False)
-        patch.setattr(Alignment, "is_identity", property(lambda _: False, lambda *_: None))
+        patch.setattr(
+            cut_text, "Identity", lambda length: Alignment(Alignment.identity_rows(length))
+        )
         patch.setattr(Alignment, "span_columns", one_by_one(Alignment.span))
         patch.setattr(Alignment, "offset_columns", one_by_one(Alignment.offset))
         for module, name in SHORT_CUTS:
@@ -103,8 +107,8 @@ def test_on_random_pipelines(generator, taken):
 
 @pytest.mark.parametrize("path", sorted(configs.SAMPLES.glob("*.json")), ids=lambda path: path.stem)
 def test_on_the_samples(path, taken):
-    assert_same_both_ways(path.read_text(encoding="utf-8"), list(mixed_cases(30)))
-    assert taken["rewritten"] or taken["placed"]
+    assert_same_both_ways(path.read_text(encoding="utf-8"), [*mixed_cases(30), (PROSE,)])
+    assert taken["rewritten"] or taken["placed"] or taken["translated"]
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ _LESSONS = [
         "bytes",
         "Bytes",
         "Bytes, and what Ġ is",
-        "Listing every character would be wasteful. So a **byte-level** tokenizer works on the text's "
+        "Listing every character would be wasteful. So a **byte-level** tokenizer works on "
         "UTF-8 bytes, of which there are only 256, and nothing is ever unknown. `a` is one byte, "
         "`é` two, `你` three and `😀` four. Bytes that no merge joins cost a token each.\n\n"
         "Its file writes each byte as a printable letter. A space is written `Ġ`. "
@@ -125,8 +125,8 @@ _LESSONS = [
             ["0", "1", "2", "3", "4 or more"],
             ["🦊"],
             answers.tokens_up_to_four,
-            "It is four bytes, so it costs four tokens in a tokenizer that works on bytes and has no "
-            "merge for them. One that works on characters has an entry for it, or loses it.",
+            "It is four bytes, so it costs four tokens in a tokenizer that works on bytes and "
+            "has no merge for them. One that works on characters has an entry for it, or loses it.",
         ),
         takes_loaded=True,
     ),

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.text.alignment import Alignment
+from tokenloupe.engine.text.alignment import Alignment, Identity
 from tokenloupe.engine.text.pieces import PLAIN, Pieces
 from tokenloupe.engine.text.wording import count
 from tokenloupe.engine.trace.run import Trace
@@ -65,9 +65,7 @@ def work_view(trace: Trace, window: Window, pin: Pin | None) -> dict[str, Any] |
 
 def lone_work_view(work: Work, byte_level: bool) -> dict[str, Any]:
     """For work on a string that is part of no trace."""
-    return _WorkDrawer(
-        Alignment(Alignment.identity_rows(len(work.text))), byte_level, work, 0
-    ).view()
+    return _WorkDrawer(Identity(len(work.text)), byte_level, work, 0).view()
 
 
 def _pinned(pieces: Pieces, pin: Pin) -> int:

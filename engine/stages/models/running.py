@@ -73,9 +73,7 @@ def _gather(words: Words, pre_tokens: range, text: str, sequence: int) -> Encodi
         spans = [alignment.span(a, b) if a < b else pieces.span(at) for a, b, at in ranges]
         offsets = list(spans)
     else:
-        offsets = list(zip(*alignment.offset_columns(starts, ends), strict=True))
-        true_ranges = zip(*alignment.span_columns(starts, ends), strict=True)
-        spans = list(offsets if alignment.is_identity else true_ranges)
+        offsets, spans = alignment.offsets_and_spans(starts, ends)
     drifting = where(field(results, 3))
     for word in drifting:
         at = words.first_tokens[first + word] - words.first_tokens[first]

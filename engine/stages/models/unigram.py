@@ -6,22 +6,26 @@ A score is a log probability, so a spelling's score is the sum of its entries' s
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from heapq import nlargest
-from itertools import groupby
+from itertools import groupby, repeat
 from typing import NamedTuple
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.models.model import Model
 from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
 from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.columns import plus
 from tokenloupe.engine.text.visible import quoted
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 from tokenloupe.engine.trace.work import Edge, Path, UnigramWork
 
 UNKNOWN_PENALTY = 10.0
 RUNNERS_UP = 4
+SHORT = 32  # words up to this length share their list of ranges
 
 
 @dataclass(frozen=True)
@@ -48,18 +52,14 @@ class Unigram(Model):
     def tokenize(self, text: str) -> Tokenization:
         return self._spell(text, self._best_path(text))
 
-    def _fitting(self, text: str, start: int) -> list[tuple[int, int | None]]:
-        """The end and ID of each entry that fits, and an unknown step if no single letter does."""
-        find, room = self.vocab.ids.get, len(text) - start
-        steps: list[tuple[int, int | None]] = []
-        for length in self.vocab.lengths:
-            if length > room:
-                break
-            if (token_id := find(text[start : (end := start + length)])) is not None:
-                steps.append((end, token_id))
-        if not steps or steps[0][0] > start + 1:
-            steps.append((start + 1, None))
-        return steps
+    def _places(self, length: int) -> Iterable[Span]:
+        """The ranges that could be an entry, from left to right."""
+        lengths = self.vocab.lengths
+        return (
+            _kept_places(length, tuple(lengths[:length]))
+            if length <= SHORT
+            else _places(length, lengths)
+        )
 
     def _edge(self, start: int, end: int, token_id: int | None) -> Edge:
         score = self._unknown_score if token_id is None else self.vocab.scores[token_id]
@@ -73,16 +73,19 @@ class Unigram(Model):
         """Viterbi's algorithm: the best way to a place extends the best way to an earlier one."""
         totals = [0.0] * (len(text) + 1)
         last_steps: list[tuple[int, int, int | None] | None] = [None] * (len(text) + 1)
-        scores = self.vocab.scores
-        for start in range(len(text)):
-            so_far = totals[start]
-            for end, token_id in self._fitting(text, start):
-                total = so_far + (self._unknown_score if token_id is None else scores[token_id])
-                # On a tie the edge found first stays, which is the longer one.
-                if total > totals[end] or last_steps[end] is None:
-                    if token_id is None and self.unk_id is None:
-                        raise self._no_unknown_id(text[start])
-                    totals[end], last_steps[end] = total, (start, end, token_id)
+        find, scores = self.vocab.ids.get, self.vocab.scores
+        for start, end in self._places(len(text)):
+            if (token_id := find(text[start:end])) is not None:
+                total = totals[start] + scores[token_id]
+            elif end == start + 1:  # a character that is no entry is an unknown step
+                total = totals[start] + self._unknown_score
+            else:
+                continue
+            # On a tie the edge found first stays, which is the longer one.
+            if total > totals[end] or last_steps[end] is None:
+                if token_id is None and self.unk_id is None:
+                    raise self._no_unknown_id(text[start])
+                totals[end], last_steps[end] = total, (start, end, token_id)
         path, end = [], len(text)
         while step := last_steps[end]:
             path.append(self._edge(*step))
@@ -140,13 +143,24 @@ class Unigram(Model):
         spelled = self._spell(text, whole_path).tokens
         tokens = tuple(token for token in spelled if start <= token.start < end)
         edges = tuple(
-            self._edge(at, *step)
-            for at in range(start, end)
-            for step in self._fitting(text, at)
-            if step[0] <= end
+            self._edge(start + a, start + b, token_id)
+            for a, b in self._places(end - start)
+            if (token_id := self.vocab.ids.get(text[start + a : start + b])) is not None
+            or b == a + 1
         )
         others = [path for path in _top_paths(edges, start, end) if path.edges != best]
         return UnigramWork(text, start, end, tokens, edges, _path(best), tuple(others[:RUNNERS_UP]))
+
+
+def _places(length: int, sizes: Sequence[int]) -> Iterator[Span]:
+    sizes = sorted({1, *sizes})
+    for start in range(length):
+        yield from zip(repeat(start), plus(sizes[: bisect_right(sizes, length - start)], start))
+
+
+@lru_cache(256)
+def _kept_places(length: int, sizes: Sequence[int]) -> Sequence[Span]:
+    return tuple(_places(length, sizes))
 
 
 class _Way(NamedTuple):
