@@ -10,6 +10,8 @@ import streamlit as st
 
 T = TypeVar("T")
 
+_WIDGET = "widget_"
+
 
 @dataclass
 class Remembering:
@@ -19,7 +21,7 @@ class Remembering:
 
     def bound(self, name: str) -> dict[str, Any]:
         """Keyword arguments that tie a widget to the field of this name."""
-        key = f"{self.prefix}widget_{name}"
+        key = f"{self.prefix}{_WIDGET}{name}"
         value = getattr(self, name)
         if st.session_state.get(key, self) != value or (value and key in self._just_set):
             st.session_state[key] = value
@@ -33,3 +35,11 @@ class Remembering:
             self._kept[name] = inputs, compute()
         result: T = self._kept[name][1]
         return result
+
+
+def enter_page(route: str) -> None:
+    """On another page, a widget with the same key is a new one, and must be sent its value."""
+    if st.session_state.get("page") != route:
+        st.session_state["page"] = route
+        for key in [each for each in st.session_state if _WIDGET in str(each)]:
+            del st.session_state[key]

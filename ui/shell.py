@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from tokenloupe.ui import assets, launch, routes, running, sidebar, workspace
+from tokenloupe.ui import assets, launch, remembering, routes, running, sidebar, workspace
 from tokenloupe.ui.share import widgets as share
 
 _FRAME_IS_DRAWN = "frame_is_drawn"
@@ -41,6 +41,7 @@ def run(all_pages: Sequence[st.Page]) -> None:
     st.html(f"<style>{assets.APP_CSS}{twin}</style>")
     st.logo(assets.LOGO, size="large")
     workspace.current().begin_run()
+    remembering.enter_page(page.url_path)
     with running.guarded():
         with st.sidebar:
             sidebar.show(workspace.current(), _route(page))

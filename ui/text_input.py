@@ -18,7 +18,9 @@ CHOOSE_A_FILE = "Choose a text file of up to a million characters. Its line ends
 
 def show(workspace: Workspace) -> None:
     is_text = workspace.mode != "IDs"
-    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+    with st.container(
+        horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+    ):
         st.segmented_control(
             "Input",
             get_args(Mode),
@@ -26,10 +28,10 @@ def show(workspace: Workspace) -> None:
             label_visibility="collapsed",
             **workspace.bound("mode"),
         )
-        st.space("stretch")
-        if is_text:
-            encoding_options(workspace)
-        st.toggle("Skip specials when decoding", **workspace.bound("skip_special_tokens"))
+        with st.container(horizontal=True, width="content"):  # so that they wrap together
+            if is_text:
+                encoding_options(workspace)
+            st.toggle("Skip specials when decoding", **workspace.bound("skip_special_tokens"))
     if is_text:
         enter_texts(workspace)
     else:

@@ -37,3 +37,11 @@ def test_updating_in_place_equals_drawing_anew(visitor, page):
         assert updated == rows.evaluate(DRAWN)
         toolbar_tops.add(view.locator(".toolbar").bounding_box()["y"])
     assert len(toolbar_tops) == 1
+
+
+def test_a_switch_that_two_pages_share_shows_its_value_on_both(visitor):
+    visitor.choose("Escapes")
+    for page in ("Compare", "Pipeline", "Compare"):
+        visitor.go_to(page)
+        expect(visitor.main.get_by_label("Add special tokens")).to_be_checked()
+        expect(visitor.main.get_by_label("Escapes", exact=True)).to_be_checked()

@@ -1,6 +1,7 @@
 """Searching a vocabulary, and all about one entry."""
 
 import gc
+import json
 import weakref
 
 import pytest
@@ -126,3 +127,14 @@ def test_a_catalogue_goes_with_its_tokenizer():
     del tokenizer
     gc.collect()
     assert catalogue() is None
+
+
+def test_of_several_merges_for_an_entry_the_one_that_applies_is_named():
+    model = c.bpe(["a", "b", "c", "ab", "bc", "abc"]) | {"merges": ["b c", "a b", "ab c", "a bc"]}
+    tokenizer = Tokenizer.from_str(json.dumps(c.config(model)))
+    catalogue = Catalogue.of(tokenizer)
+    facts, *_ = Drawer(tokenizer, catalogue, False, None).portrait(
+        catalogue.stored.index("abc"), portrait(tokenizer, "abc")
+    )
+    left, right, words = dict(facts["facts"])["Made from"]
+    assert (left["text"], right["text"], words) == ("a", "bc", " at rank 3, or by 1 other merge")

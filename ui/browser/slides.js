@@ -3,6 +3,7 @@
 const SLIDE_KEYS = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1, " ": 1, Home: -Infinity, End: Infinity };
 const MERGE_KEYS = { ArrowUp: "merge-back", ArrowDown: "merge-next" };
 const ZOOMS = [2.8, 2.5, 2.2, 2, 1.8, 1.65, 1.5, 1.35, 1.2, 1];
+const NARROW_TREE = 10; // symbols
 const NARROWEST_SLIDE = 620; // in pixels before zooming
 
 class Slides {
@@ -55,6 +56,7 @@ class Slides {
     redraw(this.slide, h("h2", row.stage),
       before && drawRow(bare(before), state, { heading: "", brief: true }),
       drawRow(bare(row), state, { heading: "" }));
+    this.slide.querySelector(".work")?.classList.toggle("is-narrow", row.work.rounds?.[0].nodes.length <= NARROW_TREE);
     const merges = this.slide.querySelector('[data-control="merges"]') ? "↑ ↓ merges   " : "";
     redraw(this.foot, h("", { role: "status" }, `${place + 1} / ${stops.length}`),
       h(".keys", `← → stages   ${merges}`), button("leave", "Esc to leave", () => this.dialog.close()));

@@ -15,6 +15,7 @@ from tokenloupe.engine.analysis.catalogue import Catalogue, Census
 from tokenloupe.engine.analysis.portrait import CONTINUES, Portrait
 from tokenloupe.engine.text.columns import pick
 from tokenloupe.engine.text.wording import count
+from tokenloupe.engine.trace.work import BpeWork
 from tokenloupe.ui.view.blocks import Block, table
 from tokenloupe.ui.view.cells import cell
 from tokenloupe.ui.view.corpus import SIDE_COLOURS
@@ -79,9 +80,15 @@ class Drawer:
         if about.score is not None:
             facts.append(("Score", [f"{about.score:.4f}, a log probability"]))
         if (merges := entries.merges) and (making := merges.making([about.id])):
-            left, right = merges.lefts[making[0]], merges.rights[making[0]]
-            more = f", and by {count(len(making) - 1, 'later merge')}" * (len(making) > 1)
-            rank = f" at rank {merges.ranks[making[0]]:,}{more}"
+            made = (
+                [merge.rank for merge in about.work.merges]
+                if isinstance(about.work, BpeWork)
+                else []
+            )
+            row = next((at for at in making if merges.ranks[at] in made), making[0])
+            left, right = merges.lefts[row], merges.rights[row]
+            more = f", or by {count(len(making) - 1, 'other merge')}" * (len(making) > 1)
+            rank = f" at rank {merges.ranks[row]:,}{more}"
             facts.append(("Made from", [self._chip_of(left), self._chip_of(right), rank]))
         yield {"kind": "facts", "facts": [*facts, ("Its own text", _own_text(about))]}
         if about.work:
