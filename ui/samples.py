@@ -35,8 +35,8 @@ SAMPLES = {
 
 
 def offered() -> dict[str, Sample]:
-    """The host's go by their file names, with a number where two are the same."""
-    samples = dict(SAMPLES)
+    """The host's come first. They go by their file names, with a number where two are the same."""
+    samples: dict[str, Sample] = {}
     for file, tokenizer in launch.settings.samples:
         title, twins = short_name(file), 1
         while f"host:{title}" in samples:
@@ -44,4 +44,4 @@ def offered() -> dict[str, Sample]:
             title = f"{short_name(file)} ({twins})"
         name = f"host:{title}"
         samples[name] = Sample(name, title, "Offered by the host.", START_TEXT, "", tokenizer)
-    return samples
+    return samples | SAMPLES

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from tokenloupe.ui import assets, launch, remembering, routes, running, sidebar, workspace
+from tokenloupe.ui import assets, launch, remembering, routes, running, sidebar, status, workspace
 from tokenloupe.ui.share import widgets as share
 
 _FRAME_IS_DRAWN = "frame_is_drawn"
@@ -45,7 +45,10 @@ def run(all_pages: Sequence[st.Page]) -> None:
     with running.guarded():
         with st.sidebar:
             sidebar.show(workspace.current(), _route(page))
-        share.arrival(workspace.current())
+        with st.container(key="above_page"):  # always there, so that the page is not mounted anew
+            share.arrival(workspace.current())
+            if _route(page) not in ("diagnose", "learn"):
+                status.fallback_line(workspace.current())
         st.session_state[_FRAME_IS_DRAWN] = True
         page.run()
 

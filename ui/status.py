@@ -27,6 +27,15 @@ def show(workspace: Workspace) -> None:
         st.caption(f"{MOST_SET_ASIDE} edited files are kept. One more replaces the oldest.")
 
 
+def fallback_line(workspace: Workspace) -> None:
+    """For the top of a page, or the last good tokenizer would pass for the file that failed."""
+    if (failure := workspace.failure) and (loaded := workspace.loaded):
+        shown = "its last version that did" if loaded.desk is failure.desk else plain(loaded.name)
+        st.caption(
+            f":material/info: **{plain(failure.name)}** does not load, so this page shows {shown}."
+        )
+
+
 def _failure(failure: Failure) -> None:
     edits = len(failure.edits.made)
     outcome = f"does not load after {count(edits, 'edit')}" if edits else "could not be opened"

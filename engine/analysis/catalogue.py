@@ -89,7 +89,7 @@ class Catalogue:
         if by == "id":
             return self._with_ids(query)
         if by == "pattern":
-            with time_budget(0):
+            with time_budget(len(spellings)):
                 return where(Pattern(query, Oniguruma).occurs_in_each(spellings))
         found = where(map(contains, map(str.lower, spellings), repeat(query.lower())))
         found.sort(key=dict(zip(found, map(len, pick(spellings, found)), strict=True)).__getitem__)

@@ -1,4 +1,4 @@
-"""A keystroke redraws only what it changed. That must come to the same as drawing everything."""
+"""What stays right when a keystroke, another page or a bad file redraws only a part."""
 
 import pytest
 from playwright.sync_api import expect
@@ -45,3 +45,8 @@ def test_a_switch_that_two_pages_share_shows_its_value_on_both(visitor):
         visitor.go_to(page)
         expect(visitor.main.get_by_label("Add special tokens")).to_be_checked()
         expect(visitor.main.get_by_label("Escapes", exact=True)).to_be_checked()
+
+
+def test_the_page_says_so_when_it_is_not_showing_the_file_that_was_given(visitor):
+    visitor.upload('{"version": "1.0"}', "mine.json")
+    expect(visitor.main).to_contain_text("does not load, so this page shows Code BPE")
