@@ -20,9 +20,10 @@ class Row(NamedTuple):
         ratio = self.measured / self.against
         verdict = "" if self.target is None or ratio <= self.target else ", **missed**"
         target = "" if self.target is None else f"{self.target:g}{verdict}"
-        amounts = (
-            f"{each:.{'0f' if each >= 100 else '3g'}} {self.unit}"
-            for each in (self.measured, self.against)
-        )
+        amounts = (f"{_rounded(each)} {self.unit}" for each in (self.measured, self.against))
         cells = [self.measure, self.subject, *amounts, f"{ratio:.2f}", target, self.note]
         return f"| {' | '.join(cells)} |"
+
+
+def _rounded(amount: float) -> str:
+    return f"{amount:,.0f}" if amount >= 100 else f"{amount:.3g}"

@@ -34,7 +34,9 @@ def clone(tmp_path_factory):
     if not shutil.which("git"):
         pytest.skip("git is not installed")
     folder = tmp_path_factory.mktemp("clone")
-    junk = shutil.ignore_patterns(".git", ".venv*", ".typecheck", "build", "*cache*", "*.egg-info")
+    junk = shutil.ignore_patterns(
+        ".git", ".venv*", ".typecheck", ".bench", "build", "*cache*", "*.egg-info"
+    )
     shutil.copytree(ROOT, folder, ignore=junk, dirs_exist_ok=True)
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
     for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):

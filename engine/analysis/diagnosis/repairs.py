@@ -50,7 +50,7 @@ def repair(document: Json, pointer: str) -> Fix | None:
 
 
 def _without_tables(document: Json) -> Json:
-    """So that a trial takes no time."""
+    """So that a trial is quick. Unigram's list stays, as unk_id points into it."""
     model = document.get("model") if isinstance(document, dict) else None
     if not isinstance(model, dict) or not isinstance(model.get("vocab"), dict):
         return document
