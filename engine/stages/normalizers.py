@@ -35,7 +35,11 @@ class _NormalForm(Normalizer):
     unicode: UnicodeTables
 
     def normalize(self, pieces: Pieces) -> Pieces:
-        return rewrite_whole(pieces, normal_form(type(self).__name__, self.unicode).edits)
+        return rewrite_whole(pieces, self._edits)
+
+    def _edits(self, text: str) -> Iterable[Edit]:
+        # ASCII is in every form already, so the tables are not even read for it.
+        return () if text.isascii() else normal_form(type(self).__name__, self.unicode).edits(text)
 
 
 class NFD(_NormalForm):

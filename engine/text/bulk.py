@@ -14,13 +14,20 @@ from typing import NamedTuple, TypeVar
 
 from tokenloupe.engine.text.alignment import ROW, Alignment, Span
 from tokenloupe.engine.text.changes import ChangeLog, Edit, prefix
-from tokenloupe.engine.text.columns import field, flattened, pick, places_of, plus, where
+from tokenloupe.engine.text.columns import (
+    MOST_SCANS,
+    field,
+    flattened,
+    pick,
+    places_of_any,
+    plus,
+    where,
+)
 from tokenloupe.engine.text.rewriting import check_length
 
 Part = TypeVar("Part", Span, Edit)
 
 LONGEST_TEXT = 2_000_000  # all edits are held at once here, where the plain loop takes one by one
-MOST_SCANS = 32  # up to here, a scan for each character is quicker than one look at every place
 
 
 class Ranges(NamedTuple):
@@ -91,10 +98,7 @@ def translated(
     text: str, alignment: Alignment, pieces: Ranges, table: Mapping[str, str]
 ) -> tuple[str, Alignment, Ranges, ChangeLog]:
     """Replaces each character that is in the table. All of them must lie inside the pieces."""
-    if len(table) <= MOST_SCANS:
-        places = sorted(chain.from_iterable(places_of(each, text) for each in table))
-    else:
-        places = where(map(table.__contains__, text))
+    places = places_of_any(table, text)
     starts, ends = array("i", places), array("i", plus(places, 1))
     new = list(map(table.__getitem__, pick(text, places)))
     are_single = all(len(each) == 1 and each not in table for each in table.values())

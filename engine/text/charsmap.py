@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.changes import Edit
-from tokenloupe.engine.text.columns import where
+from tokenloupe.engine.text.columns import places_of_any
 from tokenloupe.engine.text.graphemes import graphemes
 
 LONGEST_WHOLE_CLUSTER = 5  # in UTF-8 bytes; longer ones are looked up a character at a time
@@ -63,13 +63,12 @@ class CharsMap:
         return edits
 
     def _replacements(self, text: str) -> Iterator[tuple[int, int, str]]:
-        clusters = list(graphemes(text))
+        clusters = graphemes(text)
         known = {each: self._replacements_in_cluster(each) for each in set(clusters)}
-        is_one_each = len(clusters) == len(text)
-        places = (
-            range(len(text)) if is_one_each else list(accumulate(map(len, clusters), initial=0))
-        )
-        for at in where(map(known.get, clusters)):
+        places: Sequence[int] = range(len(text))
+        if len(clusters) < len(text):
+            places = list(accumulate(map(len, clusters), initial=0))
+        for at in places_of_any([each for each in known if known[each]], clusters):
             for start, end, new in known[clusters[at]]:
                 yield places[at] + start, places[at] + end, new
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, MutableSequence, Sequence
+from collections.abc import Collection, Iterable, MutableSequence, Sequence
 from itertools import accumulate, chain, compress, count, repeat, tee
 from operator import add, itemgetter, mul
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+MOST_SCANS = 32  # up to here, a scan for each character is quicker than one look at every place
 
 
 def pick(column: Sequence[T], indexes: Sequence[int]) -> Sequence[T]:
@@ -44,6 +46,12 @@ def shared(values: Iterable[T]) -> list[T]:
 
 def places_of(character: str, text: str) -> list[int]:
     return list(accumulate(plus(map(len, text.split(character)), 1), initial=-1))[1:-1]
+
+
+def places_of_any(wanted: Collection[str], column: Sequence[str]) -> list[int]:
+    if isinstance(column, str) and len(wanted) <= MOST_SCANS:
+        return sorted(chain.from_iterable(places_of(each, column) for each in wanted))
+    return where(map(set(wanted).__contains__, column))
 
 
 def flattened(groups: Sequence[Sequence[T]]) -> tuple[list[T], list[int]]:

@@ -7,7 +7,7 @@ in both releases, and `scripts/freeze_graphemes.py` reads them back from it.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import cache
 from io import StringIO
 
@@ -50,11 +50,11 @@ _CLUSTER = re.compile(
 )
 
 
-def graphemes(text: str) -> Iterator[str]:
+def graphemes(text: str) -> Sequence[str]:
     letters = text.translate(_class_letters())
     if not letters.strip("-cnCPWX"):  # no two of these ever join, and most texts have no other
-        return iter(text)
-    return map(StringIO(text, newline="").read, map(len, _CLUSTER.findall(letters)))
+        return text
+    return list(map(StringIO(text, newline="").read, map(len, _CLUSTER.findall(letters))))
 
 
 @cache

@@ -47,8 +47,6 @@ class NormalForm:
         self._clusters = re.compile(f"(?s).?{tail}+|{changing}")
 
     def edits(self, text: str) -> Iterator[Edit]:
-        if text.isascii():
-            return
         known: dict[str, Edit | None] = {}
         for match in self._clusters.finditer(text):
             cluster = match[0]

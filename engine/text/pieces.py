@@ -82,15 +82,15 @@ class Pieces(CutText):
     def rewrite_each(self, characters: CharSet, new: Callable[[str], str]) -> Pieces:
         """As `rewrite`, for a step that treats a character alike wherever it stands."""
         present = characters.among(self.text)
+        if present and sum(self.ends) - sum(self.starts) < len(self.text):
+            present = characters.among("".join(self))  # it may be only between the pieces
         if present and self._suits_bulk():
             outside = bulk.left_out(bulk.Ranges([0], [len(self.text)]), self._plain_ranges())
-            skipped = "".join(map(self.text.__getitem__, map(slice, *outside)))
-            if not characters.among(skipped):
+            if not characters.among("".join(map(self.text.__getitem__, map(slice, *outside)))):
                 table = {old: new(old) for old in present if new(old) != old}
                 return self._rewritten(
                     *bulk.translated(self.text, self.alignment, self._ranges, table)
                 )
-            present = characters.among("".join(self))
         if not present:
             return self.unchanged()
         return self.rewrite(
