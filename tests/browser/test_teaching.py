@@ -23,7 +23,7 @@ def test_a_lesson_from_the_guess_to_the_pipeline_page(visitor):
     visitor.choose("3", question)
     expect(question.locator(".headline")).to_have_count(0)
     visitor.press("Reveal")
-    expect(question.locator(".headline")).to_contain_text("5. Your guess: 3.")
+    expect(question.locator(".headline")).to_contain_text("The answer: 5. Your guess: 3.")
 
     visitor.choose("7 Specials")
     visitor.press("Open in Pipeline")

@@ -164,8 +164,8 @@ def _verdict(guess: str | None, answer: str | None) -> Block:
     if answer is None:
         return headline("fails", "This tokenizer fails on that text.")
     if guess in (None, answer):
-        return headline("same", f"{answer}.", "You were right." * (guess is not None))
-    return headline("different", f"{answer}.", f"Your guess: {guess}.")
+        return headline("same", f"The answer: {answer}.", "You were right." * (guess is not None))
+    return headline("different", f"The answer: {answer}.", f"Your guess: {guess}.")
 
 
 def _evidence(exhibit: Exhibit, results: list[Trace | DecodeTrace]) -> list[Block]:

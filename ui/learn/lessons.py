@@ -48,7 +48,6 @@ _LESSONS = [
         "Before any cutting, a **normalizer** tidies the text, so that the vocabulary needs fewer "
         "entries. The first one here lowercases and strips accents. The second replaces "
         "look-alikes, such as `ﬁ` and `²`, by plain characters.\n\nNo later step can undo this. "
-        ""
         "A language model never sees what was tidied away, and decoding does not bring it back.",
         "The ﬁrst Résumé: x²",
         ["US or us?", "½ ＷＩＤＥ ™", "Привет, ёжик"],
@@ -184,9 +183,8 @@ _LESSONS = [
         "Decoding is not always the inverse",
         "A **decoder** has only the tokens to go by. Capitals and accents that were normalized are "
         "gone, unknown characters are gone, and this one has to guess where the spaces were.\n\n"
-        "Some decoders are not meant to be an inverse. Some speech models give one ID for "
-        "each moment of sound, so **CTC** collapses repeats."
-        " Only a `<pad>` between them, the ID 0, keeps a "
+        "**CTC** is not even meant to be an inverse. Some speech models give one ID for each "
+        "moment of sound, so it collapses repeats. Only a `<pad>` between them, the ID 0, keeps a "
         "double letter double.",
         "It's a Café, no? ☃",
         ["3.14", "a.b@c.org", "the sea"],
