@@ -44,7 +44,9 @@ def test_the_hosts_files_are_samples_and_a_lesson_can_use_one(browser):
         visitor.select("Sample", "llama-bytefallback.json")
         visitor.choose("5 Bytes")
         visitor.choose("Use the loaded tokenizer")
-        expect(visitor.tokens().filter(has_text="<0xF0>")).to_have_count(2)
+        expect(visitor.main).to_contain_text("This tokenizer is not byte-level")
+        expect(visitor.row("IDs")).to_have_count(1)  # its stored spelling would be no different
+        expect(visitor.tokens().filter(has_text="<0xF0>")).to_have_count(1)
         assert str(c.SAMPLES) not in visitor.page.content()
         visitor.context.close()
 
