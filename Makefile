@@ -20,7 +20,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/lint-imports
 	mkdir -p .typecheck && ln -sfn .. .typecheck/tokenloupe
 	cd .typecheck && $(BIN)/mypy --strict --config-file ../pyproject.toml -m tokenloupe.app \
-		-p tokenloupe.engine -p tokenloupe.ui -p tokenloupe.cli -p tokenloupe.pages \
+		-p tokenloupe.engine -p tokenloupe.render -p tokenloupe.ui -p tokenloupe.cli -p tokenloupe.pages \
 		-p tokenloupe.scripts -p tokenloupe.benchmarks
 
 $(VENV)/pyvenv.cfg:

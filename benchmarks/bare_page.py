@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from tokenloupe.ui.opened import Draft
-from tokenloupe.ui.widgets import component, editor
+from tokenloupe.ui.state.opened_file import Draft
+from tokenloupe.ui.widgets.basic import component, editor
 
 ECHO = "function mount({ parentElement, data }) { parentElement.textContent = data.text; }"
 

@@ -12,7 +12,7 @@ from statistics import mean
 from playwright.sync_api import Page, expect, sync_playwright
 
 from tokenloupe.benchmarks import texts
-from tokenloupe.benchmarks.report import Row
+from tokenloupe.benchmarks.report import Measurement
 from tokenloupe.scripts.serving import TOKENLOUPE, launch, server, settle
 
 PAGES = "pipeline", "pipeline", "pipeline", "compare", "compare"
@@ -22,7 +22,7 @@ WORDS = 12
 PATIENCE_MILLISECONDS = 180_000
 
 
-def rows(files: Mapping[str, Path], _rounds: int) -> Iterator[Row]:
+def rows(files: Mapping[str, Path], _rounds: int) -> Iterator[Measurement]:
     """Memory has levelled off if the last quarter of the run holds no more than the third."""
     words = texts.path_of("prose").read_text(encoding="utf-8").split()
     chance, paths, sizes = random.Random(0), cycle(files.values()), []
@@ -54,7 +54,7 @@ def rows(files: Mapping[str, Path], _rounds: int) -> Iterator[Row]:
     quarters = [mean(sizes[turns * at // 4 : turns * (at + 1) // 4]) for at in range(4)]
     note = f"no error; by quarter: {', '.join(f'{each:.0f}' for each in quarters)} MB"
     measure = f"Memory over {EDITS:,} edits, last quarter to third"
-    yield Row(measure, "all, in turn", quarters[3], quarters[2], "MB", 1.1, note)
+    yield Measurement(measure, "all, in turn", quarters[3], quarters[2], "MB", 1.1, note)
 
 
 def _open(page: Page, path: Path) -> None:

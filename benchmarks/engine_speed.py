@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from tokenloupe.benchmarks import texts
-from tokenloupe.benchmarks.report import Row
+from tokenloupe.benchmarks.report import Measurement
 from tokenloupe.scripts import new_library
 
 Figures = dict[str, float]
@@ -25,7 +25,7 @@ PYTHONS = {
 }
 
 
-def rows(files: Files, rounds: int) -> Iterator[Row]:
+def rows(files: Files, rounds: int) -> Iterator[Measurement]:
     for kind in texts.KINDS:
         tasks = [("encode", side) for side in PYTHONS] + [("trace", "ours")] * (kind == "prose")
         results = {name: _best(tasks, path, kind, rounds) for name, path in files.items()}
@@ -34,19 +34,21 @@ def rows(files: Files, rounds: int) -> Iterator[Row]:
             yield from _loading({n: results[n] for n in files if _is_large(files[n])})
             for name, each in results.items():
                 seconds, encode = each["trace", "ours"]["trace"], each["encode", "ours"]["encode"]
-                yield Row("Trace and first window, to our encode", name, seconds, encode, "s", 3)
+                yield Measurement(
+                    "Trace and first window, to our encode", name, seconds, encode, "s", 3
+                )
     for name, path in files.items():
         figures = _run("growth", "ours", path, "prose")
         for text, target in (("prose", 15), ("word", 25)):
             for cost, unit in (("time", "s"), ("memory", "MB")):
                 long, short = (figures[f"{text} {cost} {size}"] for size in ("long", "short"))
-                yield Row(f"Ten times the {text}: {cost}", name, long, short, unit, target)
+                yield Measurement(f"Ten times the {text}: {cost}", name, long, short, unit, target)
 
 
 Results = Mapping[str, Mapping[tuple[str, str], Figures]]
 
 
-def _encoding(kind: str, results: Results) -> Iterator[Row]:
+def _encoding(kind: str, results: Results) -> Iterator[Measurement]:
     measure, is_held = f"Encode {kind}, to 0.23.3", kind == "prose"
     times = []
     for name, each in results.items():
@@ -55,17 +57,19 @@ def _encoding(kind: str, results: Results) -> Iterator[Row]:
             raise SystemExit(f"On {name}, our IDs or offsets for the {kind} are not the library's.")
         times.append((ours["encode"], old["encode"]))
         note = f"1.0.0: {new['encode']:.2f} s" if new else "1.0.0 refuses it"
-        yield Row(measure, name, *times[-1], "s", 2 if is_held else None, note)
+        yield Measurement(measure, name, *times[-1], "s", 2 if is_held else None, note)
     ours_mean, old_mean = map(geometric_mean, zip(*times, strict=True))
-    yield Row(measure, "geometric mean", ours_mean, old_mean, "s", 1 if is_held else None)
+    yield Measurement(measure, "geometric mean", ours_mean, old_mean, "s", 1 if is_held else None)
 
 
-def _loading(results: Results) -> Iterator[Row]:
+def _loading(results: Results) -> Iterator[Measurement]:
     for key, title, unit in (("load", "Time", "s"), ("memory", "Peak memory", "MB")):
         for name, each in results.items():
             ours, old, new = (each["encode", side].get(key, 0) for side in PYTHONS)
             note = f"1.0.0: {new:.2f} {unit}" if new else "1.0.0 refuses it"
-            yield Row(f"{title} to the first token, to 0.23.3", name, ours, old, unit, 1.5, note)
+            yield Measurement(
+                f"{title} to the first token, to 0.23.3", name, ours, old, unit, 1.5, note
+            )
 
 
 def _is_large(file: Path) -> bool:

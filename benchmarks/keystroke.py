@@ -9,7 +9,7 @@ from statistics import median
 from playwright.sync_api import Page, sync_playwright
 
 from tokenloupe.benchmarks import texts
-from tokenloupe.benchmarks.report import Row
+from tokenloupe.benchmarks.report import Measurement
 from tokenloupe.scripts.serving import TOKENLOUPE, launch, server, settle, streamlit_run
 
 SCRIPT = Path(__file__).with_name("keystroke.js")
@@ -19,7 +19,7 @@ KEYSTROKES = 10  # in each round
 FIRST_LETTER = 0x430  # Cyrillic, which the paragraph lacks, so that each can be seen to arrive
 
 
-def rows(files: Mapping[str, Path], rounds: int) -> Iterator[Row]:
+def rows(files: Mapping[str, Path], rounds: int) -> Iterator[Measurement]:
     """On the largest file. Compare sets it against the second largest."""
     largest, second, *_ = sorted(files, key=lambda name: -files[name].stat().st_size)
     paragraphs = texts.path_of("prose").read_text(encoding="utf-8").split("\n")
@@ -36,7 +36,7 @@ def rows(files: Mapping[str, Path], rounds: int) -> Iterator[Row]:
                     times[name] += _keystrokes(page, paragraph[:PARAGRAPH_CHARACTERS])
     for name, subject in (("Pipeline", largest), ("Compare", f"{largest}, {second}")):
         measure = f"Keystroke to paint on {name}, to a bare page"
-        yield Row(measure, subject, median(times[name]), median(times["bare"]), "ms", 2)
+        yield Measurement(measure, subject, median(times[name]), median(times["bare"]), "ms", 2)
 
 
 def _keystrokes(page: Page, paragraph: str) -> Iterator[float]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 HEADING = "| Measure | File | Measured | Against | Ratio | Target | Note |\n" + "|---" * 7 + "|"
 
 
-class Row(NamedTuple):
+class Measurement(NamedTuple):
     measure: str
     subject: str
     measured: float

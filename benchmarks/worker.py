@@ -61,7 +61,7 @@ def encode(module: Any, side: str, file: str, text: str) -> Figures:
 
 
 def trace(module: Any, side: str, file: str, text: str) -> Figures:
-    draw = import_module("tokenloupe.ui.view.page").trace_view
+    draw = import_module("tokenloupe.render.pipeline.view").trace_view
     tokenizer = open_file(module, side, file)
     return {"trace": timed(lambda: json.dumps(draw(tokenizer.trace(text))))[1]}
 

@@ -1,5 +1,5 @@
 """The `tokenloupe` command."""
 
-from tokenloupe.cli.arguments import main
+from tokenloupe.cli.commands import main
 
 __all__ = ["main"]

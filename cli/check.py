@@ -16,19 +16,19 @@ from rich.text import Text
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, with_progress
 from tokenloupe.engine import Finding, TokenizerError
-from tokenloupe.engine.analysis.candidate import Candidate
-from tokenloupe.engine.analysis.diagnosis import CODES, diagnosis
-from tokenloupe.engine.analysis.diagnosis.finding import SEVERITIES
-from tokenloupe.engine.analysis.diagnosis.fixing import fixing
-from tokenloupe.engine.config import sources
-from tokenloupe.engine.config.fields import did_you_mean
-from tokenloupe.engine.config.hub import FILE_NAME
+from tokenloupe.engine.diagnosis import CODES, diagnosis
+from tokenloupe.engine.diagnosis.finding import SEVERITIES
+from tokenloupe.engine.diagnosis.fixing import apply_fixes
+from tokenloupe.engine.folder import sources
+from tokenloupe.engine.folder.hub import FILE_NAME
+from tokenloupe.engine.folder.model_folder import Candidate
+from tokenloupe.engine.schema.field_reader import did_you_mean
 from tokenloupe.engine.text.visible import printable, quoted
-from tokenloupe.engine.text.wording import count
 from tokenloupe.engine.tokenizer import check_texts
+from tokenloupe.engine.wording import count
 
 JSON_VERSION = 1
-MOST_POINTERS = 3
+MAX_POINTERS = 3
 STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
 
 
@@ -101,7 +101,9 @@ def _fix(
     if candidate.document is None:
         print(f"tokenloupe: {name} was not written: there is no JSON to fix.", file=sys.stderr)
         return None
-    fixed, applied, left = with_progress(fixing(candidate, options.text, config, options.ignore))
+    fixed, applied, left = with_progress(
+        apply_fixes(candidate, options.text, config, options.ignore)
+    )
     try:
         sources.expanded(options.fix).write_bytes(fixed.to_str().encode())
     except (OSError, ValueError) as error:
@@ -122,8 +124,8 @@ def _fix(
 
 def _print_findings(out: Console, findings: Sequence[Finding]) -> None:
     for each in findings:
-        places = [printable(p) or "the whole file" for p in each.pointers[:MOST_POINTERS]]
-        more = f" and {each.count - MOST_POINTERS:,} more" * (each.count > MOST_POINTERS)
+        places = [printable(p) or "the whole file" for p in each.pointers[:MAX_POINTERS]]
+        more = f" and {each.count - MAX_POINTERS:,} more" * (each.count > MAX_POINTERS)
         heading = Text.assemble((each.severity, STYLES[each.severity]), f" {each.code} ")
         out.print(heading.append(f"at {', '.join(places)}{more}", "dim"))
         out.print(_indented(Text(printable(each.message))))

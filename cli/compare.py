@@ -11,14 +11,14 @@ from typing import Any
 from tokenloupe.cli import compare_output as output
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, with_progress
-from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.analysis import comparison
-from tokenloupe.engine.analysis.comparison.corpus_files import check_corpus_size
-from tokenloupe.engine.config import parsing, sources
-from tokenloupe.engine.config.document import Json
-from tokenloupe.engine.errors import Refusal, Remark
+from tokenloupe.engine import Tokenizer, TokenizerError, comparison
+from tokenloupe.engine.corpus.reading import check_corpus_size
+from tokenloupe.engine.errors import Problem, Refusal
+from tokenloupe.engine.folder import sources
+from tokenloupe.engine.schema import parsing
+from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.text.visible import printable
-from tokenloupe.engine.trace.run import JSON_VERSION
+from tokenloupe.engine.trace.traces import JSON_VERSION
 
 
 def run(words: Sequence[str]) -> int:
@@ -45,7 +45,7 @@ def run(words: Sequence[str]) -> int:
         configs = with_progress(comparison.compare_configs(a, b, *beside))
         differs = not configs.same
         can_tell = configs.settings or configs.added_tokens
-        search = with_progress(comparison.find_telling_text(a, b)) if can_tell else None
+        search = with_progress(comparison.find_distinguishing_text(a, b)) if can_tell else None
         report |= {"configs": configs.to_dict(), "search": search and search.to_dict()}
         if out:
             output.print_configs(out, configs, search)
@@ -79,7 +79,7 @@ def _load(side: str, name: str) -> Tokenizer:
     try:
         tokenizer = Tokenizer.from_bytes(sources.locate(name).read())
     except TokenizerError as error:
-        problems = [Remark("", f"{side}: {problem}") for problem in error.problems]
+        problems = [Problem("", f"{side}: {problem}") for problem in error.problems]
         raise TokenizerError.of(problems) from None
     # The library would refuse what these notes are on, which a guard in CI must not pass over.
     for note in tokenizer.notes:

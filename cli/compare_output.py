@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tokenloupe.engine import Trace
-from tokenloupe.engine.analysis.comparison import (
+from tokenloupe.engine.comparison import (
     Comparison,
     ConfigComparison,
     CorpusComparison,
@@ -19,10 +19,10 @@ from tokenloupe.engine.analysis.comparison import (
 )
 from tokenloupe.engine.text.visible import printable, quoted, visible
 
-MOST_LINES = 20
-MOST_TOKENS = 40
-MOST_CHARACTERS = 200
-MOST_ROWS = 5
+MAX_LINES = 20
+MAX_TOKENS = 40
+MAX_CHARACTERS = 200
+MAX_ROWS = 5
 LEAD = 8  # what is shown before the first token or character that differs
 
 FIGURES = [
@@ -66,11 +66,11 @@ def _results(result: Comparison) -> Table:
     shows_offsets = result.same_ids and result.offsets_compared and offsets[0] != offsets[1]
     shows_types = result.same_ids and types[0] != types[1]
     start = _window_start(*(types if shows_types else offsets if shows_offsets else ids))
-    rows = {"Tokens": [[f"[{visible(t[:MOST_CHARACTERS])}]" for t in each] for each in tokens]}
+    rows = {"Tokens": [[f"[{visible(t[:MAX_CHARACTERS])}]" for t in each] for each in tokens]}
     rows |= {"IDs": ids} | ({"Offsets": offsets} if shows_offsets else {})
     rows |= {"Type IDs": types} if shows_types else {}
     cells = {
-        title: [_excerpt(each, start, MOST_TOKENS, " ") for each in sides]
+        title: [_excerpt(each, start, MAX_TOKENS, " ") for each in sides]
         for title, sides in rows.items()
     }
     decoded = [trace.decoded or "" for trace in traces]
@@ -78,7 +78,7 @@ def _results(result: Comparison) -> Table:
         if decoded[0] == decoded[1]:
             decoded = [each or "" for each in result.decoded_with_specials]
         start = _window_start(*decoded)
-        cells["Decoded"] = [visible(_excerpt(d, start, MOST_CHARACTERS, "")) for d in decoded]
+        cells["Decoded"] = [visible(_excerpt(d, start, MAX_CHARACTERS, "")) for d in decoded]
     errors = (trace.decoding.error if trace.decoding else trace.error for trace in traces)
     cells["Error"] = [printable(str(error.problems[0])) if error else "" for error in errors]
     for title, sides in cells.items():
@@ -107,13 +107,13 @@ def _print_list(out: Console, heading: str, differences: Sequence[Difference]) -
     if not differences:
         return
     out.print(f"\n{heading}", style="bold")
-    for each in differences[:MOST_LINES]:
-        where = printable(each.pointer[:MOST_CHARACTERS]) + " (in B)" * (each.pointer_a is None)
+    for each in differences[:MAX_LINES]:
+        where = printable(each.pointer[:MAX_CHARACTERS]) + " (in B)" * (each.pointer_a is None)
         out.print(Text.assemble(f"  {each.summary} ", (where, "dim")), soft_wrap=True)
         if each.summary.count(" differs.") and each.value_a and each.value_b:
             for side, value in (("A", each.value_a), ("B", each.value_b)):
                 out.print(f"    {side}  {printable(value[:400])}", style="dim", soft_wrap=True)
-    if (more := len(differences) - MOST_LINES) > 0:
+    if (more := len(differences) - MAX_LINES) > 0:
         out.print(f"  … {more:,} more; --json has them all", style="dim")
 
 
@@ -154,7 +154,7 @@ def print_corpus(out: Console, result: CorpusComparison) -> None:
         out.print(table)
     if result.most_different:
         table = _table("The rows that differ most", "Row", "A", "B")
-        for row in result.most_different[:MOST_ROWS]:
+        for row in result.most_different[:MAX_ROWS]:
             counts = ("fails" if side.failed else f"{side.tokens:,}" for side in (row.a, row.b))
             table.add_row(Text(quoted(row.text)), f"{row.number:,}", *counts)
         out.print()

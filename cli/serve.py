@@ -7,8 +7,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.config import sources
-from tokenloupe.engine.errors import Remark
+from tokenloupe.engine.errors import Problem
+from tokenloupe.engine.folder import sources
 from tokenloupe.engine.text.visible import quoted
 from tokenloupe.ui import launch
 
@@ -26,7 +26,7 @@ def _load_as(title: str, name: str) -> launch.Named:
     try:
         return _load(name)
     except TokenizerError as error:
-        problems = [Remark("", f"{title}: {problem}") for problem in error.problems]
+        problems = [Problem("", f"{title}: {problem}") for problem in error.problems]
         raise TokenizerError.of(problems) from None
 
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 from rich import progress
 from rich.console import Console
 
-from tokenloupe.engine.analysis.jobs import Job
+from tokenloupe.engine.jobs import Job
 
 T = TypeVar("T")
 

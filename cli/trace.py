@@ -13,16 +13,16 @@ from rich.text import Text
 
 from tokenloupe.cli import terminal
 from tokenloupe.engine import Encoding, Step, Tokenizer, Trace
-from tokenloupe.engine.config import sources
-from tokenloupe.engine.text.files import check_text_file_size, decode_file
+from tokenloupe.engine.files import check_text_file_size, decode_file
+from tokenloupe.engine.folder import sources
 from tokenloupe.engine.text.visible import printable, visible
-from tokenloupe.engine.trace.work import BpeWork, UnigramWork, WordPieceWork, Work
-from tokenloupe.ui.view.notices import all_notices
-from tokenloupe.ui.view.overview import overview
-from tokenloupe.ui.view.rows import STAGE_TITLES
+from tokenloupe.engine.trace.model_work import BpeWork, UnigramWork, WordPieceWork, Work
+from tokenloupe.render.overview import overview
+from tokenloupe.render.pipeline.notices import all_notices
+from tokenloupe.render.pipeline.rows import STAGE_TITLES
 
-MOST_PARTS = 200
-MOST_CHARACTERS = 2000
+MAX_PARTS = 200
+MAX_CHARACTERS = 2000
 
 
 def print_trace(options: Namespace) -> int:
@@ -33,7 +33,7 @@ def print_trace(options: Namespace) -> int:
         notes = {"notes": [asdict(note) for note in tokenizer.notes]}
         print(json.dumps(trace.to_dict(explain=options.explain) | notes))
     elif options.html:
-        from tokenloupe.ui.view.export import as_html  # late, for it imports pandas
+        from tokenloupe.render.html_export import as_html  # late, for it imports pandas
 
         page = as_html(trace, sources.short_name(options.file), overview(tokenizer))
         sys.stdout.buffer.write(page.encode())
@@ -78,7 +78,7 @@ def _stages(trace: Trace, *, explain: bool) -> Table:
         name = "" if step.stage == "added_tokens" else step.type
         table.add_row(STAGE_TITLES[step.stage], name, _output(step))
         if explain and step is trace.model_step:
-            for index in range(min(len(trace.pre_tokens), MOST_PARTS)):
+            for index in range(min(len(trace.pre_tokens), MAX_PARTS)):
                 for line in _work_lines(trace.explain(index, near=0)):
                     table.add_row("", "", Text(line, style="dim"))
     if trace.decoded is not None:
@@ -88,8 +88,8 @@ def _stages(trace: Trace, *, explain: bool) -> Table:
 
 
 def _clipped(text: str) -> str:
-    more = len(text) - MOST_CHARACTERS
-    return visible(text[:MOST_CHARACTERS]) + (f" … {more:,} more characters" if more > 0 else "")
+    more = len(text) - MAX_CHARACTERS
+    return visible(text[:MAX_CHARACTERS]) + (f" … {more:,} more characters" if more > 0 else "")
 
 
 def _output(step: Step) -> Text:
@@ -97,9 +97,9 @@ def _output(step: Step) -> Text:
     if len(parts) == 1 and parts[0].id is None and step.stage != "pre_tokenizer":
         return Text(_clipped(parts[0].text))
     line = Text()
-    for part in parts[:MOST_PARTS]:
+    for part in parts[:MAX_PARTS]:
         line.append("[", "dim").append(_clipped(part.text)).append("] ", "dim")
-    return line.append(f"… {len(parts) - MOST_PARTS:,} more" if len(parts) > MOST_PARTS else "")
+    return line.append(f"… {len(parts) - MAX_PARTS:,} more" if len(parts) > MAX_PARTS else "")
 
 
 def _work_lines(work: Work) -> Iterator[str]:
@@ -108,8 +108,8 @@ def _work_lines(work: Work) -> Iterator[str]:
 
     subject = _clipped(work.text[work.start : work.end]) + "…" * (work.end < len(work.text))
     if isinstance(work, BpeWork):
-        yield f"{subject}: {spaced(symbol.text for symbol in work.symbols[:MOST_PARTS])}"
-        for merge in work.merges[:MOST_PARTS]:
+        yield f"{subject}: {spaced(symbol.text for symbol in work.symbols[:MAX_PARTS])}"
+        for merge in work.merges[:MAX_PARTS]:
             sides = " + ".join(_clipped(side.text) for side in (merge.left, merge.right))
             yield f"  {sides} → {_clipped(merge.result.text)}  (rank {merge.rank:,})"
     elif isinstance(work, UnigramWork):
@@ -124,12 +124,12 @@ def _work_lines(work: Work) -> Iterator[str]:
 
 
 def _tokens(encoding: Encoding) -> Table:
-    more = len(encoding) - MOST_PARTS
+    more = len(encoding) - MAX_PARTS
     table = Table(box=None, padding=(0, 2, 0, 0), header_style="dim")
     table.caption = f"… {more:,} more; --json has them all" if more > 0 else None
     for heading in ("Token", "ID", "Offsets", "True span", "Word", "Type"):
         table.add_column(heading, overflow="fold")
-    for at in range(min(len(encoding), MOST_PARTS)):
+    for at in range(min(len(encoding), MAX_PARTS)):
         offset, span, word = encoding.offsets[at], encoding.spans[at], encoding.word_ids[at]
         numbers = (encoding.ids[at], offset, "" if span == offset else span)
         rest = ("" if word is None else word, encoding.type_ids[at])

@@ -8,17 +8,17 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from tokenloupe.engine.config.components import Placed
-from tokenloupe.engine.config.pipeline import Pipeline
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.schema.component_reader import Placed
+from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.stages.component import Component
-from tokenloupe.engine.stages.models.running import run_model
+from tokenloupe.engine.stages.models.model_runner import run_model
 from tokenloupe.engine.stages.normalizers import Normalizer
 from tokenloupe.engine.text.patterns import time_budget
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.encoding import Encoding, as_sequence, concatenated, with_overflow_too
-from tokenloupe.engine.trace.run import StepError
 from tokenloupe.engine.trace.steps import Label, Step, TextStep, TokenStep
+from tokenloupe.engine.trace.traces import StepError
 
 C = TypeVar("C", bound=Component)
 

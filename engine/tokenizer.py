@@ -7,20 +7,21 @@ from operator import index
 from os import PathLike
 from typing import Any
 
-from tokenloupe.engine import collector, runner
-from tokenloupe.engine.config import document, parsing, sources
-from tokenloupe.engine.config.hub import OnHub
-from tokenloupe.engine.config.pipeline import Pipeline
-from tokenloupe.engine.config.reading import read_pipeline
-from tokenloupe.engine.errors import Remark, TokenizerError
+from tokenloupe.engine import gc_pause, runner
+from tokenloupe.engine.errors import Problem, TokenizerError
+from tokenloupe.engine.folder import sources
+from tokenloupe.engine.folder.hub import OnHub
 from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
+from tokenloupe.engine.schema import document, parsing
+from tokenloupe.engine.schema.pipeline import Pipeline
+from tokenloupe.engine.schema.pipeline_reader import read_pipeline
 from tokenloupe.engine.text.byte_alphabet import respelled
 from tokenloupe.engine.text.columns import pick, where
 from tokenloupe.engine.text.dialect import Dialect
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.encoding import Encoding
-from tokenloupe.engine.trace.run import DecodeTrace, StepError, Trace
 from tokenloupe.engine.trace.steps import Step, TextStep
+from tokenloupe.engine.trace.traces import DecodeTrace, StepError, Trace
 
 
 class Tokenizer:
@@ -29,7 +30,7 @@ class Tokenizer:
     def __init__(
         self,
         source: document.Json,
-        notes: Sequence[Remark] = (),
+        notes: Sequence[Problem] = (),
         parent: Pipeline | None = None,
         dialect: Dialect | None = None,
     ) -> None:
@@ -39,12 +40,12 @@ class Tokenizer:
         self.notes = (*notes, *self.pipeline.notes)
 
     @classmethod
-    @collector.paused()
+    @gc_pause.paused()
     def from_str(cls, text: str) -> Tokenizer:
         return cls(*parsing.parse_text(text))
 
     @classmethod
-    @collector.paused()
+    @gc_pause.paused()
     def from_bytes(cls, data: bytes) -> Tokenizer:
         return cls(*parsing.parse_bytes(data))
 
@@ -67,7 +68,7 @@ class Tokenizer:
         """The document as it was given: key order, unknown fields, and every digit."""
         return document.write(self.document, pretty=pretty)
 
-    @collector.paused()
+    @gc_pause.paused()
     def encode(
         self, text: str, pair: str | None = None, add_special_tokens: bool = True
     ) -> Encoding:
@@ -77,7 +78,7 @@ class Tokenizer:
         except StepError as failure:
             raise failure.error from None
 
-    @collector.paused()
+    @gc_pause.paused()
     def trace(
         self,
         text: str,
@@ -114,7 +115,7 @@ class Tokenizer:
             raise decoding.error
         return decoding.decoded or ""
 
-    @collector.paused()
+    @gc_pause.paused()
     def trace_decode(self, ids: Iterable[int], skip_special_tokens: bool = True) -> DecodeTrace:
         ids = _checked_ids(ids)
         is_special = self.pipeline.added.is_special

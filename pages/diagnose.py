@@ -1,7 +1,8 @@
 """Say what is wrong with the file, and edit it."""
 
-from tokenloupe.ui import shell, workspace
+from tokenloupe.ui import shell
 from tokenloupe.ui.diagnose import page
+from tokenloupe.ui.state import session
 
 shell.require_frame()
-page.show(workspace.current())
+page.show(session.current())

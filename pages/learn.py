@@ -1,7 +1,8 @@
 """Nine lessons, and a BPE trainer to watch."""
 
-from tokenloupe.ui import shell, workspace
+from tokenloupe.ui import shell
 from tokenloupe.ui.learn import page
+from tokenloupe.ui.state import session
 
 shell.require_frame()
-page.show(workspace.current())
+page.show(session.current())

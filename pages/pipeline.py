@@ -1,6 +1,9 @@
 """Step through every stage of the loaded tokenizer."""
 
-from tokenloupe.ui import pipeline_page, running, shell, workspace
+from tokenloupe.ui import shell
+from tokenloupe.ui.pipeline import page
+from tokenloupe.ui.state import session
+from tokenloupe.ui.widgets import error_guard
 
 shell.require_frame()
-running.by_itself(lambda: pipeline_page.show(workspace.current()))
+error_guard.guarded_fragment(lambda: page.show(session.current()))

@@ -1,7 +1,9 @@
 """Search the vocabulary, and look at one token."""
 
-from tokenloupe.ui import running, shell, workspace
+from tokenloupe.ui import shell
+from tokenloupe.ui.state import session
 from tokenloupe.ui.vocabulary import page
+from tokenloupe.ui.widgets import error_guard
 
 shell.require_frame()
-running.by_itself(lambda: page.show(workspace.current()))
+error_guard.guarded_fragment(lambda: page.show(session.current()))

@@ -19,7 +19,7 @@ from tokenloupe.scripts.new_library import LibraryError, normalized
 
 POSIX = "alnum alpha ascii blank cntrl digit graph lower print punct space upper xdigit word"
 SPECIAL = "alnum blank cntrl graph print word"  # 1.0.0 has its own meaning for these in \p{…}
-MOST_RANGES = 250  # larger binary properties are left out, apart from those named here
+MAX_RANGES = 250  # larger binary properties are left out, apart from those named here
 LARGE_BUT_COMMON = "alphabetic uppercase lowercase assigned any"
 
 Tables = dict[str, str]
@@ -68,7 +68,7 @@ def old_properties() -> Tables:
             found = old_matches(pattern)
             if str(found) in first_names:
                 tables[name] = f"={first_names[str(found)]}"
-            elif name not in optional or len(found.ranges) <= MOST_RANGES:
+            elif name not in optional or len(found.ranges) <= MAX_RANGES:
                 tables[name], first_names[str(found)] = str(found), name
     return tables
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from playwright.sync_api import Page, sync_playwright
 
 from tokenloupe.scripts.serving import ROOT, launch, server, settle
-from tokenloupe.ui.share import link
+from tokenloupe.ui.share import link_format
 
 GPT2 = {"sample": "gpt2-bytelevel"}
 
@@ -55,7 +55,7 @@ def main() -> None:
             page = browser.new_page(
                 viewport={"width": 1360, "height": height}, color_scheme="light"
             )
-            page.goto(f"{address}/{content['page']}?share={link.pack(content)}")
+            page.goto(f"{address}/{content['page']}?share={link_format.pack(content)}")
             page.locator(".trace, .report").first.wait_for()
             settle(page)
             act(page)

@@ -12,7 +12,7 @@ from typing import Any
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 from tokenizers.processors import ByteLevel, TemplateProcessing
 
-from tokenloupe.engine.config.document import write
+from tokenloupe.engine.schema.document import write
 from tokenloupe.engine.text.byte_alphabet import byte_token
 
 HERE = Path(__file__).parent

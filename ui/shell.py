@@ -6,8 +6,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from tokenloupe.ui import assets, launch, remembering, routes, running, sidebar, status, workspace
-from tokenloupe.ui.share import widgets as share
+from tokenloupe.render import assets
+from tokenloupe.ui import launch, navigation
+from tokenloupe.ui.share import button as share
+from tokenloupe.ui.sidebar import source_picker, status
+from tokenloupe.ui.state import persistent, session
+from tokenloupe.ui.widgets import error_guard
 
 _FRAME_IS_DRAWN = "frame_is_drawn"
 _HAS_ARRIVED = "has_arrived"
@@ -21,12 +25,14 @@ _TWIN_IS_CURRENT = """
 def pages() -> list[st.Page]:
     return [
         # The default page answers only at "/", so a hidden twin answers at "/pipeline".
-        st.Page(routes.PIPELINE, title="Pipeline", icon=routes.PIPELINE_ICON, url_path="home"),
-        st.Page(routes.PIPELINE, title="Pipeline", visibility="hidden"),
-        st.Page(routes.COMPARE, title="Compare", icon=":material/compare_arrows:"),
-        st.Page(routes.DIAGNOSE, title="Diagnose", icon=routes.DIAGNOSE_ICON),
-        st.Page(routes.VOCABULARY, title="Vocabulary", icon=routes.VOCABULARY_ICON),
-        st.Page(routes.LEARN, title="Learn", icon=routes.LEARN_ICON),
+        st.Page(
+            navigation.PIPELINE, title="Pipeline", icon=navigation.PIPELINE_ICON, url_path="home"
+        ),
+        st.Page(navigation.PIPELINE, title="Pipeline", visibility="hidden"),
+        st.Page(navigation.COMPARE, title="Compare", icon=":material/compare_arrows:"),
+        st.Page(navigation.DIAGNOSE, title="Diagnose", icon=navigation.DIAGNOSE_ICON),
+        st.Page(navigation.VOCABULARY, title="Vocabulary", icon=navigation.VOCABULARY_ICON),
+        st.Page(navigation.LEARN, title="Learn", icon=navigation.LEARN_ICON),
     ]
 
 
@@ -36,19 +42,19 @@ def run(all_pages: Sequence[st.Page]) -> None:
     if _HAS_ARRIVED not in st.session_state:
         st.session_state[_HAS_ARRIVED] = True
         if launch.settings.second and not page.url_path:  # started as `tokenloupe A B`
-            st.switch_page(routes.COMPARE)
+            st.switch_page(navigation.COMPARE)
     twin = _TWIN_IS_CURRENT * (page.url_path == "pipeline")
     st.html(f"<style>{assets.APP_CSS}{twin}</style>")
     st.logo(assets.LOGO, size="large")
-    workspace.current().begin_run()
-    remembering.enter_page(page.url_path)
-    with running.guarded():
+    session.current().begin_run()
+    persistent.enter_page(page.url_path)
+    with error_guard.guarded():
         with st.sidebar:
-            sidebar.show(workspace.current(), _route(page))
+            source_picker.show(session.current(), _route(page))
         with st.container(key="above_page"):  # always there, so that the page is not mounted anew
-            share.arrival(workspace.current())
+            share.arrival(session.current())
             if _route(page) not in ("diagnose", "learn"):
-                status.fallback_line(workspace.current())
+                status.fallback_line(session.current())
         st.session_state[_FRAME_IS_DRAWN] = True
         page.run()
 

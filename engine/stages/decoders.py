@@ -14,7 +14,7 @@ from tokenloupe.engine.stages import normalizers
 from tokenloupe.engine.stages.component import Char, Component
 from tokenloupe.engine.stages.pre_tokenizers import PrependScheme
 from tokenloupe.engine.text import byte_alphabet
-from tokenloupe.engine.text.changes import Edit, prefix
+from tokenloupe.engine.text.changes import TextEdit, prefix
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.visible import quoted
 
@@ -78,10 +78,10 @@ class Strip(Decoder):
     def decode(self, tokens: Pieces) -> Pieces:
         return tokens.rewrite(self._edits)
 
-    def _edits(self, token: str) -> list[Edit]:
+    def _edits(self, token: str) -> list[TextEdit]:
         start = min(self.start, len(token) - len(token.lstrip(self.content)))
         end = max(len(token) - self.stop, len(token.rstrip(self.content)), start)
-        return [Edit(0, start, ""), Edit(end, len(token), "")]
+        return [TextEdit(0, start, ""), TextEdit(end, len(token), "")]
 
 
 @dataclass(frozen=True)
@@ -100,9 +100,11 @@ class WordPiece(Decoder):
         tokens = tokens.rewrite_by(_is_first(), self._attach)
         return _clean_up(tokens) if self.cleanup else tokens
 
-    def _attach(self, is_first: bool, token: str) -> Iterator[Edit]:
+    def _attach(self, is_first: bool, token: str) -> Iterator[TextEdit]:
         if not is_first:
-            yield Edit(0, len(self.prefix), "") if token.startswith(self.prefix) else prefix(" ")
+            yield (
+                TextEdit(0, len(self.prefix), "") if token.startswith(self.prefix) else prefix(" ")
+            )
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,7 @@ class Metaspace(Decoder):
     def decode(self, tokens: Pieces) -> Pieces:
         return tokens.rewrite_by(_is_first(), self._edits)
 
-    def _edits(self, is_first: bool, token: str) -> Iterator[Edit]:
+    def _edits(self, is_first: bool, token: str) -> Iterator[TextEdit]:
         was_prepended = is_first and self.prepend_scheme != "never"
         return _replacements(token, self.replacement, "" if was_prepended else " ")
 
@@ -150,7 +152,7 @@ class CTC(Decoder):
     def decode(self, tokens: Pieces) -> Pieces:
         runs = [(len(token), len(list(repeats))) for token, repeats in groupby(tokens)]
         collapsed = tokens.joined(repeats for _, repeats in runs).rewrite_by(
-            (length for length, _ in runs), lambda length, run: [Edit(length, len(run), "")]
+            (length for length, _ in runs), lambda length, run: [TextEdit(length, len(run), "")]
         )
         # The pad goes only now: it is what keeps the two halves of a double letter apart.
         result = _replace(collapsed, self.pad_token, "")
@@ -180,9 +182,9 @@ class ByteFallback(Decoder):
         return tokens.joined(sizes).rewrite_by(contents, self._edits)
 
     @staticmethod
-    def _edits(data: bytes, _: str) -> list[Edit]:
+    def _edits(data: bytes, _: str) -> list[TextEdit]:
         width, found = len("<0x00>"), byte_alphabet.characters(data, ascii_too=True)
-        return [Edit(start * width, end * width, new) for start, end, new in found]
+        return [TextEdit(start * width, end * width, new) for start, end, new in found]
 
 
 @dataclass(frozen=True)
@@ -198,12 +200,12 @@ class ByteLevel(Decoder):
         return tokens.rewrite(self._as_bytes).joined().rewrite(self._as_characters)
 
     @staticmethod
-    def _as_characters(escaped: str) -> Iterator[Edit]:
+    def _as_characters(escaped: str) -> Iterator[TextEdit]:
         data = escaped.encode("ascii", "surrogateescape")
-        return (Edit(*found) for found in byte_alphabet.characters(data))
+        return (TextEdit(*found) for found in byte_alphabet.characters(data))
 
     @staticmethod
-    def _as_bytes(token: str) -> Iterator[Edit]:
+    def _as_bytes(token: str) -> Iterator[TextEdit]:
         """Bytes are held as surrogate escapes. A token outside the alphabet gives its UTF-8."""
         if token.isascii():
             return
@@ -211,17 +213,17 @@ class ByteLevel(Decoder):
         for at, letter in enumerate(token):
             if not letter.isascii():
                 data = bytes([byte_alphabet.BYTE_OF[letter]]) if in_alphabet else letter.encode()
-                yield Edit(at, at + 1, data.decode("ascii", "surrogateescape"))
+                yield TextEdit(at, at + 1, data.decode("ascii", "surrogateescape"))
 
 
 def _is_first() -> Iterator[bool]:
     return chain([True], repeat(False))
 
 
-def _replacements(token: str, old: str, new: str) -> Iterator[Edit]:
+def _replacements(token: str, old: str, new: str) -> Iterator[TextEdit]:
     if old in token:
         for match in re.finditer(re.escape(old), token):
-            yield Edit(*match.span(), new)
+            yield TextEdit(*match.span(), new)
 
 
 def _replace(tokens: Pieces, old: str, new: str) -> Pieces:
@@ -233,7 +235,9 @@ def _replace(tokens: Pieces, old: str, new: str) -> Pieces:
 def _clean_up(tokens: Pieces) -> Pieces:
     if SPACED_MARK.search(tokens.text):
         tokens = tokens.rewrite(
-            lambda token: (Edit(*found.span(), found[1]) for found in SPACED_MARK.finditer(token))
+            lambda token: (
+                TextEdit(*found.span(), found[1]) for found in SPACED_MARK.finditer(token)
+            )
         )
     for old, new in ENGLISH_CLEANUP:
         tokens = _replace(tokens, old, new)

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.text import byte_alphabet
-from tokenloupe.engine.text.blind_start import rewrite_whole
-from tokenloupe.engine.text.changes import Edit, prefix
+from tokenloupe.engine.text.changes import TextEdit, prefix
 from tokenloupe.engine.text.charset import WHITESPACE, WHITESPACE_CHARACTERS, CharSet
 from tokenloupe.engine.text.charsmap import CharsMap
+from tokenloupe.engine.text.doubled_start_defect import rewrite_whole
 from tokenloupe.engine.text.normal_forms import normal_form
 from tokenloupe.engine.text.patterns import Pattern
 from tokenloupe.engine.text.pieces import Pieces
@@ -37,7 +37,7 @@ class _NormalForm(Normalizer):
     def normalize(self, pieces: Pieces) -> Pieces:
         return rewrite_whole(pieces, self._edits)
 
-    def _edits(self, text: str) -> Iterable[Edit]:
+    def _edits(self, text: str) -> Iterable[TextEdit]:
         # ASCII is in every form already, so the tables are not even read for it.
         return () if text.isascii() else normal_form(type(self).__name__, self.unicode).edits(text)
 
@@ -85,7 +85,7 @@ class StripAccents(Normalizer):
 
     def normalize(self, pieces: Pieces) -> Pieces:
         marks = self.unicode.set("marks")
-        return rewrite_whole(pieces, lambda text: (Edit(*at, "") for at in marks.each_in(text)))
+        return rewrite_whole(pieces, lambda text: (TextEdit(*at, "") for at in marks.each_in(text)))
 
 
 @dataclass(frozen=True)
@@ -141,10 +141,10 @@ class BertNormalizer(Normalizer):
             pieces = Lowercase(self.unicode).normalize(pieces)
         return pieces
 
-    def _spaces_round_chinese(self, text: str) -> Iterator[Edit]:
+    def _spaces_round_chinese(self, text: str) -> Iterator[TextEdit]:
         for start, end in self.CHINESE.each_in(text):
-            yield Edit(start, start, " ", offsets_from=[0])
-            yield Edit(end, end, " ")
+            yield TextEdit(start, start, " ", offsets_from=[0])
+            yield TextEdit(end, end, " ")
 
 
 @dataclass(frozen=True)
@@ -160,14 +160,14 @@ class Strip(Normalizer):
     def normalize(self, pieces: Pieces) -> Pieces:
         return rewrite_whole(pieces, self._edits)
 
-    def _edits(self, text: str) -> Iterator[Edit]:
+    def _edits(self, text: str) -> Iterator[TextEdit]:
         start, end = 0, len(text)
         if self.strip_left:
             start = len(text) - len(text.lstrip(WHITESPACE_CHARACTERS))
-            yield Edit(0, start, "")
+            yield TextEdit(0, start, "")
         if self.strip_right:
             end = max(start, len(text.rstrip(WHITESPACE_CHARACTERS)))
-            yield Edit(end, len(text), "")
+            yield TextEdit(end, len(text), "")
 
 
 @dataclass(frozen=True)
@@ -180,9 +180,9 @@ class Prepend(Normalizer):
     def normalize(self, pieces: Pieces) -> Pieces:
         return pieces.rewrite(self._edits)
 
-    def _edits(self, text: str) -> Iterable[Edit]:
+    def _edits(self, text: str) -> Iterable[TextEdit]:
         if not self.prepend:  # the text stays, but the library loses the first character's offset
-            return [Edit(0, 1, text[0], offsets_from=[-1])]
+            return [TextEdit(0, 1, text[0], offsets_from=[-1])]
         return [prefix(self.prepend)]
 
 
@@ -201,7 +201,7 @@ class Replace(Normalizer):
         if not self.pattern.is_regex and len(old) == 1:
             return replace_each(pieces, CharSet.single(old), self.content)
         return pieces.rewrite(
-            lambda text: (Edit(*at, self.content) for at in self.pattern.find(text))
+            lambda text: (TextEdit(*at, self.content) for at in self.pattern.find(text))
         )
 
 

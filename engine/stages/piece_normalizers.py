@@ -18,7 +18,7 @@ from tokenloupe.engine.stages.pre_tokenizers import (
     PrependScheme,
     with_prefix_space,
 )
-from tokenloupe.engine.text.changes import Edit, prefix
+from tokenloupe.engine.text.changes import TextEdit, prefix
 from tokenloupe.engine.text.columns import places_of
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.visible import quoted
@@ -51,19 +51,19 @@ class Metaspace(Normalizer):
     def normalize(self, pieces: Pieces) -> Pieces:
         return pieces.rewrite_by(count(), partial(self._edits, pieces)).without_empty()
 
-    def _edits(self, pieces: Pieces, index: int, text: str) -> Iterator[Edit]:
+    def _edits(self, pieces: Pieces, index: int, text: str) -> Iterator[TextEdit]:
         is_first = index == 0 or pieces.sequence(index) != pieces.sequence(index - 1)
         prepend = self.prepend == "always" or (self.prepend == "first" and is_first)
         mark = self._mark_spaces if self.whitespace_match == "only_space" else self._mark_words
         return mark(text, prepend)
 
-    def _mark_spaces(self, text: str, prepend: bool) -> Iterator[Edit]:
+    def _mark_spaces(self, text: str, prepend: bool) -> Iterator[TextEdit]:
         if prepend and text[0] not in (" ", self.replacement):
             yield prefix(self.replacement)
         for at in places_of(" ", text):
-            yield Edit(at, at + 1, self.replacement)
+            yield TextEdit(at, at + 1, self.replacement)
 
-    def _mark_words(self, text: str, prepend: bool) -> Iterator[Edit]:
+    def _mark_words(self, text: str, prepend: bool) -> Iterator[TextEdit]:
         """The last whitespace before a word becomes its marker, and the rest is removed."""
         position = 0
         for start, end in NOT_WHITESPACE.runs_in(text):
@@ -71,9 +71,9 @@ class Metaspace(Normalizer):
             if is_marked and start == 0:
                 yield prefix(self.replacement)
             elif is_marked:
-                yield Edit(position, start - 1, "")
-                yield Edit(start - 1, start, self.replacement)
+                yield TextEdit(position, start - 1, "")
+                yield TextEdit(start - 1, start, self.replacement)
             else:
-                yield Edit(position, start, "")
+                yield TextEdit(position, start, "")
             position = end
-        yield Edit(position, len(text), "")
+        yield TextEdit(position, len(text), "")

@@ -11,10 +11,10 @@ from typing import Literal
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import Char, Component
 from tokenloupe.engine.stages.normalizers import replace_each
-from tokenloupe.engine.stages.splitting import IN_WORDS, Behavior, cut
-from tokenloupe.engine.text import blind_start, byte_alphabet
+from tokenloupe.engine.stages.split_behavior import IN_WORDS, Behavior, cut
+from tokenloupe.engine.text import byte_alphabet, doubled_start_defect
 from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.changes import Edit, prefix
+from tokenloupe.engine.text.changes import TextEdit, prefix
 from tokenloupe.engine.text.charset import WHITESPACE, CharSet
 from tokenloupe.engine.text.columns import pick
 from tokenloupe.engine.text.patterns import Oniguruma, Pattern
@@ -189,7 +189,9 @@ class ByteLevel(PreTokenizer):
             pieces = with_prefix_space(pieces)
         if self.use_regex:
             pieces = pieces.split(_gpt2_pattern().find)  # its matches cover any text
-        return blind_start.rewrite_each(pieces, byte_alphabet.RESPELLED, byte_alphabet.spell)
+        return doubled_start_defect.rewrite_each(
+            pieces, byte_alphabet.RESPELLED, byte_alphabet.spell
+        )
 
 
 @cache
@@ -215,7 +217,7 @@ class Metaspace(PreTokenizer):
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
         pieces = replace_each(pieces, CharSet.single(" "), self.replacement)
 
-        def prepend(is_due: bool, text: str) -> list[Edit]:
+        def prepend(is_due: bool, text: str) -> list[TextEdit]:
             return [prefix(self.replacement)] if is_due and text[0] != self.replacement else []
 
         if self.prepend_scheme == "first":

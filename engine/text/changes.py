@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tokenloupe.engine.text.alignment import Alignment, Span
 
 
-class Edit(NamedTuple):
+class TextEdit(NamedTuple):
     """Put `text` in place of the characters from `start` to `end` of a piece.
 
     By default the new characters all come from the whole of that range, and take the offset of the
@@ -28,9 +28,9 @@ class Edit(NamedTuple):
 
 
 @lru_cache(16)
-def prefix(text: str) -> Edit:
+def prefix(text: str) -> TextEdit:
     """The library gives a prefix the offset of the first character after it."""
-    return Edit(0, 0, text, offsets_from=(0,) * len(text))
+    return TextEdit(0, 0, text, offsets_from=(0,) * len(text))
 
 
 class Change(NamedTuple):

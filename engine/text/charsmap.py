@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.text.changes import Edit
+from tokenloupe.engine.text.changes import TextEdit
 from tokenloupe.engine.text.columns import places_of_any
 from tokenloupe.engine.text.graphemes import graphemes
 
@@ -41,25 +41,25 @@ class CharsMap:
             raise _damaged("an entry points outside it") from None
         return None
 
-    def edits(self, text: str) -> list[Edit]:
+    def edits(self, text: str) -> list[TextEdit]:
         """The replacements, with the offsets that the library gives them.
 
         It deals offsets out by position, and books a deletion on the character before. That moves
         a character which had no position of its own; and if there is none, the deletion is lost.
         """
-        edits: list[Edit] = []
+        edits: list[TextEdit] = []
         written = 0  # characters of output so far
         position = 0
         for start, end, new in self._replacements(text):
             written += start - position + len(new)
             position, old_length = end, end - start
             if written == 0:
-                edits.append(Edit(start, end, new, lag=old_length))
+                edits.append(TextEdit(start, end, new, lag=old_length))
                 continue
             if not new and edits and edits[-1].end == start:
                 edits[-1] = _moved_onto_deletion(edits[-1])
             offsets_from = [min(index, old_length - 1) for index in range(len(new))]
-            edits.append(Edit(start, end, new, offsets_from if old_length > 1 else None))
+            edits.append(TextEdit(start, end, new, offsets_from if old_length > 1 else None))
         return edits
 
     def _replacements(self, text: str) -> Iterator[tuple[int, int, str]]:
@@ -82,7 +82,7 @@ class CharsMap:
         return [(index, index + 1, new) for index, new in found if new is not None]
 
 
-def _moved_onto_deletion(edit: Edit) -> Edit:
+def _moved_onto_deletion(edit: TextEdit) -> TextEdit:
     old_length = edit.end - edit.start
     if len(edit.text) <= old_length:
         return edit

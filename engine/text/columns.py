@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-MOST_SCANS = 32  # up to here, a scan for each character is quicker than one look at every place
+MAX_SCANS = 32  # up to here, a scan for each character is quicker than one look at every place
 
 
 def pick(column: Sequence[T], indexes: Sequence[int]) -> Sequence[T]:
@@ -49,7 +49,7 @@ def places_of(character: str, text: str) -> list[int]:
 
 
 def places_of_any(wanted: Collection[str], column: Sequence[str]) -> list[int]:
-    if isinstance(column, str) and len(wanted) <= MOST_SCANS:
+    if isinstance(column, str) and len(wanted) <= MAX_SCANS:
         return sorted(chain.from_iterable(places_of(each, column) for each in wanted))
     return where(map(set(wanted).__contains__, column))
 

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from tokenloupe.engine.text.changes import Edit
+from tokenloupe.engine.text.changes import TextEdit
 from tokenloupe.engine.text.charset import CharSet
 from tokenloupe.engine.text.unicode import UnicodeTables
 
@@ -46,20 +46,20 @@ class NormalForm:
         tail, changing = CharSet.of(attaching).bracketed, CharSet.of(self._decompositions).bracketed
         self._clusters = re.compile(f"(?s).?{tail}+|{changing}")
 
-    def edits(self, text: str) -> Iterator[Edit]:
-        known: dict[str, Edit | None] = {}
+    def edits(self, text: str) -> Iterator[TextEdit]:
+        known: dict[str, TextEdit | None] = {}
         for match in self._clusters.finditer(text):
             cluster = match[0]
             if cluster not in known:
                 known[cluster] = self._normalize(cluster)
             if edit := known[cluster]:
-                yield Edit(*match.span(), edit.text, edit.offsets_from, edit.sources)
+                yield TextEdit(*match.span(), edit.text, edit.offsets_from, edit.sources)
 
-    def _normalize(self, cluster: str) -> Edit | None:
+    def _normalize(self, cluster: str) -> TextEdit | None:
         characters = self._composed(self._in_order(self._decomposed(cluster)))
         text = "".join(character.text for character in characters)
         if len(cluster) == 1:
-            return None if text == cluster else Edit(0, 1, text)
+            return None if text == cluster else TextEdit(0, 1, text)
         # The library deals offsets out by position, without regard to which mark moved where.
         offsets_from, cursor = [], 0
         for character in characters:
@@ -68,7 +68,7 @@ class NormalForm:
         if text == cluster and offsets_from == list(range(len(text))):
             return None
         sources = [(character.start, character.end) for character in characters]
-        return Edit(0, len(cluster), text, offsets_from, sources)
+        return TextEdit(0, len(cluster), text, offsets_from, sources)
 
     def _decomposed(self, cluster: str) -> list[_Character]:
         return [

@@ -11,9 +11,9 @@ from typing import Any
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import MAX_REWRITTEN_CHARACTERS
-from tokenloupe.engine.text import bulk
+from tokenloupe.engine.text import fast_paths
 from tokenloupe.engine.text.alignment import Alignment, Span
-from tokenloupe.engine.text.changes import ChangeLog, Edit
+from tokenloupe.engine.text.changes import ChangeLog, TextEdit
 from tokenloupe.engine.text.charset import CharSet
 from tokenloupe.engine.text.columns import pick, shared
 from tokenloupe.engine.text.cut_text import PLAIN, CutText, K
@@ -44,8 +44,8 @@ class Pieces(CutText):
         parts = self.once_each(texts, parts_of, lambda at: [(0, len(texts[at]))])
         if not is_cut and all(texts):
             return self._after(ChangeLog(self.text, self.alignment), len(self))
-        ranges, owners = bulk.placed(parts, self.starts)
-        gaps = bulk.left_out(self._ranges, ranges)
+        ranges, owners = fast_paths.placed(parts, self.starts)
+        gaps = fast_paths.left_out(self._ranges, ranges)
         removed = array("i", gaps.starts), array("i", gaps.ends)
         log = ChangeLog(self.text, self.alignment, True, *removed, [""] * len(gaps.starts))
         return self._after(
@@ -75,7 +75,7 @@ class Pieces(CutText):
                 log.add(covered, stop, "")
         return self._after(log, len(starts), starts=starts, ends=ends, added_ids=added_ids)
 
-    def rewrite(self, edit: Callable[[str], Iterable[Edit]]) -> Pieces:
+    def rewrite(self, edit: Callable[[str], Iterable[TextEdit]]) -> Pieces:
         """Applies the edits that `edit` returns for each piece. They must come left to right."""
         return self._rewrite(list(self), edit, lambda text: text)
 
@@ -85,61 +85,70 @@ class Pieces(CutText):
         if present and sum(self.ends) - sum(self.starts) < len(self.text):
             present = characters.among("".join(self))  # it may be only between the pieces
         if present and self._suits_bulk():
-            outside = bulk.left_out(bulk.Ranges([0], [len(self.text)]), self._plain_ranges())
+            outside = fast_paths.left_out(
+                fast_paths.Ranges([0], [len(self.text)]), self._plain_ranges()
+            )
             if not characters.among("".join(map(self.text.__getitem__, map(slice, *outside)))):
                 table = {old: new(old) for old in present if new(old) != old}
                 return self._rewritten(
-                    *bulk.translated(self.text, self.alignment, self._ranges, table)
+                    *fast_paths.translated(self.text, self.alignment, self._ranges, table)
                 )
         if not present:
             return self.unchanged()
         return self.rewrite(
-            lambda text: (Edit(a, b, new(text[a])) for a, b in characters.each_in(text))
+            lambda text: (TextEdit(a, b, new(text[a])) for a, b in characters.each_in(text))
         )
 
-    def rewrite_by(self, facts: Iterable[K], edit: Callable[[K, str], Iterable[Edit]]) -> Pieces:
+    def rewrite_by(
+        self, facts: Iterable[K], edit: Callable[[K, str], Iterable[TextEdit]]
+    ) -> Pieces:
         """As `rewrite`, for edits that also depend on a fact about each piece, as its number."""
         keys = shared(zip(facts, self, strict=False))
         return self._rewrite(keys, lambda key: edit(*key), lambda key: key[1])
 
     def _rewrite(
-        self, keys: Sequence[K], edit: Callable[[K], Iterable[Edit]], text_of: Callable[[K], str]
+        self,
+        keys: Sequence[K],
+        edit: Callable[[K], Iterable[TextEdit]],
+        text_of: Callable[[K], str],
     ) -> Pieces:
         if not self._suits_bulk():
             return self._rewrite_in_turn(lambda index: edit(keys[index]))
-        planned: dict[K, list[Edit]] = {}
+        planned: dict[K, list[TextEdit]] = {}
 
-        def plan(key: K) -> list[Edit] | None:
+        def plan(key: K) -> list[TextEdit] | None:
             planned[key] = list(edit(key))
-            return planned[key] and bulk.usual_edits(text_of(key), planned[key])
+            return planned[key] and fast_paths.usual_edits(text_of(key), planned[key])
 
         edits: list[Any] = self.once_each(keys, plan, lambda _: [])
         if None in edits:
             return self._rewrite_in_turn(lambda index: planned[keys[index]])
         if not any(edits):
             return self.unchanged()
-        return self._rewritten(*bulk.rewritten(self.text, self.alignment, self._ranges, edits))
+        return self._rewritten(
+            *fast_paths.rewritten(self.text, self.alignment, self._ranges, edits)
+        )
 
     def _rewritten(
-        self, text: str, alignment: Alignment, ranges: bulk.Ranges, log: ChangeLog
+        self, text: str, alignment: Alignment, ranges: fast_paths.Ranges, log: ChangeLog
     ) -> Pieces:
         starts, ends = array("i", ranges.starts), array("i", ranges.ends)
         return self._after(log, len(text), text=text, alignment=alignment, starts=starts, ends=ends)
 
     @property
-    def _ranges(self) -> bulk.Ranges:
-        return bulk.Ranges(self.starts, self.ends)
+    def _ranges(self) -> fast_paths.Ranges:
+        return fast_paths.Ranges(self.starts, self.ends)
 
-    def _plain_ranges(self) -> bulk.Ranges:
+    def _plain_ranges(self) -> fast_paths.Ranges:
         if self.added_ids.count(PLAIN) == len(self):
             return self._ranges
         return self._ranges.only(map(eq, self.added_ids, repeat(PLAIN)))
 
     def _suits_bulk(self) -> bool:
         """In 0.23, an added token that strips whitespace can overlap the next piece."""
-        return len(self.text) < bulk.LONGEST_TEXT and self._ranges.are_apart()
+        return len(self.text) < fast_paths.LONGEST_TEXT and self._ranges.are_apart()
 
-    def _rewrite_in_turn(self, edit: Callable[[int], Iterable[Edit]]) -> Pieces:
+    def _rewrite_in_turn(self, edit: Callable[[int], Iterable[TextEdit]]) -> Pieces:
         rewriter = Rewriter(self.text, self.alignment)
         cuts = array("i", [0])
         opening_offset = 0

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import MAX_WORKING_CHARACTERS
 from tokenloupe.engine.text.alignment import ROW, Alignment, Span
-from tokenloupe.engine.text.changes import ChangeLog, Edit
+from tokenloupe.engine.text.changes import ChangeLog, TextEdit
 
 
 class Rewriter:
@@ -25,7 +25,9 @@ class Rewriter:
         self._rows_copied = 0  # rows are copied late, in one slice per undisturbed stretch
         self._lag = 0
 
-    def add_piece(self, start: int, end: int, edits: Iterable[Edit], opening_offset: int) -> None:
+    def add_piece(
+        self, start: int, end: int, edits: Iterable[TextEdit], opening_offset: int
+    ) -> None:
         """`opening_offset` is what the library reports for text put before all of the piece."""
         if start != self._position or self._lag:
             self._copy_rows(self._position)
@@ -42,7 +44,7 @@ class Rewriter:
         self._copy_rows(self._position)
         return "".join(self._parts), Alignment(self._rows, self._in_order)
 
-    def _apply(self, edit: Edit, piece: Span, opening_offset: int) -> None:
+    def _apply(self, edit: TextEdit, piece: Span, opening_offset: int) -> None:
         start, end, text = piece[0] + edit.start, piece[0] + edit.end, edit.text
         self._parts += (self._text[self._position : start], text)
         self._position = end

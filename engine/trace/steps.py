@@ -14,7 +14,7 @@ from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.changes import ChangeLog
 from tokenloupe.engine.text.pieces import PLAIN, Pieces
 from tokenloupe.engine.trace.encoding import Encoding
-from tokenloupe.engine.trace.words import Words
+from tokenloupe.engine.trace.word_results import Words
 
 Stage = Literal[
     "added_tokens",

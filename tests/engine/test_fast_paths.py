@@ -13,20 +13,20 @@ from support.length import IS_LONG
 from support.pipelines import Generator, Layout2Generator
 from support.texts import mixed_cases
 from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.config import merges
-from tokenloupe.engine.stages.models import BPE, running, shortcuts
-from tokenloupe.engine.text import bulk, cut_text
+from tokenloupe.engine.schema import merges
+from tokenloupe.engine.stages.models import BPE, bpe_fast_paths, model_runner
+from tokenloupe.engine.text import cut_text, fast_paths
 from tokenloupe.engine.text.alignment import Alignment
 from tokenloupe.engine.trace import fates
-from tokenloupe.ui.view.page import trace_view
+from tokenloupe.render.pipeline.view import trace_view
 
 PROSE = "The keeper, Mr. O'Neil, lit\tthe lamp.\n" * 30
 SHORT_CUTS = [
-    (bulk, "placed"),
-    (bulk, "rewritten"),
-    (bulk, "translated"),
-    (shortcuts, "words"),
-    (shortcuts, "merge_by_scanning"),
+    (fast_paths, "placed"),
+    (fast_paths, "rewritten"),
+    (fast_paths, "translated"),
+    (bpe_fast_paths, "words"),
+    (bpe_fast_paths, "merge_by_scanning"),
 ]
 
 
@@ -41,7 +41,7 @@ def one_by_one(method):
 @contextmanager
 def plain_paths():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(bulk, "LONGEST_TEXT", 0)
+        patch.setattr(fast_paths, "LONGEST_TEXT", 0)
         patch.setattr(BPE, "_is_plain", False)
         patch.setattr(merges, "_all_at_once", lambda *_: None)
         patch.setattr(fates, "_is_uniform", lambda *_: False)
@@ -59,7 +59,7 @@ def plain_paths():
 def taken(monkeypatch):
     """How often each short cut was taken, so that the comparison cannot be an empty one."""
     counts = Counter()
-    monkeypatch.setattr(running, "LONG_PRE_TOKEN", 0)
+    monkeypatch.setattr(model_runner, "LONG_PRE_TOKEN", 0)
     for module, name in SHORT_CUTS:
 
         def counted(*arguments, name=name, real=getattr(module, name)):  # noqa: B008
@@ -123,7 +123,7 @@ def test_on_the_samples(path, taken):
 def test_a_long_pre_token_is_cut_only_where_no_entry_could_reach_across(entries, expected):
     vocabulary = merges.Vocabulary({entry: number for number, entry in enumerate(entries)})
     text = "a▁b▁▁c▁a"
-    assert [text[start:end] for start, end in shortcuts.words(text, vocabulary)] == expected
+    assert [text[start:end] for start, end in bpe_fast_paths.words(text, vocabulary)] == expected
 
 
 @pytest.mark.parametrize("was_on", [True, False])

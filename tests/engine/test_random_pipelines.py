@@ -17,8 +17,8 @@ from support.length import IS_LONG
 from support.oracle import Both, BothNew, outcome
 from support.pipelines import Generator, Layout2Generator
 from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.config import slots
 from tokenloupe.engine.errors import Refusal
+from tokenloupe.engine.schema import slots
 
 SLOTS = [each for each in vars(slots).values() if isinstance(each, slots.Slot)]
 TABLES = {"vocab", "merges", "single", "pair", "special_tokens", "precompiled_charsmap"}

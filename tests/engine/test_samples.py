@@ -6,7 +6,7 @@ from support.configs import SAMPLES as FOLDER
 from support.oracle import Both
 from support.texts import mixed_cases
 from tokenloupe.engine import Tokenizer
-from tokenloupe.ui.samples import SAMPLES
+from tokenloupe.ui.state.samples import SAMPLES
 
 
 def sample(name):

@@ -3,7 +3,7 @@
 import pytest
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.text.files import decode_file
+from tokenloupe.engine.files import decode_file
 
 WESTERN = "Héllo “café”\r\n¿Qué? Größe — l’été, 5 m², 3 €\rcréée\n\n \x1a"
 RUSSIAN = "Привет, мир\r\n"

@@ -4,7 +4,7 @@ import json
 
 from support.oracle import library_loads, new_library_loads
 from tokenloupe.engine import diagnose
-from tokenloupe.engine.analysis.candidate import Candidate
+from tokenloupe.engine.folder.model_folder import Candidate
 
 
 def as_bytes(config):

@@ -3,7 +3,7 @@
 from streamlit.testing.v1 import AppTest
 
 from support import configs as c
-from tokenloupe.engine.analysis.comparison import compare_corpus
+from tokenloupe.engine.comparison import compare_corpus
 from tokenloupe.ui.compare import on_corpus
 
 

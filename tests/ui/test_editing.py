@@ -7,17 +7,17 @@ import pytest
 
 from support import configs as c
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.analysis.candidate import Candidate
-from tokenloupe.engine.config.document import apply_patch, write
-from tokenloupe.ui import loading
-from tokenloupe.ui.diagnose.entries import Entries
+from tokenloupe.engine.folder.model_folder import Candidate
+from tokenloupe.engine.schema.document import apply_patch, write
+from tokenloupe.render.diagnose.before_after import before_after
+from tokenloupe.render.diagnose.file_excerpts import excerpt
+from tokenloupe.ui.diagnose.file_parts import part_holding, parts, search_for
 from tokenloupe.ui.diagnose.json_text import JsonText
-from tokenloupe.ui.diagnose.parts import part_holding, parts, search_for
-from tokenloupe.ui.edits import Edit, Edits
-from tokenloupe.ui.opened import File
-from tokenloupe.ui.view.excerpts import excerpt
-from tokenloupe.ui.view.outcomes import contrast
-from tokenloupe.ui.workspace import Workspace
+from tokenloupe.ui.diagnose.table_entries import TableEntries
+from tokenloupe.ui.state import loading
+from tokenloupe.ui.state.edits import Edit, Edits
+from tokenloupe.ui.state.opened_file import File
+from tokenloupe.ui.state.session import Session
 
 LOWERCASE = [{"op": "add", "path": "/normalizer", "value": c.typed("Lowercase")}]
 BREAKING = [{"op": "add", "path": "/decoder", "value": 1}]
@@ -38,7 +38,7 @@ def change(workspace, how):
 
 
 def test_an_edit_that_breaks_the_file_leaves_the_last_good_version_loaded():
-    workspace = upload(Workspace(), SMALL)
+    workspace = upload(Session(), SMALL)
     change(workspace, LOWERCASE)
     change(workspace, BREAKING)
     workspace.dismiss_failure()
@@ -51,7 +51,7 @@ def test_an_edit_that_breaks_the_file_leaves_the_last_good_version_loaded():
 
 
 def test_a_click_on_an_outdated_page_changes_nothing():
-    workspace = upload(Workspace(), SMALL)
+    workspace = upload(Session(), SMALL)
     outdated = workspace.loaded.edits
     change(workspace, LOWERCASE)
     workspace.change(outdated, Edits.reset)
@@ -61,7 +61,7 @@ def test_a_click_on_an_outdated_page_changes_nothing():
 
 @pytest.mark.parametrize("patches", [[LOWERCASE], [BREAKING], [LOWERCASE, BREAKING]])
 def test_opening_another_file_sets_the_edits_aside(patches):
-    workspace = upload(Workspace(), SMALL)
+    workspace = upload(Session(), SMALL)
     for patch in patches:
         change(workspace, patch)
     upload(workspace, c.config(), "other.json")
@@ -73,7 +73,7 @@ def test_opening_another_file_sets_the_edits_aside(patches):
 
 def test_the_download_keeps_what_was_not_edited():
     text = '{"model":{"x":1e0,"unk_id":0,"vocab":[["a",-1.2500],["b",-2E-1]]},"version":"1.0"}'
-    edits = upload(Workspace(), text).loaded.edits
+    edits = upload(Session(), text).loaded.edits
     source = JsonText(edits.current.document["model"], "/model")
     edited = edits.with_edit(Edit("", source.patch(source.text.replace(": 0", ": 1"))))
     assert "".join(edited.current.to_str().split()) == text.replace(":0", ":1")
@@ -104,7 +104,7 @@ def test_bad_json_gets_a_message(typed):
 
 def test_search_puts_the_number_and_the_exact_spelling_first():
     document = c.config(c.bpe(["Ġ12", "x1", "Ġ1", "▁1", "1"]))
-    entries = Entries(part_holding(document, "/model/vocab"), document)
+    entries = TableEntries(part_holding(document, "/model/vocab"), document)
     assert entries.search("1") == [1, 4, 0, 2, 3]
     assert entries.search(" 1") == [2, 3, 0]
 
@@ -116,7 +116,7 @@ def test_every_part_of_a_damaged_file_can_be_drawn(odd):
     for part in parts(document):
         assert part_holding(document, part.pointer) == part
         if part.kind == "table":
-            entries = Entries(part, document)
+            entries = TableEntries(part, document)
             assert len(entries.rows(entries.search(""), True)) == len(odd)
             assert entries.adding(entries.template()).patch
             assert isinstance(search_for(document, part, f"{part.pointer}/0"), str)
@@ -142,6 +142,6 @@ def test_excerpts(pointer, lines):
 
 def test_before_and_after_are_drawn_where_they_part():
     before = Candidate.of(json.dumps(SMALL).encode())
-    view = contrast("a" * 100 + "B", {"Before": before, "After": before.patched(LOWERCASE)})
+    view = before_after("a" * 100 + "B", {"Before": before, "After": before.patched(LOWERCASE)})
     texts = [[g["cells"][0]["text"] for g in side["tokens"]["groups"]] for side in view["sides"]]
     assert texts == [["96 … ", *"aaaa"], ["96 … ", *"aaaab"]]

@@ -5,10 +5,10 @@ import pytest
 from support import configs as c
 from tokenloupe.engine import Tokenizer
 from tokenloupe.engine.text import byte_alphabet
+from tokenloupe.render import trace_blocks
 from tokenloupe.ui.learn import answers
 from tokenloupe.ui.learn.lessons import BERT, CTC, GPT2, LESSONS, SIXTEEN_TOKENS, T5
-from tokenloupe.ui.samples import SAMPLES
-from tokenloupe.ui.view import exhibits
+from tokenloupe.ui.state.samples import SAMPLES
 
 OF = {name: Tokenizer.from_file(c.SAMPLES / f"{name}.json") for name in SAMPLES}
 bert, gpt2, t5, ctc = OF[BERT], OF[GPT2], OF[T5], OF[CTC]
@@ -54,7 +54,9 @@ def test_each_exhibit_has_the_stages_that_it_asks_for(name):
     for exhibit in lesson.exhibits:
         for text in [lesson.ids] if exhibit.takes_ids else [lesson.text, *lesson.tries]:
             result = exhibit.run(tokenizer_of(exhibit), text, lesson.pair)
-            drawn = {row["stage"] for row in exhibits.stages("", result, exhibit.stages)["rows"]}
+            drawn = {
+                row["stage"] for row in trace_blocks.stages("", result, exhibit.stages)["rows"]
+            }
             assert drawn == set(exhibit.stages) - {"Work", "Table"}
 
 

@@ -3,19 +3,20 @@
 import json
 
 from support import configs as c
-from tokenloupe.ui import launch, loading
-from tokenloupe.ui.opened import File
-from tokenloupe.ui.workspace import Workspace
+from tokenloupe.ui import launch
+from tokenloupe.ui.state import loading
+from tokenloupe.ui.state.opened_file import File
+from tokenloupe.ui.state.session import Session
 
 
 def uploaded(data):
-    workspace = Workspace(upload=File("tokenizer.json", data))
+    workspace = Session(upload=File("tokenizer.json", data))
     loading.load(workspace, "Upload")
     return workspace
 
 
 def test_a_hosted_app_reads_no_path_even_if_it_is_asked_to(monkeypatch):
-    workspace = Workspace(path=str(c.SAMPLES / "code-bpe.json"))
+    workspace = Session(path=str(c.SAMPLES / "code-bpe.json"))
     loading.load(workspace, "Path")
     assert (workspace.loaded, workspace.failure) == (None, None)
     monkeypatch.setattr(launch, "settings", launch.Settings(is_local=True))

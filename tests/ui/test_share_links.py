@@ -10,14 +10,14 @@ from streamlit.testing.v1 import AppTest
 
 from support import configs as c
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.config.hub import OnHub
-from tokenloupe.engine.config.sources import OnDisk
+from tokenloupe.engine.folder.hub import OnHub
+from tokenloupe.engine.folder.sources import OnDisk
 from tokenloupe.ui import launch
-from tokenloupe.ui.learn.state import Learning
-from tokenloupe.ui.share import link, making
+from tokenloupe.ui.learn.state import LearnState
+from tokenloupe.ui.learn.trainer_state import TrainerState
+from tokenloupe.ui.share import link_content, link_format
 from tokenloupe.ui.share.fields import FIELDS
-from tokenloupe.ui.train.state import Teaching
-from tokenloupe.ui.vocabulary.state import Exploring
+from tokenloupe.ui.vocabulary.state import VocabularyState
 
 # Users hold links like these. Add to the file, and never change what is in it.
 STORED = json.loads(Path(__file__).with_name("links-v1.json").read_text(encoding="utf-8"))
@@ -40,7 +40,9 @@ def warnings(app):
 
 def state_of(app):
     workspace, bench = app.session_state["workspace"], app.session_state["bench"]
-    learning, teaching, exploring = map(workspace.part_of, (Learning, Teaching, Exploring))
+    learning, teaching, exploring = map(
+        workspace.part_of, (LearnState, TrainerState, VocabularyState)
+    )
     texts = workspace.text.text, workspace.pair.text, workspace.ids.text
     options = (
         workspace.has_pair,
@@ -91,7 +93,10 @@ def test_a_stored_link_opens_whole(case):
 def test_the_stored_links_use_every_field():
     for page, fields in FIELDS.items():
         used = {
-            name for case in STORED if case["page"] == page for name in link.unpack(case["share"])
+            name
+            for case in STORED
+            if case["page"] == page
+            for name in link_format.unpack(case["share"])
         }
         assert {each.name for each in fields} <= used
 
@@ -109,7 +114,7 @@ BOMB = "1." + base64.urlsafe_b64encode(zlib.compress(b'{"a":"' + b"a" * 5_000_00
         ("1.é", "damaged"),
         (BOMB, "damaged"),
         ("2" + GOOD[1:], "format version 2"),
-        (link.pack({"page": "../app"}), "does not exist"),
+        (link_format.pack({"page": "../app"}), "does not exist"),
     ],
     ids=["short", "changed", "empty", "not-base64", "bomb", "newer", "page"],
 )
@@ -136,7 +141,7 @@ def test_a_bad_link_gets_a_message_and_the_usual_first_screen(stored, message):
     ],
 )
 def test_the_rest_of_a_faulty_link_is_restored(content, message):
-    app, workspace = opened(link.pack({"page": "pipeline", "text": "kept", **content}))
+    app, workspace = opened(link_format.pack({"page": "pipeline", "text": "kept", **content}))
     assert message in warnings(app)
     assert workspace.text.text == "kept"
 
@@ -149,7 +154,7 @@ def test_a_link_is_applied_once():
 
 def test_the_edits_wait_for_a_file_that_is_not_in_the_link():
     source = {"file": "mine.json", "edits": [NO_NORMALIZER]}
-    app, workspace = opened(link.pack({"page": "pipeline", "tokenizer": source}))
+    app, workspace = opened(link_format.pack({"page": "pipeline", "tokenizer": source}))
     assert not workspace.loaded.edits.made
     next(each for each in app.button if each.label == "Make its 1 edit").click().run()
     assert workspace.loaded.tokenizer.document["normalizer"] is None
@@ -162,7 +167,7 @@ def test_a_link_never_reads_a_local_path(key, monkeypatch):
     monkeypatch.setattr(launch, "settings", launch.Settings(is_local=True))
     monkeypatch.setattr(OnDisk, "read", lambda *arguments: read.append(arguments))
     for name in (str(c.SAMPLES / "t5-unigram.json"), "../sample_configs/t5-unigram"):
-        app, workspace = opened(link.pack({"page": "pipeline", "tokenizer": {key: name}}))
+        app, workspace = opened(link_format.pack({"page": "pipeline", "tokenizer": {key: name}}))
         assert warnings(app)
         assert (workspace.loaded.name, read) == ("Code BPE", [])
 
@@ -171,15 +176,17 @@ def test_a_hub_id_goes_into_a_link_and_a_path_does_not(monkeypatch):
     data = (c.SAMPLES / "t5-unigram.json").read_bytes()
     monkeypatch.setattr(launch, "settings", launch.Settings(is_local=True))
     monkeypatch.setattr(OnHub, "read", lambda *_, **__: data)
-    app, workspace = opened(link.pack({"page": "pipeline", "tokenizer": {"hub": "some/model"}}))
+    app, workspace = opened(
+        link_format.pack({"page": "pipeline", "tokenizer": {"hub": "some/model"}})
+    )
     assert workspace.loaded.tokenizer.document["model"]["type"] == "Unigram"
-    assert making.content(workspace, "pipeline")["tokenizer"] == {"hub": "some/model"}
+    assert link_content.content(workspace, "pipeline")["tokenizer"] == {"hub": "some/model"}
     workspace.source = workspace.wanted = "Path"
     workspace.path = str(c.SAMPLES / "t5-unigram.json")
     app.run()
-    assert making.content(workspace, "pipeline")["tokenizer"] == {"file": "t5-unigram.json"}
+    assert link_content.content(workspace, "pipeline")["tokenizer"] == {"file": "t5-unigram.json"}
 
 
 def test_too_much_for_a_link_is_refused():
     with pytest.raises(TokenizerError, match="too much for a link"):
-        link.pack({"text": " ".join(map(str, range(50_000)))})
+        link_format.pack({"text": " ".join(map(str, range(50_000)))})

@@ -6,8 +6,8 @@ from threading import Event
 import pytest
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.analysis.jobs import Progress
-from tokenloupe.ui.tasks import MOST_TASKS, MOST_THREADS, Tasks
+from tokenloupe.engine.jobs import Progress
+from tokenloupe.ui.state.tasks import MAX_TASKS, MAX_THREADS, Tasks
 
 PATIENCE = 60
 
@@ -76,7 +76,7 @@ def test_an_error_reaches_whoever_asks(tasks):
 
 
 def test_endless_jobs_hold_up_neither_their_visitor_nor_another(tasks):
-    others = [Tasks() for _ in range(MOST_THREADS + 1)]
+    others = [Tasks() for _ in range(MAX_THREADS + 1)]
     for each in (tasks, *others):
         each.get("endless", 1, Endless())
     try:
@@ -88,7 +88,7 @@ def test_endless_jobs_hold_up_neither_their_visitor_nor_another(tasks):
 
 def test_a_visitor_keeps_only_so_many(tasks):
     first, _ = tasks.get("first", 1, Endless())
-    for number in range(MOST_TASKS):
+    for number in range(MAX_TASKS):
         assert not first.is_cancelled
         tasks.get(str(number), 1, lambda: giving(1))
     assert first.is_cancelled

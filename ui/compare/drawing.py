@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from tokenloupe.ui import assets
-from tokenloupe.ui.view.blocks import Block
-from tokenloupe.ui.view.page import View
-from tokenloupe.ui.widgets import OnRequest, component
+from tokenloupe.render import assets
+from tokenloupe.render.blocks import Block
+from tokenloupe.render.pipeline.view import View
+from tokenloupe.ui.widgets.basic import OnRequest, component
 
 
 def blocks(key: str, content: Iterable[Block], on_request: OnRequest | None = None) -> None:

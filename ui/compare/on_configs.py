@@ -8,19 +8,15 @@ from typing import Any
 
 import streamlit as st
 
-from tokenloupe.engine.analysis.comparison import (
-    ConfigComparison,
-    compare_configs,
-    find_telling_text,
-)
-from tokenloupe.engine.analysis.comparison.records import StandIn
-from tokenloupe.ui import long_work
-from tokenloupe.ui.compare import beside, drawing
-from tokenloupe.ui.compare.bench import Bench
+from tokenloupe.engine.comparison import ConfigComparison, compare_configs, find_distinguishing_text
+from tokenloupe.engine.comparison.records import StandIn
+from tokenloupe.render.blocks import Block, Tone, differences, headline, remark
+from tokenloupe.render.compare import difference_tables
+from tokenloupe.ui.compare import drawing, tokenizer_configs
 from tokenloupe.ui.compare.sides import Side
-from tokenloupe.ui.view import listings
-from tokenloupe.ui.view.blocks import Block, Tone, differences, headline, remark
-from tokenloupe.ui.widgets import editor, plain
+from tokenloupe.ui.compare.state import CompareState
+from tokenloupe.ui.widgets import job_progress
+from tokenloupe.ui.widgets.basic import editor, escape_markdown
 
 TONES: dict[StandIn, Tone] = {
     "yes": "same",
@@ -30,14 +26,14 @@ TONES: dict[StandIn, Tone] = {
 }
 
 
-def show(bench: Bench, a: Side, b: Side) -> None:
+def show(bench: CompareState, a: Side, b: Side) -> None:
     top, uploads, tables = st.container(), st.container(), st.container()
     with uploads:
-        configs = beside.tokenizer_configs(bench, a, b)
+        configs = tokenizer_configs.tokenizer_configs(bench, a, b)
     inputs = a.tokenizer, b.tokenizer, *configs
     with top:
         job = partial(compare_configs, *inputs)
-        result = long_work.result("configs", inputs, job, "Comparing the files")
+        result = job_progress.result("configs", inputs, job, "Comparing the files")
         if result is None:
             return
         tone = TONES[result.stand_in]
@@ -56,7 +52,7 @@ def _settings(result: ConfigComparison) -> Iterator[Block]:
         yield differences("tokenizer_config.json", result.tokenizer_config, style="wide", shown=6)
 
 
-def _telling_text(bench: Bench, a: Side, b: Side) -> None:
+def _telling_text(bench: CompareState, a: Side, b: Side) -> None:
     both = a.tokenizer, b.tokenizer
     if bench.searched != both:
         st.button(
@@ -65,21 +61,23 @@ def _telling_text(bench: Bench, a: Side, b: Side) -> None:
             on_click=lambda: setattr(bench, "searched", both),
         )
         return
-    search = long_work.result("telling", both, partial(find_telling_text, *both), "The search")
+    search = job_progress.result(
+        "telling", both, partial(find_distinguishing_text, *both), "The search"
+    )
     if search is None:
         return
     with st.container(horizontal=True, vertical_alignment="center", key="telling"):
-        st.markdown(plain(search.summary))
+        st.markdown(escape_markdown(search.summary))
         if search.text is not None:
             found = "A text that tells them apart.", search.text, search.pair
             st.button("See it side by side", type="primary", on_click=bench.borrow, args=found)
 
 
-def _tables(bench: Bench, result: ConfigComparison) -> None:
-    found = listings.listings(result)
+def _tables(bench: CompareState, result: ConfigComparison) -> None:
+    found = difference_tables.listings(result)
     chosen = bench.listing or ""
     if chosen not in found or not found[chosen].rows:
-        chosen = listings.first_of_interest(found)
+        chosen = difference_tables.first_of_interest(found)
     listing, query = found[chosen], bench.query.text.strip("\n")
 
     def follow(request: dict[str, Any]) -> None:
@@ -88,14 +86,18 @@ def _tables(bench: Bench, result: ConfigComparison) -> None:
         if isinstance(request.get("first"), int):
             bench.first_row = (chosen, query), request["first"]
 
-    tabs = [listings.tabs_block(found, chosen)]
+    tabs = [difference_tables.tabs_block(found, chosen)]
     if result.vocabulary.respelled:
         tabs.append(remark("Tokens are matched by what they stand for, across Ġ, ▁ and ##."))
     drawing.blocks("listings", tabs, follow)
     editor(
         bench.query, "listing_query", "Search", "Search by text, spelling or number", is_line=True
     )
-    rows = bench.kept("matches", (listing, query), lambda: listings.matches(listing, query))
+    rows = bench.memoize(
+        "matches", (listing, query), lambda: difference_tables.matches(listing, query)
+    )
     paged, first = bench.first_row
-    page = listings.page_block(listing.kind, rows, first if paged == (chosen, query) else 0)
+    page = difference_tables.page_block(
+        listing.kind, rows, first if paged == (chosen, query) else 0
+    )
     drawing.blocks("listing", [page], follow)

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from tokenloupe.engine.analysis.comparison import (
+from tokenloupe.engine.comparison import (
     MAX_CORPUS_BYTES,
     Corpus,
     CorpusComparison,
@@ -17,30 +17,30 @@ from tokenloupe.engine.analysis.comparison import (
     read_corpus,
 )
 from tokenloupe.engine.text.visible import printable
-from tokenloupe.engine.text.wording import count
-from tokenloupe.ui import long_work
+from tokenloupe.engine.wording import count
+from tokenloupe.render.compare import corpus as view
 from tokenloupe.ui.compare import drawing
-from tokenloupe.ui.compare.bench import Bench, CorpusSource
 from tokenloupe.ui.compare.sides import Side
-from tokenloupe.ui.opened import File
-from tokenloupe.ui.view import corpus as view
-from tokenloupe.ui.widgets import file_picker, plain
+from tokenloupe.ui.compare.state import CompareState, CorpusSource
+from tokenloupe.ui.state.opened_file import File
+from tokenloupe.ui.widgets import job_progress
+from tokenloupe.ui.widgets.basic import escape_markdown, file_picker
 
 
-def show(bench: Bench, a: Side, b: Side) -> None:
+def show(bench: CompareState, a: Side, b: Side) -> None:
     with st.container():
         corpus = _corpus(bench)
     if corpus is None:
         return
     inputs = a.tokenizer, b.tokenizer, corpus.rows
     title = f"The comparison of {count(len(corpus.rows), 'row')}"
-    if result := long_work.result("corpus", inputs, partial(compare_corpus, *inputs), title):
+    if result := job_progress.result("corpus", inputs, partial(compare_corpus, *inputs), title):
         drawing.blocks("corpus_figures", view.figure_blocks(result))
         _charts(bench, result)
         _rows(bench, result)
 
 
-def _corpus(bench: Bench) -> Corpus | None:
+def _corpus(bench: CompareState) -> Corpus | None:
     def take(file: File | None) -> None:
         bench.corpus_file, bench.column = file, None
 
@@ -60,7 +60,7 @@ def _corpus(bench: Bench) -> Corpus | None:
         line.caption("A file with one text on each line, or a .csv, .tsv or .jsonl table.")
         return None
     with st.spinner("Reading…"):
-        corpus = bench.kept("corpus", file, lambda: read_corpus(file.data, file.name))
+        corpus = bench.memoize("corpus", file, lambda: read_corpus(file.data, file.name))
         if len(corpus.columns) > 1:
             likeliest, column = corpus.column, bench.column or corpus.column
             bench.column = column
@@ -74,13 +74,15 @@ def _corpus(bench: Bench) -> Corpus | None:
             )
             if column != likeliest:
                 read = partial(read_corpus, file.data, file.name, column)
-                corpus = bench.kept("column", (file, column), read)
+                corpus = bench.memoize("column", (file, column), read)
     named = "" if is_listed else f"{file.name}: "
-    line.caption(plain(" ".join([f"{named}{count(len(corpus.rows), 'row')}.", *corpus.notes])))
+    line.caption(
+        escape_markdown(" ".join([f"{named}{count(len(corpus.rows), 'row')}.", *corpus.notes]))
+    )
     return corpus
 
 
-def _charts(bench: Bench, result: CorpusComparison) -> None:
+def _charts(bench: CompareState, result: CorpusComparison) -> None:
     st.pills(
         "Chart",
         view.RATES,
@@ -91,12 +93,12 @@ def _charts(bench: Bench, result: CorpusComparison) -> None:
     )
     charts = ("script", result.by_script), ("length in characters", result.by_length)
     for column, (title, groups) in zip(st.columns(2, gap="medium"), charts, strict=True):
-        cut = f", the {view.MOST_GROUPS} largest" * (len(groups) > view.MOST_GROUPS)
+        cut = f", the {view.MAX_GROUPS} largest" * (len(groups) > view.MAX_GROUPS)
         column.markdown(f"**By {title}**{cut} :gray[(rows)]")
         column.altair_chart(view.chart(groups, bench.rate))
 
 
-def _rows(bench: Bench, result: CorpusComparison) -> None:
+def _rows(bench: CompareState, result: CorpusComparison) -> None:
     def open_row(request: dict[str, Any]) -> None:
         for row in result.most_different:
             if row.number == request.get("open"):

@@ -6,18 +6,18 @@ from functools import partial
 
 import streamlit as st
 
-from tokenloupe.engine.analysis.comparison import Glance, explain
-from tokenloupe.ui import long_work, text_input
+from tokenloupe.engine.comparison import QuickVerdict, find_causes_job
+from tokenloupe.render.blocks import cause_blocks, verdict_block
+from tokenloupe.render.compare.side_by_side import side_by_side_view
 from tokenloupe.ui.compare import drawing
-from tokenloupe.ui.compare.bench import Bench, Borrowed
 from tokenloupe.ui.compare.sides import Side
-from tokenloupe.ui.view.blocks import cause_blocks, verdict_block
-from tokenloupe.ui.view.side_by_side import side_by_side_view
-from tokenloupe.ui.widgets import editor, plain
-from tokenloupe.ui.workspace import Workspace
+from tokenloupe.ui.compare.state import Borrowed, CompareState
+from tokenloupe.ui.state.session import Session
+from tokenloupe.ui.widgets import job_progress, text_input
+from tokenloupe.ui.widgets.basic import editor, escape_markdown
 
 
-def options(workspace: Workspace, bench: Bench) -> None:
+def options(workspace: Session, bench: CompareState) -> None:
     if bench.borrowed:
         return
     key = "compare_from_file"
@@ -30,7 +30,7 @@ def options(workspace: Workspace, bench: Bench) -> None:
     text_input.encoding_options(workspace)
 
 
-def show(workspace: Workspace, bench: Bench, a: Side, b: Side) -> None:
+def show(workspace: Session, bench: CompareState, a: Side, b: Side) -> None:
     with st.container():
         if borrowed := bench.borrowed:
             _borrowed_input(borrowed)
@@ -44,22 +44,24 @@ def show(workspace: Workspace, bench: Bench, a: Side, b: Side) -> None:
         inputs = a.tokenizer, b.tokenizer, *question
         place = workspace.position, workspace.pin
         with st.spinner("Comparing…", show_time=True):
-            glance = bench.kept("glance", inputs, lambda: Glance(*inputs))
-            view = bench.kept("view", (inputs, place), lambda: side_by_side_view(glance, *place))
+            glance = bench.memoize("glance", inputs, lambda: QuickVerdict(*inputs))
+            view = bench.memoize("view", (inputs, place), lambda: side_by_side_view(glance, *place))
     drawing.blocks("verdict", [verdict_block(glance)])
     causes = st.container(key="causes")
     drawing.side_by_side(view, workspace.follow)
     with causes:  # last, so that the lanes never wait for it
-        job = partial(explain, glance)
-        if comparison := long_work.result("cause", inputs, job, "Looking for the cause"):
+        job = partial(find_causes_job, glance)
+        if comparison := job_progress.result("cause", inputs, job, "Looking for the cause"):
             drawing.blocks("cause", cause_blocks(comparison))
 
 
-def banner(bench: Bench) -> None:
+def banner(bench: CompareState) -> None:
     if not (borrowed := bench.borrowed):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{plain(borrowed.title)}** :gray[Your own text is kept.]", width="stretch")
+        st.markdown(
+            f"**{escape_markdown(borrowed.title)}** :gray[Your own text is kept.]", width="stretch"
+        )
         st.button(
             f"Back to {borrowed.topic.removeprefix('On ').replace('a ', 'the ')}",
             on_click=lambda: setattr(bench, "topic", borrowed.topic),

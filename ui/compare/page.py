@@ -6,13 +6,14 @@ from typing import get_args
 
 import streamlit as st
 
-from tokenloupe.ui import assets, running
+from tokenloupe.render import assets
 from tokenloupe.ui.compare import on_configs, on_corpus, on_text, sides
-from tokenloupe.ui.compare.bench import Bench, Topic
-from tokenloupe.ui.workspace import Workspace
+from tokenloupe.ui.compare.state import CompareState, Topic
+from tokenloupe.ui.state.session import Session
+from tokenloupe.ui.widgets import error_guard
 
 
-def show(workspace: Workspace, bench: Bench) -> None:
+def show(workspace: Session, bench: CompareState) -> None:
     if workspace.loaded is None:
         return
     st.html(f"<style>{assets.COMPARE_PAGE_CSS}</style>")
@@ -34,7 +35,7 @@ def show(workspace: Workspace, bench: Bench) -> None:
             with bar.container(horizontal=True, width="content"):
                 on_text.options(workspace, bench)
             on_text.banner(bench)
-            running.by_itself(lambda: on_text.show(workspace, bench, *both))
+            error_guard.guarded_fragment(lambda: on_text.show(workspace, bench, *both))
         elif bench.topic == "On the configs":
             on_configs.show(bench, *both)
         else:

@@ -8,19 +8,21 @@ from typing import NamedTuple
 import streamlit as st
 
 from tokenloupe.engine import Tokenizer
-from tokenloupe.engine.config.hub import FILE_NAME
-from tokenloupe.engine.config.sources import OnDisk
-from tokenloupe.engine.text.wording import count
-from tokenloupe.ui import launch, loading, routes, sidebar
-from tokenloupe.ui.compare.bench import Bench, Rival
-from tokenloupe.ui.compare.example import altered
-from tokenloupe.ui.opened import Loaded
-from tokenloupe.ui.samples import START_TEXT
-from tokenloupe.ui.view.overview import overview
-from tokenloupe.ui.widgets import plain, show_error
-from tokenloupe.ui.workspace import Workspace
+from tokenloupe.engine.folder.hub import FILE_NAME
+from tokenloupe.engine.folder.sources import OnDisk
+from tokenloupe.engine.wording import count
+from tokenloupe.render.overview import overview
+from tokenloupe.ui import launch, navigation
+from tokenloupe.ui.compare.altered_copy import altered
+from tokenloupe.ui.compare.state import CompareState, Rival
+from tokenloupe.ui.sidebar import source_picker
+from tokenloupe.ui.state import loading
+from tokenloupe.ui.state.opened_file import Loaded
+from tokenloupe.ui.state.samples import START_TEXT
+from tokenloupe.ui.state.session import Session
+from tokenloupe.ui.widgets.basic import escape_markdown, show_error
 
-MOST_NOTES_SHOWN = 3
+MAX_NOTES_SHOWN = 3
 
 
 class Side(NamedTuple):
@@ -30,7 +32,7 @@ class Side(NamedTuple):
     file: Loaded  # the one that it was made from
 
 
-def show(workspace: Workspace, loaded: Loaded, bench: Bench) -> tuple[Side, Side] | None:
+def show(workspace: Session, loaded: Loaded, bench: CompareState) -> tuple[Side, Side] | None:
     """Returns A and B, unless one is still missing."""
     cards, remarks = st.container(), st.container()
     with remarks:
@@ -76,7 +78,7 @@ def _columns() -> list[st.delta_generator.DeltaGenerator]:
     ]
 
 
-def _load(bench: Bench) -> None:
+def _load(bench: CompareState) -> None:
     if bench.rival is None and (named := launch.settings.second):
         loading.load_named(bench, named)
         bench.rival = "file"
@@ -89,7 +91,7 @@ def _load(bench: Bench) -> None:
 
 
 def _sides(
-    workspace: Workspace, loaded: Loaded, bench: Bench, rival: Rival
+    workspace: Session, loaded: Loaded, bench: CompareState, rival: Rival
 ) -> tuple[Side | None, Side | None]:
     edits = count(len(loaded.edits.made), "edit")
     remark = f"with {edits} of yours" if loaded.edits.made else "from the sidebar"
@@ -99,7 +101,7 @@ def _sides(
         return own, Side(_name(second), "", second.tokenizer, second) if second else None
     if rival == "example":
         text = workspace.text.text or START_TEXT
-        copy = bench.kept("example", own.tokenizer, lambda: altered(own.tokenizer, text))
+        copy = bench.memoize("example", own.tokenizer, lambda: altered(own.tokenizer, text))
         return own, Side("An altered copy", "as an example", copy, loaded)
     original = loaded.edits.original.tokenizer
     opened = Side(own.name, "as it was opened", original, loaded) if original else None
@@ -119,24 +121,26 @@ def _card(letter: str, side: Side | None) -> None:
         if side is None:
             st.markdown("Nothing yet")
             return
-        st.markdown(f"**{plain(side.name)}**" + f" :gray[{side.remark}]" * bool(side.remark))
+        st.markdown(
+            f"**{escape_markdown(side.name)}**" + f" :gray[{side.remark}]" * bool(side.remark)
+        )
         st.caption(overview(side.tokenizer))
 
 
-def _chooser(bench: Bench, rival: Rival, own_letter: str) -> None:
+def _chooser(bench: CompareState, rival: Rival, own_letter: str) -> None:
     def choose(wanted: Rival) -> None:
         bench.rival = wanted
         bench.dismiss_failure()
 
     with st.container(width=360, key="rival_picker"):
-        sidebar.pick_source(bench)
+        source_picker.pick_source(bench)
         st.caption("Or compare with")
         others: dict[Rival, str] = {
             "edits": f"{own_letter} as I edited it",
             "example": "An altered copy",
         }
         if bench.loaded:
-            others["file"] = plain(bench.loaded.name)
+            others["file"] = escape_markdown(bench.loaded.name)
         with st.container(horizontal=True):
             for kind, title in others.items():
                 is_chosen = kind == rival
@@ -145,13 +149,15 @@ def _chooser(bench: Bench, rival: Rival, own_letter: str) -> None:
 
 
 def _remarks(
-    workspace: Workspace, bench: Bench, rival: Rival, letter: str, *, is_missing: bool
+    workspace: Session, bench: CompareState, rival: Rival, letter: str, *, is_missing: bool
 ) -> None:
     if failure := bench.failure:
-        show_error(f"**{plain(failure.name)}** could not be opened as {letter}.", failure.error)
+        show_error(
+            f"**{escape_markdown(failure.name)}** could not be opened as {letter}.", failure.error
+        )
     if rival == "file" and bench.loaded:
         notes = bench.loaded.tokenizer.notes
-        lines = [f"{letter}: {plain(str(note))}" for note in notes[:MOST_NOTES_SHOWN]]
+        lines = [f"{letter}: {escape_markdown(str(note))}" for note in notes[:MAX_NOTES_SHOWN]]
         if more := len(notes) - len(lines):
             lines.append(f"And {count(more, 'more note')}. Open it in the sidebar to read all.")
         if lines:
@@ -161,4 +167,4 @@ def _remarks(
             st.info("The file did not load before your edits, so there is nothing to compare with.")
         else:
             st.info("You have not edited this file yet.")
-            st.page_link(routes.DIAGNOSE, label="Edit it", icon=routes.DIAGNOSE_ICON)
+            st.page_link(navigation.DIAGNOSE, label="Edit it", icon=navigation.DIAGNOSE_ICON)

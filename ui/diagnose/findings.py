@@ -9,38 +9,41 @@ from typing import Any
 
 import streamlit as st
 
-from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.analysis import diagnosis
-from tokenloupe.engine.analysis.candidate import Candidate
-from tokenloupe.engine.analysis.diagnosis import Finding
-from tokenloupe.engine.analysis.jobs import Job, Progress
-from tokenloupe.ui import assets, long_work, routes
-from tokenloupe.ui.diagnose import companion, editing
-from tokenloupe.ui.edits import Edit, Edits
-from tokenloupe.ui.opened import Draft, Opened
-from tokenloupe.ui.view.outcomes import Contrast, contrast
-from tokenloupe.ui.view.report import key_of, report_view
-from tokenloupe.ui.widgets import component, show_error
-from tokenloupe.ui.workspace import Showing, Workspace
+from tokenloupe.engine import TokenizerError, diagnosis
+from tokenloupe.engine.diagnosis import Finding
+from tokenloupe.engine.folder.model_folder import Candidate
+from tokenloupe.engine.jobs import Job, Progress
+from tokenloupe.render import assets
+from tokenloupe.render.diagnose.before_after import BeforeAfter, before_after
+from tokenloupe.render.diagnose.report import key_of, report_view
+from tokenloupe.ui import navigation
+from tokenloupe.ui.diagnose import file_editor
+from tokenloupe.ui.state.edits import Edit, Edits
+from tokenloupe.ui.state.opened_file import Draft, Opened
+from tokenloupe.ui.state.session import Session, Showing
+from tokenloupe.ui.widgets import job_progress, tokenizer_config
+from tokenloupe.ui.widgets.basic import component, show_error
 
-MOST_PREVIEWS = 20
+MAX_PREVIEWS = 20
 _LEAVES = "leaves_for_pipeline"
 
 
-def show(workspace: Workspace, file: Opened, text: str) -> None:
+def show(workspace: Session, file: Opened, text: str) -> None:
     if st.session_state.pop(_LEAVES, False):
-        st.switch_page(routes.PIPELINE)
+        st.switch_page(navigation.PIPELINE)
     candidate = file.edits.current
     progress, report, foot, polling = (st.container() for _ in range(4))
     with polling:
-        beside = companion.fetched(file)
+        beside = tokenizer_config.fetched(file)
     settings = file.desk.tokenizer_config or beside.file
     data = settings.data if settings else None
     with progress:
         start = partial(diagnosis.file_findings, candidate, data)
-        of_file = long_work.result("file_findings", (candidate, data), start, "Checking the file")
+        of_file = job_progress.result(
+            "file_findings", (candidate, data), start, "Checking the file"
+        )
         of_text = _of_text(candidate, text)
-    findings = diagnosis.merged(of_file or [], of_text or [])
+    findings = diagnosis.merge_findings(of_file or [], of_text or [])
     with polling:
         previews = _previews(workspace, candidate, findings, text)
     view = report_view(candidate, findings, previews, is_complete=of_file is not None)
@@ -49,7 +52,7 @@ def show(workspace: Workspace, file: Opened, text: str) -> None:
         view["stamp"] = file.edits.stamp
         component("report", assets.REPORT_JS, assets.DIAGNOSE_CSS, view, "report", follow)
     with foot:
-        companion.show(file, beside)
+        tokenizer_config.show(file, beside)
 
 
 def _of_text(candidate: Candidate, text: str) -> list[Finding] | None:
@@ -57,20 +60,20 @@ def _of_text(candidate: Candidate, text: str) -> list[Finding] | None:
         return None
     try:
         check = partial(diagnosis.text_findings, candidate.tokenizer, text)
-        start = partial(long_work.in_one_step, check)
-        return long_work.result("text_findings", (candidate, text), start, "Checking your text")
+        start = partial(job_progress.in_one_step, check)
+        return job_progress.result("text_findings", (candidate, text), start, "Checking your text")
     except TokenizerError as error:
         show_error("", error)
         return None
 
 
 def _previews(
-    workspace: Workspace, candidate: Candidate, findings: Sequence[Finding], text: str
-) -> dict[str, Contrast]:
+    workspace: Session, candidate: Candidate, findings: Sequence[Finding], text: str
+) -> dict[str, BeforeAfter]:
     """Each needs the fixed file loaded, so those that are still due are kept between keystrokes."""
-    fixable = [each for each in findings if each.patch][:MOST_PREVIEWS]
+    fixable = [each for each in findings if each.patch][:MAX_PREVIEWS]
     wanted = {(key_of(each), each.example or text): each.patch or [] for each in fixable}
-    made: dict[tuple[str, str], Contrast] = workspace.kept("previews", candidate, dict)
+    made: dict[tuple[str, str], BeforeAfter] = workspace.memoize("previews", candidate, dict)
     for key in made.copy().keys() - wanted.keys():
         made.pop(key, None)
 
@@ -80,14 +83,14 @@ def _previews(
             if example and (key, example) not in made:
                 with suppress(TokenizerError):  # applying the fix says why
                     versions = {"Before": candidate, "After": candidate.patched(patch)}
-                    made[key, example] = contrast(example, versions)
+                    made[key, example] = before_after(example, versions)
 
-    long_work.result("previews", (candidate, list(wanted)), make, None)
+    job_progress.result("previews", (candidate, list(wanted)), make, None)
     return {key: made[key, example] for key, example in wanted if (key, example) in made}
 
 
 def _follow(
-    workspace: Workspace,
+    workspace: Session,
     file: Opened,
     findings: Sequence[Finding],
     text: str,
@@ -103,7 +106,7 @@ def _follow(
         workspace.show(Showing(finding.message, finding.pointer, example))
         st.session_state[_LEAVES] = True  # a callback cannot switch pages
     elif request.get("action") == "edit":
-        editing.open_at(workspace, file, finding.pointer)
+        file_editor.open_at(workspace, file, finding.pointer)
     elif request.get("action") == "fix" and finding.patch is not None:
         edit = Edit(finding.fix or f"Fix {finding.code}", finding.patch)
         workspace.change(file.edits, partial(Edits.with_edit, edit=edit))

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.analysis.diagnosis.finding import Patch
-from tokenloupe.engine.config.document import Json, child, write
-from tokenloupe.engine.config.parsing import parse_json
-from tokenloupe.engine.text.files import place
+from tokenloupe.engine.diagnosis.finding import Patch
+from tokenloupe.engine.files import line_and_column
+from tokenloupe.engine.schema.document import Json, child, write
+from tokenloupe.engine.schema.parsing import parse_json
 from tokenloupe.engine.text.visible import quoted
 
 LONGEST_STRING = 2000
-MOST_ENTRIES = 300
+MAX_ENTRIES = 300
 TABLES = ("/model/vocab", "/model/merges")
 
 
@@ -32,7 +32,7 @@ class JsonText:
     def _fold(self, value: Json, pointer: str) -> Json:
         if isinstance(value, str) and len(value) > LONGEST_STRING:
             return self._placeholder(value, f"{len(value):,} characters")
-        if isinstance(value, dict | list) and (len(value) > MOST_ENTRIES or pointer in TABLES):
+        if isinstance(value, dict | list) and (len(value) > MAX_ENTRIES or pointer in TABLES):
             return self._placeholder(value, "the " + pointer.rpartition("/")[2])
         if isinstance(value, dict):
             return {key: self._fold(each, child(pointer, key)) for key, each in value.items()}
@@ -65,7 +65,7 @@ def read(typed: str, *, as_member: bool = False) -> Json:
         there = typed[at : at + 30].split("\n")[0]
         ending = f"found {quoted(there, 24)}" if there else "found nothing more"
         raise TokenizerError(
-            f"This is not valid JSON. At {place(typed, min(at, len(typed)))}: "
+            f"This is not valid JSON. At {line_and_column(typed, min(at, len(typed)))}: "
             f"{fault[0].lower()}{fault[1:]}; {ending}."
         ) from None
 

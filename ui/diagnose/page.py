@@ -7,18 +7,18 @@ from pathlib import Path
 import streamlit as st
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.text.wording import count
-from tokenloupe.ui import text_input
-from tokenloupe.ui.diagnose import editing, findings
-from tokenloupe.ui.edits import Edits
-from tokenloupe.ui.opened import Failure, Loaded
-from tokenloupe.ui.widgets import editor, plain, show_error
-from tokenloupe.ui.workspace import Workspace
+from tokenloupe.engine.wording import count
+from tokenloupe.ui.diagnose import file_editor, findings
+from tokenloupe.ui.state.edits import Edits
+from tokenloupe.ui.state.opened_file import Failure, Loaded
+from tokenloupe.ui.state.session import Session
+from tokenloupe.ui.widgets import text_input
+from tokenloupe.ui.widgets.basic import editor, escape_markdown, show_error
 
-MOST_EDITS_LISTED = 20
+MAX_EDITS_LISTED = 20
 
 
-def show(workspace: Workspace) -> None:
+def show(workspace: Session) -> None:
     if (file := workspace.subject) is None:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
@@ -32,13 +32,15 @@ def show(workspace: Workspace) -> None:
         _edit_controls(workspace, file)
     with st.container():
         text = _text(workspace)
-    section = findings if workspace.section == "Findings" else editing
+    section = findings if workspace.section == "Findings" else file_editor
     section.show(workspace, file, text)
 
 
-def _text(workspace: Workspace) -> str:
+def _text(workspace: Session) -> str:
     if workspace.mode == "Text file" and workspace.text_file:
-        st.caption(f"Your text is {plain(workspace.text_file.name)}, from the Pipeline page.")
+        st.caption(
+            f"Your text is {escape_markdown(workspace.text_file.name)}, from the Pipeline page."
+        )
     else:
         workspace.mode = "Text" if workspace.mode == "Text file" else workspace.mode
         editor(workspace.text, "text_editor", "Text", "Type a text to have it checked too")
@@ -49,7 +51,7 @@ def _text(workspace: Workspace) -> str:
         return ""
 
 
-def _edit_controls(workspace: Workspace, file: Loaded | Failure) -> None:
+def _edit_controls(workspace: Session, file: Loaded | Failure) -> None:
     edits = file.edits
 
     def reset() -> None:
@@ -59,8 +61,10 @@ def _edit_controls(workspace: Workspace, file: Loaded | Failure) -> None:
     with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
         if edits.made:
             with st.popover(count(len(edits.made), "edit"), type="tertiary"):
-                latest = list(enumerate(edits.made, 1))[-MOST_EDITS_LISTED:]
-                st.markdown("\n".join(f"{at}. {plain(edit.title)}" for at, edit in latest))
+                latest = list(enumerate(edits.made, 1))[-MAX_EDITS_LISTED:]
+                st.markdown(
+                    "\n".join(f"{at}. {escape_markdown(edit.title)}" for at, edit in latest)
+                )
         st.button(
             "Undo",
             icon=":material/undo:",

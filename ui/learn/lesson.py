@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tokenloupe.engine import DecodeTrace, Tokenizer, Trace
-from tokenloupe.ui.edits import Edit
-from tokenloupe.ui.typed import read_ids
+from tokenloupe.ui.state.edits import Edit
+from tokenloupe.ui.widgets.parse_input import read_ids
 
 
 @dataclass(frozen=True)

@@ -8,23 +8,24 @@ from typing import Any
 import streamlit as st
 
 from tokenloupe.engine import DecodeTrace, Tokenizer, TokenizerError, Trace
-from tokenloupe.engine.text.wording import count
-from tokenloupe.ui import loading, routes
+from tokenloupe.engine.wording import count
+from tokenloupe.render import trace_blocks as view
+from tokenloupe.render.blocks import Block, headline, remark
+from tokenloupe.render.overview import overview
+from tokenloupe.render.pipeline.model_work import Pin
+from tokenloupe.ui import navigation
 from tokenloupe.ui.learn.lesson import Exhibit, Lesson
-from tokenloupe.ui.learn.state import Learning, Sheet
-from tokenloupe.ui.opened import Draft, Loaded
-from tokenloupe.ui.samples import SAMPLES
-from tokenloupe.ui.view import exhibits as view
-from tokenloupe.ui.view.blocks import Block, headline, remark
-from tokenloupe.ui.view.overview import overview
-from tokenloupe.ui.view.work import Pin
-from tokenloupe.ui.widgets import editor, exhibits, plain, show_error
-from tokenloupe.ui.workspace import Showing, Workspace
+from tokenloupe.ui.learn.state import LearnState, LessonState
+from tokenloupe.ui.state import loading
+from tokenloupe.ui.state.opened_file import Draft, Loaded
+from tokenloupe.ui.state.samples import SAMPLES
+from tokenloupe.ui.state.session import Session, Showing
+from tokenloupe.ui.widgets.basic import editor, escape_markdown, exhibits, show_error
 
-MOST_LINES = 20
+MAX_LINES = 20
 
 
-def show(workspace: Workspace, state: Learning, lesson: Lesson) -> None:
+def show(workspace: Session, state: LearnState, lesson: Lesson) -> None:
     sheet = state.sheet
     editor(
         sheet.text,
@@ -43,7 +44,9 @@ def show(workspace: Workspace, state: Learning, lesson: Lesson) -> None:
         fate = (
             "is spelled in byte tokens, such as <0xF0>" if has_fallback else "is unknown, or lost"
         )
-        st.info(plain(f"This tokenizer is not byte-level. A character that it lacks {fate}."))
+        st.info(
+            escape_markdown(f"This tokenizer is not byte-level. A character that it lacks {fate}.")
+        )
     for number, exhibit in enumerate(lesson.exhibits):
         if exhibit.stored and lacks_bytes:
             continue  # it would look the same as the one before
@@ -52,7 +55,7 @@ def show(workspace: Workspace, state: Learning, lesson: Lesson) -> None:
     _question(lesson, sheet, exhibit, _tokenizer(sheet, exhibit, loaded))
 
 
-def _tries(state: Learning, lesson: Lesson) -> None:
+def _tries(state: LearnState, lesson: Lesson) -> None:
     sheet = state.sheet
 
     def use(text: str) -> None:
@@ -62,7 +65,7 @@ def _tries(state: Learning, lesson: Lesson) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small", key="tries"):
         st.caption("Try", width="content")
         for text in lesson.tries:
-            st.button(plain(text.strip()), on_click=use, args=(text,))
+            st.button(escape_markdown(text.strip()), on_click=use, args=(text,))
         st.button(
             "The example",
             on_click=use,
@@ -75,7 +78,7 @@ def _tries(state: Learning, lesson: Lesson) -> None:
             st.toggle("Use the loaded tokenizer", **state.bound("uses_loaded"))
 
 
-def _tokenizer(sheet: Sheet, exhibit: Exhibit, loaded: Loaded | None) -> Tokenizer:
+def _tokenizer(sheet: LessonState, exhibit: Exhibit, loaded: Loaded | None) -> Tokenizer:
     def make() -> Tokenizer:
         if loaded:  # its padding and truncation would hide what a text costs
             cuts = [key for key in ("truncation", "padding") if loaded.tokenizer.document.get(key)]
@@ -83,13 +86,13 @@ def _tokenizer(sheet: Sheet, exhibit: Exhibit, loaded: Loaded | None) -> Tokeniz
             return loaded.tokenizer.patched(patch) if patch else loaded.tokenizer
         return loading.bundled(exhibit.sample, exhibit.edit).tokenizer
 
-    return sheet.kept(exhibit.sample, loaded, make)
+    return sheet.memoize(exhibit.sample, loaded, make)
 
 
 def _exhibit(
-    workspace: Workspace,
+    workspace: Session,
     lesson: Lesson,
-    sheet: Sheet,
+    sheet: LessonState,
     exhibit: Exhibit,
     loaded: Loaded | None,
     key: str,
@@ -105,9 +108,12 @@ def _exhibit(
         with st.container(horizontal=True, vertical_alignment="center"):
             name = loaded.name if loaded else SAMPLES[exhibit.sample].title
             about = "as the file spells it" if exhibit.stored else overview(tokenizer)
-            st.markdown(f"**{plain(name)}** :gray[{about}]", width="stretch")
+            st.markdown(f"**{escape_markdown(name)}** :gray[{about}]", width="stretch")
             leaves = st.button(
-                "Open in Pipeline", key=f"open_{key}", type="tertiary", icon=routes.PIPELINE_ICON
+                "Open in Pipeline",
+                key=f"open_{key}",
+                type="tertiary",
+                icon=navigation.PIPELINE_ICON,
             )
         if exhibit.takes_ids:
             editor(sheet.second, f"{key}_ids", "IDs", "Type IDs", is_line=True)
@@ -122,22 +128,22 @@ def _exhibit(
         workspace.show(
             Showing(message, exhibit.pointer, Draft(text), "learn", second, exhibit.takes_ids, file)
         )
-        st.switch_page(routes.PIPELINE)
+        st.switch_page(navigation.PIPELINE)
 
 
 def _blocks(
-    sheet: Sheet, exhibit: Exhibit, tokenizer: Tokenizer, text: str, pair: str | None
+    sheet: LessonState, exhibit: Exhibit, tokenizer: Tokenizer, text: str, pair: str | None
 ) -> list[Block]:
     if exhibit.stages:
         result = exhibit.run(tokenizer, text, pair)
         return [view.stages("live", result, exhibit.stages, pin=sheet.pin, stored=exhibit.stored)]
     lines = [line for line in text.split("\n") if line] or [""]
-    traces = (tokenizer.trace(line, add_special_tokens=False) for line in lines[:MOST_LINES])
-    rest = len(lines) - MOST_LINES
+    traces = (tokenizer.trace(line, add_special_tokens=False) for line in lines[:MAX_LINES])
+    rest = len(lines) - MAX_LINES
     return [view.lines(traces), *([remark(f"And {count(rest, 'more line')}.")] * (rest > 0))]
 
 
-def _question(lesson: Lesson, sheet: Sheet, exhibit: Exhibit, tokenizer: Tokenizer) -> None:
+def _question(lesson: Lesson, sheet: LessonState, exhibit: Exhibit, tokenizer: Tokenizer) -> None:
     question = lesson.question
     with st.container(border=True, gap="xsmall", key="question"):
         st.markdown(f"**Predict.** {question.prompt}")

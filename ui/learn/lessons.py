@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from tokenloupe.ui.edits import Edit
 from tokenloupe.ui.learn import answers
 from tokenloupe.ui.learn.lesson import Exhibit, Lesson, Question
+from tokenloupe.ui.state.edits import Edit
 
 BERT, GPT2, T5, CTC = "bert-wordpiece", "gpt2-bytelevel", "t5-unigram", "speech-ctc"
 

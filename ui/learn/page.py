@@ -5,17 +5,17 @@ from __future__ import annotations
 import streamlit as st
 
 from tokenloupe.ui.learn import lesson_page
+from tokenloupe.ui.learn import trainer_page as training
 from tokenloupe.ui.learn.lessons import LESSONS
-from tokenloupe.ui.learn.state import TRAINING, Learning
-from tokenloupe.ui.train import page as training
-from tokenloupe.ui.workspace import Workspace
+from tokenloupe.ui.learn.state import TRAINING, LearnState
+from tokenloupe.ui.state.session import Session
 
 LABELS = {name: f"{number} {each.label}" for number, (name, each) in enumerate(LESSONS.items(), 1)}
 LABELS[TRAINING] = training.TITLE
 
 
-def show(workspace: Workspace) -> None:
-    state = workspace.part_of(Learning)
+def show(workspace: Session) -> None:
+    state = workspace.part_of(LearnState)
     st.pills(
         "Lesson",
         LABELS,

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Mapping
 from typing import Any, NamedTuple
 
-from tokenloupe.engine.analysis.training import MOST_MERGES
-from tokenloupe.engine.config.document import Json
-from tokenloupe.ui.compare.bench import current_bench
+from tokenloupe.engine.schema.document import Json
+from tokenloupe.engine.training.bpe import MAX_MERGES
+from tokenloupe.render.pipeline.model_work import Pin
+from tokenloupe.ui.compare.state import current_bench
 from tokenloupe.ui.learn.lessons import LESSONS
-from tokenloupe.ui.learn.state import TRAINING, Learning
-from tokenloupe.ui.opened import Draft
-from tokenloupe.ui.train.state import Teaching
-from tokenloupe.ui.view.work import Pin
-from tokenloupe.ui.vocabulary.state import Exploring
-from tokenloupe.ui.workspace import Workspace
+from tokenloupe.ui.learn.state import TRAINING, LearnState
+from tokenloupe.ui.learn.trainer_state import TrainerState
+from tokenloupe.ui.state.opened_file import Draft
+from tokenloupe.ui.state.session import Session
+from tokenloupe.ui.vocabulary.state import VocabularyState
 
 _PLACES = range(2**31)
 
@@ -23,19 +23,19 @@ class Field(NamedTuple):
     """Ties a stored name to an attribute of the visitor's state."""
 
     name: str
-    holder: Callable[[Workspace], Any]
+    holder: Callable[[Session], Any]
     attribute: str
     kind: type
     # What may be stored. A mapping also gives the app's word for each.
     values: Container[Any] | None = None
 
-    def read(self, workspace: Workspace) -> Json:
+    def read(self, workspace: Session) -> Json:
         value = getattr(self.holder(workspace), self.attribute)
         if isinstance(self.values, Mapping):
             return next((stored for stored, ours in self.values.items() if ours == value), None)
         return value.text if isinstance(value, Draft) else value
 
-    def restore(self, workspace: Workspace, value: Json) -> bool:
+    def restore(self, workspace: Session, value: Json) -> bool:
         """False if the value is not one that this field can have."""
         holder = self.holder(workspace)
         if self.kind is Pin:
@@ -60,28 +60,28 @@ def _is_pin(value: Json) -> bool:
     return all(type(each) is int and each in _PLACES for each in numbers)
 
 
-def _own(workspace: Workspace) -> Workspace:
+def _own(workspace: Session) -> Session:
     return workspace
 
 
-def _bench(_: Workspace) -> Workspace:
+def _bench(_: Session) -> Session:
     return current_bench()
 
 
-def _exploring(workspace: Workspace) -> Exploring:
-    return workspace.part_of(Exploring)
+def _exploring(workspace: Session) -> VocabularyState:
+    return workspace.part_of(VocabularyState)
 
 
-def _learning(workspace: Workspace) -> Learning:
-    return workspace.part_of(Learning)
+def _learning(workspace: Session) -> LearnState:
+    return workspace.part_of(LearnState)
 
 
-def _sheet(workspace: Workspace) -> object:
+def _sheet(workspace: Session) -> object:
     return _learning(workspace).sheet
 
 
-def _teaching(workspace: Workspace) -> Teaching:
-    return workspace.part_of(Teaching)
+def _teaching(workspace: Session) -> TrainerState:
+    return workspace.part_of(TrainerState)
 
 
 _TEXTS = [
@@ -128,7 +128,7 @@ FIELDS = {
         Field("pin", _sheet, "pin", Pin),
         Field("corpus", _teaching, "corpus", str),
         Field("alphabet", _teaching, "alphabet", str, ("characters", "bytes")),
-        Field("merges", _teaching, "merges", int, range(1, MOST_MERGES + 1)),
+        Field("merges", _teaching, "merges", int, range(1, MAX_MERGES + 1)),
         Field("merges_made", _teaching, "step", int, _PLACES),
     ],
 }

@@ -9,17 +9,18 @@ from typing import Any, get_args
 import streamlit as st
 
 from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.analysis.catalogue import Catalogue
-from tokenloupe.engine.analysis.portrait import portrait
 from tokenloupe.engine.text.columns import pick
 from tokenloupe.engine.text.visible import quoted
-from tokenloupe.ui import long_work, routes
-from tokenloupe.ui.opened import Draft
-from tokenloupe.ui.view import vocabulary as view
-from tokenloupe.ui.view.blocks import remark
-from tokenloupe.ui.vocabulary.state import Exploring, Section
-from tokenloupe.ui.widgets import editor, exhibits, show_error
-from tokenloupe.ui.workspace import Showing, Workspace
+from tokenloupe.engine.vocabulary.details import token_details
+from tokenloupe.engine.vocabulary.index import VocabularyIndex
+from tokenloupe.render import vocabulary as view
+from tokenloupe.render.blocks import remark
+from tokenloupe.ui import navigation
+from tokenloupe.ui.state.opened_file import Draft
+from tokenloupe.ui.state.session import Session, Showing
+from tokenloupe.ui.vocabulary.state import Section, VocabularyState
+from tokenloupe.ui.widgets import job_progress
+from tokenloupe.ui.widgets.basic import editor, exhibits, show_error
 
 SEARCHES = {
     "text": ("Text", "Search, as for: ing"),
@@ -28,17 +29,17 @@ SEARCHES = {
 }
 
 
-def show(workspace: Workspace) -> None:
+def show(workspace: Session) -> None:
     if workspace.loaded is None:
         return
-    tokenizer, state = workspace.loaded.tokenizer, workspace.part_of(Exploring)
+    tokenizer, state = workspace.loaded.tokenizer, workspace.part_of(VocabularyState)
     revision, text = state.searched
     if revision == state.query.revision and text != state.query.text:
         state.entry = None  # a new search opens its own best match
     state.searched = state.query.revision, state.query.text
     _controls(state)
     with st.container(), st.spinner("Listing the entries…"):
-        catalogue = Catalogue.of(tokenizer)
+        catalogue = VocabularyIndex.of(tokenizer)
     if state.section == "overview":
         _overview(state, view.Drawer(tokenizer, catalogue, state.stored, None))
         return
@@ -46,14 +47,16 @@ def show(workspace: Workspace) -> None:
     find = partial(catalogue.search, state.query.text, state.search_by, stored=state.stored)
     with st.container():
         try:
-            found = state.kept("found", search, find)
+            found = state.memoize("found", search, find)
         except TokenizerError as error:
             show_error("", error)
             return
     listing = state.section, *search[1:]
     first = state.first_row[1] if state.first_row[0] == listing else 0
     follow = partial(_follow, state, catalogue, listing)
-    chosen = state.kept("chosen", (search, state.entry), partial(_chosen, state, catalogue, found))
+    chosen = state.memoize(
+        "chosen", (search, state.entry), partial(_chosen, state, catalogue, found)
+    )
     drawer = view.Drawer(tokenizer, catalogue, state.stored, chosen)
     if state.section == "tokens":
         left, right = st.columns(2, gap="large")
@@ -63,14 +66,14 @@ def show(workspace: Workspace) -> None:
             with right:
                 _portrait(workspace, state, tokenizer, drawer, chosen, follow)
     elif merges := catalogue.merges:
-        rows = state.kept("merges", search, lambda: merges.making(pick(catalogue.ids, found)))
+        rows = state.memoize("merges", search, lambda: merges.making(pick(catalogue.ids, found)))
         exhibits("merges", [drawer.merges(rows, first)], follow)
     else:
         model = tokenizer.pipeline.model.label.type
         exhibits("merges", [remark(f"Only a BPE has merges, and this is a {model} model.")])
 
 
-def _controls(state: Exploring) -> None:
+def _controls(state: VocabularyState) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         choose = partial(st.segmented_control, required=True, label_visibility="collapsed")
         choose("Section", get_args(Section), format_func=str.title, **state.bound("section"))
@@ -91,7 +94,7 @@ def _controls(state: Exploring) -> None:
         )
 
 
-def _chosen(state: Exploring, catalogue: Catalogue, found: Sequence[int]) -> int | None:
+def _chosen(state: VocabularyState, catalogue: VocabularyIndex, found: Sequence[int]) -> int | None:
     """The entry that was clicked, or else the best match. With no search, a telling one."""
     if state.entry in catalogue.stored:
         return catalogue.stored.index(state.entry)
@@ -106,7 +109,7 @@ def _chosen(state: Exploring, catalogue: Catalogue, found: Sequence[int]) -> int
 
 
 def _follow(
-    state: Exploring, catalogue: Catalogue, listing: object, request: dict[str, Any]
+    state: VocabularyState, catalogue: VocabularyIndex, listing: object, request: dict[str, Any]
 ) -> None:
     if isinstance(first := request.get("first"), int):
         state.first_row = listing, first
@@ -115,28 +118,32 @@ def _follow(
 
 
 def _portrait(
-    workspace: Workspace,
-    state: Exploring,
+    workspace: Session,
+    state: VocabularyState,
     tokenizer: Tokenizer,
     drawer: view.Drawer,
     place: int,
     follow: Any,
 ) -> None:
     entry = drawer.catalogue.stored[place]
-    about = state.kept("portrait", (tokenizer, entry), partial(portrait, tokenizer, entry))
+    about = state.memoize("portrait", (tokenizer, entry), partial(token_details, tokenizer, entry))
     exhibits(
-        "portrait", state.kept("drawn", drawer, lambda: list(drawer.portrait(place, about))), follow
+        "portrait",
+        state.memoize("drawn", drawer, lambda: list(drawer.portrait(place, about))),
+        follow,
     )
-    if about.own_text and st.button("See its text on the Pipeline page", icon=routes.PIPELINE_ICON):
+    if about.own_text and st.button(
+        "See its text on the Pipeline page", icon=navigation.PIPELINE_ICON
+    ):
         message = f"The text of the entry {quoted(entry)}, ID {about.id}."
         workspace.show(Showing(message, "/model", Draft(about.own_text.text), back="vocabulary"))
-        st.switch_page(routes.PIPELINE)
+        st.switch_page(navigation.PIPELINE)
 
 
-def _overview(state: Exploring, drawer: view.Drawer) -> None:
+def _overview(state: VocabularyState, drawer: view.Drawer) -> None:
     catalogue = drawer.catalogue
     with st.container():
-        census = long_work.result("census", catalogue, catalogue.census, "Counting the entries")
+        census = job_progress.result("census", catalogue, catalogue.census, "Counting the entries")
     if census:
         left, right = st.columns(2, gap="large")
         left.markdown("**Entries by length**")

@@ -5,15 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tokenloupe.engine.analysis.catalogue import SearchBy
-from tokenloupe.ui.opened import Draft
-from tokenloupe.ui.remembering import Remembering
+from tokenloupe.engine.vocabulary.index import SearchBy
+from tokenloupe.ui.state.opened_file import Draft
+from tokenloupe.ui.state.persistent import PersistentState
 
 Section = Literal["tokens", "merges", "overview"]
 
 
 @dataclass
-class Exploring(Remembering):
+class VocabularyState(PersistentState):
     prefix: str = "vocabulary_"
 
     section: Section = "tokens"

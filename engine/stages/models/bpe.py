@@ -19,12 +19,12 @@ from itertools import accumulate, pairwise
 from typing import Literal, cast
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.stages.models import shortcuts
+from tokenloupe.engine.stages.models import bpe_fast_paths
 from tokenloupe.engine.stages.models.model import Model
 from tokenloupe.engine.stages.models.vocabulary import MergeTable
 from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.trace.model_work import BpeWork, Merge
 from tokenloupe.engine.trace.tokens import Kind, StrayBytes, Token, Tokenization
-from tokenloupe.engine.trace.work import BpeWork, Merge
 
 MERGED_AWAY = -1
 LONGEST_SCANNED = 64  # symbols; past this, the queue is quicker
@@ -96,7 +96,7 @@ class BPE(Model):
     def merged(self, ids: list[int]) -> list[int]:
         """What these symbols merge into."""
         if self._is_plain and len(ids) <= LONGEST_SCANNED:
-            return shortcuts.merge_by_scanning(ids, self.merges)
+            return bpe_fast_paths.merge_by_scanning(ids, self.merges)
         deque(self._merge(ids, seed=""), maxlen=0)
         return [token_id for token_id in ids if token_id != MERGED_AWAY]
 
@@ -116,7 +116,7 @@ class BPE(Model):
         )
         if not all(self.byte_fallback and self.vocab.byte_ids(each) for each in missing):
             return super().words(text)  # a dropped character shifts all the offsets after it
-        return shortcuts.words(text, self.vocab)
+        return bpe_fast_paths.words(text, self.vocab)
 
     def _spelled(self, ids: Sequence[int]) -> Tokenization:
         tokens, start = [], 0

@@ -11,8 +11,8 @@ from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.stages.models.vocabulary import Vocabulary
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.trace.model_work import Work
 from tokenloupe.engine.trace.tokens import Token, Tokenization
-from tokenloupe.engine.trace.work import Work
 
 
 @dataclass(frozen=True)

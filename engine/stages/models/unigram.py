@@ -20,8 +20,8 @@ from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.columns import plus
 from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.trace.model_work import Edge, Path, UnigramWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
-from tokenloupe.engine.trace.work import Edge, Path, UnigramWork
 
 UNKNOWN_PENALTY = 10.0
 RUNNERS_UP = 4

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from tokenloupe.engine.stages.models.model import Model
+from tokenloupe.engine.trace.model_work import WordLevelWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
-from tokenloupe.engine.trace.work import WordLevelWork
 
 
 @dataclass(frozen=True)

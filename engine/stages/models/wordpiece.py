@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tokenloupe.engine.stages.models.model import Model
+from tokenloupe.engine.trace.model_work import Attempt, WordPieceWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
-from tokenloupe.engine.trace.work import Attempt, WordPieceWork
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tokenloupe.engine.text.charset import CharSet
-from tokenloupe.engine.text.patterns import rewrites
+from tokenloupe.engine.text.patterns import library_rewrites
 from tokenloupe.engine.text.patterns.classes import ANYTHING, LINE_BREAK, NOT_NEWLINE, class_source
 from tokenloupe.engine.text.patterns.fancy_classes import FancyClasses
 from tokenloupe.engine.text.patterns.nodes import Counts, Node, anchor
@@ -51,7 +51,7 @@ class FancyRegex(FancyClasses):
             )
         if is_behind and self._choices > choices:
             self.check_size(5 * node.size)  # the library has less room for these
-        if rewrites.joins_twin_repeats(node):
+        if library_rewrites.joins_twin_repeats(node):
             raise self.unsupported(f"twin repeats round an optional part, as in a+b?a+, {_MISREAD}")
         self._choices += bool(self.sees(r"\|"))
         return node
@@ -129,9 +129,9 @@ class FancyRegex(FancyClasses):
         return self.combined(f"(?>{node.source})", node.can_be_empty, [node])
 
     def _check_repeat(self, body: Node, counts: Counts) -> None:
-        if rewrites.rolls_twin_repeats(body, counts):
+        if library_rewrites.rolls_twin_repeats(body, counts):
             raise self.unsupported(f"twin repeats in a repeat, as in (a+(ba+)?)+, {_MISREAD}")
-        if rewrites.repeats_lazy_repeat(body):
+        if library_rewrites.repeats_lazy_repeat(body):
             raise self.unsupported(f"a repeat of a lazy repeat, as in (a+?)*, {_MISREAD}")
         if body.uncaptured is not body and body.uncaptured.counts:
             self.captures_are_exact = False

@@ -1,1 +1,0 @@
-"""Questions about tokenizers as wholes: what is wrong with one, and why two differ."""

@@ -1,0 +1,131 @@
+"""Two tokenizers on many texts."""
+
+from __future__ import annotations
+
+import csv
+import io
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from heapq import nlargest
+from typing import TypeVar
+
+from tokenloupe.engine.comparison.figures import CorpusComparison, CorpusGroup, CorpusRow, Figures
+from tokenloupe.engine.comparison.pairing import check_tokenizers
+from tokenloupe.engine.comparison.runs import GRAVITY, Question, Run, verdict_on
+from tokenloupe.engine.jobs import Job, Progress
+from tokenloupe.engine.text.scripts import main_script
+from tokenloupe.engine.text.visible import not_a_formula
+from tokenloupe.engine.tokenizer import Tokenizer
+from tokenloupe.engine.trace.steps import TokenStep
+from tokenloupe.engine.wording import count
+
+T = TypeVar("T")
+
+MAX_DIFFERENT = 50
+LENGTHS = (20, 50, 100, 200, 500, 2000)  # the longest row of each group but the last
+
+
+def compare_corpus(a: Tokenizer, b: Tokenizer, texts: Sequence[str]) -> Job[CorpusComparison]:
+    check_tokenizers(a, b)
+    rows = []
+    for done, text in enumerate(texts):
+        yield Progress("Comparing rows", done, len(texts))
+        first, second = Run(a, Question(text)), Run(b, Question(text))
+        verdict, figures = verdict_on(first, second), (_figures(first), _figures(second))
+        rows.append(CorpusRow(done + 1, text, main_script(text), verdict, *figures))
+    differing = [row for row in rows if row.verdict != "identical"]
+    verdicts = Counter(row.verdict for row in rows)
+    scripts = _grouped(rows, lambda row: row.script)
+    lengths = _grouped(rows, lambda row: bisect_left(LENGTHS, len(row.text)))
+    by_script = (_group(name, members) for name, members in scripts.items())
+    whole = _group("", rows)
+    return CorpusComparison(
+        summary=_summary(rows, len(differing)),
+        differing=len(differing),
+        verdicts=tuple(sorted(verdicts.items(), key=lambda each: -GRAVITY[each[0]])),
+        a=whole.a,
+        b=whole.b,
+        by_script=tuple(sorted(by_script, key=lambda group: -group.rows)),
+        by_length=tuple(_group(_length_name(at), lengths[at]) for at in sorted(lengths)),
+        most_different=tuple(nlargest(MAX_DIFFERENT, differing, key=_distance)),
+        rows=tuple(rows),
+    )
+
+
+def _figures(run: Run) -> Figures:
+    trace, ids = run.trace, run.model_ids
+    encoding, decoding, model = trace.encoding, trace.decoding, trace.model_step
+    if encoding is None or decoding is None or model is None:
+        return Figures(failed=1)
+    decoded = trace.decoded
+    if [decoding.ids[at] for at in decoding.used] != ids:
+        decoded = run.tokenizer.trace_decode(ids, skip_special_tokens=False).decoded
+    truncations = (s for s in trace.steps if isinstance(s, TokenStep) and s.stage == "truncation")
+    return Figures(
+        rows=1,
+        characters=len(trace.text),
+        words=len(trace.text.split()),
+        tokens=len(ids),
+        unknown=model.after[0].kinds.count("unknown"),
+        dropped=0 if decoded == trace.text else trace.fates.count("dropped"),
+        round_trips=int(decoded == trace.text),
+        special=encoding.kinds.count("special"),
+        padding=encoding.kinds.count("padding"),
+        truncated=sum(step.tokens_removed for step in truncations),
+    )
+
+
+def _grouped(rows: Sequence[CorpusRow], key: Callable[[CorpusRow], T]) -> dict[T, list[CorpusRow]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return groups
+
+
+def _group(name: str, rows: Sequence[CorpusRow]) -> CorpusGroup:
+    return CorpusGroup(
+        name, len(rows), Figures.total(r.a for r in rows), Figures.total(r.b for r in rows)
+    )
+
+
+def _length_name(at: int) -> str:
+    if at == len(LENGTHS):
+        return f"over {LENGTHS[-1]:,}"
+    return f"{LENGTHS[at - 1] + 1:,} to {LENGTHS[at]:,}" if at else f"up to {LENGTHS[0]}"
+
+
+def _distance(row: CorpusRow) -> tuple[bool, float, int]:
+    """By the ratio of the two counts, damped so that 1 against 3 does not beat 40 against 90."""
+    gap = abs(row.a.tokens - row.b.tokens) / (min(row.a.tokens, row.b.tokens) + 10)
+    return row.verdict == "one_fails", gap, GRAVITY[row.verdict]
+
+
+def _summary(rows: Sequence[CorpusRow], differing: int) -> str:
+    if not differing:
+        return f"No difference on {count(len(rows), 'row')}."
+    both = _group("", [row for row in rows if not row.a.failed and not row.b.failed])
+    ours, theirs = both.a.tokens, both.b.tokens
+    cost = f"A makes {count(ours, 'token')} of the text and B {theirs:,}"
+    cost = f"Each makes {count(ours, 'token')} of the text" if ours == theirs else cost
+    if ours and ours != theirs:
+        cost += f", {abs(theirs - ours) / ours:.1%} {'more' if theirs > ours else 'fewer'}"
+    failing = len(rows) - both.rows
+    apart = f", leaving out {count(failing, 'row')} on which a side fails" * bool(failing)
+    return f"They differ on {differing:,} of {count(len(rows), 'row')}. {cost}{apart}."
+
+
+def corpus_csv(result: CorpusComparison) -> bytes:
+    """One line for each row of the corpus."""
+    names = Figures._fields[3:]
+    output = io.StringIO()
+    writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
+    sided = [f"{name}_{side}" for name in names for side in "ab"]
+    writer.writerow(["row", "text", "script", "characters", "words", "verdict", *sided])
+    for row in result.rows:
+        sizes = len(row.text), len(row.text.split())
+        numbers = [getattr(side, name) for name in names for side in (row.a, row.b)]
+        text = not_a_formula(row.text)
+        writer.writerow([row.number, text, row.script, *sizes, row.verdict, *numbers])
+    # The byte order mark is how Excel knows that it is UTF-8.
+    return output.getvalue().encode("utf-8-sig")

@@ -1,0 +1,69 @@
+"""Turns two places in two documents into a `Difference`."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from jsonpointer import resolve_pointer
+
+from tokenloupe.engine.comparison.records import Change, Difference
+from tokenloupe.engine.schema.document import Json, abbreviated, child, found, write
+from tokenloupe.engine.schema.pipeline import Pipeline
+from tokenloupe.engine.trace.steps import Stage
+
+_ABSENT = object()
+
+# Names something that can be carried from B into A: its slot or table, and then its place in that.
+Key = tuple[object, ...]
+
+
+class Stated(NamedTuple):
+    pointer: str
+    value: Json
+
+
+class Side(NamedTuple):
+    document: Json
+    pipeline: Pipeline
+
+    def at(self, pointer: str) -> Stated | None:
+        value = resolve_pointer(self.document, pointer, _ABSENT)
+        return None if value is _ABSENT else Stated(pointer, value)
+
+
+def difference(
+    stage: Stage | None,
+    a: Stated | None,
+    b: Stated | None,
+    summary: str,
+    change: Change | None = None,
+) -> Difference:
+    change = change or ("changed" if a and b else "only_a" if a else "only_b")
+    shown_a, shown_b = (write(abbreviated(each.value)) if each else None for each in (a, b))
+    pointer_a, pointer_b = (each.pointer if each else None for each in (a, b))
+    return Difference(stage, change, pointer_a, pointer_b, shown_a, shown_b, summary)
+
+
+def changed_value(
+    stage: Stage | None, subject: str, a: Stated | None, b: Stated | None
+) -> Difference:
+    if a and b:
+        a, b = _narrowed(a, b)
+    in_a, in_b = (found(each.value) if each else "not set" for each in (a, b))
+    if in_a == in_b or "…" in in_a + in_b:  # the part that differs may have been cut off
+        return difference(stage, a, b, f"{subject} differs.")
+    return difference(stage, a, b, f"{subject} is {in_a} in A and {in_b} in B.")
+
+
+def _narrowed(a: Stated, b: Stated) -> tuple[Stated, Stated]:
+    """Goes down into two values for as long as they differ in a single member."""
+    if isinstance(a.value, dict) and isinstance(b.value, dict) and a.value.keys() == b.value.keys():
+        keys = list(a.value)
+    elif isinstance(a.value, list) and isinstance(b.value, list) and len(a.value) == len(b.value):
+        keys = list(range(len(a.value)))
+    else:
+        return a, b
+    keys = [key for key in keys if a.value[key] != b.value[key]]
+    if len(keys) != 1:
+        return a, b
+    return _narrowed(*(Stated(child(s.pointer, keys[0]), s.value[keys[0]]) for s in (a, b)))

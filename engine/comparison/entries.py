@@ -1,0 +1,72 @@
+"""How two models' vocabularies differ."""
+
+from __future__ import annotations
+
+from tokenloupe.engine.comparison.describing import Side, Stated, difference
+from tokenloupe.engine.comparison.records import Difference
+from tokenloupe.engine.schema.document import child
+from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
+from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.wording import count
+
+
+class Entries:
+    """The entries that differ, each as it is spelled."""
+
+    def __init__(self, a: Side, b: Side) -> None:
+        self._sides = a, b
+        self.a, self.b = a.pipeline.tables.vocabulary, b.pipeline.tables.vocabulary
+        ours, theirs = self.a.ids, self.b.ids
+        unequal = [t for t, number in ours.items() if theirs.get(t) != number]
+        self.only_a = [token for token in unequal if token not in theirs]
+        self.other_id = [token for token in unequal if token in theirs]
+        self.only_b = [token for token in theirs if token not in ours]
+        self.other_score: list[str] = []
+        if isinstance(self.a, ScoredVocabulary) and isinstance(self.b, ScoredVocabulary):
+            scores_a, scores_b = self.a.scores, self.b.scores
+            self.other_score = [
+                t for t, n in ours.items() if t in theirs and scores_a[n] != scores_b[theirs[t]]
+            ]
+        self.differing = dict.fromkeys([*unequal, *self.only_b, *self.other_score])
+        self.shared = len(ours) - len(self.only_a)
+
+    @property
+    def are_related(self) -> bool:
+        """Half of the smaller vocabulary has kept its IDs, or nine tenths are there at all."""
+        smaller = min(len(self.a.ids), len(self.b.ids))
+        return self.shared - len(self.other_id) >= 0.5 * smaller or self.shared >= 0.9 * smaller
+
+    def whole(self) -> Difference | None:
+        if not self.differing and self.a.entry_count == self.b.entry_count:
+            return None
+        lists = {
+            "only in A": self.only_a,
+            "only in B": self.only_b,
+            "with another ID": self.other_id,
+            "with another score": self.other_score,
+        }
+        parts = [f"{count(len(v), 'entry', 'entries')} {how}" for how, v in lists.items() if v]
+        summary = f"Vocabulary: {', '.join(parts) or 'an entry is repeated on one side'}."
+        if not self.are_related:  # counts by spelling would contradict those by meaning
+            summary = "The vocabularies are unrelated."
+        a, b = (side.at("/model/vocab") for side in self._sides)
+        return difference("model", a, b, summary)
+
+    def one(self, token: str) -> Difference:
+        id_a, id_b = self.a.ids.get(token), self.b.ids.get(token)
+        a, b = _entry(self._sides[0], token, id_a), _entry(self._sides[1], token, id_b)
+        entry = f"entry {quoted(token)}"
+        if not (a and b):
+            summary = f"Only {'A' if a else 'B'} has the vocabulary {entry}."
+        elif id_a != id_b:
+            summary = f"The {entry} has the ID {id_a} in A and {id_b} in B."
+        else:
+            summary = f"The {entry} has the score {a.value[1]} in A and {b.value[1]} in B."
+        return difference("model", a, b, summary)
+
+
+def _entry(side: Side, token: str, number: int | None) -> Stated | None:
+    is_listed = isinstance(side.document["model"]["vocab"], list)
+    return (
+        None if number is None else side.at(child("/model/vocab", number if is_listed else token))
+    )

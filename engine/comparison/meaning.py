@@ -1,0 +1,94 @@
+"""What a component's fields mean, whichever way the file spells them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from typing import Any
+
+from tokenloupe.engine.schema.component_reader import Placed
+from tokenloupe.engine.schema.pipeline import Pipeline
+from tokenloupe.engine.stages import decoders, layout2, post_processors, pre_tokenizers
+from tokenloupe.engine.stages.models import BPE
+from tokenloupe.engine.stages.normalizers import BertNormalizer
+from tokenloupe.engine.stages.post_processors import (
+    SpecialSlot,
+    SpecialToken,
+    Template,
+    TemplateProcessing,
+    TextSlot,
+)
+from tokenloupe.engine.text.charsmap import CharsMap
+from tokenloupe.engine.text.dialect import LAYOUT_2
+from tokenloupe.engine.text.patterns import Pattern
+
+_NO_SETTINGS = ("unicode", "vocab", "merges")
+# The format asks for these, and nothing reads them.
+_UNREAD: dict[type, Sequence[str]] = {
+    pre_tokenizers.ByteLevel: ["trim_offsets"],
+    post_processors.ByteLevel: ["use_regex"],
+    decoders.ByteLevel: ["add_prefix_space", "trim_offsets", "use_regex"],
+    decoders.Metaspace: ["split"],
+    layout2.Truncation: ["stride"],
+}
+
+
+def meaning(component: Any) -> dict[str, object]:
+    unread = (*_NO_SETTINGS, *_UNREAD.get(type(component), ()))
+    names = [each.name for each in fields(component) if each.name not in unread]
+    result = {name: _comparable(getattr(component, name)) for name in names}
+    if isinstance(component, BPE):  # null, false, 0 and "" all switch an option off
+        return {name: v if name == "unk_token" else v or None for name, v in result.items()}
+    if "pad_to_multiple_of" in result:
+        result["pad_to_multiple_of"] = result["pad_to_multiple_of"] or 1
+    return result
+
+
+def differing_fields(a: Any, b: Any) -> list[str]:
+    ours, theirs = meaning(a), meaning(b)
+    names = [name for name in ours if ours[name] != theirs[name]]
+    if isinstance(a, BertNormalizer) and "strip_accents" in names and "lowercase" not in names:
+        # Null follows `lowercase`.
+        stated = {a.strip_accents, b.strip_accents}
+        return [n for n in names if n != "strip_accents" or stated != {None, a.lowercase}]
+    return names
+
+
+def _comparable(value: object) -> object:
+    if isinstance(value, Pattern):  # one source can mean two things in two syntaxes
+        return value.source, value.translation
+    return vars(value) if isinstance(value, CharsMap) else value
+
+
+def members(pipeline: Pipeline, slot: str) -> list[Placed[Any]]:
+    """The components of a slot that do something."""
+    if slot == "model":
+        return [pipeline.model]
+    placed: Sequence[Placed[Any]] = getattr(pipeline, slot)
+    if pipeline.dialect is not LAYOUT_2 or slot != "post_processors":
+        return list(placed)
+    templates = [each for each in placed if isinstance(each.component, TemplateProcessing)]
+    # How a template groups its IDs matters only to a template that comes after it.
+    return [
+        Placed(each.label, _by_ids(each.component, spread=each is templates[-1]))
+        for each in templates
+    ]
+
+
+def _by_ids(template: TemplateProcessing, *, spread: bool) -> TemplateProcessing:
+    """In layout 2.0 a template holds only IDs, so those are made the names of its tokens."""
+    specials: dict[str, SpecialToken] = {}
+
+    def renamed(slots: Template) -> Iterator[TextSlot | SpecialSlot]:
+        for slot in slots:
+            if isinstance(slot, TextSlot):
+                yield slot
+                continue
+            special = template.special_tokens[slot.name]
+            singles = [slice(at, at + 1) for at in range(len(special.ids))]
+            for part in singles if spread else [slice(None)]:
+                name = str(list(special.ids[part]))
+                specials[name] = SpecialToken(name, special.ids[part], special.tokens[part])
+                yield SpecialSlot(name, slot.type_id)
+
+    return TemplateProcessing((*renamed(template.single),), (*renamed(template.pair),), specials)

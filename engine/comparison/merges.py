@@ -1,0 +1,125 @@
+"""How two models' merges differ."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import cast
+
+from tokenloupe.engine.comparison.describing import Side, Stated, difference
+from tokenloupe.engine.comparison.records import Difference, MergeDifference, MergeRow
+from tokenloupe.engine.jobs import Job, Progress
+from tokenloupe.engine.schema.merges import is_comment
+from tokenloupe.engine.stages.models import BPE
+from tokenloupe.engine.text.visible import quoted
+
+Pair = tuple[str, str]
+
+TASK = "Matching the merges"
+
+
+@dataclass(frozen=True, eq=False)
+class Merges:
+    lists: Sequence[Sequence[str | list[str]]]  # as each file has them
+    rows: MergeDifference
+    # The ranks in A and in B of the merges that have kept their order.
+    steady_a: Sequence[int] = ()
+    steady_b: Sequence[int] = ()
+
+    @cached_property
+    def differing(self) -> dict[Pair, MergeRow]:
+        return {row[:2]: row for row in (*self.rows.only_a, *self.rows.only_b, *self.rows.moved)}
+
+    def follows(self, rank_b: int) -> int:
+        """The rank in A after which a merge of B belongs."""
+        at = bisect_left(self.steady_b, rank_b)
+        return self.steady_a[at - 1] if at else -1
+
+    def whole(self) -> Difference | None:
+        rows = self.rows
+        lists = {"only in A": rows.only_a, "only in B": rows.only_b, "reordered": rows.moved}
+        parts = [f"{len(each):,} {how}" for how, each in lists.items() if each]
+        a, b = (Stated("/model/merges", each) for each in self.lists)
+        return difference("model", a, b, f"Merges: {', '.join(parts)}.") if parts else None
+
+    def one(self, pair: Pair) -> Difference:
+        row = self.differing[pair]
+        a, b = (
+            None if rank is None else Stated(f"/model/merges/{at}", listed[at])
+            for listed, rank in zip(self.lists, (row.rank_a, row.rank_b), strict=True)
+            for at in [_index_of(listed, rank or 0)]
+        )
+        merge = f"merge {quoted(row.left)} + {quoted(row.right)}"
+        if a and b:
+            summary = f"The {merge} has the rank {row.rank_a:,} in A and {row.rank_b:,} in B."
+            return difference("model", a, b, summary, "moved")
+        return difference("model", a, b, f"Only {'A' if a else 'B'} has the {merge}.")
+
+
+def match_merges(a: Side, b: Side, in_a: Mapping[str, str] | None = None) -> Job[Merges]:
+    """`in_a` gives A's spelling for B's tokens, where the two spell differently."""
+    lists = [side.document["model"]["merges"] for side in (a, b)]
+    if in_a is None and lists[0] == lists[1]:
+        shared = len(cast(BPE, a.pipeline.model.component).merges.ranks)
+        return Merges(lists, MergeDifference(shared))
+    yield Progress(TASK, 0, 6)
+    pairs_a = _pairs(lists[0])
+    ours = _last_ranks(pairs_a)
+    yield Progress(TASK, 1, 6)
+    keys_b = pairs_b = _pairs(lists[1])
+    yield Progress(TASK, 2, 6)
+    if in_a is not None:  # no token of A can start with a lone surrogate
+        keys_b = [(in_a.get(x, "\ud800" + x), in_a.get(y, "\ud800" + y)) for x, y in pairs_b]
+    yield Progress(TASK, 3, 6)
+    theirs = _last_ranks(keys_b)
+    yield Progress(TASK, 4, 6)
+    common = sorted(rank for pair, rank in ours.items() if pair in theirs)
+    in_b = [theirs[pairs_a[rank]] for rank in common]
+    steady = _longest_rising(in_b)
+    moved = sorted(set(range(len(common))).difference(steady))
+    yield Progress(TASK, 5, 6)
+    rows = MergeDifference(
+        len(common),
+        [MergeRow(*pair, rank, None) for pair, rank in ours.items() if pair not in theirs],
+        [MergeRow(*pairs_b[n], None, n) for pair, n in theirs.items() if pair not in ours],
+        [MergeRow(*pairs_a[common[at]], common[at], in_b[at]) for at in moved],
+    )
+    return Merges(
+        lists, rows, *(array("i", map(each.__getitem__, steady)) for each in (common, in_b))
+    )
+
+
+def _pairs(listed: Sequence[str | list[str]]) -> list[Pair]:
+    split = (e.split(" ") if isinstance(e, str) else e for e in listed if not is_comment(e))
+    return [(left, right) for left, right in split]
+
+
+def _index_of(listed: Sequence[object], rank: int) -> int:
+    for index, entry in enumerate(listed):
+        if index > rank:
+            break
+        rank += is_comment(entry)
+    return rank
+
+
+def _last_ranks(pairs: Sequence[Pair]) -> dict[Pair, int]:
+    return dict(zip(pairs, range(len(pairs)), strict=True))
+
+
+def _longest_rising(numbers: list[int]) -> Sequence[int]:
+    """The indexes of a longest rising subsequence, by patience sorting."""
+    if numbers == sorted(numbers):
+        return range(len(numbers))
+    tops: list[int] = []
+    heights = []
+    for number in numbers:
+        heights.append(height := bisect_left(tops, number))
+        tops[height : height + 1] = [number]
+    result: list[int] = []
+    for index in reversed(range(len(numbers))):
+        if heights[index] == len(tops) - 1 - len(result):
+            result.append(index)
+    return result[::-1]

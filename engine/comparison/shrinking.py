@@ -1,0 +1,57 @@
+"""Finds a small part of a list that still does what the whole did."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+from tokenloupe.engine.jobs import Job, Progress
+
+T = TypeVar("T")
+
+MAX_SINGLES = 40
+
+
+class Shrinker(Generic[T]):
+    """Delta debugging. When its trials run out, it keeps the best that it has found."""
+
+    def __init__(
+        self, task: str, suffices: Callable[[Sequence[T]], bool], most_trials: int
+    ) -> None:
+        self._task, self._suffices, self._most_trials = task, suffices, most_trials
+        self._known: dict[tuple[T, ...], bool] = {}
+        self.ran_out = False
+
+    @property
+    def trials(self) -> int:
+        return len(self._known)
+
+    def attempt(self, items: Sequence[T]) -> Job[bool]:
+        if (key := tuple(items)) not in self._known:
+            if self.trials >= self._most_trials:
+                self.ran_out = True
+                return False
+            yield Progress(self._task, self.trials, self._most_trials)
+            self._known[key] = self._suffices(items)
+        return self._known[key]
+
+    def shrink(self, items: Sequence[T]) -> Job[list[T]]:
+        """No one item can be taken from the result. Earlier items are the first to go."""
+        kept = list(items)
+        for item in reversed(kept) if 1 < len(kept) <= MAX_SINGLES else ():
+            if (yield from self.attempt([item])):
+                kept = [item]
+                break
+        size = max(len(kept) // 2, 1)
+        while not self.ran_out:
+            before, start = len(kept), 0
+            while start < len(kept) and not self.ran_out:
+                rest = kept[:start] + kept[start + size :]
+                if (yield from self.attempt(rest)):
+                    kept = rest
+                else:
+                    start += size
+            if size == 1 and len(kept) == before:
+                break
+            size = max(min(size, len(kept)) // 2, 1)
+        return kept

@@ -1,0 +1,201 @@
+"""Reads a corpus: lines of text, or one column of a CSV or JSON Lines file."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice
+from pathlib import Path, PurePath
+from typing import Any, Literal, TypeVar
+
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.files import decode_file
+from tokenloupe.engine.schema.document import lone_surrogate
+from tokenloupe.engine.schema.field_reader import did_you_mean
+from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.wording import count
+
+MAX_CORPUS_BYTES = 20 * 2**20
+MAX_ROWS = 100_000
+MAX_ROW_CHARACTERS = 100_000
+MAX_COLUMNS = 1000
+LONGEST_HEADING = 10_000
+MAX_TITLE_LINES = 10
+
+Format = Literal["text", "csv", "jsonl"]
+_FORMATS: dict[str, Format] = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_USUAL_COLUMNS = ("text", "sentence", "content")
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
+
+Record = dict[str, str]
+Row = TypeVar("Row")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    rows: tuple[str, ...] = field(repr=False)
+    columns: tuple[str, ...] = ()  # those that hold text; none in a plain text file
+    column: str | None = None
+    notes: tuple[str, ...] = ()  # what was assumed or left out
+
+
+@cache
+def built_in_corpus() -> Corpus:
+    """Model-written sentences in a dozen languages, with some code and numbers."""
+    groups = json.loads((Path(__file__).parent / "sentences.json").read_text(encoding="utf-8"))
+    return Corpus(tuple(row for rows in groups.values() for row in rows))
+
+
+def check_corpus_size(size: int) -> None:
+    if size > MAX_CORPUS_BYTES:
+        raise TokenizerError(
+            f"The corpus is too large: Tokenloupe's limit is {MAX_CORPUS_BYTES // 2**20} MB. "
+            "Use a part of it."
+        )
+
+
+def read_corpus(data: bytes, name: str = "", column: str | None = None) -> Corpus:
+    """The ending of `name` gives the format. With no `column`, the likeliest is taken."""
+    check_corpus_size(len(data))
+    text, how_read = decode_file(data)
+    suffix = PurePath(name).suffix.lower()
+    form, notes = _FORMATS.get(suffix, "text"), [how_read] if how_read else []
+    columns: tuple[str, ...] = ()
+    if form == "text":
+        if column is not None:
+            raise TokenizerError(
+                "A plain text file has no columns. End a table's name in .csv, .tsv or .jsonl."
+            )
+        rows = _limited((line for line in _lines(text) if line), notes)
+    else:
+        text = _without_title(text, suffix, notes) if form == "csv" else text
+        records = _json_records(text) if form == "jsonl" else _csv_records(text, suffix)
+        columns, column, rows = _from_column(records, column, notes)
+    if not rows:
+        raise TokenizerError("The corpus holds no text. Bring a file with one text in each row.")
+    for number, row in enumerate(rows, 1):
+        if len(row) > MAX_ROW_CHARACTERS:
+            raise TokenizerError(
+                f"Row {number:,} has {len(row):,} characters, and Tokenloupe's limit for a row is "
+                f"{MAX_ROW_CHARACTERS:,}. Cut it into shorter ones."
+            )
+        if half := lone_surrogate(row):
+            raise TokenizerError(
+                f"Row {number:,} holds \\u{ord(half[0]):04x}, half of a surrogate pair, which is "
+                "not a character. Remove it, or add its other half."
+            )
+    return Corpus(tuple(rows), columns, column, tuple(notes))
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Unlike `splitlines`, it leaves characters such as U+2028 in their rows."""
+    return (match[1] for match in _LINE.finditer(text))
+
+
+def _limited(rows: Iterator[Row], notes: list[str]) -> list[Row]:
+    result = list(islice(rows, MAX_ROWS))
+    if next(rows, None) is not None:
+        notes.append(f"Only the first {MAX_ROWS:,} rows are used, which is Tokenloupe's limit.")
+    return result
+
+
+def _from_column(
+    source: Iterator[Record], column: str | None, notes: list[str]
+) -> tuple[tuple[str, ...], str | None, list[str]]:
+    records = _limited(source, notes)
+    sizes: dict[str, int] = {}
+    for record in records:
+        for key, value in record.items():
+            sizes[key] = sizes.get(key, 0) + len(value)
+    if len(sizes) > MAX_COLUMNS:
+        raise TokenizerError(
+            f"The corpus has over {MAX_COLUMNS:,} columns. Keep the one with text."
+        )
+    if not sizes:
+        return (), None, []
+    if column is None:
+        usual = (key for key in sizes if key.lower() in _USUAL_COLUMNS and sizes[key])
+        column = next(usual, max(sizes, key=sizes.__getitem__))
+        notes += [f"The column {quoted(column)} was taken for the text."] * (len(sizes) > 1)
+    elif column not in sizes:
+        raise TokenizerError(
+            f"The corpus has no column {quoted(column)} with text. It has {_listed([*sizes])}."
+            + did_you_mean(column, sizes)
+        )
+    rows = [record[column] for record in records if record.get(column)]
+    if skipped := len(records) - len(rows):
+        notes.append(f"Left out: {count(skipped, 'row')} with no text in that column.")
+    return tuple(sizes), column, rows
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(map(quoted, names[:12])) + ", …" * (len(names) > 12)
+
+
+def _without_title(text: str, suffix: str, notes: list[str]) -> str:
+    """Empties the lines above the heading, so that the others keep their numbers."""
+    first: list[str] = []
+    for number, line in enumerate(islice(_LINE.finditer(text), MAX_TITLE_LINES + 1)):
+        split = next(csv.reader([line[1][:LONGEST_HEADING]], **_dialect(line[1], suffix)), [])
+        cells = [name for cell in split if (name := cell.strip(' "').lower())]
+        first = first or cells
+        if not set(cells).isdisjoint(_USUAL_COLUMNS):
+            if len(cells) <= len(first):
+                break
+            notes.append(f"Skipped as a title: {count(number, 'line')} above the columns' names.")
+            return "\n" * number + text[line.start() :]
+    return text
+
+
+def _dialect(line: str, suffix: str) -> dict[str, Any]:
+    if suffix == ".tsv":  # there a quotation mark is mostly just that
+        return {"delimiter": "\t", "quoting": csv.QUOTE_NONE}
+    return {"delimiter": max(",;\t", key=re.sub('"[^"]*"', "", line).count)}
+
+
+def _csv_records(text: str, suffix: str) -> Iterator[Record]:
+    """The first row names the columns, and shows the delimiter."""
+    dialect = _dialect(next(_lines(text.lstrip("\r\n"))), suffix)
+    reader = csv.reader(io.StringIO(text, newline=""), strict=True, **dialect)
+    try:
+        names = next(filter(None, reader), [])
+        if len(set(names)) < len(names):
+            names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
+        for cells in filter(None, reader):
+            if len(cells) > len(names):
+                raise csv.Error(f"it has {len(cells):,} cells, and the first has {len(names):,}")
+            yield dict(zip(names, cells, strict=False))
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise TokenizerError(
+                f"By line {reader.line_num:,} of the corpus, a cell has over "
+                f"{csv.field_size_limit():,} characters. Shorten it, or close its quotation mark."
+            ) from None
+        raise TokenizerError(
+            f"Line {reader.line_num:,} of the corpus cannot be read as CSV: {error}. Check its "
+            "quotation marks, or end the file's name in .txt to use whole lines."
+        ) from None
+
+
+def _json_records(text: str) -> Iterator[Record]:
+    for number, line in enumerate(_lines(text), 1):
+        if not line.strip():
+            continue
+        if len(line) > 10 * MAX_ROW_CHARACTERS:
+            raise TokenizerError(f"Line {number:,} of the corpus is too long. Put one row on each.")
+        try:
+            value = json.loads(line)
+        except (ValueError, RecursionError):
+            value = None
+        if not isinstance(value, dict | str):
+            raise TokenizerError(
+                f"Line {number:,} of the corpus is {quoted(line)}, but JSON Lines needs one object "
+                "or string on each line."
+            )
+        members = value.items() if isinstance(value, dict) else [("text", value)]
+        yield {key: each for key, each in members if isinstance(each, str)}

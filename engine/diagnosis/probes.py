@@ -1,0 +1,42 @@
+"""Texts that bring out what a tokenizer does, short enough to serve as examples."""
+
+from __future__ import annotations
+
+from tokenloupe.engine.diagnosis.subject import Subject
+
+MAX_KINDS = 12
+
+TEXTS = [
+    "Hello World",
+    "Déjà vu, naïve façade",
+    "It's 3.14, isn't it ? We do not know.",
+    "good ballot",
+    "1234567 costs €1,000.50",
+    "def f(x):\n    return {x: [0]}  # ok",
+    "a_b@example.org/?q=1&r=%20",
+    "e\u0301 ﬁ ½ Ａ İ ß",
+    "Привет, Ελλάδα",
+    "你好世界 こんにちは 한국어",
+    "مرحبا שלום",
+    "नमस्ते ภาษาไทย",
+    "😀 ☂ 👩\u200d💻 🇯🇵",
+    "a\u00a0b\u200bc\x01",
+]
+
+
+def probes(subject: Subject) -> list[str]:
+    """Those made of its own words come first, since they show one thing at a time."""
+    a, b, c = subject.words
+    spacing = [f"{a} {b} {c}", f" {a}", f"{a} ", f"{a}  {b}", f"{a}\n{b}", f"{a}\t{b}\r\n{c}"]
+    contexts = [
+        text for token in _one_of_each_kind(subject) for text in (a + token + b, f"{a} {token} {b}")
+    ]
+    return [*spacing, f"{a.capitalize()} {b}", f"{a}{b} {c}{c}", *contexts, *TEXTS]
+
+
+def _one_of_each_kind(subject: Subject) -> list[str]:
+    kinds: dict[tuple[bool, ...], str] = {}
+    for token in subject.pipeline.added.tokens.values():
+        flags = token.single_word, token.lstrip, token.rstrip, token.normalized, token.special
+        kinds.setdefault((*flags, token.content.isascii(), token.content.isspace()), token.content)
+    return list(kinds.values())[:MAX_KINDS]

@@ -1,0 +1,101 @@
+"""Mends a field that keeps a file from loading, by trying what its author may have meant."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import get_args
+
+from jsonpointer import JsonPointer, JsonPointerException
+
+from tokenloupe.engine.diagnosis.finding import Fix, put, swap
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.schema import parsing, slots
+from tokenloupe.engine.schema.document import Json, child, found
+from tokenloupe.engine.schema.field_reader import nearest
+from tokenloupe.engine.schema.pipeline_reader import read_pipeline
+from tokenloupe.engine.stages.added_tokens import FLAGS
+from tokenloupe.engine.stages.pre_tokenizers import PrependScheme
+from tokenloupe.engine.stages.split_behavior import Behavior
+
+_SLOTS = {slot.stage: slot for slot in vars(slots).values() if isinstance(slot, slots.Slot)}
+_NAMES = [
+    *get_args(Behavior),
+    *get_args(PrependScheme),
+    *("LongestFirst", "OnlyFirst", "OnlySecond", "BatchLongest", "Left", "Right"),
+    *("only_space", "any_unicode", "oniguruma", "fancy_regex"),
+]
+# What the library's own constructors use, for fields that a file has to spell out.
+_USUAL: dict[str, Json] = {
+    **dict.fromkeys(["add_prefix_space", "invert", "individual_digits"], False),
+    **dict.fromkeys(FLAGS, False),
+    **dict.fromkeys(["trim_offsets", "cleanup", "clean_text", "handle_chinese_chars"], True),
+    **{"behavior": "Isolated", "stride": 0, "strategy": "LongestFirst", "direction": "Right"},
+    **{"continuing_subword_prefix": "##", "prefix": "##", "max_input_chars_per_word": 100},
+    **{"pad_type_id": 0, "type_id": 0, "merges": []},
+}
+
+
+def repair(document: Json, pointer: str) -> Fix | None:
+    small = _without_tables(document)
+    for fix in _guesses(document, pointer):
+        try:
+            read_pipeline(parsing.patched(small, fix.patch))
+        except TokenizerError as error:
+            if any(each.pointer == pointer for each in error.problems):
+                continue
+        return fix
+    return None
+
+
+def _without_tables(document: Json) -> Json:
+    """So that a trial is quick. Unigram's list stays, as unk_id points into it."""
+    model = document.get("model") if isinstance(document, dict) else None
+    if not isinstance(model, dict) or not isinstance(model.get("vocab"), dict):
+        return document
+    merges: Json = {"merges": []} if isinstance(model.get("merges"), list) else {}
+    return document | {"model": model | {"vocab": {}} | merges}
+
+
+def _guesses(document: Json, pointer: str) -> Iterator[Fix]:
+    try:
+        parent, key = JsonPointer(pointer).to_last(document)
+    except JsonPointerException:
+        return
+    place = pointer.rpartition("/")[0]
+    if isinstance(parent, dict) and isinstance(key, str) and key not in parent:
+        if typo := nearest(key, set(parent) - {"type"}):
+            move = {"op": "move", "from": child(place, typo), "path": pointer}
+            if typo not in _USUAL:  # which would be a field in its own right
+                yield Fix(f"Rename {found(typo)} to {found(key)}.", [move])
+        if key in _USUAL:
+            words = f"Add it with its usual value, {found(_USUAL[key])}."
+            yield Fix(words, [put(pointer, _USUAL[key])])
+    elif pointer:
+        with suppress(LookupError, TypeError):
+            for value in _meanings(parent[key], pointer):
+                yield Fix(f"Write {found(value)}.", [swap(pointer, value)])
+        if key == "add_prefix_space" and parent.get(key) is False:
+            patch = [put(f"{place}/prepend_scheme", "never")]
+            yield Fix('Add "prepend_scheme": "never", which says the same.', patch)
+
+
+def _meanings(value: Json, pointer: str) -> Iterator[Json]:
+    """The value that this one is a slip for."""
+    slot = _SLOTS.get(pointer.split("/")[1])  # type: ignore[call-overload]
+    names = [*slot.types, "Sequence"] if slot and pointer.endswith("/type") else _NAMES
+    if name := nearest(value, names):
+        yield name
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            if type(meant := json.loads(value.lower())) in (bool, int, type(None)):
+                yield meant
+        if pointer.endswith("/pattern"):
+            yield {"String": value} if len(value) == 1 else {"Regex": value}
+    elif isinstance(value, float) and value.is_integer():
+        yield str(value) if pointer == "/version" else int(value)
+    elif type(value) is int and value in (0, 1):
+        yield "1.0" if pointer == "/version" else bool(value)
+    elif value is None and pointer == "/added_tokens":
+        yield []

@@ -1,0 +1,1 @@
+"""Opens a tokenizer from a file, a model folder, an upload or the Hub."""

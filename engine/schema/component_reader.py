@@ -1,0 +1,193 @@
+"""Reads the component in a slot: by its type or its shape, with any Sequence laid flat."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from tokenloupe.engine.errors import Problem, Refusal, TokenizerError
+from tokenloupe.engine.schema.document import Json, abbreviated, child, found, write
+from tokenloupe.engine.schema.field_reader import (
+    FieldReader,
+    gather,
+    missing,
+    one_of,
+    required_keys,
+    wrong_value,
+)
+from tokenloupe.engine.schema.layout2 import leniency
+from tokenloupe.engine.schema.layout2.id_templates import read_template
+from tokenloupe.engine.schema.slots import (
+    IN_LAYOUT_2,
+    MODEL,
+    PIECE_NORMALIZER,
+    POST_PROCESSOR,
+    Slot,
+)
+from tokenloupe.engine.schema.tables import Tables
+from tokenloupe.engine.schema.value_readers import spellings
+from tokenloupe.engine.stages.component import Component
+from tokenloupe.engine.stages.models import BPE
+from tokenloupe.engine.stages.post_processors import TemplateProcessing
+from tokenloupe.engine.text.dialect import LAYOUT_2, Dialect
+from tokenloupe.engine.trace.steps import Label, Stage
+
+C = TypeVar("C", bound=Component, covariant=True)
+K = TypeVar("K", bound=Component)
+
+USUAL_UNKNOWN_TOKENS = ("<unk>", "[UNK]", "<UNK>", "[unk]")
+
+
+@dataclass(frozen=True)
+class Placed(Generic[C]):
+    """A component, and where in the file it stands."""
+
+    label: Label
+    component: C
+
+
+def place(component: K, stage: Stage, pointer: str, value: Json, name: str = "") -> Placed[K]:
+    config = write(abbreviated(value), pretty=True)
+    name = name or type(component).__name__
+    label = Label(stage, pointer, name, component.describe(), config, component.spells_bytes)
+    return Placed(label, component)
+
+
+class ComponentReader:
+    def __init__(self, dialect: Dialect, tables: Tables, stated: Dialect) -> None:
+        self.fields = FieldReader(dialect, spellings(stated) | tables.spellings())
+        self.notes = self.fields.notes
+        self._tables = tables
+        self._is_layout_2 = dialect is LAYOUT_2
+
+    def build(
+        self, kind: type[Component], stage: Stage, value: Json, pointer: str, **given: Any
+    ) -> Placed[Any]:
+        name, read = kind.__name__, value
+        if self._is_layout_2 and kind is TemplateProcessing:
+            return place(read_template(self.fields, value, pointer), stage, pointer, value, name)
+        if self._is_layout_2 and isinstance(value, dict):
+            kind = IN_LAYOUT_2.get(kind, kind)
+            read = leniency.as_read(self.fields, kind, value, pointer)
+        return place(self.fields.build(kind, read, pointer, **given), stage, pointer, value)
+
+    def read(self, slot: Slot, value: Json, pointer: str) -> list[Placed[Any]]:
+        if not isinstance(value, dict):
+            raise wrong_value(value, 'an object with a "type"', pointer)
+        stated = value.get("type")
+        name = slot.aliases.get(stated, stated) if isinstance(stated, str) else None
+        is_known = name in self._names(slot)
+        if self._is_layout_2 and is_known and name != stated:
+            self._note_refusal(pointer, f"the type {found(stated)}. Use {found(name)}")
+        # For post-processors 0.23 goes by shape even where the type is one that it knows.
+        if not is_known or (slot is POST_PROCESSOR and not self._is_layout_2):
+            try:
+                if (by_shape := self._by_shape(slot, value, pointer, name)) is not None:
+                    return by_shape
+            except TokenizerError:
+                if not is_known:
+                    raise
+        if is_known and name:
+            return self._as(name, slot, value, pointer)
+        if slot is MODEL and list(value) == ["vocab"]:
+            return self._bare_vocabulary(value, pointer)
+        if "type" not in value:
+            raise missing("type", one_of(self._names(slot)), value, pointer)
+        raise wrong_value(
+            stated, one_of(self._names(slot)), child(pointer, "type"), self._names(slot)
+        )
+
+    def _as(self, name: str, slot: Slot, value: Json, pointer: str) -> list[Placed[Any]]:
+        if name == "Sequence":
+            return self._members(slot, value, pointer)
+        kind = slot.types[name]
+        given: dict[str, Callable[[], Any]] = {}
+        if kind is BPE and "merges" in value and "vocab" in value:
+            given["merges"] = partial(self._tables.merges, self.fields, value, pointer)
+        elif kind is BPE:
+            given["merges"] = tuple  # one of the two is missing, and `build` will say so
+        if name == "Metaspace" and slot is not PIECE_NORMALIZER:
+            self._check_old_prefix_flag(value, pointer)
+        return [self.build(kind, slot.stage, value, pointer, **given)]
+
+    def _members(self, slot: Slot, value: Json, pointer: str) -> list[Placed[Any]]:
+        key = slot.members_key or ""
+        if self._is_layout_2 and value.get(key) is None:
+            return []
+        if key not in value:
+            raise missing(key, "a list", set(value) - {"type"}, pointer)
+        pointer = child(pointer, key)
+        if not isinstance(value[key], list):
+            raise wrong_value(value[key], "a list", pointer)
+        members = enumerate(value[key])
+        lists = gather(partial(self.read, slot, each, child(pointer, at)) for at, each in members)
+        return [placed for each in lists for placed in each]
+
+    def _by_shape(
+        self, slot: Slot, value: Json, pointer: str, name: str | None
+    ) -> list[Placed[Any]] | None:
+        """The first reading that works, if there is one. Raises if a shape fits but is faulty."""
+        is_typed = isinstance(value.get("type"), str) if self._is_layout_2 else "type" in value
+        if slot is MODEL and is_typed:
+            return None
+        errors: list[TokenizerError] = []
+        for shape in slot.shapes:
+            keys = [slot.members_key] if shape == "Sequence" else required_keys(slot.types[shape])
+            is_lookup_table = slot is MODEL and isinstance(value.get("vocab"), dict)
+            if any(key not in value for key in keys) or (shape == "Unigram" and is_lookup_table):
+                continue
+            try:
+                components = self._as(shape, slot, value, pointer)
+            except TokenizerError as error:
+                errors.append(error)
+                continue
+            if self._is_layout_2 and slot is not MODEL:
+                self._note_refusal(pointer, f'this, read here as {shape}, until its "type" says so')
+            elif shape == "Precompiled":
+                message = (
+                    f'This was read as {shape}. The library refuses it until its "type" says so.'
+                )
+                self.notes.append(Refusal(pointer, message))
+            elif shape != name:
+                self.notes.append(Problem(pointer, _shape_note(value, shape, errors)))
+            return components
+        if errors:
+            raise errors[0]
+        return None
+
+    def _bare_vocabulary(self, value: Json, pointer: str) -> list[Placed[Any]]:
+        """Wav2Vec2-style files, which only the JavaScript library opens."""
+        vocabulary = value["vocab"]
+        unknown = next((name for name in USUAL_UNKNOWN_TOKENS if name in vocabulary), "<unk>")
+        model = self.fields.build(MODEL.types["WordLevel"], value | {"unk_token": unknown}, pointer)
+        message = (
+            f"The model has only a vocab, so it was read as WordLevel, with {found(unknown)} as "
+            'the unknown token. The library refuses it until it has a "type" and an "unk_token".'
+        )
+        self.notes.append(Refusal(pointer, message))
+        return [place(model, "model", pointer, value)]
+
+    def _check_old_prefix_flag(self, value: Json, pointer: str) -> None:
+        pointer = child(pointer, "add_prefix_space")
+        flag = self.fields.read(bool | None, value.get("add_prefix_space"), pointer)
+        if flag is False and value.get("prepend_scheme") != "never":
+            raise TokenizerError(
+                'Found false, which the library accepts only beside "prepend_scheme": "never". '
+                "Add that, or remove this old flag.",
+                pointer,
+            )
+
+    def _note_refusal(self, pointer: str, what: str) -> None:
+        self.notes.append(Refusal(pointer, f"tokenizers 1.0 refuses {what}."))
+
+    @staticmethod
+    def _names(slot: Slot) -> list[str]:
+        return [*slot.types, "Sequence"] if slot.members_key else list(slot.types)
+
+
+def _shape_note(value: Json, shape: str, failed: list[TokenizerError]) -> str:
+    stated = f"has the type {found(value['type'])}" if "type" in value else "has no type"
+    note = f"This {stated}. Like the library, Tokenloupe reads it as {shape}, by its fields."
+    return f"{note} A closer reading failed: {failed[0].problems[0]}" if failed else note

@@ -1,0 +1,56 @@
+"""What `tokenizers` 1.0 lets pass in a component's JSON, and what it makes of it."""
+
+from __future__ import annotations
+
+from typing import Literal, get_origin
+
+from tokenloupe.engine.errors import Problem, Refusal, TokenizerError
+from tokenloupe.engine.schema.document import Json, child, found
+from tokenloupe.engine.schema.field_reader import FieldReader, fields_of
+
+# Fields that layout 1.0 requires, and that 2.0 may leave out.
+DEFAULTS: dict[str, dict[str, Json]] = {
+    "ByteLevel": {"add_prefix_space": False, "trim_offsets": False},
+    "RobertaProcessing": {"add_prefix_space": False, "trim_offsets": False},
+    "Split": {"behavior": "Isolated", "invert": False},
+    "Digits": {"individual_digits": False},
+}
+NEVER_OMITTED = {"BertNormalizer": {"strip_accents"}, "FixedLength": {"length"}}
+NEVER_FORGIVEN = {"byte_level", "prepend_scheme", "direction", "unk_id", "length"}
+
+
+def as_read(reader: FieldReader, kind: type, value: Json, pointer: str) -> Json:
+    """The component with its defaults filled in. An option of the wrong type counts as absent."""
+    name, notes = kind.__name__, reader.notes
+    defaults, result = DEFAULTS.get(name, {}), dict(value)
+    for key, (annotation, is_required) in fields_of(kind).items():
+        if key not in value or (is_required and key not in defaults):
+            continue
+        if value[key] is None and key not in ("byte_level", "length"):
+            result.pop(key)
+        elif key not in NEVER_FORGIVEN and _is_of_another_type(reader, annotation, value[key]):
+            message = (
+                f"Found {found(result.pop(key))}, but expected {reader.expected(annotation)}. "
+                "Like the library, Tokenloupe ignores it."
+            )
+            notes.append(Problem(child(pointer, key), message))
+    for key in NEVER_OMITTED.get(name, set()) - set(value):
+        notes.append(Refusal(pointer, f"tokenizers 1.0 refuses a {name} without {found(key)}."))
+    delimiter = value.get("delimiter")
+    if name == "CharDelimiterSplit" and isinstance(delimiter, str) and len(delimiter) > 1:
+        result["delimiter"] = delimiter[0]
+        message = (
+            f"Like the library, Tokenloupe uses only the first character of {found(delimiter)}."
+        )
+        notes.append(Problem(child(pointer, "delimiter"), message))
+    return defaults | result
+
+
+def _is_of_another_type(reader: FieldReader, annotation: object, value: Json) -> bool:
+    if get_origin(annotation) is Literal:  # a name that it does not know is still refused
+        return not isinstance(value, str)
+    try:
+        reader.read(annotation, value, "")
+    except TokenizerError:
+        return True
+    return False

@@ -1,0 +1,163 @@
+"""Reads a model's merges. Where a patch has edited a few, the rest are not read again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count, repeat
+from operator import add
+
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.schema.document import Json, child, found
+from tokenloupe.engine.schema.field_reader import wrong_value
+from tokenloupe.engine.schema.table_edits import (
+    MAX_EDITS,
+    Stretch,
+    raise_all,
+    shared_stretches,
+    without,
+)
+from tokenloupe.engine.stages.models.vocabulary import EditedRanks, MergeTable, Vocabulary
+from tokenloupe.engine.text import columns
+
+MERGES = 'a list of [left, right] pairs, or of "left right" strings'
+STRING_MERGE = 'a string with exactly one space, "left right"'
+COMMENT = "#version"
+
+Pair = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class ReadMerges:
+    """A merge table, and all that it was built from."""
+
+    table: MergeTable
+    listed: Json
+    vocabulary: Vocabulary
+    prefix_size: int
+    mixes_spellings: bool  # which only layout 2.0 allows
+    shadowed: dict[Pair, list[int]] = field(default_factory=dict)  # a repeated pair's earlier ranks
+    whole: ReadMerges | None = None  # for an overlay: the table beneath it
+
+
+def is_comment(entry: Json) -> bool:
+    return type(entry) is str and entry.startswith(COMMENT)
+
+
+def read_merges(
+    value: Json,
+    pointer: str,
+    vocabulary: Vocabulary,
+    prefix_size: int,
+    may_mix: bool,
+    like: ReadMerges | None,
+) -> ReadMerges:
+    if not isinstance(value, list):
+        raise wrong_value(value, MERGES, pointer)
+    ids = vocabulary.ids
+    ranks: dict[Pair, int] = {}
+    shadowed: dict[Pair, list[int]] = {}
+    results: list[int] = []
+    are_strings = bool(value) and isinstance(value[0], str)
+    reusable = _reusable(like, value, vocabulary, may_mix) if like else []
+    if not (reusable or prefix_size) and (table := _all_at_once(value, ids)):
+        return ReadMerges(table, value, vocabulary, prefix_size, mixes_spellings=False)
+    kept: list[Stretch] = []  # as `reusable`, but by ranks
+
+    def places() -> Iterator[int]:
+        """Those that have to be read. The results of the stretches between are copied."""
+        done = 0
+        for old, new, length in reusable:
+            yield from range(done, new)
+            if like:
+                old -= len(like.listed) - len(like.table.results)
+                kept.append((old, len(results), length))
+                results.extend(like.table.results[old : old + length])
+            done = new + length
+        yield from range(done, len(value))
+
+    def faults() -> Iterator[TokenizerError]:
+        for index in places():
+            pair = entry = value[index]
+            if is_string := type(entry) is str if may_mix else are_strings:
+                pair = entry.split(" ") if type(entry) is str else None
+                if pair and pair[0].startswith(COMMENT):
+                    continue
+            left, right = pair if type(pair) is list and len(pair) == 2 else (None, None)
+            if type(left) is not str or type(right) is not str:
+                yield wrong_value(
+                    entry, STRING_MERGE if is_string else "[left, right]", child(pointer, index)
+                )
+                continue
+            # The library cuts off as many bytes as the prefix has, whatever they are.
+            rest = right.encode()[prefix_size:].decode(errors="replace") if prefix_size else right
+            try:
+                key, rank = (ids[left], ids[right]), len(results)
+                results.append(ids[left + rest])
+            except KeyError as error:
+                yield TokenizerError(
+                    f"The merge {found(entry)} needs {found(error.args[0])}, which is not in the "
+                    "vocabulary. Add that entry, or remove the merge.",
+                    child(pointer, index),
+                )
+                continue
+            if ranks.setdefault(key, rank) != rank:
+                shadowed.setdefault(key, []).append(ranks[key])
+                ranks[key] = rank
+
+    raise_all(faults())
+    mixes = may_mix and len(set(map(type, value))) > 1
+    if like and kept:
+        table = MergeTable(EditedRanks(like.table.ranks, kept, ranks, like.shadowed), results)
+        return ReadMerges(table, value, vocabulary, prefix_size, mixes, whole=like)
+    return ReadMerges(MergeTable(ranks, results), value, vocabulary, prefix_size, mixes, shadowed)
+
+
+def _all_at_once(listed: Json, ids: Mapping[str, int]) -> MergeTable | None:
+    """A column at a time. None for a list with a fault, a comment or a repeat in it."""
+    kinds = set(map(type, listed))
+    if kinds == {str} and not any(map(str.startswith, listed, repeat(COMMENT))):
+        listed = list(map(str.split, listed, repeat(" ")))
+    elif kinds != {list}:
+        return None
+    if set(map(len, listed)) != {2}:
+        return None
+    lefts, rights, id_of = columns.field(listed, 0), columns.field(listed, 1), ids.__getitem__
+    try:
+        pairs = zip(map(id_of, lefts), map(id_of, rights), strict=True)
+        ranks = dict(zip(pairs, count()))
+        results = list(map(id_of, map(add, lefts, rights)))
+    except (KeyError, TypeError):
+        return None
+    return MergeTable(ranks, results) if len(ranks) == len(results) else None
+
+
+def _reusable(
+    old: ReadMerges, value: Json, vocabulary: Vocabulary, may_mix: bool
+) -> Sequence[Stretch]:
+    """The stretches of the list that mean what they did: the same entries, with the same IDs."""
+    comments = len(old.listed) - len(old.table.results)
+    if not all(map(is_comment, old.listed[:comments])):
+        return []  # with a comment further down, places do not tell ranks
+    if not value or not old.table.results:
+        return []
+    if not may_mix and (old.mixes_spellings or type(value[0]) is not type(old.listed[0])):
+        return []
+    stale = set(range(comments))
+    if vocabulary is not old.vocabulary:
+        now = vocabulary.ids.get
+        changed = {number for token, number in old.vocabulary.ids.items() if now(token) != number}
+        stale.update(rank + comments for rank in _ranks_with(changed, old))
+    stretches = shared_stretches(old.listed, value) if len(stale) <= 20 * MAX_EDITS else None
+    return list(without(stretches or [], sorted(stale)))
+
+
+def _ranks_with(ids: set[int], merges: ReadMerges) -> list[int]:
+    if not ids:
+        return []
+    ranks, results = merges.table.ranks, merges.table.results
+    pairs = [pair for pair in ranks if pair[0] in ids or pair[1] in ids]
+    return [
+        *(rank for pair in pairs for rank in (ranks[pair], *merges.shadowed.get(pair, ()))),
+        *(rank for rank, result in enumerate(results) if result in ids),
+    ]

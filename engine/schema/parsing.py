@@ -1,0 +1,228 @@
+"""From a file's bytes to its JSON, with a note on whatever had to be stripped away."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from itertools import chain, compress
+from typing import NoReturn
+
+from tokenloupe.engine.errors import Problem, Refusal, TokenizerError
+from tokenloupe.engine.files import decode_file, line_and_column
+from tokenloupe.engine.limits import MAX_FILE_BYTES, MAX_JSON_VALUES, MAX_NESTING, OUT_OF_MEMORY
+from tokenloupe.engine.schema import json_wrappers, repeated_keys, size_limits, wrong_file_kinds
+from tokenloupe.engine.schema.document import (
+    Json,
+    Number,
+    apply_patch,
+    child,
+    lone_surrogate,
+    write,
+)
+from tokenloupe.engine.text.visible import quoted
+
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_BEFORE_CONSTANT = re.compile(r'(?:[^"NI-]++|-(?!I)|"(?:[^"\\]++|\\.)*+")*+')  # NaN or Infinity
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise TokenizerError(
+            f"The file is too large: Tokenloupe's limit is {MAX_FILE_BYTES // 2**20} MB. "
+            "Are these a model's weights? Bring its tokenizer.json."
+        )
+
+
+def parse_bytes(data: bytes) -> tuple[Json, list[Problem]]:
+    check_file_size(len(data))
+    try:
+        text, how_read = decode_file(data)
+    except TokenizerError:
+        wrong_file_kinds.refuse_by_start(data)
+        raise
+    document, notes = parse_text(text)
+    if how_read:
+        notes.insert(0, _refused_by_library(how_read))
+    return document, notes
+
+
+def parse_text(text: str) -> tuple[Json, list[Problem]]:
+    check_file_size(len(text))
+    if text.startswith("\ufeff"):
+        document, notes = parse_text(text.lstrip("\ufeff"))
+        return document, [_refused_by_library("A byte order mark was skipped."), *notes]
+    if not text.strip():
+        raise TokenizerError("The file is empty. Bring a model's tokenizer.json.")
+    _check_value_count(text)
+    try:
+        document, notes = _parse_wrapped(text)
+    except MemoryError:
+        raise TokenizerError(OUT_OF_MEMORY) from None
+    if isinstance(document, str) and document.lstrip().startswith("{"):
+        document, inner_notes = parse_text(document)
+        note = _refused_by_library("The JSON was saved inside a JSON string, and was taken out.")
+        return document, [*notes, note, *inner_notes]
+    wrong_file_kinds.refuse_by_keys(document)
+    size_limits.check_sizes(document)
+    return document, notes
+
+
+def parse_object(data: bytes) -> dict[str, Json]:
+    """For a file beside the tokenizer."""
+    check_file_size(len(data))
+    text, _ = decode_file(data)
+    _check_value_count(text)
+    document, _ = _parse_wrapped(text)
+    if not isinstance(document, dict):
+        raise TokenizerError("Expected a JSON object.")
+    return document
+
+
+def _check_value_count(text: str) -> None:
+    """Before parsing, because three bytes such as `[],` become 64 in memory."""
+    count = sum(map(text.count, ",[{"))
+    if count > MAX_JSON_VALUES:
+        _refuse_by_start(text)
+        raise TokenizerError(
+            f"Going by its commas and brackets, the file holds {count:,} values, and Tokenloupe's "
+            f"limit is {MAX_JSON_VALUES:,}. Is this a data set? Bring a model's tokenizer.json."
+        )
+
+
+def _refuse_by_start(text: str) -> None:
+    wrong_file_kinds.refuse_by_start(text[: wrong_file_kinds.HEAD_BYTES].encode(errors="replace"))
+
+
+def _parse_wrapped(text: str) -> tuple[Json, list[Problem]]:
+    """A clean file is parsed once. Only one that fails has its wrappers taken off, one by one."""
+    notes: list[Problem] = []
+    for attempt, note in chain([(text, "")], json_wrappers.peeled(text)):
+        notes += [_refused_by_library(note)] if note else []
+        try:
+            return _load(attempt, notes), notes
+        except json.JSONDecodeError as error:
+            message = _syntax_message(attempt, error)
+    _refuse_by_start(text)
+    raise TokenizerError(message)
+
+
+def _refused_by_library(what_was_done: str) -> Problem:
+    return Refusal("", f"{what_was_done} The library refuses such a file.")
+
+
+def parse_json(text: str) -> Json:
+    """With no wrappers taken off. Bad syntax raises `json.JSONDecodeError`."""
+    return _load(text, [])
+
+
+def patched(document: Json, patch: Iterable[Mapping[str, Json]]) -> Json:
+    """The patch's values are held to the same rules as a file's."""
+    try:
+        operations = parse_json(write(list(patch)))
+    except TokenizerError:
+        raise
+    except (TypeError, ValueError, RecursionError):
+        raise TokenizerError("A patch must be a list of operations, in plain JSON.") from None
+    result = apply_patch(document, operations)
+    size_limits.check_sizes(result)
+    return result
+
+
+def _load(text: str, notes: list[Problem]) -> Json:
+    # Each object with a repeated key. It is held here, so that its `id` stays its own.
+    as_written: dict[int, tuple[Json, repeated_keys.Pairs]] = {}
+
+    def as_object(pairs: list[tuple[str, Json]]) -> Json:
+        result = dict(pairs)
+        if len(result) < len(pairs):
+            as_written[id(result)] = result, pairs
+        return result
+
+    try:
+        document = json.loads(
+            text,
+            parse_float=Number,
+            parse_constant=partial(_refuse_constant, text),
+            object_pairs_hook=as_object,
+        )
+    except RecursionError:
+        raise _too_deep() from None
+    except (TokenizerError, json.JSONDecodeError):
+        raise
+    except ValueError:
+        raise TokenizerError("The file holds a number with thousands of digits.") from None
+    _check_nesting(document)
+    if _ESCAPED_SURROGATE.search(text) or lone_surrogate(text):
+        _refuse_surrogates(document)
+    if as_written:
+        # Listed first, because settling may remove a key from an object that is being walked.
+        places = [(at, each) for at, each in _containers(document, "") if id(each) in as_written]
+        notes += repeated_keys.settle(
+            document, ((at, *as_written[id(each)]) for at, each in places)
+        )
+    return document
+
+
+def _check_nesting(document: Json) -> None:
+    level: list[Json] = [document] if isinstance(document, dict | list) else []
+    for _ in range(MAX_NESTING):
+        if dict in map(type, level):
+            level = [each.values() if type(each) is dict else each for each in level]
+        kinds = map(type, chain.from_iterable(level))
+        if not any(are_containers := list(map({dict, list}.__contains__, kinds))):
+            return
+        level = list(compress(chain.from_iterable(level), are_containers))
+    raise _too_deep()
+
+
+def _too_deep() -> TokenizerError:
+    return TokenizerError(
+        f"The JSON is nested more than {MAX_NESTING} levels deep, which is Tokenloupe's limit. "
+        "Flatten any Sequence that sits inside another."
+    )
+
+
+def _syntax_message(text: str, error: json.JSONDecodeError) -> str:
+    if not text[error.pos :].strip() or error.msg.startswith("Unterminated string"):
+        return (
+            f"The JSON breaks off at {line_and_column(text, len(text.rstrip()))}, so the file seems to be "
+            "cut short. Download or copy it again."
+        )
+    fault = error.msg.removesuffix(" at")
+    there = text[error.pos : error.pos + 30].split("\n")[0]
+    return (
+        f"This is not valid JSON. At {line_and_column(text, error.pos)}: {fault[0].lower()}{fault[1:]}; "
+        f"found {quoted(there, 24)}."
+    )
+
+
+def _refuse_constant(text: str, name: str) -> NoReturn:
+    before = _BEFORE_CONSTANT.match(text)
+    where = line_and_column(text, before.end() if before else 0)
+    raise TokenizerError(f"{name} at {where} is not JSON. Put a finite number there.")
+
+
+def _refuse_surrogates(document: Json) -> None:
+    for pointer, container in _containers(document, ""):
+        for key, value in _members(container):
+            for each in (key, value):
+                if isinstance(each, str) and (half := lone_surrogate(each)):
+                    raise TokenizerError(
+                        f"{quoted(each)} holds \\u{ord(half[0]):04x}, half of a surrogate pair, "
+                        "which is not a character. Remove it, or add its other half.",
+                        pointer if each is key else child(pointer, key),
+                    )
+
+
+def _containers(value: Json, pointer: str) -> Iterator[tuple[str, Json]]:
+    if isinstance(value, dict | list):
+        yield pointer, value
+        for key, member in _members(value):
+            if isinstance(member, dict | list):
+                yield from _containers(member, child(pointer, key))
+
+
+def _members(container: Json) -> Iterable[tuple[str | int, Json]]:
+    return container.items() if isinstance(container, dict) else enumerate(container)

@@ -1,0 +1,74 @@
+"""The components of one tokenizer, in the order in which they run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tokenloupe.engine.errors import Problem
+from tokenloupe.engine.schema.component_reader import Placed
+from tokenloupe.engine.schema.tables import Tables
+from tokenloupe.engine.stages.added_tokens import AddedTokens, AddedVocabulary
+from tokenloupe.engine.stages.decoders import Decoder
+from tokenloupe.engine.stages.models import Model
+from tokenloupe.engine.stages.models.vocabulary import Vocabulary
+from tokenloupe.engine.stages.normalizers import Normalizer
+from tokenloupe.engine.stages.padding import Padding
+from tokenloupe.engine.stages.post_processors import PostProcessor
+from tokenloupe.engine.stages.pre_tokenizers import PreTokenizer
+from tokenloupe.engine.stages.truncation import Truncation
+from tokenloupe.engine.text import byte_alphabet
+from tokenloupe.engine.text.dialect import Dialect
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """An absent component is an empty list."""
+
+    raw_added_tokens: Sequence[Placed[AddedTokens]]
+    normalizers: Sequence[Placed[Normalizer]]
+    normalized_added_tokens: Sequence[Placed[AddedTokens]]
+    piece_normalizers: Sequence[Placed[Normalizer]]
+    pre_tokenizers: Sequence[Placed[PreTokenizer]]
+    model: Placed[Model]
+    truncation: Sequence[Placed[Truncation]]
+    post_processors: Sequence[Placed[PostProcessor]]
+    padding: Sequence[Placed[Padding]]
+    decoders: Sequence[Placed[Decoder]]
+
+    added: AddedVocabulary
+    has_post_processor: bool  # an empty Sequence counts
+    dialect: Dialect
+    tables: Tables
+    notes: Sequence[Problem]
+    decodes_bytes: bool = False  # in layout 2.0, a byte-level model decodes by itself
+
+    @property
+    def byte_level(self) -> bool:
+        """Whether the vocabulary is spelled in GPT-2's byte alphabet."""
+        return any(p.label.spells_bytes for p in self.normalizers) or any(
+            p.label.spells_bytes for p in self.pre_tokenizers
+        )
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The model's, as the library reports it."""
+        vocabulary = self.model.component.vocab
+        return vocabulary.in_byte_alphabet if self.decodes_bytes else vocabulary
+
+    def id_to_token(self, token_id: int) -> str | None:
+        if token_id in self.added.spellings:
+            return self.added.spellings[token_id]
+        token = self.model.component.vocab.tokens.get(token_id)
+        return byte_alphabet.respelled(token) if token and self.decodes_bytes else token
+
+    def spelling(self, token_id: int) -> str:
+        token = self.id_to_token(token_id)
+        return f"[ID {token_id}]" if token is None else token
+
+    def for_decoder(self, token_id: int, token: str) -> str:
+        """A model that decodes by itself knows its own entries. Any other token is plain text."""
+        if not self.decodes_bytes:
+            return token
+        entry = self.model.component.vocab.tokens.get(token_id)
+        return byte_alphabet.spell(token) if entry is None else byte_alphabet.respelled(entry)

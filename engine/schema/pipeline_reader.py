@@ -1,0 +1,146 @@
+"""Reads a whole document into the components of a pipeline."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from tokenloupe.engine.errors import Refusal, TokenizerError
+from tokenloupe.engine.schema import slots
+from tokenloupe.engine.schema.component_reader import ComponentReader, Placed, place
+from tokenloupe.engine.schema.document import Json, child, found
+from tokenloupe.engine.schema.field_reader import did_you_mean, gather, missing, wrong_value
+from tokenloupe.engine.schema.layout2.conversion import converted
+from tokenloupe.engine.schema.layout2.refusals import refusals
+from tokenloupe.engine.schema.pipeline import Pipeline
+from tokenloupe.engine.schema.tables import Tables
+from tokenloupe.engine.stages.added_tokens import AddedToken, AddedTokens, AddedVocabulary
+from tokenloupe.engine.stages.component import Component
+from tokenloupe.engine.stages.decoders import NoDecoder
+from tokenloupe.engine.stages.normalizers import Normalizer
+from tokenloupe.engine.stages.padding import Padding
+from tokenloupe.engine.stages.truncation import Truncation
+from tokenloupe.engine.text.dialect import LAYOUT_1, LAYOUT_2, Dialect
+from tokenloupe.engine.text.patterns import time_budget
+from tokenloupe.engine.text.pieces import Pieces
+from tokenloupe.engine.trace.steps import Stage
+
+TOP_LEVEL_KEYS = [
+    *("version", "added_tokens", "normalizer", "pre_tokenizer", "model"),
+    *("truncation", "post_processor", "padding", "decoder"),
+]
+LAYOUT_2_KEYS = [*TOP_LEVEL_KEYS, "piece_normalizer", "role_to_token"]
+
+
+def read_pipeline(
+    document: Json, parent: Pipeline | None = None, dialect: Dialect | None = None
+) -> Pipeline:
+    """`parent` is the pipeline that this document is a patch of; their tables are shared.
+
+    `dialect` reads it as that release would, whatever its version says.
+    """
+    if not isinstance(document, dict):
+        raise wrong_value(document, 'a JSON object with a "model"', "")
+    stated = _stated_dialect(document)
+    pipeline = _as_named(document, parent, dialect or stated, stated)
+    if pipeline.dialect is LAYOUT_1:
+        return pipeline
+    return converted(
+        replace(pipeline, notes=[*pipeline.notes, *refusals(pipeline, document)]), document
+    )
+
+
+def _as_named(
+    document: Json, parent: Pipeline | None, dialect: Dialect, stated: Dialect
+) -> Pipeline:
+    keys = LAYOUT_2_KEYS if stated is LAYOUT_2 else TOP_LEVEL_KEYS
+    tables = Tables(parent.tables if parent else None)
+    reader = ComponentReader(dialect, tables, stated)
+
+    def components(slot: slots.Slot) -> list[Placed[Any]]:
+        value = document.get(slot.stage) if slot.stage in keys else None
+        if value is None and slot is slots.MODEL:
+            raise missing("model", "an object", set(document) - set(keys), "")
+        return [] if value is None else reader.read(slot, value, f"/{slot.stage}")
+
+    def setting(kind: type[Component], stage: Stage) -> list[Placed[Any]]:
+        value = document.get(stage)
+        return [] if value is None else [reader.build(kind, stage, value, f"/{stage}")]
+
+    listed = document.get("added_tokens", [])
+    roles = document.get("role_to_token") if "role_to_token" in keys else None
+    readers = {
+        "tokens": partial(reader.fields.read, Sequence[AddedToken], listed, "/added_tokens"),
+        "normalizers": partial(components, slots.NORMALIZER),
+        "piece_normalizers": partial(components, slots.PIECE_NORMALIZER),
+        "pre_tokenizers": partial(components, slots.PRE_TOKENIZER),
+        "model": partial(components, slots.MODEL),
+        "truncation": partial(setting, Truncation, "truncation"),
+        "post_processors": partial(components, slots.POST_PROCESSOR),
+        "padding": partial(setting, Padding, "padding"),
+        "decoders": partial(components, slots.DECODER),
+        "roles": partial(reader.fields.read, Mapping[str, str] | None, roles, "/role_to_token"),
+    }
+    parts = dict(zip(readers, gather(readers.values()), strict=True))
+    tokens, [model], _ = map(parts.pop, ("tokens", "model", "roles"))
+    tables.forget_parent()
+    if document.get("decoder") is None:
+        parts["decoders"] = [place(NoDecoder(), "decoder", "/decoder", None, name="No decoder")]
+    normalize = partial(normalize_each, parts["normalizers"], dialect)
+    added = AddedVocabulary(tokens, model.component.vocab, normalize, dialect)
+
+    def search(*, normalized: bool) -> list[Placed[AddedTokens]]:
+        finder = added.finder(normalized=normalized)
+        entries = [entry for entry in listed if entry["normalized"] == normalized]
+        return [place(finder, "added_tokens", "/added_tokens", entries)] if finder.tokens else []
+
+    return Pipeline(
+        raw_added_tokens=search(normalized=False),
+        normalized_added_tokens=search(normalized=True),
+        model=model,
+        **parts,
+        added=added,
+        has_post_processor=document.get("post_processor") is not None,
+        dialect=dialect,
+        tables=tables,
+        notes=[*_unknown_key_notes(document, keys), *reader.notes],
+    )
+
+
+def _stated_dialect(document: Json) -> Dialect:
+    version = document.get("version", LAYOUT_1.layout)
+    for dialect in (LAYOUT_1, LAYOUT_2):
+        if version == dialect.layout:
+            return dialect
+    raise wrong_value(version, '"1.0" or "2.0"', "/version")
+
+
+def _unknown_key_notes(document: Json, keys: Sequence[str]) -> Iterator[Refusal]:
+    for key in document:
+        if key not in keys:
+            advice = ' It needs "version": "2.0".' if key in LAYOUT_2_KEYS else ""
+            yield Refusal(
+                child("", key),
+                f"The key {found(key)} is not part of the format, and was ignored. The library "
+                f"refuses a file that has it.{advice or did_you_mean(key, keys)}",
+            )
+
+
+def normalize_each(
+    normalizers: Sequence[Placed[Normalizer]], dialect: Dialect, contents: Sequence[str]
+) -> list[str]:
+    """All at once, each content as a piece of its own."""
+    pieces = Pieces.from_strings(contents, has_offsets=dialect.reports_offsets)
+    alive = list(range(len(contents)))
+    for each in normalizers:
+        try:
+            with time_budget(len(pieces.text)):
+                pieces = each.component.normalize(pieces)
+        except TokenizerError as error:
+            raise error.under(each.label.pointer) from None
+        alive = [index for index, text in zip(alive, pieces, strict=True) if text]
+        pieces = pieces.without_empty()
+    forms = dict(zip(alive, pieces, strict=True))
+    return [forms.get(index, "") for index in range(len(contents))]

@@ -1,0 +1,86 @@
+"""A key that stands twice in one object. The library's answer depends on where that is.
+
+In layout 2.0 it keeps the last. In layout 1.0 it does too, except in the places listed here.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from tokenloupe.engine.errors import Problem, Refusal, TokenizerError
+from tokenloupe.engine.schema.document import Json, child, found
+from tokenloupe.engine.text.visible import quoted
+
+Pairs = Sequence[tuple[str, Json]]
+
+MAX_NOTES = 1000
+
+_PROCESSOR = r"/post_processor(/processors/\d+)*"
+_REFUSED = re.compile(
+    r"/model/type"
+    r"|/added_tokens/\d+/(id|content|single_word|lstrip|rstrip|normalized|special)"
+    r"|/truncation/(direction|max_length|strategy|stride)"
+    r"|/padding/(strategy(/Fixed)?|direction|pad_to_multiple_of|pad_id|pad_type_id|pad_token)"
+    rf"|{_PROCESSOR}/(sep|cls|single|pair|special_tokens|processors)"
+    rf"|{_PROCESSOR}/(single|pair)/\d+/(Sequence|SpecialToken)(/id|/type_id)?"
+    rf"|{_PROCESSOR}/special_tokens/[^/]*/(id|ids|tokens)"
+)
+_REFUSED_IN_PROCESSOR = {
+    "ByteLevel": ("type", "add_prefix_space", "trim_offsets", "use_regex"),
+    "Sequence": ("type",),
+}
+
+
+def settle(document: Json, objects: Iterable[tuple[str, Json, Pairs]]) -> list[Problem]:
+    """Takes each object with its pointer and its pairs as written. Gives a note for each key."""
+    is_layout_2 = isinstance(document, dict) and document.get("version") == "2.0"
+    remarks = (
+        _last_was_used(pointer, key, values)
+        if is_layout_2
+        else _in_layout_1(pointer, owner, key, values)
+        for pointer, owner, pairs in objects
+        for key, values in _repeated(pairs)
+    )
+    notes = list(islice(remarks, MAX_NOTES))
+    if more := sum(1 for _ in remarks):
+        notes.append(Problem("", f"Another {more:,} keys stand more than once."))
+    return notes
+
+
+def _repeated(pairs: Pairs) -> Iterator[tuple[str, list[Json]]]:
+    first: dict[str, Json] = {}
+    repeated: dict[str, list[Json]] = {}
+    for key, value in pairs:
+        if key in first:
+            repeated.setdefault(key, [first[key]]).append(value)
+        else:
+            first[key] = value
+    return iter(repeated.items())
+
+
+def _fact(key: str, values: list[Json]) -> str:
+    return f"The key {quoted(key)} stands here {len(values):,} times"
+
+
+def _last_was_used(pointer: str, key: str, values: list[Json], caveat: str = "") -> Problem:
+    outcome = f"As in the library, the last one was used: {found(values[-1])}."
+    return Problem(child(pointer, key), f"{_fact(key, values)}. {outcome}{caveat}")
+
+
+def _in_layout_1(pointer: str, owner: Json, key: str, values: list[Json]) -> Problem:
+    at, fact = child(pointer, key), _fact(key, values)
+    processor = owner if re.fullmatch(_PROCESSOR, pointer) else {}
+    if {"sep", "cls"} <= processor.keys() and key in ("trim_offsets", "add_prefix_space"):
+        del owner[key]  # the library gives up on RobertaProcessing, and tries BertProcessing
+        return Problem(at, f"{fact}. As in the library, none of them was used.")
+    if _REFUSED.fullmatch(at) or key in _REFUSED_IN_PROCESSOR.get(str(processor.get("type")), ()):
+        for other in values:
+            if other != values[-1]:
+                both = f"as {found(other)} and as {found(values[-1])}"
+                raise TokenizerError(f"{fact}, {both}. The library refuses that too. Keep one.", at)
+        return Refusal(at, f"{fact}, with the same value. The library refuses such a file.")
+    reads_each = re.fullmatch(f"|{_PROCESSOR}/special_tokens", pointer)
+    caveat = " The library also refuses the file if an earlier one is faulty."
+    return _last_was_used(pointer, key, values, caveat if reads_each else "")

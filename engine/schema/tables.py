@@ -1,0 +1,160 @@
+"""Reads a model's vocabulary and merges, which may have hundreds of thousands of entries."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterator
+from functools import partial
+from math import isfinite
+
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.schema.document import Json, Number, child, write
+from tokenloupe.engine.schema.field_reader import FieldReader, ValueReader, gather, wrong_value
+from tokenloupe.engine.schema.merges import MERGES, ReadMerges, read_merges
+from tokenloupe.engine.schema.table_edits import Stretch, fresh_places, raise_all, shared_stretches
+from tokenloupe.engine.stages.component import TokenId
+from tokenloupe.engine.stages.models.vocabulary import (
+    MergeTable,
+    ScoredVocabulary,
+    Vocabulary,
+)
+from tokenloupe.engine.text.dialect import LAYOUT_2
+
+VOCABULARY = "an object of tokens and their IDs"
+SCORED = "a list of [token, score] pairs"
+
+_POWERS_OF_TEN = [float(f"1e{exponent}") for exponent in range(309)]
+
+
+class Tables:
+    """Remembers each table with the very JSON object that it was built from.
+
+    A patch shares every object that it does not touch, so a patched tokenizer finds its parent's
+    tables here. If it has edited one, only the entries that it changed are read.
+    """
+
+    def __init__(self, parent: Tables | None = None) -> None:
+        self._parent = parent
+        self._plain: tuple[Json, Vocabulary] | None = None
+        self._scored: tuple[Json, ScoredVocabulary] | None = None
+        self._merges: ReadMerges | None = None
+
+    def forget_parent(self) -> None:
+        self._parent = None
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """As the file spells it. A byte-level model of layout 2.0 may run on a respelled one."""
+        known = self._scored or self._plain
+        return known[1] if known else Vocabulary({})
+
+    def spellings(self) -> dict[object, ValueReader]:
+        return {
+            Vocabulary: ValueReader(VOCABULARY, self._vocabulary),
+            ScoredVocabulary: ValueReader(SCORED, self._scored_vocabulary),
+            MergeTable: ValueReader(MERGES, partial(self._merge_table, Vocabulary({}), 0)),
+        }
+
+    def merges(self, reader: FieldReader, model: Json, pointer: str) -> MergeTable:
+        vocabulary = reader.read(Vocabulary, model["vocab"], child(pointer, "vocab"))
+        prefix = model.get("continuing_subword_prefix")
+        prefix_size = len(prefix.encode()) if isinstance(prefix, str) else 0
+        at = child(pointer, "merges")
+        return self._merge_table(vocabulary, prefix_size, reader, model["merges"], at)
+
+    def _vocabulary(self, reader: FieldReader, value: Json, pointer: str) -> Vocabulary:
+        known = self._plain or (self._parent._plain if self._parent else None)
+        # One whose IDs are written as 1.0 is no plain vocabulary to layout 1.0.
+        if not (known and known[0] is value and (self._plain or known[1].ids is value)):
+            known = value, _vocabulary(reader, value, pointer)
+        self._plain = known
+        return known[1]
+
+    def _scored_vocabulary(self, _: FieldReader, value: Json, pointer: str) -> ScoredVocabulary:
+        known = self._scored or (self._parent._scored if self._parent else None)
+        if not (known and known[0] is value):
+            known = value, _scored_vocabulary(value, pointer, known)
+        self._scored = known
+        return known[1]
+
+    def _merge_table(
+        self, vocabulary: Vocabulary, prefix_size: int, reader: FieldReader, value: Json, at: str
+    ) -> MergeTable:
+        may_mix = reader.dialect is LAYOUT_2
+        known = self._merges or (self._parent._merges if self._parent else None)
+        if known and (known.prefix_size != prefix_size or (known.mixes_spellings and not may_mix)):
+            known = None
+        if not (known and known.listed is value and known.vocabulary is vocabulary):
+            whole = known and (known.whole or known)
+            known = read_merges(value, at, vocabulary, prefix_size, may_mix, whole)
+        self._merges = known
+        return known.table
+
+
+def _vocabulary(reader: FieldReader, value: Json, pointer: str) -> Vocabulary:
+    if not isinstance(value, dict):
+        raise wrong_value(value, VOCABULARY, pointer)
+    numbers = value.values()
+    if set(map(type, numbers)) == {int} and min(numbers) >= 0 and max(numbers) < 2**32:
+        return Vocabulary(value)
+    odd = [t for t, number in value.items() if type(number) is not int or not 0 <= number < 2**32]
+    ids = gather(partial(reader.read, TokenId, value[t], child(pointer, t)) for t in odd)
+    return Vocabulary(value | dict(zip(odd, ids, strict=True)) if odd else value)
+
+
+def _scored_vocabulary(
+    value: Json, pointer: str, like: tuple[Json, ScoredVocabulary] | None
+) -> ScoredVocabulary:
+    if not isinstance(value, list):
+        raise wrong_value(value, SCORED, pointer)
+    tokens, scores = [""] * len(value), array("d", [0.0]) * len(value)
+    stretches: list[Stretch] = []
+    if like:
+        stretches = shared_stretches(like[0], value) or []
+        for old, new, length in stretches:
+            tokens[new : new + length] = like[1].listed[old : old + length]
+            scores[new : new + length] = array("d", like[1].scores[old : old + length])
+
+    def faults() -> Iterator[TokenizerError]:
+        for index in fresh_places(stretches, len(value)):
+            entry = value[index]
+            token, score = entry if type(entry) is list and len(entry) == 2 else (None, None)
+            if type(token) is not str or type(score) not in (Number, int):
+                yield wrong_value(entry, "a [token, score] pair", child(pointer, index))
+                continue
+            tokens[index], scores[index] = token, score_as_the_library_reads(write(score))
+            if not isfinite(scores[index]):
+                yield wrong_value(score, "a score that is finite", f"{pointer}/{index}/1")
+
+    raise_all(faults())
+    return ScoredVocabulary(tokens, scores)
+
+
+def score_as_the_library_reads(written: str) -> float:
+    """All the digits as one integer, divided by a power of ten. That rounds twice.
+
+    It differs from `float(written)` in the last bit for a quarter of T5's scores, which is enough
+    to break a tie between two paths the other way.
+    """
+    whole, _, fraction = written.partition(".")
+    if len(written) <= 20 and fraction.isdecimal() and whole != "-0":  # as nearly all are
+        return float(int(whole + fraction)) / _POWERS_OF_TEN[len(fraction)]
+    mantissa, _, power = written.lower().partition("e")
+    whole, _, fraction = mantissa.lstrip("-").partition(".")
+    digits = (whole + fraction).lstrip("0") or "0"
+    kept = digits[:20] if int(digits[:20]) < 2**64 else digits[:19]
+    exponent = _exponent(power) - len(fraction) + len(digits) - len(kept)
+    score = float(int(kept))
+    while exponent < -308 and score:
+        score, exponent = score / 1e308, exponent + 308
+    if score and exponent > 308:
+        score = float("inf")
+    elif score:
+        scale = _POWERS_OF_TEN[abs(exponent)]
+        score = score * scale if exponent >= 0 else score / scale
+    return -score if written[0] == "-" else score
+
+
+def _exponent(written: str) -> int:
+    size = int(written.lstrip("+-").lstrip("0")[:12] or 0)  # `int` refuses thousands of digits
+    return -size if written.startswith("-") else size

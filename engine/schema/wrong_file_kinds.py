@@ -1,0 +1,76 @@
+"""Many files that are taken for a tokenizer.json are something else. This says what they are."""
+
+from __future__ import annotations
+
+import re
+
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.schema.document import Json
+
+_FROM_SAME_FOLDER = "Bring the tokenizer.json from the same model."
+_CONVERT = (
+    f"{_FROM_SAME_FOLDER} If it has none, transformers can write one: "
+    "AutoTokenizer.from_pretrained(folder).save_pretrained(folder)."
+)
+HEAD_BYTES = 4096
+
+# What the file is, what to bring instead, and how its first bytes look.
+_BY_START = [
+    (
+        "a Git LFS pointer, which only says where the real file is kept",
+        "Run `git lfs pull`, or download the file from the Hub.",
+        rb"version https://git-lfs\.",
+    ),
+    (
+        "a web page",
+        'Use the page\'s "download" or "raw" link to get the file itself.',
+        rb"(?is)\s*<(!doctype html|html|head|body)\b",
+    ),
+    ("a GGUF model", "Bring the tokenizer.json of the model that it was made from.", rb"GGUF"),
+    (
+        "an archive",
+        "Unpack it, and bring the tokenizer.json inside.",
+        rb"(?s)PK\x03\x04|\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|.{257}ustar",
+    ),
+    ("a SentencePiece model", _CONVERT, rb"(?s)\n.\n.{2,40}\x15.{4}\x18"),
+    ("a tiktoken file", _CONVERT, rb"([A-Za-z0-9+/]+=* \d+\r?\n){3}"),
+    ("a merges.txt, which has only BPE's merges", _CONVERT, rb"#version:"),
+]
+
+
+def refuse_by_start(data: bytes) -> None:
+    """For a file that did not parse. Returns if it is of no known kind."""
+    head = data[:HEAD_BYTES].removeprefix(b"\xef\xbb\xbf")
+    for kind, advice, start in _BY_START:
+        if re.match(start, head):
+            raise _wrong_kind(kind, advice)
+    lines = head.splitlines()[:-1]  # the last may be cut short
+    if len(lines) >= 3 and not re.search(rb'(?m)^\s*[{\[]\s*("|$)(?s:.*)":', head):
+        if all(len(line.split()) == 1 for line in lines):
+            raise _wrong_kind("a vocab.txt, which only lists the tokens", _CONVERT)
+        if all(len(line.split()) == 2 for line in lines):
+            raise _wrong_kind("a merges.txt, which has only BPE's merges", _CONVERT)
+
+
+def refuse_by_keys(document: Json) -> None:
+    """For valid JSON. Returns if it may well be a tokenizer.json."""
+    if not isinstance(document, dict) or isinstance(document.get("model"), dict):
+        return
+    has_only_numbers = document and all(type(value) is int for value in document.values())
+    if has_only_numbers and "model_max_length" not in document:
+        raise _wrong_kind("a vocab.json, which only maps tokens to IDs", _CONVERT)
+    if document.get("class_name") == "Tokenizer" or {"word_index", "word_counts"} <= set(document):
+        raise _wrong_kind(
+            "a Keras tokenizer, whose format has nothing to do with Hugging Face's",
+            "Tokenloupe reads only files saved by the tokenizers or transformers library.",
+        )
+    if {"tokenizer_class", "added_tokens_decoder", "model_max_length", "do_lower_case"} & set(
+        document
+    ):
+        raise _wrong_kind("a tokenizer_config.json, which has only settings", _FROM_SAME_FOLDER)
+    if {"architectures", "model_type"} & set(document):
+        raise _wrong_kind("a model's config.json", _FROM_SAME_FOLDER)
+
+
+def _wrong_kind(kind: str, advice: str) -> TokenizerError:
+    return TokenizerError(f"This looks like {kind}. {advice}")

@@ -1,0 +1,180 @@
+"""The record of a whole run: of encoding a text, or of decoding IDs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, Protocol
+
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.pieces import PLAIN, Pieces
+from tokenloupe.engine.trace.encoding import Encoding
+from tokenloupe.engine.trace.fates import Fate, Fates
+from tokenloupe.engine.trace.model_work import AddedTokenWork, Work
+from tokenloupe.engine.trace.steps import Label, ModelStep, Step, TextStep
+from tokenloupe.engine.trace.tokens import Token, Tokenization
+
+JSON_VERSION = 1
+EXCERPT_CHARACTERS = 36
+
+
+class Explainer(Protocol):
+    def tokenize(self, text: str) -> Tokenization: ...
+
+    def explain(self, text: str, start: int, end: int) -> Work: ...
+
+
+class StepError(Exception):
+    """Carries a refusal out of the pipeline, with the component that made it."""
+
+    def __init__(
+        self, error: TokenizerError, span: Span | None = None, label: Label | None = None
+    ) -> None:
+        self.error = error
+        self.span = span  # of the pre-token that the model failed on
+        self.label = label
+
+
+@dataclass(frozen=True)
+class DecodeTrace:
+    ids: Sequence[int]
+    skip_special_tokens: bool
+    steps: tuple[TextStep, ...]
+    decoded: str | None
+    failure: StepError | None = field(repr=False)
+    tokens: Sequence[str | None] = field(repr=False)  # None for an ID that stands for nothing
+    used: Sequence[int] = field(repr=False)  # the indexes of the tokens that reach the decoder
+    byte_level: bool = field(repr=False)
+
+    @property
+    def error(self) -> TokenizerError | None:
+        return self.failure.error if self.failure else None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "version": JSON_VERSION,
+            "ids": list(self.ids),
+            "tokens": list(self.tokens),
+            "skip_special_tokens": self.skip_special_tokens,
+            "steps": [step.to_dict() for step in self.steps],
+            "decoded": self.decoded,
+            "error": error_dict(self.error),
+        }
+
+
+@dataclass(frozen=True)
+class Trace:
+    text: str
+    pair: str | None
+    add_special_tokens: bool
+    steps: tuple[Step, ...]
+    encoding: Encoding | None
+    decoding: DecodeTrace | None = field(repr=False)
+    failure: StepError | None = field(repr=False)
+    model: Explainer = field(repr=False)
+    byte_level: bool = field(repr=False)
+
+    @property
+    def error(self) -> TokenizerError | None:
+        return self.failure.error if self.failure else None
+
+    @property
+    def decoded(self) -> str | None:
+        return self.decoding.decoded if self.decoding else None
+
+    @cached_property
+    def joined_text(self) -> str:
+        """Both texts, such that the spans inside `Pieces` index it."""
+        return self.text if self.pair is None else f"{self.text}\n{self.pair}"
+
+    @cached_property
+    def model_step(self) -> ModelStep | None:
+        return next((step for step in self.steps if isinstance(step, ModelStep)), None)
+
+    @cached_property
+    def pre_tokens(self) -> Pieces:
+        """What the model was given, or the text as far as it got."""
+        if self.model_step:
+            return self.model_step.before
+        if self.steps and isinstance(self.steps[-1], TextStep):
+            return self.steps[-1].after
+        return Pieces.from_texts(self.text, self.pair)
+
+    @cached_property
+    def fates(self) -> Fates:
+        return Fates(self.joined_text, self.steps)
+
+    def fate(self, position: int, sequence: int = 0) -> tuple[Fate, Step | None]:
+        """What became of one character of the input, and the step responsible."""
+        text = (self.pair or "") if sequence else self.text
+        if not 0 <= position < len(text):
+            raise TokenizerError(f"There is no character {position}: the text has {len(text):,}.")
+        return self.fates.at(position + sequence * (len(self.text) + 1))
+
+    def explain(self, index: int, *, near: int | None = None) -> Work:
+        """The model's work on a pre-token. A pair's second text numbers on from its first.
+
+        With `near`, only on the few tokens around that character of the pre-token. That keeps it
+        cheap for a tokenizer that has no pre-tokenizer, where the whole text is one pre-token.
+        """
+        count = len(self.pre_tokens)
+        if not -count <= index < count:
+            raise TokenizerError(f"There is no pre-token {index}: this text has {count:,}.")
+        text, added_id = self.pre_tokens[index], self.pre_tokens.added_ids[index]
+        if added_id != PLAIN:
+            token = Token(added_id, text, 0, len(text), "added")
+            return AddedTokenWork(text, 0, len(text), (token,))
+        try:
+            start, end = 0, len(text)
+            if near is not None and len(text) > EXCERPT_CHARACTERS:
+                done = self.model_step
+                result = done.tokenizations[index] if done else self.model.tokenize(text)
+                start, end = _excerpt(result.tokens, near, len(text))
+            return self.model.explain(text, start, end)
+        except TokenizerError as error:
+            raise error.under("/model") from None
+
+    def to_dict(self, *, explain: bool = False) -> dict[str, Any]:
+        result = {
+            "version": JSON_VERSION,
+            "text": self.text,
+            "pair": self.pair,
+            "add_special_tokens": self.add_special_tokens,
+            "steps": [step.to_dict() for step in self.steps],
+            "encoding": None if self.encoding is None else self.encoding.to_dict(),
+            "decoded": self.decoded,
+            "losses": [
+                {
+                    "fate": loss.fate,
+                    "pointer": loss.step.pointer,
+                    "count": loss.total,
+                    "characters": list(loss.characters),
+                }
+                for loss in self.fates.losses
+            ],
+            "error": error_dict(self.decoding.error if self.decoding else self.error),
+        }
+        if explain:
+            count = len(self.pre_tokens) if self.model_step else 0
+            result["work"] = [self.explain(index).to_dict() for index in range(count)]
+        return result
+
+
+def error_dict(error: TokenizerError | None) -> dict[str, str] | None:
+    return asdict(error.problems[0]) if error else None
+
+
+def _excerpt(tokens: Sequence[Token], near: int, length: int) -> Span:
+    """A short range around `near` whose ends no token reaches across."""
+    ends_before = accumulate((token.end for token in tokens), max, initial=0)
+    starts_after = [*accumulate((t.start for t in reversed(tokens)), min, initial=length)][::-1]
+    cuts = [0, *(b for a, b in zip(ends_before, starts_after, strict=True) if a <= b), length]
+    near = max(0, min(near, length - 1))
+    wish = max(0, min(near - EXCERPT_CHARACTERS // 2, length - EXCERPT_CHARACTERS))
+    inner_start = max(cut for cut in cuts if cut <= near)
+    inner_end = min(cut for cut in cuts if cut > near)
+    nearby = [cut for cut in cuts if wish <= cut <= wish + EXCERPT_CHARACTERS]
+    return min(inner_start, *nearby, near), max(inner_end, *nearby, near)

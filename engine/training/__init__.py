@@ -1,0 +1,1 @@
+"""Trainers that record each step, for teaching."""

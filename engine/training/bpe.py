@@ -1,0 +1,170 @@
+"""Trains a BPE: count every pair of neighbours, merge the commonest, and go round again.
+
+In `low low lot` the pair `l o` stands three times and `o w` twice, so `lo` is the first new token.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from heapq import heapify, heappop, heappush
+from operator import add
+from typing import Literal, NamedTuple
+
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.jobs import Job, Progress
+from tokenloupe.engine.schema.document import Json
+from tokenloupe.engine.stages.added_tokens import special_entry
+from tokenloupe.engine.text.byte_alphabet import BYTE_OF
+from tokenloupe.engine.text.columns import places_of
+from tokenloupe.engine.text.pieces import Pieces
+from tokenloupe.engine.tokenizer import Tokenizer, check_texts
+
+Alphabet = Literal["characters", "bytes"]
+
+MAX_MERGES = 10_000
+CONTENDERS = 8  # the pairs that are kept of each round, for showing
+UNKNOWN = "<unk>"
+
+_BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
+_METASPACE = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always", "split": True}
+_WORDS = {"type": "Sequence", "pretokenizers": [{"type": "WhitespaceSplit"}, _METASPACE]}
+
+
+class Pair(NamedTuple):
+    left: str
+    right: str
+    occurrences: int
+
+
+class TrainingRound(NamedTuple):
+    contenders: Sequence[Pair]  # the commonest first; that one is merged
+    entries: int  # in the vocabulary, before the merge
+    tokens: int  # in the corpus, before the merge
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    alphabet: Alphabet
+    vocabulary: Sequence[str]  # by ID
+    rounds: Sequence[TrainingRound]  # one for each merge, and a last one that merges nothing
+
+    @property
+    def merge_count(self) -> int:
+        return len(self.rounds) - 1
+
+    def tokenizer(self, merges: int) -> Tokenizer:
+        """As it stood after so many merges."""
+        winners = [each.contenders[0] for each in self.rounds[:merges]]
+        return _tokenizer(self.alphabet, self.vocabulary[: self.rounds[merges].entries], winners)
+
+
+def train(corpus: str, alphabet: Alphabet, most_merges: int) -> Job[Training]:
+    """It stops early if every word has become one token."""
+    check_texts(corpus, None)
+    yield Progress("Counting the words", 0, most_merges)
+    words = _count_words(corpus, alphabet)
+    if not words:
+        raise TokenizerError("The corpus has no words to learn from. Give it some text.")
+    letters = BYTE_OF if alphabet == "bytes" else set("".join(words))
+    vocabulary = [UNKNOWN] * (alphabet == "characters") + sorted(letters)
+    symbol_of = {token: chr(number) for number, token in enumerate(vocabulary)}
+    pairs = _Pairs({"".join(map(symbol_of.__getitem__, word)): n for word, n in words.items()})
+
+    rounds: list[TrainingRound] = []
+    while True:
+        commonest = pairs.commonest(CONTENDERS)
+        named = [Pair(vocabulary[ord(p[0])], vocabulary[ord(p[1])], n) for p, n in commonest]
+        rounds.append(TrainingRound(named, len(vocabulary), pairs.symbols))
+        if not commonest or len(rounds) > most_merges:
+            return Training(alphabet, vocabulary, rounds)
+        token = named[0].left + named[0].right
+        if token not in symbol_of:  # a corpus can spell out <unk>
+            symbol_of[token] = chr(len(vocabulary))
+            vocabulary.append(token)
+        pairs.merge(commonest[0][0], symbol_of[token])
+        yield Progress("Merging", len(rounds), most_merges)
+
+
+def _count_words(corpus: str, alphabet: Alphabet) -> Counter[str]:
+    pieces = Pieces.from_texts(corpus)
+    for each in _tokenizer(alphabet, [], []).pipeline.pre_tokenizers:
+        pieces = each.component.pre_tokenize(pieces)
+    return Counter(pieces)
+
+
+class _Pairs:
+    """The pairs in some words. A word is a string with one character per token: `chr` of its ID.
+
+    So a merge is `str.replace`, and of two pairs that tie, the one with the lower IDs sorts first.
+    """
+
+    def __init__(self, frequencies: Mapping[str, int]) -> None:
+        self._words, self._frequencies = list(frequencies), list(frequencies.values())
+        self.symbols = sum(len(word) * times for word, times in frequencies.items())
+        self._counts: Counter[str] = Counter()
+        self._holders: defaultdict[str, set[int]] = defaultdict(set)
+        for index, (word, times) in enumerate(frequencies.items()):
+            for pair in map(add, word, word[1:]):
+                self._counts[pair] += times
+                self._holders[pair].add(index)
+        self._queue = [(-count, pair) for pair, count in self._counts.items()]
+        heapify(self._queue)
+
+    def commonest(self, wanted: int) -> list[tuple[str, int]]:
+        """A count only ever falls, so an outdated one is put right when it reaches the front."""
+        found: list[tuple[str, int]] = []
+        while self._queue and len(found) < wanted:
+            negated, pair = heappop(self._queue)
+            if (count := self._counts[pair]) == -negated:
+                found.append((pair, count))
+            elif count:
+                heappush(self._queue, (-count, pair))
+        for pair, count in found:
+            heappush(self._queue, (-count, pair))
+        return found
+
+    def merge(self, pair: str, merged: str) -> None:
+        """Only the pairs next to a merge change, so nothing else is counted again."""
+        new_pairs = set()
+        for index in self._holders.pop(pair):
+            word = self._words[index] = self._words[index].replace(pair, merged)
+            times = self._frequencies[index]
+            for at in places_of(merged, word):
+                self.symbols -= times
+                self._counts[pair] -= times
+                for old, new in _neighbours(word, at, pair):
+                    self._counts[old] -= times
+                    self._counts[new] += times
+                    self._holders[new].add(index)
+                    new_pairs.add(new)
+        for new in new_pairs:
+            heappush(self._queue, (-self._counts[new], new))
+
+
+def _neighbours(word: str, at: int, pair: str) -> Iterator[tuple[str, str]]:
+    """The pairs on either side of a new token: what they were, and what they are."""
+    merged, before, after = word[at], word[at - 1 : at], word[at + 1 : at + 2]
+    if before:
+        yield (pair[1] if before == merged else before) + pair[0], before + merged
+    if after and after != merged:
+        yield pair[1] + after, merged + after
+
+
+def _tokenizer(alphabet: Alphabet, vocabulary: Sequence[str], merges: Sequence[Pair]) -> Tokenizer:
+    in_bytes = alphabet == "bytes"
+    model = {
+        "type": "BPE",
+        "unk_token": None if in_bytes else UNKNOWN,
+        "vocab": {token: number for number, token in enumerate(vocabulary)},
+        "merges": [[left, right] for left, right, _ in merges],
+    }
+    document: Json = {
+        "version": "1.0",
+        "added_tokens": [] if in_bytes else [special_entry(0, UNKNOWN)],
+        "pre_tokenizer": _BYTE_LEVEL if in_bytes else _WORDS,
+        "model": model,
+        "decoder": _BYTE_LEVEL if in_bytes else _METASPACE,
+    }
+    return Tokenizer(document)

@@ -1,0 +1,1 @@
+"""A vocabulary's entries: their text, their details, and an index to search."""

@@ -1,0 +1,38 @@
+"""Small parts of messages."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sized
+from itertools import islice
+
+from tokenloupe.engine.text.visible import quoted
+
+MAX_NAMED = 4
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """`1 token`, `1,200 tokens`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: Collection[str], most: int = MAX_NAMED) -> str:
+    """`a, b and 3 more`."""
+    names = list(islice(items, most))
+    if len(items) > most:
+        names.append(f"{len(items) - most:,} more")
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def named(texts: Collection[str], most: int = MAX_NAMED) -> str:
+    """As `listed`, for the user's own strings."""
+    return listed([quoted(text, 24) if at < most else "" for at, text in enumerate(texts)], most)
+
+
+def by_number(things: Sized, one: str, several: str) -> str:
+    return one if len(things) == 1 else several
+
+
+def and_more(things: Sized, noun: str) -> str:
+    """What follows a message that spoke only of the first of them."""
+    more = len(things) - 1
+    return f" The same goes for {more:,} more {noun}{'s' * (more != 1)}." if more else ""

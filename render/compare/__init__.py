@@ -1,0 +1,1 @@
+"""View models of the Compare page."""

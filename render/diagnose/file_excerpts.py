@@ -1,0 +1,133 @@
+"""The few lines of a file that a pointer names, with some of what stands round them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from jsonpointer import JsonPointer
+
+from tokenloupe.engine.schema.document import Json, abbreviated, found, write
+from tokenloupe.engine.text.visible import printable
+
+NEIGHBOURS = 2
+LARGEST_WITH_NEIGHBOURS = 40  # in a table, they have nothing to do with the entry
+WIDEST = 80
+MAX_LINES = 30
+
+
+class Line(NamedTuple):
+    text: str
+    at_fault: bool = False
+
+
+class Place(NamedTuple):
+    """As far as a pointer leads."""
+
+    keys: list[str | int]
+    values: list[Json]  # the document, then what each key leads to
+    absent: str | None  # the next key, which is not there
+
+
+def follow(document: Json, pointer: str) -> Place:
+    keys: list[str | int] = []
+    values = [document]
+    for part in JsonPointer(pointer).parts:
+        value = values[-1]
+        if isinstance(value, list) and part.isdecimal() and int(part) < len(value):
+            keys.append(int(part))
+        elif isinstance(value, dict) and part in value:
+            keys.append(part)
+        else:
+            return Place(keys, values, part)
+        values.append(value[keys[-1]])
+    return Place(keys, values, None)
+
+
+def excerpt(document: Json, pointer: str) -> list[Line]:
+    """Empty where there is nothing to point at, as for the whole file."""
+    keys, values, absent = follow(document, pointer)
+    if absent is not None and isinstance(values[-1], dict):
+        inner = [Line(f"{_name(absent)}(absent)", True), *[Line("…")] * bool(values[-1])]
+        return _enclosed(keys, values[-1], inner)
+    if not keys:
+        return []
+    *path, key = keys
+    parent = values[-2]
+    own = [Line(text, True) for text in _lines(_name(key), abbreviated(values[-1]))]
+    if len(own) > MAX_LINES:
+        own[MAX_LINES:] = [Line("…", True)]
+    if not path:
+        return own
+    if len(parent) > LARGEST_WITH_NEIGHBOURS:
+        return _enclosed(path, parent, [Line("…"), *own, Line("…")])
+    siblings = list(parent) if isinstance(parent, dict) else list(range(len(parent)))
+    at = siblings.index(key)
+    start, end = max(at - NEIGHBOURS, 0), at + 1 + NEIGHBOURS
+    before, after = (
+        [Line(_name(each) + _glimpse(parent[each])) for each in side]
+        for side in (siblings[start:at], siblings[at + 1 : end])
+    )
+    gap = [Line("…")]
+    inner = [*gap * (start > 0), *before, *own, *after, *gap * (end < len(siblings))]
+    return _enclosed(path, parent, inner)
+
+
+def value_at(document: Json, pointer: str) -> str:
+    """In one line. An added token's field is given with its token, or it would say little."""
+    keys, values, absent = follow(document, pointer)
+    if absent is not None:
+        return "(absent)"
+    is_added = len(keys) > 1 and keys[0] == "added_tokens" and isinstance(values[2], dict)
+    if is_added and keys[2:] != ["content"]:
+        content = found(values[2].get("content"))
+        return content if len(keys) == 2 else f"{found(values[-1])} for {content}"
+    return _glimpse(values[-1]) if keys else ""
+
+
+def _enclosed(keys: list[str | int], container: Json, inner: list[Line]) -> list[Line]:
+    if not keys:
+        return inner[:1]
+    opening, closing = "{}" if isinstance(container, dict) else "[]"
+    texts = _indented([line.text for line in inner])
+    indented = (Line(text, line.at_fault) for text, line in zip(texts, inner, strict=True))
+    return [Line(_name(keys[-1]) + opening), *indented, Line(closing)]
+
+
+def _indented(lines: list[str]) -> Iterator[str]:
+    """With a comma wherever one member ends and the next begins."""
+    for line, following in zip(lines, [*lines[1:], "}"], strict=True):
+        ends_member = following[0] not in " ]}" and not line.endswith(("…", "(absent)"))
+        yield f"  {line}{',' * ends_member}"
+
+
+def _name(key: str | int) -> str:
+    return f"{found(key)}: " if isinstance(key, str) else ""
+
+
+def _glimpse(value: Json) -> str:
+    if isinstance(value, dict | list) and len(value) > LARGEST_WITH_NEIGHBOURS:
+        opening, closing = "{}" if isinstance(value, dict) else "[]"
+        return f"{opening} … {len(value):,} entries {closing}"
+    text = _one_line(abbreviated(value))
+    return text if len(text) <= WIDEST else text[: WIDEST - 1] + "…"
+
+
+def _one_line(value: Json) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(_name(key) + _one_line(each) for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_one_line, value))}]"
+    return printable(write(value))
+
+
+def _lines(name: str, value: Json) -> Iterator[str]:
+    whole = name + _one_line(value)
+    if len(whole) <= WIDEST or not isinstance(value, dict | list):
+        yield whole
+        return
+    is_object = isinstance(value, dict)
+    yield name + "[{"[is_object]
+    members = value.items() if isinstance(value, dict) else enumerate(value)
+    yield from _indented([line for key, each in members for line in _lines(_name(key), each)])
+    yield "]}"[is_object]

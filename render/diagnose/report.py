@@ -1,0 +1,80 @@
+"""Findings, as the browser draws them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from typing import Any
+
+from tokenloupe.engine.diagnosis.finding import SEVERITIES, Finding
+from tokenloupe.engine.folder.model_folder import Candidate
+from tokenloupe.engine.text.visible import printable
+from tokenloupe.render.diagnose.before_after import BeforeAfter, text_lane
+from tokenloupe.render.diagnose.file_excerpts import excerpt, value_at
+from tokenloupe.render.pipeline.view import View
+
+MAX_MEMBERS = 100
+MAX_FINDINGS = 100
+LONGEST_POINTER = 120
+
+
+def key_of(finding: Finding) -> str:
+    """Names a finding to the browser, whatever its place in the list."""
+    identity = finding.code, finding.pointer, finding.count, finding.message, finding.example
+    return sha256(ascii(identity).encode()).hexdigest()[:16]
+
+
+def report_view(
+    candidate: Candidate,
+    findings: Sequence[Finding],
+    previews: Mapping[str, BeforeAfter],
+    *,
+    is_complete: bool,
+) -> View:
+    numbers = Counter(finding.severity for finding in findings)
+    figures = [
+        (f"{numbers[each]:,}", each + "s" * (numbers[each] != 1), each if numbers[each] else "")
+        for each in SEVERITIES
+    ]
+    shown = findings[:MAX_FINDINGS]
+    return {
+        "verdict": _verdict(candidate, findings) if is_complete else "",
+        "figures": figures if is_complete and findings else [],
+        "findings": [_card(candidate, each, previews.get(key_of(each))) for each in shown],
+        "left_out": len(findings) - len(shown),
+    }
+
+
+def _verdict(candidate: Candidate, findings: Sequence[Finding]) -> str:
+    severities = {finding.severity for finding in findings}
+    if candidate.tokenizer is None:
+        return "This file does not load."
+    if "error" in severities:
+        return "This file needs fixing."
+    if "warning" in severities:
+        return "This file works, but perhaps not as it was meant to."
+    return "Nothing was found wrong with this file."
+
+
+def _card(candidate: Candidate, finding: Finding, preview: BeforeAfter | None) -> dict[str, Any]:
+    members = finding.pointers[:MAX_MEMBERS] if finding.count > 1 else ()
+    fix = {"words": finding.fix or "", "changes_ids": finding.changes_ids, "preview": preview}
+    return {
+        "key": key_of(finding),
+        "code": finding.code,
+        "severity": finding.severity,
+        "message": finding.message,
+        "pointer": _short(finding.pointer),
+        "excerpt": excerpt(candidate.document, finding.pointer),
+        "count": finding.count,
+        "members": [(_short(each), value_at(candidate.document, each)) for each in members],
+        "example": text_lane(finding.example) if finding.example else None,
+        "can_show": candidate.tokenizer is not None and finding.example is not None,
+        "can_edit": bool(finding.pointer) and isinstance(candidate.document, dict),
+        "fix": None if finding.patch is None else fix,
+    }
+
+
+def _short(pointer: str) -> str:
+    return printable(pointer[:LONGEST_POINTER]) + "…" * (len(pointer) > LONGEST_POINTER)

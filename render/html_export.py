@@ -1,0 +1,101 @@
+"""A trace as one HTML file that needs no server and no network. The app's own code draws it."""
+
+from __future__ import annotations
+
+import json
+import tomllib
+from collections.abc import Iterator
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from tokenloupe.engine import DecodeTrace, Trace
+from tokenloupe.engine.text.visible import printable
+from tokenloupe.render import assets
+from tokenloupe.render.pipeline.model_work import Pin, work_view
+from tokenloupe.render.pipeline.view import decode_view, trace_view
+from tokenloupe.render.pipeline.window import window_on_text
+
+VERSION = 1
+MAX_WINDOWS = 6  # each takes up to a megabyte
+MAX_WORKS = 600  # in one window
+
+_THEME = Path(__file__).parents[1] / ".streamlit" / "config.toml"
+_COLOURS = {
+    "primaryColor": "--st-primary-color",
+    "backgroundColor": "--st-background-color",
+    "secondaryBackgroundColor": "--st-secondary-background-color",
+    "textColor": "--st-text-color",
+}
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="generator" content="Tokenloupe">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>{css}</style>
+<header>{heading}</header>
+<main></main>
+<script type="application/json" id="trace">{data}</script>
+<script type="module">{js}</script>
+</html>
+"""
+
+
+def as_html(result: Trace | DecodeTrace, title: str = "", about: str = "") -> str:
+    """`title` names the tokenizer, and `about` describes it."""
+    windows = list(_windows(result))
+    last = windows[-1]["view"]["window"]
+    remarks = [f"{about}."] * bool(about)
+    if isinstance(result, Trace) and not result.add_special_tokens:
+        remarks.append("No special tokens were added.")
+    if last["end"] < last["total"]:
+        part = f"{last['end']:,} of {last['total']:,} {last['unit']}"
+        remarks.append(f"This file draws only the first {part}. Its figures count them all.")
+    name, words = escape(printable(title)), escape(printable(" ".join(remarks)))
+    data = json.dumps({"version": VERSION, "windows": windows}, separators=(",", ":"))
+    return _PAGE.format(
+        title=name or "A trace",
+        heading=f"<h1>{name}</h1>" * bool(name) + f"<p>{words}</p>" * bool(words),
+        css=_theme() + assets.EXPORT_CSS,
+        data=data.replace("<", "\\u003c"),  # so that no token can end the script
+        js=assets.EXPORT_JS,
+    )
+
+
+def _windows(result: Trace | DecodeTrace) -> Iterator[dict[str, Any]]:
+    position = 0
+    for _ in range(MAX_WINDOWS):
+        if isinstance(result, Trace):
+            view, works = trace_view(result, position), _works(result, position)
+        else:
+            view, works = decode_view(result, position), []
+        yield {"view": view, "works": works}
+        if (position := view["window"]["end"]) >= view["window"]["total"]:
+            return
+
+
+def _works(trace: Trace, position: int) -> list[dict[str, Any]]:
+    """The model's work on each pre-token in the window. A long one comes in excerpts."""
+    window = window_on_text(trace, position)
+    works: list[dict[str, Any]] = []
+    for index in window.pieces(trace.pre_tokens) if trace.model_step else ():
+        start, end = trace.pre_tokens.span(index)
+        at: int | None = max(start, window.start)
+        while at is not None and len(works) < MAX_WORKS:
+            work = work_view(trace, window, Pin(at, index)) if window.holds(at) else None
+            works += [work] if work else []
+            following = max(work["subject"]["span"][1], at + 1) if work else end
+            at = following if work and work["is_excerpt"] and following < end else None
+    return works
+
+
+def _theme() -> str:
+    themes = tomllib.loads(_THEME.read_text(encoding="utf-8"))["theme"]
+    light, dark = (
+        ":root{" + "".join(f"{css}:{themes[name][key]};" for key, css in _COLOURS.items()) + "}"
+        for name in ("light", "dark")
+    )
+    return f"{light}@media (prefers-color-scheme:dark){{{dark}}}"

@@ -1,0 +1,19 @@
+"""A tokenizer in one line."""
+
+from __future__ import annotations
+
+from tokenloupe.engine import Tokenizer
+from tokenloupe.engine.stages.models import BPE
+from tokenloupe.engine.wording import count
+
+
+def overview(tokenizer: Tokenizer) -> str:
+    """For example, `BPE, 60 tokens, 31 merges, 5 added tokens`."""
+    pipeline = tokenizer.pipeline
+    model = pipeline.model.component
+    parts = [pipeline.model.label.type, count(model.vocab.entry_count, "token")]
+    if isinstance(model, BPE):
+        parts.append(count(len(model.merges.results), "merge"))
+    if pipeline.added.ids:
+        parts.append(count(len(pipeline.added.ids), "added token"))
+    return ", ".join(parts)

@@ -1,0 +1,1 @@
+"""View models of the Pipeline page: one row per step."""

@@ -1,0 +1,103 @@
+"""The part of a long text that is drawn."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.pieces import Pieces
+from tokenloupe.engine.trace.traces import Trace
+
+WINDOW_CHARACTERS = 500
+WINDOW_IDS = 200
+FURTHEST_SNAP = 100
+
+
+@dataclass(frozen=True)
+class Window:
+    """Whatever starts from `start` up to `end` is in it. The last one takes its `end` too."""
+
+    start: int
+    end: int
+    total: int
+    size: int
+    number: int
+
+    @property
+    def count(self) -> int:
+        return max(1, -(-self.total // self.size))
+
+    def holds(self, position: int) -> bool:
+        return self.start <= position and (position < self.end or self.end == self.total)
+
+    def with_margins(self, width: int) -> tuple[Window, Window, Window]:
+        """The stretch before it, itself, and the stretch after it."""
+        is_last = self.end >= self.total
+        beyond = self.total + 1  # keeps a margin from taking its `end`
+        before = replace(self, start=max(self.start - width, 0), end=self.start, total=beyond)
+        end = self.end if is_last else min(self.end + width, self.total)
+        return before, self, replace(self, start=self.end, end=end, total=beyond)
+
+    def among(self, length: int, start_of: Callable[[int], int]) -> range:
+        """Of `length` things in the order of the text, those in the window."""
+        everything = range(length)
+        first = bisect_left(everything, self.start, key=start_of) if self.start else 0
+        stop = bisect_left(everything, self.end, key=start_of) if self.end < self.total else length
+        return range(first, stop)
+
+    def characters(self, pieces: Pieces) -> range:
+        return self.among(len(pieces.text), lambda at: pieces.alignment.span(at, at + 1)[0])
+
+    def pieces(self, pieces: Pieces) -> range:
+        """Those that have a character in the window."""
+        if self.count == 1:
+            return range(len(pieces))
+        shown = self.characters(pieces)
+        return range(bisect_right(pieces.ends, shown.start), bisect_left(pieces.starts, shown.stop))
+
+
+def window_on_text(trace: Trace, position: int) -> Window:
+    """The window that holds `position`. Its edges move back a little, so as to split no token."""
+    total, size = len(trace.joined_text), WINDOW_CHARACTERS
+
+    def edge(number: int) -> int:
+        return total if number * size >= total else _snapped(trace, number * size)
+
+    number = max(0, min(position, total - 1)) // size
+    if edge(number + 1) <= position and edge(number + 1) < total:
+        number += 1
+    return Window(edge(number), edge(number + 1), total, size, number)
+
+
+def window_on_ids(total: int, position: int) -> Window:
+    number = max(0, min(position, total - 1)) // WINDOW_IDS
+    start = number * WINDOW_IDS
+    return Window(start, min(start + WINDOW_IDS, total), total, WINDOW_IDS, number)
+
+
+def _snapped(trace: Trace, position: int) -> int:
+    def latest_start(length: int, span_of: Callable[[int], Span]) -> int:
+        index = bisect_right(range(length), position, key=lambda at: span_of(at)[0])
+        return span_of(index - 1)[0] if index else 0
+
+    starts = [latest_start(len(trace.pre_tokens), trace.pre_tokens.span)]
+    if trace.model_step:
+        starts.append(latest_start(trace.model_step.token_count, trace.model_step.span_of))
+    return next((start for start in starts if position - start <= FURTHEST_SNAP), position)
+
+
+def tokens_shown(origins: Sequence[int | None], wanted: range, window: Window) -> list[int]:
+    """Which tokens of an encoding to draw. An inserted one goes with the text token before it."""
+    if window.count == 1:
+        return list(range(len(origins)))
+    first = next((origin for origin in origins if origin is not None), None)
+    is_shown = window.number == 0 if first is None else first in wanted
+    shown = []
+    for index, origin in enumerate(origins):
+        if origin is not None:
+            is_shown = origin in wanted
+        if is_shown:
+            shown.append(index)
+    return shown

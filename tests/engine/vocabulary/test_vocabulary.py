@@ -1,0 +1,142 @@
+"""Searching a vocabulary, and all about one entry."""
+
+import gc
+import json
+import weakref
+
+import pytest
+import tokenizers
+
+from support import configs as c
+from tokenloupe.engine import Tokenizer, TokenizerError
+from tokenloupe.engine.jobs import finish
+from tokenloupe.engine.text.patterns import matching
+from tokenloupe.engine.vocabulary.details import token_details
+from tokenloupe.engine.vocabulary.index import VocabularyIndex
+from tokenloupe.render.vocabulary import Drawer
+from tokenloupe.ui.state.samples import SAMPLES
+
+
+def sample(name):
+    return Tokenizer.from_file(c.SAMPLES / f"{name}.json")
+
+
+GPT2 = sample("gpt2-bytelevel")
+
+
+def found(query, by="text", tokenizer=GPT2, **options):
+    catalogue = VocabularyIndex.of(tokenizer)
+    return [catalogue.stored[at] for at in catalogue.search(query, by, **options)]
+
+
+def test_text_finds_the_exact_entry_first_and_then_the_shortest():
+    assert found(" the")[0] == found("Ġthe", stored=True)[0] == "Ġthe"
+    assert found(" the", stored=True) == []
+    assert "The" in found("the")
+    assert found("The")[0] == "The"
+    assert set(found("THE")) == set(found("the"))
+    assert found("he") == sorted(found("he"), key=len)
+    assert found(" un", tokenizer=sample("t5-unigram"))[0] == "▁un"
+
+
+def test_patterns_and_ids():
+    assert set(found(r"^\d\d$", "pattern")) == {
+        t for t in GPT2.get_vocab() if len(t) == 2 and t.isascii() and t.isdigit()
+    }
+    assert found("[7, 3-5] 598-, 9999", "id") == list(map(GPT2.id_to_token, [7, 3, 4, 5, 598, 599]))
+
+
+@pytest.mark.parametrize(
+    ("query", "by", "message"),
+    [
+        ("(a", "pattern", "pattern"),
+        ("12x", "id", "not an ID"),
+        ("20-10", "id", "backwards"),
+        ("a" * 3000, "text", "at most"),
+    ],
+    ids=["pattern", "id", "range", "long"],
+)
+def test_a_bad_search_is_refused(query, by, message):
+    with pytest.raises(TokenizerError, match=message):
+        found(query, by)
+
+
+def test_a_runaway_pattern_is_stopped(monkeypatch):
+    monkeypatch.setattr(matching, "BASE_SECONDS", 0.2)
+    long = GPT2.patched([{"op": "add", "path": "/model/vocab/" + "a" * 60 + "!", "value": 600}])
+    with pytest.raises(TokenizerError, match="took too long"):
+        found("^(a|aa)+$", "pattern", long)
+
+
+def test_the_merges_are_those_of_the_file():
+    catalogue, name = VocabularyIndex.of(GPT2), GPT2.id_to_token
+    listed = [
+        (name(a), name(b), name(made)) for _, a, b, made in zip(*catalogue.merges, strict=True)
+    ]
+    assert listed == [(a, b, a + b) for a, b in GPT2.document["model"]["merges"]]
+    using = catalogue.merges.using(GPT2.token_to_id("Ġt"))
+    assert using == [at for at, (a, b, _) in enumerate(listed) if "Ġt" in (a, b)]
+
+
+def test_the_census_counts_every_entry():
+    census = finish(VocabularyIndex.of(GPT2).census())
+    assert census.lengths.total() == census.scripts.total() == 600
+    assert census.scripts["Partial bytes"] >= 128
+    assert VocabularyIndex.of(GPT2).stored[census.longest[0]] == "<|endoftext|>"
+
+
+@pytest.mark.parametrize(
+    "name", ["gpt2-bytelevel", "llama-bytefallback", "bert-wordpiece", "t5-unigram"]
+)
+def test_the_library_agrees_on_whether_an_entry_is_what_its_text_encodes_to(name):
+    tokenizer = sample(name)
+    library, verdicts = tokenizers.Tokenizer.from_str(tokenizer.to_str()), set()
+    for entry, token_id in library.get_vocab().items():
+        about = token_details(tokenizer, entry)
+        assert about.id == token_id
+        if about.own_text:
+            ids = library.encode(about.own_text.text, add_special_tokens=False).ids
+            assert about.is_reached == (ids == [token_id])
+        verdicts.add(about.is_reached)
+    assert verdicts == {True, False}
+
+
+def test_portraits():
+    the = token_details(GPT2, "Ġthe")
+    assert (the.data, the.pointer, len(the.work.merges)) == (b" the", "/model/vocab/Ġthe", 3)
+    assert (token_details(GPT2, "ð").data, token_details(GPT2, "ð").own_text) == (b"\xf0", None)
+    assert token_details(sample("llama-bytefallback"), "<0xE4>").data == b"\xe4"
+    assert token_details(sample("bert-wordpiece"), "##ing").kind == "Continues a word"
+    t5 = sample("t5-unigram")
+    assert token_details(t5, "able").score == pytest.approx(
+        dict(t5.document["model"]["vocab"])["able"]
+    )
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_every_entry_can_be_drawn(name):
+    tokenizer = sample(name)
+    drawer = Drawer(tokenizer, VocabularyIndex.of(tokenizer), False, None)
+    for place, entry in enumerate(drawer.catalogue.stored):
+        facts, *_ = drawer.portrait(place, token_details(tokenizer, entry))
+        assert f"ID {tokenizer.token_to_id(entry)}." in facts["facts"][0][1][1]
+
+
+def test_a_catalogue_goes_with_its_tokenizer():
+    tokenizer = sample("code-bpe")
+    catalogue = weakref.ref(VocabularyIndex.of(tokenizer))
+    assert catalogue() is VocabularyIndex.of(tokenizer)
+    del tokenizer
+    gc.collect()
+    assert catalogue() is None
+
+
+def test_of_several_merges_for_an_entry_the_one_that_applies_is_named():
+    model = c.bpe(["a", "b", "c", "ab", "bc", "abc"]) | {"merges": ["b c", "a b", "ab c", "a bc"]}
+    tokenizer = Tokenizer.from_str(json.dumps(c.config(model)))
+    catalogue = VocabularyIndex.of(tokenizer)
+    facts, *_ = Drawer(tokenizer, catalogue, False, None).portrait(
+        catalogue.stored.index("abc"), token_details(tokenizer, "abc")
+    )
+    left, right, words = dict(facts["facts"])["Made from"]
+    assert (left["text"], right["text"], words) == ("a", "bc", " at rank 3, or by 1 other merge")

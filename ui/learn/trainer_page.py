@@ -1,0 +1,119 @@
+"""Train a BPE, and step through its rounds."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import get_args
+
+import streamlit as st
+
+from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.files import check_text_file_size, decode_file
+from tokenloupe.engine.folder.model_folder import Candidate
+from tokenloupe.engine.limits import MAX_TEXT_FILE_BYTES
+from tokenloupe.engine.training.bpe import MAX_MERGES, Alphabet, Training, train
+from tokenloupe.engine.wording import count
+from tokenloupe.render import training as view
+from tokenloupe.ui.learn.trainer_state import TrainerState
+from tokenloupe.ui.state.edits import Edits
+from tokenloupe.ui.state.opened_file import Loaded
+from tokenloupe.ui.state.session import Session
+from tokenloupe.ui.widgets import job_progress
+from tokenloupe.ui.widgets.basic import editor, escape_markdown, exhibits, file_picker, show_error
+
+TITLE = "Train a BPE"
+WORDS = (
+    "A BPE's merges are learned from a corpus. Training counts every pair of neighbours inside "
+    "the words, makes the commonest pair a new token, and counts again. Step through it, or bring "
+    "a corpus of your own."
+)
+
+
+def show(workspace: Session) -> None:
+    state = workspace.part_of(TrainerState)
+    _controls(state)
+    with st.container():
+        try:
+            if (corpus := _corpus(state)) is None:
+                return
+            inputs = corpus, state.alphabet, state.merges
+            training = job_progress.result("training", inputs, partial(train, *inputs), "Training")
+        except TokenizerError as error:
+            show_error("", error)
+            return
+    if training:
+        step = _scrubber(workspace, state, training)
+        exhibits("round", view.round_blocks(training, step, corpus))
+        st.markdown("**A larger vocabulary makes a shorter text**")
+        st.altair_chart(view.chart(training, step))
+
+
+def _controls(state: TrainerState) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.segmented_control(
+            "Start from",
+            get_args(Alphabet),
+            required=True,
+            format_func=str.title,
+            **state.bound("alphabet"),
+        )
+        st.number_input(
+            "Merges, at most", 1, MAX_MERGES, step=100, width=170, **state.bound("merges")
+        )
+        st.space("stretch")
+        st.toggle("From a text file", **state.bound("from_file"))
+    if state.from_file:
+        is_listed = file_picker(
+            "A corpus", "corpus_file", partial(setattr, state, "file"), MAX_TEXT_FILE_BYTES
+        )
+        if state.file and not is_listed:
+            st.caption(f"Training on {escape_markdown(state.file.name)}.")
+    else:
+        editor(state.corpus, "corpus_editor", "Corpus", "Type or paste a corpus")
+
+
+def _corpus(state: TrainerState) -> str | None:
+    if not state.from_file:
+        return state.corpus.text
+    if state.file is None:
+        st.caption("Choose a text file of up to a million characters.")
+        return None
+    check_text_file_size(len(state.file.data))
+    text, how_read = state.memoize("text", state.file, partial(decode_file, state.file.data))
+    if how_read:
+        st.info(escape_markdown(how_read))
+    return text
+
+
+def _scrubber(workspace: Session, state: TrainerState, training: Training) -> int:
+    last = training.merge_count
+    step = state.step = min(state.step, last)
+
+    def move(by: int) -> None:
+        state.step = max(0, min(state.step + by, last))
+
+    def load() -> None:
+        name = f"Trained BPE, {count(step, 'merge')}"
+        workspace.open(Loaded(name, None, None, Edits.none(Candidate.of(training.tokenizer(step)))))
+        workspace.sample = None
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("‹ Back", on_click=move, args=(-1,), key="train_back")
+        st.button("Next ›", on_click=move, args=(1,), key="train_next")
+        if last:
+            st.slider("Merges made", 0, last, label_visibility="collapsed", **state.bound("step"))
+        st.button(
+            "Use it",
+            on_click=load,
+            icon=":material/input:",
+            help="Loads it as it is at this step, for all pages.",
+        )
+        st.download_button(
+            "Download the file",
+            lambda: training.tokenizer(step).to_str(pretty=True).encode(),
+            "tokenizer.json",
+            "application/json",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+    return step

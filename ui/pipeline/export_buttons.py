@@ -1,0 +1,68 @@
+"""The foot of the Pipeline page: results to copy or download."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from tokenloupe.engine import DecodeTrace, Trace
+from tokenloupe.engine.wording import count
+from tokenloupe.render.html_export import as_html
+from tokenloupe.render.overview import overview
+from tokenloupe.render.pipeline.token_table import as_csv, as_json, token_table, with_visible_text
+from tokenloupe.ui.state.opened_file import Loaded
+
+LONGEST_TO_COPY = 40_000  # characters; a longer result is offered as a file
+
+
+def show(result: Trace | DecodeTrace, file: Loaded) -> None:
+    """Even a run that failed can be exported: it makes a good bug report."""
+    st.markdown("**Copy or download**")
+    trace = result if isinstance(result, Trace) and result.encoding is not None else None
+    if trace and trace.encoding is not None:
+        ids = trace.encoding.ids
+        _to_copy("IDs", "ids.txt", len(ids) * 6, partial(str, ids))
+    if decoding := result.decoding if isinstance(result, Trace) else result:
+        _decoded_text(decoding)
+    with st.container(horizontal=True):
+        _download("Trace as HTML", "trace.html", "text/html", partial(_as_html, result, file))
+        if trace:
+            table = partial(token_table, trace)
+            _download("Table as CSV", "tokens.csv", "text/csv", lambda: as_csv(table()))
+            _download("Table as JSON", "tokens.json", "application/json", lambda: as_json(table()))
+    if trace:
+        whole = st.expander("Sort and search the whole table", key="whole_table", on_change="rerun")
+        if whole.open:
+            whole.dataframe(with_visible_text(token_table(trace)), hide_index=True)
+
+
+def _as_html(result: Trace | DecodeTrace, file: Loaded) -> bytes:
+    edits = f", with {count(len(file.edits.made), 'edit')}" * bool(file.edits.made)
+    return as_html(result, file.name + edits, overview(file.tokenizer)).encode()
+
+
+def _decoded_text(decoded: DecodeTrace) -> None:
+    if text := decoded.decoded:
+        _to_copy("Decoded text", "decoded.txt", len(text), partial(str, text))
+
+
+def _to_copy(title: str, file_name: str, length: int, text: Callable[[], str]) -> None:
+    if length > LONGEST_TO_COPY:
+        _download(f"{title}, too long to show", file_name, "text/plain", lambda: text().encode())
+        return
+    with st.container(gap="xxsmall", key=f"copy_{file_name.removesuffix('.txt')}"):
+        st.caption(title)
+        # `st.code` takes one newline off each end, so the text's own are spared.
+        st.code(
+            f"\n{text()}\n",
+            language=None,
+            wrap_lines=True,
+            height=140 if length > 600 else "content",
+        )
+
+
+def _download(label: str, file_name: str, kind: str, make: Callable[[], bytes]) -> None:
+    """The file is made only on a click."""
+    st.download_button(label, make, file_name, kind, on_click="ignore", icon=":material/download:")

@@ -1,0 +1,1 @@
+"""A visitor's session: open tokenizers, inputs and running jobs."""

@@ -1,0 +1,47 @@
+"""The small tokenizers that come with the app, and those that the host named at the start."""
+
+from __future__ import annotations
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from tokenloupe.engine import Tokenizer
+from tokenloupe.engine.folder.sources import short_name
+from tokenloupe.ui import launch
+
+FOLDER = Path(__file__).parents[2] / "sample_configs"
+START_TEXT = "Hello, world! Tokenizers aren't always 100% obvious: naïve café 😀"
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    title: str
+    about: str
+    text: str
+    ids: str = ""
+    tokenizer: Tokenizer | None = None  # of one that the host named
+
+    @property
+    def path(self) -> Path:
+        return FOLDER / f"{self.name}.json"
+
+
+SAMPLES = {
+    name: Sample(name, **fields)
+    for name, fields in tomllib.loads((FOLDER / "samples.toml").read_text(encoding="utf-8")).items()
+}
+
+
+def offered() -> dict[str, Sample]:
+    """The host's come first. They go by their file names, with a number where two are the same."""
+    samples: dict[str, Sample] = {}
+    for file, tokenizer in launch.settings.samples:
+        title, twins = short_name(file), 1
+        while f"host:{title}" in samples:
+            twins += 1
+            title = f"{short_name(file)} ({twins})"
+        name = f"host:{title}"
+        samples[name] = Sample(name, title, "Offered by the host.", START_TEXT, "", tokenizer)
+    return samples | SAMPLES

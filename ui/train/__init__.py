@@ -1,1 +1,0 @@
-"""Training a BPE step by step, on the Learn page."""

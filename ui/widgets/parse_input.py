@@ -1,0 +1,53 @@
+"""Reads what people type where the keyboard falls short: escapes, and lists of IDs."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.files import line_and_column
+from tokenloupe.engine.text.visible import quoted
+
+_SIMPLE = {"n": "\n", "r": "\r", "t": "\t", "0": "\0", "\\": "\\", '"': '"', "'": "'"}
+_ESCAPE = re.compile(
+    r"\\(?:u\{(?P<braced>[0-9A-Fa-f]{1,6})\}|N\{(?P<name>[^}]*)\}"
+    r"|(?P<fixed>x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8})|(?P<simple>.?))",
+    re.DOTALL,
+)
+# As Python prints them: [1, 2], tensor([[1, 2]]), array([1, 2], dtype=int32).
+_ID_WRAPPING = re.compile(r"\b(?:tensor|array)\(|\b(?:dtype|device)=[^,)]*")
+
+
+def unescape(text: str) -> str:
+    r"""`\n`, `\r`, `\t`, `\0`, `\\`, `\xe9`, `\u200d`, `\U0001F600`, `\u{1F600}` and `\N{name}`."""
+
+    def character(match: re.Match[str]) -> str:
+        try:
+            if match["name"] is not None:
+                return unicodedata.lookup(match["name"])
+            if match["simple"] is not None:
+                return _SIMPLE[match["simple"]]
+            return chr(int(match["braced"] or match["fixed"][1:], 16))
+        except (KeyError, ValueError, OverflowError):
+            raise TokenizerError(
+                f"{quoted(match[0])} at {line_and_column(text, match.start())} is not an escape. Use \\n, "
+                "\\r, \\t, \\xe9, \\u200d or \\U0001F600, or \\\\ for a backslash."
+            ) from None
+
+    # JSON writes an emoji as two escapes, one for each half of its surrogate pair.
+    halves = _ESCAPE.sub(character, text).encode("utf-16-le", "surrogatepass")
+    return halves.decode("utf-16-le", "surrogatepass")
+
+
+def read_ids(text: str) -> list[int]:
+    ids = []
+    bare = _ID_WRAPPING.sub(lambda match: " " * len(match[0]), text)
+    for match in re.finditer(r"[^\s,;\[\]()]+", bare):
+        if not re.fullmatch(r"[0-9]{1,10}", match[0]) or int(match[0]) >= 2**32:
+            raise TokenizerError(
+                f"{quoted(match[0])} at {line_and_column(text, match.start())} is not an ID. Give whole "
+                "numbers from 0 to 4294967295, with spaces or commas between them."
+            )
+        ids.append(int(match[0]))
+    return ids
