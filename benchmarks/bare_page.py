@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from tokenloupe.ui.state.opened_file import Draft
-from tokenloupe.ui.widgets.basic import component, editor
+from tokenloupe.ui.state.persistent import Draft
+from tokenloupe.ui.widgets.basic import editor
 
-ECHO = "function mount({ parentElement, data }) { parentElement.textContent = data.text; }"
+ECHO = "export default ({ parentElement, data }) => { parentElement.textContent = data.text; }"
 
 draft = st.session_state.setdefault("draft", Draft())
 editor(draft, "text_editor", "Text", "")
-component("echo", ECHO, "", {"text": draft.text}, "echo")
+st.components.v2.component("echo", js=ECHO)(key="echo", data={"text": draft.text})

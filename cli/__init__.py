@@ -1,5 +1,5 @@
 """The `tokenloupe` command."""
 
-from tokenloupe.cli.commands import main
+from tokenloupe.cli.entry_point import main
 
 __all__ = ["main"]

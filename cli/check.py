@@ -3,27 +3,22 @@
 from __future__ import annotations
 
 import json
-import sys
 from argparse import ArgumentTypeError, Namespace
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
 from tokenloupe.cli.parser import FILE_HELP, Parser
-from tokenloupe.cli.terminal import console, with_progress
-from tokenloupe.engine import Finding, TokenizerError
-from tokenloupe.engine.diagnosis import CODES, diagnosis
-from tokenloupe.engine.diagnosis.finding import SEVERITIES
-from tokenloupe.engine.diagnosis.fixing import apply_fixes
-from tokenloupe.engine.folder import sources
-from tokenloupe.engine.folder.hub import FILE_NAME
-from tokenloupe.engine.folder.model_folder import Candidate
-from tokenloupe.engine.schema.field_reader import did_you_mean
-from tokenloupe.engine.text.visible import printable, quoted
+from tokenloupe.cli.terminal import console, warn, with_progress
+from tokenloupe.engine import Finding, ModelFolder, TokenizerError
+from tokenloupe.engine.diagnosis import CODES, SEVERITIES, all_findings, apply_fixes
+from tokenloupe.engine.files import expanded
+from tokenloupe.engine.folder import CONFIG_NAME, TOKENIZER_NAME
+from tokenloupe.engine.schema import did_you_mean
+from tokenloupe.engine.text import printable, quoted
 from tokenloupe.engine.tokenizer import check_texts
 from tokenloupe.engine.wording import count
 
@@ -35,17 +30,16 @@ STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
 def run(words: Sequence[str]) -> int:
     options = _parser().read(words)
     check_texts(options.text, None)
-    origin = sources.locate(options.file)
     if options.fix:
         _refuse_to_overwrite(options.file, options.fix)
-    candidate, config = Candidate.of(origin.read()), sources.config_beside(origin)
-    findings = with_progress(diagnosis(candidate, options.text, config))
+    folder = ModelFolder.open(options.file)
+    findings = with_progress(all_findings(folder, options.text))
     findings = [each for each in findings if each.code not in options.ignore]
     report = {"version": JSON_VERSION, "findings": [each.to_dict() for each in findings]}
     if not options.json:
         _print_findings(console(), findings)
     if options.fix:
-        report["fixed"] = _fix(candidate, config, options)
+        report["fixed"] = _fix(folder, options)
     if options.json:
         print(json.dumps(report))
     failing = ("error", "warning") if options.strict else ("error",)
@@ -57,7 +51,6 @@ def _parser() -> Parser:
         "tokenloupe check",
         description="Says what is wrong with a tokenizer.",
         epilog="Exit status: 0 fine, 1 an error was found, 2 bad usage or no file to read.",
-        allow_abbrev=False,
     )
     parser.add_argument("file", metavar="FILE", help=FILE_HELP)
     parser.add_argument("--text", metavar="T", default="", help="also explain what happens to T")
@@ -79,33 +72,24 @@ def _codes(text: str) -> list[str]:
 
 
 def _refuse_to_overwrite(file: str, out: str) -> None:
-    given = sources.expanded(file)
-    for each in (
-        given,
-        given / FILE_NAME,
-        given / sources.CONFIG_NAME,
-        given.parent / sources.CONFIG_NAME,
-    ):
-        with suppress(OSError, ValueError):
-            if each.is_file() and each.samefile(sources.expanded(out)):
-                break
-    else:
-        return
-    raise TokenizerError(f"--fix never overwrites its input, and {quoted(out, 200)} is that.")
+    given = expanded(file)
+    for each in (given, given / TOKENIZER_NAME, given / CONFIG_NAME, given.parent / CONFIG_NAME):
+        try:
+            is_input = each.is_file() and each.samefile(expanded(out))
+        except (OSError, ValueError):
+            continue
+        if is_input:
+            raise TokenizerError(f"--fix never overwrites its input, {quoted(out, 200)}.")
 
 
-def _fix(
-    candidate: Candidate, config: bytes | None, options: Namespace
-) -> dict[str, object] | None:
+def _fix(folder: ModelFolder, options: Namespace) -> dict[str, object] | None:
     name = quoted(options.fix, 200)
-    if candidate.document is None:
-        print(f"tokenloupe: {name} was not written: there is no JSON to fix.", file=sys.stderr)
+    if folder.document is None:
+        warn(f"{name} was not written: there is no JSON to fix.")
         return None
-    fixed, applied, left = with_progress(
-        apply_fixes(candidate, options.text, config, options.ignore)
-    )
+    fixed, applied, left = with_progress(apply_fixes(folder, options.text, options.ignore))
     try:
-        sources.expanded(options.fix).write_bytes(fixed.to_str().encode())
+        expanded(options.fix).write_bytes(fixed.to_str().encode())
     except (OSError, ValueError) as error:
         raise TokenizerError(
             f"{name} cannot be written: {getattr(error, 'strerror', error)}."
@@ -113,11 +97,11 @@ def _fix(
     if not options.json:
         out = console()
         out.print(
-            f"\nWrote {name}, with {len(applied):,} {'fix' if len(applied) == 1 else 'fixes'}.",
+            f"\nWrote {name}, with {count(len(applied), 'fix', 'fixes')}.",
             style="bold",
         )
         for each in applied:
-            out.print(_indented(Text(f"{each.code}: {_fix_words(each)}")))
+            out.print(_indented(Text(f"{each.code}: {_fix_text(each)}")))
         out.print(f"That file has {_summary(left)}.")
     return {"applied": [f.to_dict() for f in applied], "findings": [f.to_dict() for f in left]}
 
@@ -125,14 +109,14 @@ def _fix(
 def _print_findings(out: Console, findings: Sequence[Finding]) -> None:
     for each in findings:
         places = [printable(p) or "the whole file" for p in each.pointers[:MAX_POINTERS]]
-        more = f" and {each.count - MAX_POINTERS:,} more" * (each.count > MAX_POINTERS)
+        more = f" and {each.count - MAX_POINTERS:,} more" if each.count > MAX_POINTERS else ""
         heading = Text.assemble((each.severity, STYLES[each.severity]), f" {each.code} ")
         out.print(heading.append(f"at {', '.join(places)}{more}", "dim"))
         out.print(_indented(Text(printable(each.message))))
         if each.example:
             out.print(_indented(Text.assemble(("Try: ", "dim"), quoted(each.example, 60))))
         if each.fix:
-            out.print(_indented(Text.assemble(("Fix: ", "dim"), _fix_words(each))))
+            out.print(_indented(Text.assemble(("Fix: ", "dim"), _fix_text(each))))
         out.print()
     summary = _summary(findings)
     out.print(f"{summary[0].upper()}{summary[1:]}.", style="bold")
@@ -142,9 +126,9 @@ def _indented(text: Text) -> Padding:
     return Padding(text, (0, 0, 0, 2), expand=False)
 
 
-def _fix_words(finding: Finding) -> str:
+def _fix_text(finding: Finding) -> str:
     warning = " This changes IDs, and a trained model expects the old ones."
-    return printable(finding.fix or "") + warning * finding.changes_ids
+    return printable(finding.fix or "") + (warning if finding.changes_ids else "")
 
 
 def _summary(findings: Sequence[Finding]) -> str:

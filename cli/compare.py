@@ -3,28 +3,28 @@
 from __future__ import annotations
 
 import json
-import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
 from tokenloupe.cli import compare_output as output
+from tokenloupe.cli.inputs import load
 from tokenloupe.cli.parser import FILE_HELP, Parser
-from tokenloupe.cli.terminal import console, with_progress
-from tokenloupe.engine import Tokenizer, TokenizerError, comparison
-from tokenloupe.engine.corpus.reading import check_corpus_size
-from tokenloupe.engine.errors import Problem, Refusal
-from tokenloupe.engine.folder import sources
-from tokenloupe.engine.schema import parsing
-from tokenloupe.engine.schema.document import Json
-from tokenloupe.engine.text.visible import printable
-from tokenloupe.engine.trace.traces import JSON_VERSION
+from tokenloupe.cli.terminal import console, warn, with_progress
+from tokenloupe.engine import ModelFolder, TokenizerError, comparison
+from tokenloupe.engine.corpus import Corpus, read_corpus
+from tokenloupe.engine.files import read_file
+from tokenloupe.engine.folder import CONFIG_NAME
+from tokenloupe.engine.limits import CORPUS_FILE
+from tokenloupe.engine.schema import Json
+from tokenloupe.engine.trace import JSON_VERSION
 
 
 def run(words: Sequence[str]) -> int:
     options = _options(words)
-    corpus = None if options.corpus is None else _read_corpus(options.corpus, options.column)
-    a, b = _load("A", options.a), _load("B", options.b)
+    corpus = None if options.corpus is None else _read_corpus(options)
+    folder_a, folder_b = _load("A", options.a), _load("B", options.b)
+    a, b = folder_a.tokenizer, folder_b.tokenizer
     report: dict[str, Any] = {"version": JSON_VERSION}
     out, differs = None if options.json else console(), False
     if options.text is not None:
@@ -41,11 +41,11 @@ def run(words: Sequence[str]) -> int:
         if out:
             output.print_corpus(out, on_corpus)
     if options.text is None and corpus is None:
-        beside = _tokenizer_config("A", options.a), _tokenizer_config("B", options.b)
+        beside = _config("A", folder_a), _config("B", folder_b)
         configs = with_progress(comparison.compare_configs(a, b, *beside))
         differs = not configs.same
-        can_tell = configs.settings or configs.added_tokens
-        search = with_progress(comparison.find_distinguishing_text(a, b)) if can_tell else None
+        may_differ = configs.settings or configs.added_tokens
+        search = with_progress(comparison.find_distinguishing_text(a, b)) if may_differ else None
         report |= {"configs": configs.to_dict(), "search": search and search.to_dict()}
         if out:
             output.print_configs(out, configs, search)
@@ -59,50 +59,42 @@ def _options(words: Sequence[str]) -> Namespace:
         "tokenloupe compare",
         description="Says how two tokenizers differ: on TEXT, on a corpus, or else by their files.",
         epilog="Exit status: 0 no difference, 1 a difference, 2 bad usage or unusable input.",
-        allow_abbrev=False,
     )
     parser.add_argument("a", metavar="A", help=FILE_HELP)
     parser.add_argument("b", metavar="B", help="another")
     parser.add_texts()
     parser.add_argument("--corpus", metavar="FILE", help="lines of text, .csv, .tsv or .jsonl")
     parser.add_argument("--column", metavar="NAME", help="the corpus's column with the text")
+    parser.add_encoding("the corpus")
     parser.add_argument("--json", action="store_true", help="print JSON")
     options = parser.read(words)
     if options.text is None and (options.pair is not None or not options.special_tokens):
         parser.error("--pair and --no-special-tokens need a TEXT")
-    if options.column is not None and options.corpus is None:
-        parser.error("--column needs --corpus")
+    for name in ("column", "encoding"):
+        if getattr(options, name) is not None and options.corpus is None:
+            parser.error(f"--{name} needs --corpus")
     return options
 
 
-def _load(side: str, name: str) -> Tokenizer:
-    try:
-        tokenizer = Tokenizer.from_bytes(sources.locate(name).read())
-    except TokenizerError as error:
-        problems = [Problem("", f"{side}: {problem}") for problem in error.problems]
-        raise TokenizerError.of(problems) from None
-    # The library would refuse what these notes are on, which a guard in CI must not pass over.
-    for note in tokenizer.notes:
-        if isinstance(note, Refusal):
-            _warn(f"{side}: {note}")
-    return tokenizer
+def _load(side: str, name: str) -> ModelFolder:
+    folder = load(name, side)
+    for note in folder.notes:
+        if note.is_refused:  # a check in CI must not pass over what the library would refuse
+            warn(f"{side}: {note}")
+    return folder
 
 
-def _read_corpus(path: str, column: str | None) -> comparison.Corpus:
-    corpus = comparison.read_corpus(sources.read_file(path, check_corpus_size), path, column)
+def _read_corpus(options: Namespace) -> Corpus:
+    data = read_file(options.corpus, CORPUS_FILE)
+    corpus = read_corpus(data, options.corpus, options.column, options.encoding)
     for note in corpus.notes:
-        _warn(f"{path}: {note}")
+        warn(f"{options.corpus}: {note}")
     return corpus
 
 
-def _tokenizer_config(side: str, name: str) -> Json:
-    data = sources.config_beside(sources.locate(name))
+def _config(side: str, folder: ModelFolder) -> Json:
     try:
-        return None if data is None else parsing.parse_object(data)
+        return folder.config
     except TokenizerError as error:
-        _warn(f"{side}: {sources.CONFIG_NAME} was not compared. {error}")
+        warn(f"{side}: {CONFIG_NAME} was not compared. {error}")
         return None
-
-
-def _warn(message: str) -> None:
-    print(f"tokenloupe: {printable(message)}", file=sys.stderr)

@@ -17,7 +17,8 @@ from tokenloupe.engine.comparison import (
     Difference,
     Search,
 )
-from tokenloupe.engine.text.visible import printable, quoted, visible
+from tokenloupe.engine.text import printable, quoted, visible
+from tokenloupe.render.pipeline.rows import STAGE_TITLES
 
 MAX_LINES = 20
 MAX_TOKENS = 40
@@ -42,7 +43,7 @@ FIGURES = [
 def print_text(out: Console, result: Comparison) -> None:
     out.print(result.summary, style="bold", soft_wrap=True)
     if result.first_stage:
-        out.print(f"They first part at the stage {result.first_stage}.")
+        out.print(f"First difference: {STAGE_TITLES[result.first_stage]}")
     if result.verdict != "identical":
         out.print()
         out.print(_results(result))
@@ -50,7 +51,7 @@ def print_text(out: Console, result: Comparison) -> None:
     _print_list(out, heading, result.explaining)
     if not result.minimal:
         out.print("  Not all of these may be needed. A shorter text allows more trials.")
-    _print_list(out, "Differences that play no part here", result.bystanders)
+    _print_list(out, "Differences with no effect on this text", result.bystanders)
 
 
 def _results(result: Comparison) -> Table:
@@ -98,9 +99,10 @@ def _window_start(a: Sequence[str], b: Sequence[str]) -> int:
     return first - LEAD if first > 2 * LEAD else 0
 
 
-def _excerpt(parts: Sequence[str], start: int, most: int, gap: str) -> str:
-    more = len(parts) - start - most
-    return "… " * bool(start) + gap.join(parts[start:][:most]) + f" … {more:,} more" * (more > 0)
+def _excerpt(parts: Sequence[str], start: int, limit: int, gap: str) -> str:
+    more = len(parts) - start - limit
+    opening, ending = "… " if start else "", f" … {more:,} more" if more > 0 else ""
+    return opening + gap.join(parts[start:][:limit]) + ending
 
 
 def _print_list(out: Console, heading: str, differences: Sequence[Difference]) -> None:
@@ -108,9 +110,11 @@ def _print_list(out: Console, heading: str, differences: Sequence[Difference]) -
         return
     out.print(f"\n{heading}", style="bold")
     for each in differences[:MAX_LINES]:
-        where = printable(each.pointer[:MAX_CHARACTERS]) + " (in B)" * (each.pointer_a is None)
+        where = printable(each.pointer[:MAX_CHARACTERS])
+        if each.pointer_a is None:
+            where += " (in B)"
         out.print(Text.assemble(f"  {each.summary} ", (where, "dim")), soft_wrap=True)
-        if each.summary.count(" differs.") and each.value_a and each.value_b:
+        if each.needs_values and each.value_a and each.value_b:
             for side, value in (("A", each.value_a), ("B", each.value_b)):
                 out.print(f"    {side}  {printable(value[:400])}", style="dim", soft_wrap=True)
     if (more := len(differences) - MAX_LINES) > 0:
@@ -126,7 +130,7 @@ def print_configs(out: Console, result: ConfigComparison, search: Search | None)
     if search is None:
         return
     tokens = result.vocabulary
-    how = ", matched across their spellings" * tokens.respelled
+    how = ", matched by their text" if tokens.respelled else ""
     out.print(f"\nTokens{how}", style="bold")
     out.print(
         f"  {len(tokens.shared):,} with the same ID, {len(tokens.other_id):,} with another, "

@@ -1,4 +1,4 @@
-"""What the subcommands share in reading their arguments."""
+"""The argument parser, with the options that several commands share."""
 
 from __future__ import annotations
 
@@ -6,12 +6,15 @@ import argparse
 from collections.abc import Sequence
 from typing import NoReturn
 
-from tokenloupe.engine.text.visible import printable
+from tokenloupe.engine.text import printable
 
 FILE_HELP = "a tokenizer.json, a model folder, or a Hub id"
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, name: str, description: str, epilog: str) -> None:
+        super().__init__(name, description=description, epilog=epilog, allow_abbrev=False)
+
     def error(self, message: str) -> NoReturn:
         super().error(printable(message))  # it repeats the words that it does not know
 
@@ -27,6 +30,9 @@ class Parser(argparse.ArgumentParser):
             help="add none to TEXT",
         )
 
+    def add_encoding(self, of: str) -> None:
+        self.add_argument("--encoding", metavar="NAME", help=f"that of {of}, such as cp1250")
+
     def read(self, words: Sequence[str]) -> argparse.Namespace:
-        """Options may stand between the other arguments, and `--` ends them."""
+        """Parses the arguments. Options may come between the others, and `--` ends them."""
         return self.parse_args(words) if "--" in words else self.parse_intermixed_args(words)

@@ -1,15 +1,17 @@
-"""Starts the app."""
+"""`tokenloupe [FILE [FILE]]`: starts the app."""
 
 from __future__ import annotations
 
+import argparse
 import sys
-from argparse import Namespace
+from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 
-from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.errors import Problem
-from tokenloupe.engine.folder import sources
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.cli.inputs import load
+from tokenloupe.cli.parser import FILE_HELP, Parser
+from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.text import quoted
 from tokenloupe.ui import launch
 
 APP = Path(__file__).parents[1] / "app.py"
@@ -18,25 +20,49 @@ APP = Path(__file__).parents[1] / "app.py"
 OWN_NAMES = ["localhost", "127.0.0.1", "::1"]
 
 
-def _load(name: str) -> launch.Named:
-    return launch.Named(name, Tokenizer.from_bytes(sources.locate(name).read()))
+def _options(words: Sequence[str]) -> argparse.Namespace:
+    parser = Parser(
+        "tokenloupe",
+        description="Opens the app, in which you can step through every stage of a tokenizer.",
+        epilog="For a terminal, there are trace, check and compare. Each has its --help.",
+    )
+    parser.add_argument("file", metavar="FILE", nargs="?", help=FILE_HELP)
+    parser.add_argument("second", metavar="FILE", nargs="?", help="another, to compare it with")
+    parser.add_argument(
+        "--sample",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="offer it to every visitor; can be repeated",
+    )
+    parser.add_argument("--port", metavar="N", type=_port, help="default: 8501, or the next free")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser tab")
+    parser.add_argument(
+        "--hosted", action="store_true", help="for other people: no paths, and no Hub login"
+    )
+    parser.add_argument(
+        "--address", metavar="HOST", help="with --hosted: where to listen; 0.0.0.0 is everywhere"
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version('tokenloupe')}")
+    options = parser.read(words)
+    if options.address is not None and not options.hosted:
+        parser.error("--address needs --hosted, or else visitors could read this machine's files")
+    return options
 
 
-def _load_as(title: str, name: str) -> launch.Named:
-    try:
-        return _load(name)
-    except TokenizerError as error:
-        problems = [Problem("", f"{title}: {problem}") for problem in error.problems]
-        raise TokenizerError.of(problems) from None
+def _port(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 65536:
+        raise argparse.ArgumentTypeError("expected a number from 1 to 65535")
+    return int(text)
 
 
-def serve(options: Namespace) -> int:
+def run(words: Sequence[str]) -> int:
+    options = _options(words)
     # Loaded first, so that a bad file is refused here and now.
-    if options.second is None:
-        named = [] if options.file is None else [_load(options.file)]
-    else:
-        named = [_load_as("A", options.file), _load_as("B", options.second)]
-    samples = (*named, *(_load_as(quoted(name, 200), name) for name in options.sample))
+    labels = ("A", "B") if options.second else ("", "")
+    files = zip(labels, (options.file, options.second), strict=True)
+    named = [launch.Named(name, load(name, label)) for label, name in files if name is not None]
+    samples = (*named, *(launch.Named(n, load(n, quoted(n, 200))) for n in options.sample))
     first, second = [*named, None, None][:2]
     launch.settings = launch.Settings(not options.hosted, first, second, samples)
     if options.hosted and not options.address:

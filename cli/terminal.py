@@ -10,10 +10,11 @@ from rich import progress
 from rich.console import Console
 
 from tokenloupe.engine.jobs import Job
+from tokenloupe.engine.text import printable
 
 T = TypeVar("T")
 
-PATIENT_SECONDS = 1.0
+SECONDS_BEFORE_BAR = 1.0
 
 
 def console() -> Console:
@@ -33,5 +34,9 @@ def with_progress(job: Job[T]) -> T:
             except StopIteration as end:
                 result: T = end.value
                 return result
-            is_slow = monotonic() - started > PATIENT_SECONDS
+            is_slow = monotonic() - started > SECONDS_BEFORE_BAR
             bar.update(task, description=name, completed=done, total=total, visible=is_slow)
+
+
+def warn(message: str) -> None:
+    print(f"tokenloupe: {printable(message)}", file=sys.stderr)

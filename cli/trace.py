@@ -5,18 +5,20 @@ from __future__ import annotations
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.table import Table
 from rich.text import Text
 
 from tokenloupe.cli import terminal
+from tokenloupe.cli.inputs import load
+from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.engine import Encoding, Step, Tokenizer, Trace
-from tokenloupe.engine.files import check_text_file_size, decode_file
-from tokenloupe.engine.folder import sources
-from tokenloupe.engine.text.visible import printable, visible
-from tokenloupe.engine.trace.model_work import BpeWork, UnigramWork, WordPieceWork, Work
+from tokenloupe.engine.files import decode_file, read_file
+from tokenloupe.engine.folder import short_name
+from tokenloupe.engine.limits import TEXT_FILE
+from tokenloupe.engine.text import printable, visible
+from tokenloupe.engine.trace import BpeWork, UnigramWork, WordPieceWork, Work
 from tokenloupe.render.overview import overview
 from tokenloupe.render.pipeline.notices import all_notices
 from tokenloupe.render.pipeline.rows import STAGE_TITLES
@@ -25,31 +27,55 @@ MAX_PARTS = 200
 MAX_CHARACTERS = 2000
 
 
-def print_trace(options: Namespace) -> int:
-    tokenizer = Tokenizer.from_bytes(sources.locate(options.file).read())
-    text = options.text if options.text_file is None else _read_text(options.text_file)
+def _options(words: Sequence[str]) -> Namespace:
+    parser = Parser(
+        "tokenloupe trace",
+        description="Prints what each stage of a tokenizer does to a text.",
+        epilog="Exit status: 0 fine, 1 encoding or decoding fails, 2 bad usage or unusable input.",
+    )
+    parser.add_argument("file", metavar="FILE", help=FILE_HELP)
+    parser.add_texts()
+    parser.add_argument("--text-file", metavar="PATH", help="read TEXT from a file; - is stdin")
+    parser.add_encoding("the text file")
+    parser.add_argument("--explain", action="store_true", help="also print the model's work")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print JSON")
+    form.add_argument("--html", action="store_true", help="print a page that works offline")
+    options = parser.read(words)
+    if (options.text is None) == (options.text_file is None):
+        parser.error("give either TEXT or --text-file")
+    if options.encoding is not None and options.text_file is None:
+        parser.error("--encoding needs --text-file")
+    return options
+
+
+def run(words: Sequence[str]) -> int:
+    options = _options(words)
+    tokenizer = load(options.file).tokenizer
+    text = options.text if options.text_file is None else _read_text(options)
     trace = tokenizer.trace(text, options.pair, options.special_tokens)
     if options.json:
-        notes = {"notes": [asdict(note) for note in tokenizer.notes]}
-        print(json.dumps(trace.to_dict(explain=options.explain) | notes))
+        notes = [{"pointer": note.pointer, "message": note.message} for note in tokenizer.notes]
+        print(json.dumps(trace.to_dict(explain=options.explain) | {"notes": notes}))
     elif options.html:
         from tokenloupe.render.html_export import as_html  # late, for it imports pandas
 
-        page = as_html(trace, sources.short_name(options.file), overview(tokenizer))
+        page = as_html(trace, short_name(options.file), overview(tokenizer))
         sys.stdout.buffer.write(page.encode())
     else:
         _print_for_terminal(tokenizer, trace, explain=options.explain)
     return int(trace.decoded is None)
 
 
-def _read_text(path: str) -> str:
-    if path == "-":
-        data = sources.read_stream(sys.stdin.buffer.read, check_text_file_size)
+def _read_text(options: Namespace) -> str:
+    if options.text_file == "-":
+        data = sys.stdin.buffer.read(TEXT_FILE.size + 1)
+        TEXT_FILE.check(len(data))
     else:
-        data = sources.read_file(path, check_text_file_size)
-    text, how_read = decode_file(data)
+        data = read_file(options.text_file, TEXT_FILE)
+    text, how_read = decode_file(data, options.encoding)
     if how_read:
-        print(f"tokenloupe: {printable(path)}: {how_read}", file=sys.stderr)
+        terminal.warn(f"{options.text_file}: {how_read} --encoding NAME reads it as another.")
     return text
 
 
@@ -106,7 +132,8 @@ def _work_lines(work: Work) -> Iterator[str]:
     def spaced(texts: Iterable[str]) -> str:
         return " ".join(map(_clipped, texts))
 
-    subject = _clipped(work.text[work.start : work.end]) + "…" * (work.end < len(work.text))
+    ellipsis = "…" if work.end < len(work.text) else ""
+    subject = _clipped(work.text[work.start : work.end]) + ellipsis
     if isinstance(work, BpeWork):
         yield f"{subject}: {spaced(symbol.text for symbol in work.symbols[:MAX_PARTS])}"
         for merge in work.merges[:MAX_PARTS]:

@@ -3,6 +3,7 @@
 from tokenloupe.engine.comparison import compare
 from tokenloupe.engine.diagnosis import Finding, diagnose
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.folder import ModelFolder
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.steps import Step
@@ -12,6 +13,7 @@ __all__ = [
     "DecodeTrace",
     "Encoding",
     "Finding",
+    "ModelFolder",
     "Step",
     "Tokenizer",
     "TokenizerError",

@@ -1,9 +1,10 @@
-"""What the engine says when it refuses something, or has to assume something."""
+"""Errors, and notes on what was assumed in loading."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 
 @dataclass(frozen=True)
@@ -17,12 +18,34 @@ class Problem:
         return f"{self.pointer}: {self.message}" if self.pointer else self.message
 
 
-class Refusal(Problem):
-    """A note on something that the library refuses, and that Tokenloupe opens all the same."""
+class NoteKind(Enum):
+    WRAPPER = auto()  # an encoding, or something round the JSON or in it that is not JSON
+    REPEATED_KEY = auto()
+    UNKNOWN_KEY = auto()
+    TYPE_MISSING = auto()  # a component with no type was read by its fields
+    TYPE_IGNORED = auto()  # one was read by its fields, and not as the type that it names
+    IGNORED_SETTING = auto()
+    UNSUPPORTED = auto()  # its meaning is clear, but the library does not implement it
+
+
+@dataclass(frozen=True)
+class Note(Problem):
+    """Something that was assumed in order to load a file."""
+
+    kind: NoteKind
+    is_refused: bool = False  # whether the library refuses the file because of it
+
+    def __str__(self) -> str:
+        ending = " The library refuses such a file." if self.kind is NoteKind.WRAPPER else ""
+        return super().__str__() + ending
+
+
+def unsupported(pointer: str, what: str) -> Note:
+    return Note(pointer, f"tokenizers 1.0 refuses {what}.", NoteKind.UNSUPPORTED, is_refused=True)
 
 
 class TokenizerError(ValueError):
-    """Every refusal. `problems` holds all that is wrong; `pointer` is the place of the first."""
+    """Raised for all bad input. `problems` lists what is wrong; `pointer` is the first one's."""
 
     def __init__(self, message: str, pointer: str = "", others: Sequence[Problem] = ()) -> None:
         super().__init__(message, pointer, others)
@@ -37,5 +60,5 @@ class TokenizerError(ValueError):
         return cls(problems[0].message, problems[0].pointer, problems[1:])
 
     def under(self, pointer: str) -> TokenizerError:
-        """Components do not know their place in the file, so their pointers start at themselves."""
+        """Prefixes every pointer. A component's own pointers are relative to itself."""
         return self.of([Problem(pointer + each.pointer, each.message) for each in self.problems])

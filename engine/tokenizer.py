@@ -8,9 +8,7 @@ from os import PathLike
 from typing import Any
 
 from tokenloupe.engine import gc_pause, runner
-from tokenloupe.engine.errors import Problem, TokenizerError
-from tokenloupe.engine.folder import sources
-from tokenloupe.engine.folder.hub import OnHub
+from tokenloupe.engine.errors import Note, TokenizerError
 from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
 from tokenloupe.engine.schema import document, parsing
 from tokenloupe.engine.schema.pipeline import Pipeline
@@ -30,7 +28,7 @@ class Tokenizer:
     def __init__(
         self,
         source: document.Json,
-        notes: Sequence[Problem] = (),
+        notes: Sequence[Note] = (),
         parent: Pipeline | None = None,
         dialect: Dialect | None = None,
     ) -> None:
@@ -51,14 +49,19 @@ class Tokenizer:
 
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Tokenizer:
-        """`path` is a tokenizer.json, or a model folder that holds one."""
-        return cls.from_bytes(sources.OnDisk(path).read())
+        """Loads a tokenizer.json, or the one in a model folder."""
+        from tokenloupe.engine.folder import ModelFolder, OnDisk  # late: it imports this module
+
+        return ModelFolder.open(OnDisk(path).read()).tokenizer
 
     @classmethod
     def from_pretrained(
         cls, repo_id: str, revision: str | None = None, subfolder: str | None = None
     ) -> Tokenizer:
-        return cls.from_bytes(OnHub(repo_id, revision, subfolder).read())
+        """Loads the tokenizer.json of a repository on the Hugging Face Hub."""
+        from tokenloupe.engine.folder import ModelFolder, OnHub
+
+        return ModelFolder.open(OnHub(repo_id, revision, subfolder).read()).tokenizer
 
     def patched(self, patch: Iterable[Mapping[str, Any]]) -> Tokenizer:
         """A variant, by RFC 6902 patch. It shares all that the patch leaves alone."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sized
 from itertools import islice
 
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 
 MAX_NAMED = 4
 
@@ -36,3 +36,8 @@ def and_more(things: Sized, noun: str) -> str:
     """What follows a message that spoke only of the first of them."""
     more = len(things) - 1
     return f" The same goes for {more:,} more {noun}{'s' * (more != 1)}." if more else ""
+
+
+def line_and_column(text: str, position: int) -> str:
+    line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
+    return f"line {line}, column {column}"

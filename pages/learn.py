@@ -2,7 +2,7 @@
 
 from tokenloupe.ui import shell
 from tokenloupe.ui.learn import page
-from tokenloupe.ui.state import session
+from tokenloupe.ui.state.session import current
 
 shell.require_frame()
-page.show(session.current())
+page.show(current())

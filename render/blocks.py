@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
-from tokenloupe.engine.comparison import Comparison, Difference, Verdict
-from tokenloupe.engine.comparison.quick_verdict import QuickVerdict
-from tokenloupe.engine.text.visible import printable
+from tokenloupe.engine.comparison import Comparison, Difference, QuickVerdict, Verdict
+from tokenloupe.engine.text import printable
 from tokenloupe.render.pipeline.rows import STAGE_TITLES
 
 Block = dict[str, Any]
@@ -62,7 +61,7 @@ def _item(each: Difference) -> dict[str, Any]:
         "pointer": _short(each.pointer),
         "sides": [None if at is None else [_short(at), _short(value or "")] for at, value in sides],
         # The sentence then gives neither value.
-        "is_open": each.summary.endswith(" differs.") and len(each.value_a or "") < 400,
+        "is_open": each.needs_values and len(each.value_a or "") < 400,
     }
 
 

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal, NotRequired, TypedDict
 
-from tokenloupe.engine.text import byte_alphabet
-from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.visible import is_script_mark, visible_parts
+from tokenloupe.engine.text import Span, is_script_mark, readable_text, visible_parts
 
 LONGEST_LABEL = 80
 MAX_CELLS = 2000  # in one lane
@@ -69,7 +67,7 @@ def cell(text: str, span: Span, *, stored: str = "", mark: str = "", note: str =
 
 
 def token_cell(token: str, span: Span, byte_level: bool, *, mark: str = "", note: str = "") -> Cell:
-    text = byte_alphabet.readable(token) if byte_level else token
+    text = readable_text(token) if byte_level else token
     return cell(text, span, stored=token, mark=mark, note=note)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tokenloupe.engine import DecodeTrace, Trace
-from tokenloupe.engine.text.visible import printable
+from tokenloupe.engine.text import printable
 from tokenloupe.render import assets
 from tokenloupe.render.pipeline.model_work import Pin, work_view
 from tokenloupe.render.pipeline.view import decode_view, trace_view
@@ -59,9 +59,9 @@ def as_html(result: Trace | DecodeTrace, title: str = "", about: str = "") -> st
     return _PAGE.format(
         title=name or "A trace",
         heading=f"<h1>{name}</h1>" * bool(name) + f"<p>{words}</p>" * bool(words),
-        css=_theme() + assets.EXPORT_CSS,
+        css=_theme() + assets.bundle("export").css,
         data=data.replace("<", "\\u003c"),  # so that no token can end the script
-        js=assets.EXPORT_JS,
+        js=assets.bundle("export").js,
     )
 
 

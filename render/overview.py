@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from tokenloupe.engine import Tokenizer
-from tokenloupe.engine.stages.models import BPE
 from tokenloupe.engine.wording import count
 
 
@@ -12,8 +11,8 @@ def overview(tokenizer: Tokenizer) -> str:
     pipeline = tokenizer.pipeline
     model = pipeline.model.component
     parts = [pipeline.model.label.type, count(model.vocab.entry_count, "token")]
-    if isinstance(model, BPE):
-        parts.append(count(len(model.merges.results), "merge"))
+    if model.merge_table:
+        parts.append(count(len(model.merge_table.results), "merge"))
     if pipeline.added.ids:
         parts.append(count(len(pipeline.added.ids), "added token"))
     return ", ".join(parts)

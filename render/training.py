@@ -8,7 +8,7 @@ from itertools import groupby
 import altair as alt
 import pandas as pd
 
-from tokenloupe.engine.training.bpe import Training, TrainingRound
+from tokenloupe.engine.training import Training, TrainingRound
 from tokenloupe.engine.wording import count
 from tokenloupe.render.blocks import Block
 from tokenloupe.render.cells import Cell, Group, lane, token_cell

@@ -11,10 +11,9 @@ import altair as alt
 import pandas as pd
 
 from tokenloupe.engine import Tokenizer
-from tokenloupe.engine.text.columns import pick
-from tokenloupe.engine.trace.model_work import BpeWork
-from tokenloupe.engine.vocabulary.details import CONTINUES, TokenDetails
-from tokenloupe.engine.vocabulary.index import VocabularyIndex, VocabularyStats
+from tokenloupe.engine.text import pick
+from tokenloupe.engine.trace import BpeWork
+from tokenloupe.engine.vocabulary import CONTINUES, TokenDetails, VocabularyIndex, VocabularyStats
 from tokenloupe.engine.wording import count
 from tokenloupe.render.blocks import Block, table
 from tokenloupe.render.cells import cell

@@ -21,7 +21,16 @@ PAGES = {
     "Vocabulary": "Stored spelling",
     "Learn": "From text to IDs",
 }
-SHIPPED = ("app.py", ".streamlit/", "cli/", "engine/", "pages/", "render/", "sample_configs/", "ui/")
+SHIPPED = (
+    "app.py",
+    ".streamlit/",
+    "cli/",
+    "engine/",
+    "pages/",
+    "render/",
+    "sample_configs/",
+    "ui/",
+)
 
 
 def run(*words, cwd=None):

@@ -8,14 +8,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tokenloupe.engine import Tokenizer
+from tokenloupe.engine import ModelFolder
 
 
 class Named(NamedTuple):
     """A file of the command line."""
 
     name: str
-    tokenizer: Tokenizer  # as it was at the start
+    folder: ModelFolder  # as it was at the start
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,39 @@
-"""The pages' scripts, by which Streamlit links to them."""
+"""The app's pages, one row each. A page's script is `pages/ROUTE.py`."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-_FOLDER = Path(__file__).parents[1] / "pages"
+from tokenloupe.ui.compare import state as compare
+from tokenloupe.ui.diagnose import state as diagnose
+from tokenloupe.ui.learn import state as learn
+from tokenloupe.ui.state.share_field import INPUT_FIELDS, ShareField
+from tokenloupe.ui.vocabulary import state as vocabulary
 
-PIPELINE = _FOLDER / "pipeline.py"
-COMPARE = _FOLDER / "compare.py"
-DIAGNOSE = _FOLDER / "diagnose.py"
-VOCABULARY = _FOLDER / "vocabulary.py"
-LEARN = _FOLDER / "learn.py"
-PIPELINE_ICON = ":material/account_tree:"
-VOCABULARY_ICON = ":material/dictionary:"
-LEARN_ICON = ":material/school:"
-DIAGNOSE_ICON = ":material/stethoscope:"
+
+class Page(NamedTuple):
+    route: str
+    title: str
+    icon_name: str
+    share_fields: Sequence[ShareField]
+    back_label: str = ""  # of the link to it, when it has opened an example on Pipeline
+
+    @property
+    def script(self) -> Path:
+        return Path(__file__).parents[1] / "pages" / f"{self.route}.py"
+
+    @property
+    def icon(self) -> str:
+        return f":material/{self.icon_name}:"
+
+
+_ROWS = [
+    Page("pipeline", "Pipeline", "account_tree", INPUT_FIELDS),
+    Page("compare", "Compare", "compare_arrows", compare.FIELDS),
+    Page("diagnose", "Diagnose", "stethoscope", diagnose.FIELDS, "Back to the findings"),
+    Page("vocabulary", "Vocabulary", "dictionary", vocabulary.FIELDS, "Back to the vocabulary"),
+    Page("learn", "Learn", "school", learn.FIELDS, "Back to the lesson"),
+]
+PAGES = {page.route: page for page in _ROWS}

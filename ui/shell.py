@@ -7,10 +7,12 @@ from collections.abc import Sequence
 import streamlit as st
 
 from tokenloupe.render import assets
-from tokenloupe.ui import launch, navigation
+from tokenloupe.ui import launch
+from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.share import button as share
-from tokenloupe.ui.sidebar import source_picker, status
-from tokenloupe.ui.state import persistent, session
+from tokenloupe.ui.sidebar import panel, status
+from tokenloupe.ui.state import persistent
+from tokenloupe.ui.state.session import current
 from tokenloupe.ui.widgets import error_guard
 
 _FRAME_IS_DRAWN = "frame_is_drawn"
@@ -23,16 +25,12 @@ _TWIN_IS_CURRENT = """
 
 
 def pages() -> list[st.Page]:
+    first, *others = PAGES.values()
     return [
-        # The default page answers only at "/", so a hidden twin answers at "/pipeline".
-        st.Page(
-            navigation.PIPELINE, title="Pipeline", icon=navigation.PIPELINE_ICON, url_path="home"
-        ),
-        st.Page(navigation.PIPELINE, title="Pipeline", visibility="hidden"),
-        st.Page(navigation.COMPARE, title="Compare", icon=":material/compare_arrows:"),
-        st.Page(navigation.DIAGNOSE, title="Diagnose", icon=navigation.DIAGNOSE_ICON),
-        st.Page(navigation.VOCABULARY, title="Vocabulary", icon=navigation.VOCABULARY_ICON),
-        st.Page(navigation.LEARN, title="Learn", icon=navigation.LEARN_ICON),
+        # The default page answers only at "/", so a hidden twin answers at its route.
+        st.Page(first.script, title=first.title, icon=first.icon, url_path="home"),
+        st.Page(first.script, title=first.title, visibility="hidden"),
+        *(st.Page(page.script, title=page.title, icon=page.icon) for page in others),
     ]
 
 
@@ -42,19 +40,19 @@ def run(all_pages: Sequence[st.Page]) -> None:
     if _HAS_ARRIVED not in st.session_state:
         st.session_state[_HAS_ARRIVED] = True
         if launch.settings.second and not page.url_path:  # started as `tokenloupe A B`
-            st.switch_page(navigation.COMPARE)
-    twin = _TWIN_IS_CURRENT * (page.url_path == "pipeline")
-    st.html(f"<style>{assets.APP_CSS}{twin}</style>")
-    st.logo(assets.LOGO, size="large")
-    session.current().begin_run()
+            st.switch_page(PAGES["compare"].script)
+    twin = _TWIN_IS_CURRENT if page.url_path == "pipeline" else ""
+    st.html(f"<style>{assets.read('styles/app.css')}{twin}</style>")
+    st.logo(assets.read("logo.svg"), size="large")
+    persistent.begin_run()
     persistent.enter_page(page.url_path)
     with error_guard.guarded():
         with st.sidebar:
-            source_picker.show(session.current(), _route(page))
+            panel.show(current(), _route(page))
         with st.container(key="above_page"):  # always there, so that the page is not mounted anew
-            share.arrival(session.current())
+            share.link_messages(current())
             if _route(page) not in ("diagnose", "learn"):
-                status.fallback_line(session.current())
+                status.fallback_line(current().main)
         st.session_state[_FRAME_IS_DRAWN] = True
         page.run()
 
@@ -64,11 +62,14 @@ def _route(page: st.Page) -> str:
 
 
 def _set_up_page() -> None:
-    st.set_page_config("Tokenloupe", assets.ICON, layout="wide", initial_sidebar_state=340)
+    # Streamlit would fetch one of its own icons from Google.
+    st.set_page_config(
+        "Tokenloupe", assets.read("icon.svg"), layout="wide", initial_sidebar_state=340
+    )
 
 
 def require_frame() -> None:
-    """On a cold server, a link to a page runs that page without app.py. This starts it again."""
+    """Reruns through app.py. On a cold server, a link to a page runs that page without it."""
     if not st.session_state.pop(_FRAME_IS_DRAWN, False):
         _set_up_page()  # or the page's own icon is fetched from Google
         st.navigation(pages())

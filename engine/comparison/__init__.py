@@ -1,9 +1,4 @@
-"""Compares two tokenizers: on a text, by their files, and on a corpus.
-
-Only `compare` and what docs/comparing.md says of its result are public. The rest serves the app
-and the command line; `compare_text`, `compare_configs`, `find_distinguishing_text` and `compare_corpus`
-are jobs.
-"""
+"""Compares two tokenizers on a text, by their files, and on a corpus. Only `compare` is public."""
 
 from tokenloupe.engine.comparison.configs import compare_configs
 from tokenloupe.engine.comparison.corpus import compare_corpus, corpus_csv
@@ -18,18 +13,17 @@ from tokenloupe.engine.comparison.records import (
     MergeRow,
     Search,
     StageComparison,
+    StandIn,
     Verdict,
     VocabularyDifference,
 )
+from tokenloupe.engine.comparison.runs import Run
 from tokenloupe.engine.comparison.search import find_distinguishing_text
 from tokenloupe.engine.comparison.text import compare, compare_text, find_causes_job
-from tokenloupe.engine.corpus.reading import MAX_CORPUS_BYTES, Corpus, built_in_corpus, read_corpus
 
 __all__ = [
-    "MAX_CORPUS_BYTES",
     "Comparison",
     "ConfigComparison",
-    "Corpus",
     "CorpusComparison",
     "CorpusGroup",
     "CorpusRow",
@@ -39,11 +33,12 @@ __all__ = [
     "MergeDifference",
     "MergeRow",
     "QuickVerdict",
+    "Run",
     "Search",
     "StageComparison",
+    "StandIn",
     "Verdict",
     "VocabularyDifference",
-    "built_in_corpus",
     "compare",
     "compare_configs",
     "compare_corpus",
@@ -51,5 +46,4 @@ __all__ = [
     "corpus_csv",
     "find_causes_job",
     "find_distinguishing_text",
-    "read_corpus",
 ]

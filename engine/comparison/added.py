@@ -11,7 +11,7 @@ from tokenloupe.engine.comparison.describing import Key, Side, Stated, changed_v
 from tokenloupe.engine.comparison.records import Difference
 from tokenloupe.engine.stages.added_tokens import FLAGS, AddedToken
 from tokenloupe.engine.text.dialect import LAYOUT_1
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 
 ORDER: Key = ("added",)
 

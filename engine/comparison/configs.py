@@ -11,7 +11,7 @@ from tokenloupe.engine.comparison.pairing import pairing_of
 from tokenloupe.engine.comparison.records import ConfigComparison, Difference
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.schema.document import Json, child
-from tokenloupe.engine.text.visible import printable
+from tokenloupe.engine.text.visible_text import printable
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.wording import count
 

@@ -15,7 +15,7 @@ from tokenloupe.engine.comparison.pairing import check_tokenizers
 from tokenloupe.engine.comparison.runs import GRAVITY, Question, Run, verdict_on
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.text.scripts import main_script
-from tokenloupe.engine.text.visible import not_a_formula
+from tokenloupe.engine.text.visible_text import not_a_formula
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.trace.steps import TokenStep
 from tokenloupe.engine.wording import count

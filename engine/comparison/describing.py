@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from jsonpointer import resolve_pointer
@@ -51,7 +52,7 @@ def changed_value(
         a, b = _narrowed(a, b)
     in_a, in_b = (found(each.value) if each else "not set" for each in (a, b))
     if in_a == in_b or "…" in in_a + in_b:  # the part that differs may have been cut off
-        return difference(stage, a, b, f"{subject} differs.")
+        return replace(difference(stage, a, b, f"{subject} differs."), needs_values=True)
     return difference(stage, a, b, f"{subject} is {in_a} in A and {in_b} in B.")
 
 

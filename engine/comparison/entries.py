@@ -6,11 +6,11 @@ from tokenloupe.engine.comparison.describing import Side, Stated, difference
 from tokenloupe.engine.comparison.records import Difference
 from tokenloupe.engine.schema.document import child
 from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.wording import count
 
 
-class Entries:
+class VocabularyEdits:
     """The entries that differ, each as it is spelled."""
 
     def __init__(self, a: Side, b: Side) -> None:

@@ -20,7 +20,7 @@ Listing = dict[str, tuple[str, str, int]]
 
 def match_vocabularies(a: Tokenizer, b: Tokenizer, related: bool) -> Job[VocabularyDifference]:
     spelling_a, spelling_b = (
-        replace(TokenSpelling.of(t.pipeline), byte_tokens=True) for t in (a, b)
+        replace(TokenSpelling.of(t.pipeline), has_byte_tokens=True) for t in (a, b)
     )
     respelled = not related and spelling_a != spelling_b
     ours = yield from _listing(a, "A", by_text=respelled)
@@ -48,7 +48,7 @@ def _listing(tokenizer: Tokenizer, name: str, *, by_text: bool) -> Job[Listing]:
     for done, (token, number) in enumerate(entries):
         if done % ENTRIES_PER_TURN == 0:
             yield Progress(f"Reading the vocabulary of {name}", done, len(entries))
-        text = token if token in added else spelling.read(token)
+        text = token if token in added else spelling.text(token, word_spaces=True)
         key = text if by_text else token
         # Two tokens can read alike, as "A" and "<0x41>" do. The spare one goes by its spelling.
         if key in result:

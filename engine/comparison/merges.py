@@ -14,7 +14,7 @@ from tokenloupe.engine.comparison.records import Difference, MergeDifference, Me
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.schema.merges import is_comment
 from tokenloupe.engine.stages.models import BPE
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 
 Pair = tuple[str, str]
 

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from tokenloupe.engine.comparison.added import Added
 from tokenloupe.engine.comparison.describing import Key, Side, difference
-from tokenloupe.engine.comparison.entries import Entries
+from tokenloupe.engine.comparison.entries import VocabularyEdits
 from tokenloupe.engine.comparison.merges import Merges, match_merges
 from tokenloupe.engine.comparison.records import Difference
 from tokenloupe.engine.comparison.settings import SLOTS, Slot
@@ -33,7 +33,7 @@ class Pairing:
         self.a, self.b = (_side(each, self.across_layouts) for each in (a, b))
         self.slots = {name: Slot(name, self.a, self.b) for name in SLOTS}
         self.added = Added(self.a, self.b)
-        self.entries = Entries(self.a, self.b)
+        self.entries = VocabularyEdits(self.a, self.b)
         self._merges: Merges | None = None
         self.one_model_type = MODEL not in self.slots["model"].differences
         self.both_bpe = all(isinstance(s.pipeline.model.component, BPE) for s in (self.a, self.b))

@@ -29,6 +29,7 @@ class Difference:
     value_a: str | None  # JSON, with long values cut short
     value_b: str | None
     summary: str
+    needs_values: bool = False  # whether the summary says only that it differs, and not how
 
     @property
     def pointer(self) -> str:
@@ -36,7 +37,8 @@ class Difference:
         return (self.pointer_b or "") if self.pointer_a is None else self.pointer_a
 
     def to_dict(self) -> dict[str, Any]:
-        return {"pointer": self.pointer} | asdict(self)
+        fields = {name: value for name, value in asdict(self).items() if name != "needs_values"}
+        return {"pointer": self.pointer} | fields
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from tokenloupe.engine.comparison.records import Verdict
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.tokenizer import Tokenizer
-from tokenloupe.engine.vocabulary.token_text import TokenSpelling, has_stray_bytes
+from tokenloupe.engine.vocabulary.token_text import TokenSpelling, has_partial_character
 
 GRAVITY: dict[Verdict, int] = {name: rank for rank, name in enumerate(get_args(Verdict))}
 
@@ -67,8 +67,8 @@ class Run:
                 end = start + len(core)
             elif not source and text[start - 1 : start].isspace():
                 start -= 1  # a marker that was put in where a space had been taken out
-            read = "" if source.isascii() else spelling.read(token).strip(" ")
-            part = len(read.encode(errors="surrogateescape")) if has_stray_bytes(read) else 0
+            read = "" if source.isascii() else spelling.text(token, word_spaces=True).strip(" ")
+            part = len(read.encode(errors="surrogateescape")) if has_partial_character(read) else 0
             yield Cut((start, end), part)
 
     def outcome(self, *, offsets: bool) -> tuple[object, ...]:

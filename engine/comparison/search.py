@@ -15,7 +15,7 @@ from tokenloupe.engine.comparison.shrinking import Shrinker
 from tokenloupe.engine.corpus.reading import built_in_corpus
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.text.patterns import Pattern
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.vocabulary.token_text import TokenSpelling
 
@@ -111,7 +111,7 @@ def _in_contexts(strings: Iterable[str]) -> Iterator[str]:
 def _as_texts(pairing: Pairing, tokens: Iterable[str]) -> Iterator[str]:
     spelling = TokenSpelling.of(pairing.a.pipeline)
     for token in tokens:
-        data = spelling.read(token[:1000]).encode(errors="surrogateescape")
+        data = spelling.text(token[:1000], word_spaces=True).encode(errors="surrogateescape")
         text = _completed(data)
         yield from (text.strip(" ") or text, f"a{text}")
 

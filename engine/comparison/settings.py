@@ -16,7 +16,7 @@ from tokenloupe.engine.schema.component_reader import Placed
 from tokenloupe.engine.schema.document import child
 from tokenloupe.engine.stages.decoders import NoDecoder
 from tokenloupe.engine.text.dialect import LAYOUT_2
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 
 SLOTS = (
     *("normalizers", "piece_normalizers", "pre_tokenizers", "model"),
@@ -81,7 +81,7 @@ class Slot:
             return changed_value(stage, subject, a, b)
         # One of them was converted from an older component, whose fields have other names.
         a, b = a or self._a.at(ours.label.pointer), b or self._b.at(theirs.label.pointer)
-        return difference(stage, a, b, f"{subject} differs.")
+        return replace(difference(stage, a, b, f"{subject} differs."), needs_values=True)
 
     def carrying(self, keys: Set[Key]) -> list[Member]:
         result, fields = [], defaultdict(list)

@@ -76,7 +76,9 @@ def _piece_facts(texts: dict[Place, str], reading: Reading | None) -> Iterator[t
 
 
 def _read(text: str, reading: Reading) -> str:
-    return (byte_alphabet.readable(text) if reading.in_bytes else text).replace(reading.marker, " ")
+    return (byte_alphabet.readable_text(text) if reading.in_bytes else text).replace(
+        reading.marker, " "
+    )
 
 
 def differing(a: Facts, b: Facts) -> set[Place]:

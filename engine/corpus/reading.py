@@ -15,12 +15,12 @@ from typing import Any, Literal, TypeVar
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.files import decode_file
+from tokenloupe.engine.limits import CORPUS_FILE
 from tokenloupe.engine.schema.document import lone_surrogate
 from tokenloupe.engine.schema.field_reader import did_you_mean
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.wording import count
 
-MAX_CORPUS_BYTES = 20 * 2**20
 MAX_ROWS = 100_000
 MAX_ROW_CHARACTERS = 100_000
 MAX_COLUMNS = 1000
@@ -51,18 +51,12 @@ def built_in_corpus() -> Corpus:
     return Corpus(tuple(row for rows in groups.values() for row in rows))
 
 
-def check_corpus_size(size: int) -> None:
-    if size > MAX_CORPUS_BYTES:
-        raise TokenizerError(
-            f"The corpus is too large: Tokenloupe's limit is {MAX_CORPUS_BYTES // 2**20} MB. "
-            "Use a part of it."
-        )
-
-
-def read_corpus(data: bytes, name: str = "", column: str | None = None) -> Corpus:
+def read_corpus(
+    data: bytes, name: str = "", column: str | None = None, encoding: str | None = None
+) -> Corpus:
     """The ending of `name` gives the format. With no `column`, the likeliest is taken."""
-    check_corpus_size(len(data))
-    text, how_read = decode_file(data)
+    CORPUS_FILE.check(len(data))
+    text, how_read = decode_file(data, encoding)
     suffix = PurePath(name).suffix.lower()
     form, notes = _FORMATS.get(suffix, "text"), [how_read] if how_read else []
     columns: tuple[str, ...] = ()

@@ -1,9 +1,10 @@
 """Says what is wrong with a tokenizer, shows it, and offers the fix."""
 
-from tokenloupe.engine.diagnosis.finding import CODES, Finding
+from tokenloupe.engine.diagnosis.finding import CODES, SEVERITIES, Finding, Patch
+from tokenloupe.engine.diagnosis.fixing import apply_fixes
 from tokenloupe.engine.diagnosis.report import (
+    all_findings,
     diagnose,
-    diagnosis,
     file_findings,
     merge_findings,
     step_of,
@@ -13,9 +14,12 @@ from tokenloupe.engine.diagnosis.report import (
 
 __all__ = [
     "CODES",
+    "SEVERITIES",
     "Finding",
+    "Patch",
+    "all_findings",
+    "apply_fixes",
     "diagnose",
-    "diagnosis",
     "file_findings",
     "merge_findings",
     "step_of",

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from tokenloupe.engine.diagnosis.finding import Code, Finding, Fix, remove, swap
 from tokenloupe.engine.diagnosis.subject import Subject
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.wording import and_more, by_number
 
 WRONG_ID = Code("added-token-id", "error", "An added token gets another ID than the file gives it.")

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from tokenloupe.engine.diagnosis.finding import Code, Finding, Fix, Patch, put
 from tokenloupe.engine.diagnosis.subject import Subject
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.schema import parsing
+from tokenloupe.engine.folder import ModelFolder
 from tokenloupe.engine.schema.document import Json, found
 from tokenloupe.engine.stages.added_tokens import FLAGS
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.wording import and_more
 
 UNREADABLE = Code("config-unreadable", "warning", "tokenizer_config.json cannot be read.")
@@ -40,9 +40,10 @@ class _Clash(NamedTuple):
     patch: Patch | None = None
 
 
-def disagreements(subject: Subject, data: bytes) -> Iterator[Finding]:
+def disagreements(subject: Subject, folder: ModelFolder) -> Iterator[Finding]:
     try:
-        config = parsing.parse_object(data)
+        if (config := folder.config) is None:
+            return
     except TokenizerError as error:
         yield UNREADABLE.at("", f"tokenizer_config.json was not compared with this file. {error}")
         return
@@ -99,7 +100,7 @@ def _roles(subject: Subject, config: Json) -> Iterator[_Clash]:
         if (token := tokens["pad"]) and tokenizer.token_to_id(token) != pad.component.pad_id:
             words = f"pads with {quoted(token)}, and this file with the ID {pad.component.pad_id}"
             yield _Clash("/padding/pad_id", words, subject.words[0])
-    encoding = subject.uncut.trace(subject.words[0]).encoding
+    encoding = subject.unlimited.trace(subject.words[0]).encoding
     if not encoding:
         return
     for role, end in (("bos", 0), ("eos", -1)):
@@ -119,7 +120,7 @@ def _options(subject: Subject, config: Json) -> Iterator[_Clash]:
     adders = [*pipeline.normalizers, *pipeline.piece_normalizers, *pipeline.pre_tokenizers]
     kinds = ("ByteLevel", "Metaspace", "PrefixSpace", "Prepend", "byte_level")
     places = [each.label.pointer for each in adders if each.label.type in kinds]
-    given = "".join(subject.uncut.trace("a").pre_tokens)
+    given = "".join(subject.unlimited.trace("a").pre_tokens)
     if isinstance(wanted, bool) and places and wanted != given.startswith(("Ġ", "▁", " ")):
         here = "no space is put first" if wanted else "a space is put first"
         words = f"sets add_prefix_space to {found(wanted)}, but here {here}"

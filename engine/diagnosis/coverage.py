@@ -11,7 +11,7 @@ from tokenloupe.engine.diagnosis.subject import Subject
 from tokenloupe.engine.schema.component_reader import USUAL_UNKNOWN_TOKENS
 from tokenloupe.engine.stages.models import BPE, Unigram, WordLevel, WordPiece
 from tokenloupe.engine.text.byte_alphabet import LETTER_OF, byte_token
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.wording import by_number, listed, named
 
 NO_UNKNOWN = Code(
@@ -164,7 +164,7 @@ def _lost(subject: Subject, characters: Sequence[str]) -> list[str]:
     """Those that the model drops, makes unknown, or fails on."""
 
     def is_lost(character: str) -> bool:
-        trace = subject.uncut.trace(character)
+        trace = subject.unlimited.trace(character)
         if trace.error:
             return trace.error.pointer.startswith("/model")
         return any(loss.step.stage == "model" for loss in trace.fates.losses)

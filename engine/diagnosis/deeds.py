@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tokenloupe.engine.diagnosis.differences import Cause, Difference
-from tokenloupe.engine.text.visible import quoted, visible
+from tokenloupe.engine.text.visible_text import quoted, visible
 from tokenloupe.engine.trace.traces import Trace
 from tokenloupe.engine.wording import listed
 

@@ -10,7 +10,7 @@ from tokenloupe.engine.diagnosis.subject import Subject
 from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.stages.models import BPE
 from tokenloupe.engine.text.byte_alphabet import byte_token
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
 
 PRE_TOKENIZER = Code(
@@ -30,7 +30,7 @@ METASPACE = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first
 
 
 def pre_tokenizer(subject: Subject) -> Iterator[Finding]:
-    given = "".join(subject.uncut.trace(subject.sentence).pre_tokens)
+    given = "".join(subject.unlimited.trace(subject.sentence).pre_tokens)
     written = next((marker for marker in SPACE_MARKERS if marker in given), None)
     expected = space_marker(subject)
     if expected and expected not in given:
@@ -58,7 +58,7 @@ def pre_tokenizer(subject: Subject) -> Iterator[Finding]:
 
 
 def _normalized(subject: Subject) -> list[str]:
-    steps = [s for s in subject.uncut.trace(subject.sentence).steps if s.stage == "normalizer"]
+    steps = [s for s in subject.unlimited.trace(subject.sentence).steps if s.stage == "normalizer"]
     return [part.text for part in steps[-1].output] if steps else [subject.sentence]
 
 
@@ -141,7 +141,10 @@ def _fitting_decoder(subject: Subject) -> Json:
         members.append(BYTE_LEVEL)
     elif space:
         members += [replacing("▁", " "), {"type": "Fuse"}] if members else [METASPACE]
-        if members[-1] is not METASPACE and "".join(subject.uncut.trace("a").pre_tokens) == "▁a":
+        if (
+            members[-1] is not METASPACE
+            and "".join(subject.unlimited.trace("a").pre_tokens) == "▁a"
+        ):
             members.append({"type": "Strip", "content": " ", "start": 1, "stop": 0})
     return members[0] if len(members) == 1 else {"type": "Sequence", "decoders": members}
 
@@ -150,4 +153,6 @@ def _example(subject: Subject, marker: str) -> str | None:
     first, second, _ = subject.words
     texts = [subject.sentence, f"{first} {second}s", first + second, "café ☃ \U00010348"]
     sign = marker[:3] if marker.startswith("<0x") else marker
-    return next((text for text in texts if sign in (subject.uncut.trace(text).decoded or "")), None)
+    return next(
+        (text for text in texts if sign in (subject.unlimited.trace(text).decoded or "")), None
+    )

@@ -8,8 +8,8 @@ from tokenloupe.engine.diagnosis import merges
 from tokenloupe.engine.diagnosis.finding import Code, Finding, Fix, put, remove
 from tokenloupe.engine.diagnosis.repairs import repair
 from tokenloupe.engine.diagnosis.subject import Subject
-from tokenloupe.engine.errors import Problem, Refusal
-from tokenloupe.engine.folder.model_folder import Candidate
+from tokenloupe.engine.errors import NoteKind, Problem
+from tokenloupe.engine.folder import ModelFolder
 from tokenloupe.engine.schema.document import child, found
 from tokenloupe.engine.schema.pipeline_reader import TOP_LEVEL_KEYS
 from tokenloupe.engine.stages.models import WordLevel
@@ -32,37 +32,34 @@ MAX_REPAIRS = 30  # each takes a few trial loads
 WRITE_AGAIN = Fix("Write the JSON out clean.", [])
 
 
-def wrappers(candidate: Candidate) -> Iterator[Finding]:
+def wrappers(folder: ModelFolder) -> Iterator[Finding]:
     """What was noted in parsing, before any component was read."""
-    later = candidate.tokenizer.pipeline.notes if candidate.tokenizer else ()
-    notes = candidate.notes[: len(candidate.notes) - len(later)]
-    outer = [note.message for note in notes if isinstance(note, Refusal) and not note.pointer]
-    if outer:
-        refusal = " The library refuses such a file."
-        done = " ".join(message.removesuffix(refusal) for message in outer)
+    if outer := [note.message for note in folder.notes if note.kind is NoteKind.WRAPPER]:
+        done = " ".join(outer)
         message = f"The library cannot read the file as it is. {done}"
         yield WRAPPED.at("", message, fix=WRITE_AGAIN)
     for code, is_refused in ((REFUSED, True), (REPEATED_KEY, False)):
-        keys = [n for n in notes if n.pointer and isinstance(n, Refusal) == is_refused]
+        repeated = (n for n in folder.notes if n.kind is NoteKind.REPEATED_KEY and n.pointer)
+        keys = [note for note in repeated if note.is_refused == is_refused]
         if keys:
             message = keys[0].message + and_more(keys, "key")
             yield code.at((note.pointer for note in keys), message, fix=WRITE_AGAIN)
 
 
-def problems(candidate: Candidate) -> Iterator[Finding]:
-    if candidate.document is None:
-        for each in candidate.problems:
+def problems(folder: ModelFolder) -> Iterator[Finding]:
+    if folder.document is None:
+        for each in folder.problems:
             yield UNREADABLE.at(each.pointer, f"Nothing can load this file. {each.message}")
         return
-    in_merges = [each for each in candidate.problems if each.pointer.startswith("/model/merges/")]
+    in_merges = [each for each in folder.problems if each.pointer.startswith("/model/merges/")]
     if in_merges:
         yield from merges.faulty(
-            candidate.document["model"], may_mix=candidate.document.get("version") == "2.0"
+            folder.document["model"], may_mix=folder.document.get("version") == "2.0"
         )
-    others = [each for each in candidate.problems if each not in in_merges]
+    others = [each for each in folder.problems if each not in in_merges]
     in_table = [each for each in others if each.pointer.startswith("/model/vocab/")]
     for number, each in enumerate(each for each in others if each not in in_table):
-        fix = repair(candidate.document, each.pointer) if number < MAX_REPAIRS else None
+        fix = repair(folder.document, each.pointer) if number < MAX_REPAIRS else None
         yield INVALID.at(each.pointer, f"The file does not load. {each.message}", fix=fix)
     if in_table:
         message = f"The file does not load. {in_table[0].message}{and_more(in_table, 'value')}"
@@ -76,7 +73,7 @@ def assumptions(subject: Subject) -> Iterator[Finding]:
         value, name = subject.value(note.pointer), types.get(note.pointer)
         is_by_shape = name and isinstance(value, dict) and value.get("type") != name
         retype = _retyping(subject, [note], types) if is_by_shape else None
-        if isinstance(note, Refusal):
+        if note.is_refused:
             fix = retype or _without_unknown_key(subject, note.pointer)
             yield REFUSED.at(
                 note.pointer, f"The library cannot load the file. {note.message}", fix=fix

@@ -9,7 +9,7 @@ from itertools import islice
 from tokenloupe.engine.diagnosis.finding import Code, Finding, Fix, swap
 from tokenloupe.engine.diagnosis.subject import Subject, unused_ids
 from tokenloupe.engine.stages.models import BPE, Unigram
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.wording import and_more, by_number, listed
 
 SHARED_ID = Code("id-shared", "error", "Two tokens have the same ID.")

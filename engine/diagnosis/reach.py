@@ -19,7 +19,7 @@ from tokenloupe.engine.stages.models.vocabulary import Vocabulary
 from tokenloupe.engine.text.byte_alphabet import read_byte_token
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
 from tokenloupe.engine.text.pieces import Pieces
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.wording import and_more, by_number, named
 
 MARKER = Code(
@@ -161,7 +161,7 @@ def _unmerged_finding(subject: Subject, entries: Sequence[str]) -> Finding:
     example = next(filter(None, map(subject.text_of, entries)), None)
     patch, fix = [put("/model/ignore_merges", True)], None
     try:
-        whole = subject.ids_of(example or "", subject.uncut.patched(patch))
+        whole = subject.ids_of(example or "", subject.unlimited.patched(patch))
     except TokenizerError:
         whole = []
     if subject.pipeline.pre_tokenizers and set(whole) & {subject.ids[e] for e in entries}:

@@ -7,10 +7,10 @@ from weakref import WeakKeyDictionary
 
 from tokenloupe.engine.diagnosis.finding import Code, Finding
 from tokenloupe.engine.diagnosis.subject import Subject
-from tokenloupe.engine.errors import Problem, Refusal, TokenizerError
-from tokenloupe.engine.folder.model_folder import Candidate
+from tokenloupe.engine.errors import Problem, TokenizerError
+from tokenloupe.engine.folder import ModelFolder
 from tokenloupe.engine.text.dialect import LAYOUT_2
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.steps import Part
@@ -24,17 +24,16 @@ NEEDS = Code("needs-1.0", "note", "tokenizers 1.0 loads the file, but 0.23 does 
 _twins: WeakKeyDictionary[Tokenizer, Tokenizer | list[Problem]] = WeakKeyDictionary()
 
 
-def _as_release_one(candidate: Candidate) -> Tokenizer | list[Problem]:
+def _as_release_one(folder: ModelFolder) -> Tokenizer | list[Problem]:
     """The same document as 1.0 runs it, or else why it refuses."""
-    tokenizer = candidate.tokenizer
+    tokenizer = folder.loaded
     if tokenizer and tokenizer in _twins:
         return _twins[tokenizer]
     twin: Tokenizer | list[Problem]
     try:
-        twin = Tokenizer(
-            candidate.document, (), tokenizer.pipeline if tokenizer else None, LAYOUT_2
-        )
-        twin = [note for note in twin.notes if isinstance(note, Refusal)] or twin
+        twin = Tokenizer(folder.document, (), tokenizer.pipeline if tokenizer else None, LAYOUT_2)
+        refused: list[Problem] = [note for note in twin.notes if note.is_refused]
+        twin = refused or twin
     except TokenizerError as error:
         twin = list(error.problems)
     if tokenizer:
@@ -42,22 +41,20 @@ def _as_release_one(candidate: Candidate) -> Tokenizer | list[Problem]:
     return twin
 
 
-def loading(candidate: Candidate) -> Iterator[Finding]:
-    if not isinstance(candidate.document, dict):
+def loading(folder: ModelFolder) -> Iterator[Finding]:
+    if not isinstance(folder.document, dict):
         return
-    is_refused = not candidate.tokenizer or any(
-        isinstance(n, Refusal) and n.pointer for n in candidate.notes
-    )
-    if candidate.document.get("version") == LAYOUT_2.layout:
+    is_refused = not folder.loaded or any(n.is_refused and n.pointer for n in folder.notes)
+    if folder.document.get("version") == LAYOUT_2.layout:
         if not is_refused:
             message = "tokenizers 0.23 and earlier cannot load this file: it is in layout 2.0."
             yield NEEDS.at("/version", message)
         return
-    twin = _as_release_one(candidate)
+    twin = _as_release_one(folder)
     if isinstance(twin, Tokenizer):
-        if not candidate.tokenizer:
+        if not folder.loaded:
             message = "tokenizers 1.0 does load this file: it is less strict than 0.23 about this."
-            yield NEEDS.at((each.pointer for each in candidate.problems), message)
+            yield NEEDS.at((each.pointer for each in folder.problems), message)
     elif not is_refused:
         for each in twin:
             if "Tokenloupe" not in each.message:  # that is our own limit, not the library's
@@ -69,7 +66,7 @@ def loading(candidate: Candidate) -> Iterator[Finding]:
 
 def disagreements(subject: Subject, traces: Iterable[Trace]) -> Iterator[Finding]:
     """`traces` are by `subject.tokenizer`, of single texts."""
-    twin = _as_release_one(Candidate.of(subject.tokenizer)) if subject.is_layout_1 else None
+    twin = _as_release_one(ModelFolder.open(subject.tokenizer)) if subject.is_layout_1 else None
     if not isinstance(twin, Tokenizer):
         return
     found: dict[str, tuple[str, str]] = {}

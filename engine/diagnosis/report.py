@@ -23,7 +23,7 @@ from tokenloupe.engine.diagnosis.finding import SEVERITIES, Code, Finding
 from tokenloupe.engine.diagnosis.probes import probes
 from tokenloupe.engine.diagnosis.subject import Subject
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.folder.model_folder import Candidate
+from tokenloupe.engine.folder import ModelFolder
 from tokenloupe.engine.jobs import Job, Progress, finish
 from tokenloupe.engine.tokenizer import Tokenizer, check_texts
 from tokenloupe.engine.trace.steps import Step
@@ -74,51 +74,53 @@ _EXPLAINED_BY: dict[Code, Sequence[Code]] = {
 
 
 def diagnose(
-    source: Tokenizer | bytes, text: str = "", *, tokenizer_config: bytes | None = None
+    source: ModelFolder | Tokenizer | bytes,
+    text: str = "",
+    *,
+    tokenizer_config: bytes | None = None,
 ) -> list[Finding]:
-    """Errors first. With a file's bytes as `source`, one that will not load gets findings too."""
-    if not isinstance(source, Tokenizer | bytes) or not isinstance(tokenizer_config, bytes | None):
-        raise TokenizerError("Expected a Tokenizer or a file's bytes. For a path, read it first.")
+    """Returns the findings, errors first. A file that does not load gets findings too."""
+    is_source = isinstance(source, ModelFolder | Tokenizer | bytes)
+    if not is_source or not isinstance(tokenizer_config, bytes | None):
+        raise TokenizerError(
+            "Expected a Tokenizer or a file's bytes. For a path, use ModelFolder.open first."
+        )
     check_texts(text, None)
-    return finish(diagnosis(Candidate.of(source), text, tokenizer_config))
+    folder = source if isinstance(source, ModelFolder) else ModelFolder.open(source)
+    return finish(all_findings(folder.with_config(tokenizer_config), text))
 
 
-def diagnosis(
-    candidate: Candidate, text: str, tokenizer_config: bytes | None
-) -> Job[list[Finding]]:
-    of_file = yield from file_findings(candidate, tokenizer_config)
-    return merge_findings(
-        of_file, text_findings(candidate.tokenizer, text) if candidate.tokenizer else []
-    )
+def all_findings(folder: ModelFolder, text: str) -> Job[list[Finding]]:
+    of_file = yield from file_findings(folder)
+    return merge_findings(of_file, text_findings(folder.loaded, text) if folder.loaded else [])
 
 
-def file_findings(
-    candidate: Candidate, tokenizer_config: bytes | None = None
-) -> Job[list[Finding]]:
-    found = [*loading.wrappers(candidate), *loading.problems(candidate)]
-    if candidate.tokenizer is None:
-        return _in_order([*found, *releases.loading(candidate)])
-    subject = Subject(candidate.tokenizer)
+def file_findings(folder: ModelFolder) -> Job[list[Finding]]:
+    found = [*loading.wrappers(folder), *loading.problems(folder)]
+    if folder.loaded is None:
+        return _in_order([*found, *releases.loading(folder)])
+    subject = Subject(folder.loaded)
     for number, check in enumerate(CHECKS):
         yield Progress("Checking the config", number, len(CHECKS))
         found += check(subject)
-    if tokenizer_config is not None:
-        found += companion.disagreements(subject, tokenizer_config)
+    found += companion.disagreements(subject, folder)
     found += yield from reach.unreachable(subject)
 
     texts, traces = probes(subject), []
     for number, text in enumerate(texts):
         yield Progress("Trying texts", number, len(texts))
-        traces.append(subject.uncut.trace(text))
-    pair = subject.uncut.trace(subject.words[0], subject.words[1])
+        traces.append(subject.unlimited.trace(text))
+    pair = subject.unlimited.trace(subject.words[0], subject.words[1])
     symptoms = [
         f
         for f in round_trip.round_trips(subject, [*traces, pair])
         if f.code != round_trip.SKIPPED.name
     ]
     yield Progress("Trying the other release", 0, 1)
-    symptoms += releases.loading(candidate)
-    as_given = traces if subject.uncut is subject.tokenizer else map(subject.tokenizer.trace, texts)
+    symptoms += releases.loading(folder)
+    as_given = (
+        traces if subject.unlimited is subject.tokenizer else map(subject.tokenizer.trace, texts)
+    )
     symptoms += releases.disagreements(subject, as_given)
     symptoms = list(_unexplained(symptoms, found, same_code_too=True))
     return _in_order([*_unexplained(found, found, same_code_too=False), *symptoms])

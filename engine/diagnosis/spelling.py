@@ -9,7 +9,7 @@ from tokenloupe.engine.diagnosis.finding import Code, Finding, Fix, put
 from tokenloupe.engine.diagnosis.fit import PRE_TOKENIZER, space_marker
 from tokenloupe.engine.diagnosis.subject import Subject
 from tokenloupe.engine.stages.models import BPE, WordLevel, WordPiece
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 
 AFFIX = Code("affix-mismatch", "warning", "The model marks word parts otherwise than its entries.")
 CASE = Code("case-mismatch", "warning", "Lowercasing does not fit the vocabulary.")
@@ -51,8 +51,8 @@ def uncut_words(subject: Subject) -> Iterator[Finding]:
     """These two models take each pre-token for one word."""
     if not isinstance(subject.model, WordPiece | WordLevel) or space_marker(subject):
         return
-    trace = subject.uncut.trace(subject.sentence)
-    knows_each = not any(subject.uncut.trace(word).fates.losses for word in subject.words)
+    trace = subject.unlimited.trace(subject.sentence)
+    knows_each = not any(subject.unlimited.trace(word).fates.losses for word in subject.words)
     if knows_each and list(trace.pre_tokens) == [subject.sentence] and trace.fates.count("unknown"):
         message = (
             "A whole text becomes one unknown token, though the vocabulary has its words. Nothing "
@@ -71,7 +71,7 @@ def case(subject: Subject) -> Iterator[Finding]:
     capitalized = [word for word in words if word != word.lower()]
     if len(words) < FEWEST_WORDS:
         return
-    trace = subject.uncut.trace("A")
+    trace = subject.unlimited.trace("A")
     step = next((s for s in trace.steps if "a" in "".join(p.text for p in s.output)), None)
     if step and step.stage == "normalizer" and len(capitalized) > len(words) / 20:
         message = (

@@ -11,7 +11,7 @@ from tokenloupe.engine.diagnosis.subject import Subject
 from tokenloupe.engine.schema.document import Json, child
 from tokenloupe.engine.stages import post_processors, pre_tokenizers
 from tokenloupe.engine.stages.post_processors import SpecialSlot, TemplateProcessing, TextSlot
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.trace.traces import Trace
 from tokenloupe.engine.wording import and_more
 

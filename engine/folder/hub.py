@@ -16,12 +16,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.schema.parsing import check_file_size
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.folder.file_names import TOKENIZER_NAME
+from tokenloupe.engine.limits import TOKENIZER_FILE
+from tokenloupe.engine.text.visible_text import quoted
 
-FILE_NAME = "tokenizer.json"
-
-Progress = Callable[[int, int], None]  # the bytes so far, and in all (0 if that is not known)
+OnProgress = Callable[[int, int], None]  # the bytes so far, and in all (0 if that is not known)
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,8 @@ class OnHub:
     # For a visitor: with neither this machine's login nor its cache, which holds what that opened.
     anonymous: bool = False
 
-    def read(self, file_name: str = FILE_NAME, progress: Progress | None = None) -> bytes:
-        """Without `progress`, a bar is drawn on standard error if that is a terminal."""
+    def read(self, file_name: str = TOKENIZER_NAME, on_progress: OnProgress | None = None) -> bytes:
+        """Without `on_progress`, a bar is drawn on standard error if that is a terminal."""
         from huggingface_hub import hf_hub_download
 
         try:
@@ -48,8 +47,8 @@ class OnHub:
                     token=False if self.anonymous else None,
                 )
                 size = fetch(dry_run=True).file_size or 0
-                check_file_size(size)
-                return Path(fetch(tqdm_class=_bar(size, progress))).read_bytes()
+                TOKENIZER_FILE.check(size)
+                return Path(fetch(tqdm_class=_bar(size, on_progress))).read_bytes()
         except TokenizerError:
             raise
         except Exception as error:  # its HTTP client's errors have no stable base class
@@ -86,7 +85,7 @@ class OnHub:
                 return f"{name} has no branch, tag or commit {quoted(self.revision or '')}."
             case errors.RemoteEntryNotFoundError():
                 older = " It may have only an older format of tokenizer."
-                return f"{name} has no {file_name}.{older * (file_name == FILE_NAME)}"
+                return f"{name} has no {file_name}.{older * (file_name == TOKENIZER_NAME)}"
             case errors.HfHubHTTPError():
                 status = error.response.status_code
                 advice = f"Check the spelling, and that it has a {file_name}."
@@ -107,26 +106,26 @@ def _is_bad_login(error: Exception) -> bool:
     return "Invalid credentials in Authorization header" in str(error)
 
 
-def _bar(size: int, progress: Progress | None) -> type:
+def _bar(size: int, on_progress: OnProgress | None) -> type:
     from huggingface_hub import constants
     from huggingface_hub.utils.tqdm import tqdm
 
-    if progress or (sys.stderr and sys.stderr.isatty()):
+    if on_progress or (sys.stderr and sys.stderr.isatty()):
         constants.DOWNLOAD_CHUNK_SIZE = 2**18  # by default most tokenizers come in a single step
 
     class Bar(tqdm):
         received = 0  # tqdm's own count stands still when it is not drawn
 
         def __init__(self, **options: Any) -> None:
-            hidden = {"disable": True} if progress else {}
+            hidden = {"disable": True} if on_progress else {}
             super().__init__(**options | hidden)  # type: ignore[no-untyped-call]
             self.update(0)
 
         def update(self, n: float | None = 1) -> None:
             self.received += int(n or 0)
-            check_file_size(self.received)  # in case the Hub gave no size, or a wrong one
-            if progress:
-                progress(self.received, size)
+            TOKENIZER_FILE.check(self.received)  # in case the Hub gave no size, or a wrong one
+            if on_progress:
+                on_progress(self.received, size)
             super().update(n)
 
     return Bar

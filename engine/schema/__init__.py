@@ -1,1 +1,22 @@
 """From bytes to JSON to typed components, with a pointer to all that is wrong or assumed."""
+
+from tokenloupe.engine.schema.document import Json, abbreviated, child, found, write
+from tokenloupe.engine.schema.field_reader import did_you_mean
+from tokenloupe.engine.schema.parsing import parse_json, parse_object, parse_text
+from tokenloupe.engine.schema.slots import DECODER, NORMALIZER, POST_PROCESSOR, PRE_TOKENIZER
+
+__all__ = [
+    "DECODER",
+    "NORMALIZER",
+    "POST_PROCESSOR",
+    "PRE_TOKENIZER",
+    "Json",
+    "abbreviated",
+    "child",
+    "did_you_mean",
+    "found",
+    "parse_json",
+    "parse_object",
+    "parse_text",
+    "write",
+]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from tokenloupe.engine.errors import Problem, Refusal, TokenizerError
+from tokenloupe.engine.errors import Note, NoteKind, TokenizerError, unsupported
 from tokenloupe.engine.schema.document import Json, abbreviated, child, found, write
 from tokenloupe.engine.schema.field_reader import (
     FieldReader,
@@ -80,7 +80,8 @@ class ComponentReader:
         name = slot.aliases.get(stated, stated) if isinstance(stated, str) else None
         is_known = name in self._names(slot)
         if self._is_layout_2 and is_known and name != stated:
-            self._note_refusal(pointer, f"the type {found(stated)}. Use {found(name)}")
+            note = unsupported(pointer, f"the type {found(stated)}. Use {found(name)}")
+            self.notes.append(replace(note, kind=NoteKind.TYPE_IGNORED))
         # For post-processors 0.23 goes by shape even where the type is one that it knows.
         if not is_known or (slot is POST_PROCESSOR and not self._is_layout_2):
             try:
@@ -143,15 +144,17 @@ class ComponentReader:
             except TokenizerError as error:
                 errors.append(error)
                 continue
+            kind = NoteKind.TYPE_IGNORED if "type" in value else NoteKind.TYPE_MISSING
             if self._is_layout_2 and slot is not MODEL:
-                self._note_refusal(pointer, f'this, read here as {shape}, until its "type" says so')
+                what = f'this, read here as {shape}, until its "type" says so'
+                self.notes.append(replace(unsupported(pointer, what), kind=kind))
             elif shape == "Precompiled":
                 message = (
                     f'This was read as {shape}. The library refuses it until its "type" says so.'
                 )
-                self.notes.append(Refusal(pointer, message))
+                self.notes.append(Note(pointer, message, kind, is_refused=True))
             elif shape != name:
-                self.notes.append(Problem(pointer, _shape_note(value, shape, errors)))
+                self.notes.append(Note(pointer, _shape_note(value, shape, errors), kind))
             return components
         if errors:
             raise errors[0]
@@ -166,7 +169,7 @@ class ComponentReader:
             f"The model has only a vocab, so it was read as WordLevel, with {found(unknown)} as "
             'the unknown token. The library refuses it until it has a "type" and an "unk_token".'
         )
-        self.notes.append(Refusal(pointer, message))
+        self.notes.append(Note(pointer, message, NoteKind.TYPE_MISSING, is_refused=True))
         return [place(model, "model", pointer, value)]
 
     def _check_old_prefix_flag(self, value: Json, pointer: str) -> None:
@@ -178,9 +181,6 @@ class ComponentReader:
                 "Add that, or remove this old flag.",
                 pointer,
             )
-
-    def _note_refusal(self, pointer: str, what: str) -> None:
-        self.notes.append(Refusal(pointer, f"tokenizers 1.0 refuses {what}."))
 
     @staticmethod
     def _names(slot: Slot) -> list[str]:

@@ -13,7 +13,7 @@ import jsonpatch
 from jsonpointer import JsonPointer, JsonPointerException
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.text.visible import printable
+from tokenloupe.engine.text.visible_text import printable
 
 Json = Any
 

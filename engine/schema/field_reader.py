@@ -9,7 +9,7 @@ from functools import cache, partial
 from types import UnionType
 from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from tokenloupe.engine.errors import Problem, TokenizerError
+from tokenloupe.engine.errors import Note, Problem, TokenizerError
 from tokenloupe.engine.schema.document import Json, child, found
 from tokenloupe.engine.stages.component import Char, TokenId
 from tokenloupe.engine.text.dialect import LAYOUT_2, Dialect
@@ -44,7 +44,7 @@ class ValueReader(NamedTuple):
 class FieldReader:
     def __init__(self, dialect: Dialect, spellings: Mapping[object, ValueReader]) -> None:
         self.dialect = dialect
-        self.notes: list[Problem] = []
+        self.notes: list[Note] = []
         self.pattern_size = 0
         self._spellings = spellings
 

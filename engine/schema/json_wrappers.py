@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 
 from tokenloupe.engine.limits import MAX_JSON_VALUES
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 
 _OPENING = re.compile(r"^[ \t]*\{", re.MULTILINE)
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~).*$", re.MULTILINE)

@@ -9,9 +9,9 @@ from functools import partial
 from itertools import chain, compress
 from typing import NoReturn
 
-from tokenloupe.engine.errors import Problem, Refusal, TokenizerError
-from tokenloupe.engine.files import decode_file, line_and_column
-from tokenloupe.engine.limits import MAX_FILE_BYTES, MAX_JSON_VALUES, MAX_NESTING, OUT_OF_MEMORY
+from tokenloupe.engine.errors import Note, NoteKind, TokenizerError
+from tokenloupe.engine.files import decode_file
+from tokenloupe.engine.limits import MAX_JSON_VALUES, MAX_NESTING, OUT_OF_MEMORY, TOKENIZER_FILE
 from tokenloupe.engine.schema import json_wrappers, repeated_keys, size_limits, wrong_file_kinds
 from tokenloupe.engine.schema.document import (
     Json,
@@ -21,22 +21,15 @@ from tokenloupe.engine.schema.document import (
     lone_surrogate,
     write,
 )
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
+from tokenloupe.engine.wording import line_and_column
 
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _BEFORE_CONSTANT = re.compile(r'(?:[^"NI-]++|-(?!I)|"(?:[^"\\]++|\\.)*+")*+')  # NaN or Infinity
 
 
-def check_file_size(size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise TokenizerError(
-            f"The file is too large: Tokenloupe's limit is {MAX_FILE_BYTES // 2**20} MB. "
-            "Are these a model's weights? Bring its tokenizer.json."
-        )
-
-
-def parse_bytes(data: bytes) -> tuple[Json, list[Problem]]:
-    check_file_size(len(data))
+def parse_bytes(data: bytes) -> tuple[Json, list[Note]]:
+    TOKENIZER_FILE.check(len(data))
     try:
         text, how_read = decode_file(data)
     except TokenizerError:
@@ -44,15 +37,15 @@ def parse_bytes(data: bytes) -> tuple[Json, list[Problem]]:
         raise
     document, notes = parse_text(text)
     if how_read:
-        notes.insert(0, _refused_by_library(how_read))
+        notes.insert(0, _wrapper_note(how_read))
     return document, notes
 
 
-def parse_text(text: str) -> tuple[Json, list[Problem]]:
-    check_file_size(len(text))
+def parse_text(text: str) -> tuple[Json, list[Note]]:
+    TOKENIZER_FILE.check(len(text))
     if text.startswith("\ufeff"):
         document, notes = parse_text(text.lstrip("\ufeff"))
-        return document, [_refused_by_library("A byte order mark was skipped."), *notes]
+        return document, [_wrapper_note("A byte order mark was skipped."), *notes]
     if not text.strip():
         raise TokenizerError("The file is empty. Bring a model's tokenizer.json.")
     _check_value_count(text)
@@ -62,7 +55,7 @@ def parse_text(text: str) -> tuple[Json, list[Problem]]:
         raise TokenizerError(OUT_OF_MEMORY) from None
     if isinstance(document, str) and document.lstrip().startswith("{"):
         document, inner_notes = parse_text(document)
-        note = _refused_by_library("The JSON was saved inside a JSON string, and was taken out.")
+        note = _wrapper_note("The JSON was saved inside a JSON string, and was taken out.")
         return document, [*notes, note, *inner_notes]
     wrong_file_kinds.refuse_by_keys(document)
     size_limits.check_sizes(document)
@@ -71,7 +64,7 @@ def parse_text(text: str) -> tuple[Json, list[Problem]]:
 
 def parse_object(data: bytes) -> dict[str, Json]:
     """For a file beside the tokenizer."""
-    check_file_size(len(data))
+    TOKENIZER_FILE.check(len(data))
     text, _ = decode_file(data)
     _check_value_count(text)
     document, _ = _parse_wrapped(text)
@@ -95,32 +88,36 @@ def _refuse_by_start(text: str) -> None:
     wrong_file_kinds.refuse_by_start(text[: wrong_file_kinds.HEAD_BYTES].encode(errors="replace"))
 
 
-def _parse_wrapped(text: str) -> tuple[Json, list[Problem]]:
+def _parse_wrapped(text: str) -> tuple[Json, list[Note]]:
     """A clean file is parsed once. Only one that fails has its wrappers taken off, one by one."""
-    notes: list[Problem] = []
+    notes: list[Note] = []
     for attempt, note in chain([(text, "")], json_wrappers.peeled(text)):
-        notes += [_refused_by_library(note)] if note else []
+        notes += [_wrapper_note(note)] if note else []
         try:
             return _load(attempt, notes), notes
         except json.JSONDecodeError as error:
-            message = _syntax_message(attempt, error)
+            message = _file_syntax_message(attempt, error)
     _refuse_by_start(text)
     raise TokenizerError(message)
 
 
-def _refused_by_library(what_was_done: str) -> Problem:
-    return Refusal("", f"{what_was_done} The library refuses such a file.")
+def _wrapper_note(what_was_done: str) -> Note:
+    return Note("", what_was_done, NoteKind.WRAPPER, is_refused=True)
 
 
-def parse_json(text: str) -> Json:
-    """With no wrappers taken off. Bad syntax raises `json.JSONDecodeError`."""
-    return _load(text, [])
+def parse_json(text: str, *, as_member: bool = False) -> Json:
+    """Parses typed JSON. With `as_member`, `"a": 1` is an object with that one member."""
+    try:
+        return _load(f"{{{text}\n}}" if as_member else text, [])
+    except json.JSONDecodeError as error:
+        position = error.pos - 1 if as_member else error.pos
+        raise TokenizerError(_syntax_message(text, error.msg, position)) from None
 
 
 def patched(document: Json, patch: Iterable[Mapping[str, Json]]) -> Json:
     """The patch's values are held to the same rules as a file's."""
     try:
-        operations = parse_json(write(list(patch)))
+        operations = _load(write(list(patch)), [])
     except TokenizerError:
         raise
     except (TypeError, ValueError, RecursionError):
@@ -130,7 +127,7 @@ def patched(document: Json, patch: Iterable[Mapping[str, Json]]) -> Json:
     return result
 
 
-def _load(text: str, notes: list[Problem]) -> Json:
+def _load(text: str, notes: list[Note]) -> Json:
     # Each object with a repeated key. It is held here, so that its `id` stays its own.
     as_written: dict[int, tuple[Json, repeated_keys.Pairs]] = {}
 
@@ -184,17 +181,22 @@ def _too_deep() -> TokenizerError:
     )
 
 
-def _syntax_message(text: str, error: json.JSONDecodeError) -> str:
-    if not text[error.pos :].strip() or error.msg.startswith("Unterminated string"):
-        return (
-            f"The JSON breaks off at {line_and_column(text, len(text.rstrip()))}, so the file seems to be "
-            "cut short. Download or copy it again."
-        )
-    fault = error.msg.removesuffix(" at")
-    there = text[error.pos : error.pos + 30].split("\n")[0]
+def _file_syntax_message(text: str, error: json.JSONDecodeError) -> str:
+    if text[error.pos :].strip() and not error.msg.startswith("Unterminated string"):
+        return _syntax_message(text, error.msg, error.pos)
+    end = line_and_column(text, len(text.rstrip()))
     return (
-        f"This is not valid JSON. At {line_and_column(text, error.pos)}: {fault[0].lower()}{fault[1:]}; "
-        f"found {quoted(there, 24)}."
+        f"The JSON breaks off at {end}, so the file seems to be cut short. "
+        "Download or copy it again."
+    )
+
+
+def _syntax_message(text: str, fault: str, position: int) -> str:
+    fault = fault.removesuffix(" at").removesuffix(" starting")
+    there = text[position : position + 30].split("\n")[0]
+    return (
+        f"This is not valid JSON. At {line_and_column(text, min(position, len(text)))}: "
+        f"{fault[0].lower()}{fault[1:]}; found {quoted(there, 24) if there else 'nothing more'}."
     )
 
 

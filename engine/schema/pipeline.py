@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tokenloupe.engine.errors import Problem
+from tokenloupe.engine.errors import Note
 from tokenloupe.engine.schema.component_reader import Placed
 from tokenloupe.engine.schema.tables import Tables
 from tokenloupe.engine.stages.added_tokens import AddedTokens, AddedVocabulary
@@ -40,7 +40,7 @@ class Pipeline:
     has_post_processor: bool  # an empty Sequence counts
     dialect: Dialect
     tables: Tables
-    notes: Sequence[Problem]
+    notes: Sequence[Note]
     decodes_bytes: bool = False  # in layout 2.0, a byte-level model decodes by itself
 
     @property
@@ -71,4 +71,4 @@ class Pipeline:
         if not self.decodes_bytes:
             return token
         entry = self.model.component.vocab.tokens.get(token_id)
-        return byte_alphabet.spell(token) if entry is None else byte_alphabet.respelled(entry)
+        return byte_alphabet.spell_bytes(token) if entry is None else byte_alphabet.respelled(entry)

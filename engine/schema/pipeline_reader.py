@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from tokenloupe.engine.errors import Refusal, TokenizerError
+from tokenloupe.engine.errors import Note, NoteKind, TokenizerError
 from tokenloupe.engine.schema import slots
 from tokenloupe.engine.schema.component_reader import ComponentReader, Placed, place
 from tokenloupe.engine.schema.document import Json, child, found
@@ -117,14 +117,16 @@ def _stated_dialect(document: Json) -> Dialect:
     raise wrong_value(version, '"1.0" or "2.0"', "/version")
 
 
-def _unknown_key_notes(document: Json, keys: Sequence[str]) -> Iterator[Refusal]:
+def _unknown_key_notes(document: Json, keys: Sequence[str]) -> Iterator[Note]:
     for key in document:
         if key not in keys:
             advice = ' It needs "version": "2.0".' if key in LAYOUT_2_KEYS else ""
-            yield Refusal(
+            yield Note(
                 child("", key),
                 f"The key {found(key)} is not part of the format, and was ignored. The library "
                 f"refuses a file that has it.{advice or did_you_mean(key, keys)}",
+                NoteKind.UNKNOWN_KEY,
+                is_refused=True,
             )
 
 

@@ -7,15 +7,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
-from tokenloupe.engine.errors import Problem, Refusal, TokenizerError
+from tokenloupe.engine.errors import Note, NoteKind, TokenizerError
 from tokenloupe.engine.schema.document import Json, child, found
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 
 Pairs = Sequence[tuple[str, Json]]
 
 MAX_NOTES = 1000
+_note = partial(Note, kind=NoteKind.REPEATED_KEY)
 
 _PROCESSOR = r"/post_processor(/processors/\d+)*"
 _REFUSED = re.compile(
@@ -33,7 +35,7 @@ _REFUSED_IN_PROCESSOR = {
 }
 
 
-def settle(document: Json, objects: Iterable[tuple[str, Json, Pairs]]) -> list[Problem]:
+def settle(document: Json, objects: Iterable[tuple[str, Json, Pairs]]) -> list[Note]:
     """Takes each object with its pointer and its pairs as written. Gives a note for each key."""
     is_layout_2 = isinstance(document, dict) and document.get("version") == "2.0"
     remarks = (
@@ -45,7 +47,7 @@ def settle(document: Json, objects: Iterable[tuple[str, Json, Pairs]]) -> list[P
     )
     notes = list(islice(remarks, MAX_NOTES))
     if more := sum(1 for _ in remarks):
-        notes.append(Problem("", f"Another {more:,} keys stand more than once."))
+        notes.append(_note("", f"Another {more:,} keys stand more than once."))
     return notes
 
 
@@ -64,23 +66,25 @@ def _fact(key: str, values: list[Json]) -> str:
     return f"The key {quoted(key)} stands here {len(values):,} times"
 
 
-def _last_was_used(pointer: str, key: str, values: list[Json], caveat: str = "") -> Problem:
+def _last_was_used(pointer: str, key: str, values: list[Json], caveat: str = "") -> Note:
     outcome = f"As in the library, the last one was used: {found(values[-1])}."
-    return Problem(child(pointer, key), f"{_fact(key, values)}. {outcome}{caveat}")
+    return _note(child(pointer, key), f"{_fact(key, values)}. {outcome}{caveat}")
 
 
-def _in_layout_1(pointer: str, owner: Json, key: str, values: list[Json]) -> Problem:
+def _in_layout_1(pointer: str, owner: Json, key: str, values: list[Json]) -> Note:
     at, fact = child(pointer, key), _fact(key, values)
     processor = owner if re.fullmatch(_PROCESSOR, pointer) else {}
     if {"sep", "cls"} <= processor.keys() and key in ("trim_offsets", "add_prefix_space"):
         del owner[key]  # the library gives up on RobertaProcessing, and tries BertProcessing
-        return Problem(at, f"{fact}. As in the library, none of them was used.")
+        return _note(at, f"{fact}. As in the library, none of them was used.")
     if _REFUSED.fullmatch(at) or key in _REFUSED_IN_PROCESSOR.get(str(processor.get("type")), ()):
         for other in values:
             if other != values[-1]:
                 both = f"as {found(other)} and as {found(values[-1])}"
                 raise TokenizerError(f"{fact}, {both}. The library refuses that too. Keep one.", at)
-        return Refusal(at, f"{fact}, with the same value. The library refuses such a file.")
+        return _note(
+            at, f"{fact}, with the same value. The library refuses such a file.", is_refused=True
+        )
     reads_each = re.fullmatch(f"|{_PROCESSOR}/special_tokens", pointer)
     caveat = " The library also refuses the file if an earlier one is faulty."
     return _last_was_used(pointer, key, values, caveat if reads_each else "")

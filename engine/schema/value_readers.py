@@ -10,7 +10,7 @@ from typing import Literal
 
 from cachetools import LRUCache, cached
 
-from tokenloupe.engine.errors import Refusal, TokenizerError
+from tokenloupe.engine.errors import TokenizerError, unsupported
 from tokenloupe.engine.limits import MAX_PATTERN_SIZE
 from tokenloupe.engine.schema.document import Json, child
 from tokenloupe.engine.schema.field_reader import FieldReader, ValueReader, fields_of, wrong_value
@@ -58,8 +58,7 @@ def _pattern(stated: Dialect, reader: FieldReader, value: Json, pointer: str) ->
         regex = reader.build(_Regex, content, pointer)
         content, syntax, pointer = regex.pattern, regex.syntax, child(pointer, "pattern")
     elif name == "Regex" and stated is LAYOUT_2:
-        message = f"tokenizers 1.0 refuses a bare string in this layout. Write {REGEX}."
-        reader.notes.append(Refusal(pointer, message))
+        reader.notes.append(unsupported(pointer, f"a bare string in this layout. Write {REGEX}"))
     source = reader.read(str, content, pointer)
     if reader.pattern_size > MAX_PATTERN_SIZE:
         raise TokenizerError(

@@ -14,6 +14,11 @@ class Component(ABC):
 
     spells_bytes: ClassVar[bool] = False  # True if its output is in GPT-2's byte alphabet
 
+    @property
+    def space_marker(self) -> str:
+        """The character that it writes for a space, such as `▁`. Empty if it has none."""
+        return ""
+
     @abstractmethod
     def describe(self) -> str:
         """One plain sentence on what it does, with the options that it has."""

@@ -16,7 +16,7 @@ from tokenloupe.engine.stages.pre_tokenizers import PrependScheme
 from tokenloupe.engine.text import byte_alphabet
 from tokenloupe.engine.text.changes import TextEdit, prefix
 from tokenloupe.engine.text.pieces import Pieces
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 
 # In order, and inside each token: so `do` `not` is left alone, though "do not" is listed.
 SPACED_MARK = re.compile(" ([.?!,])")
@@ -183,7 +183,7 @@ class ByteFallback(Decoder):
 
     @staticmethod
     def _edits(data: bytes, _: str) -> list[TextEdit]:
-        width, found = len("<0x00>"), byte_alphabet.characters(data, ascii_too=True)
+        width, found = len("<0x00>"), byte_alphabet.byte_characters(data, ascii_too=True)
         return [TextEdit(start * width, end * width, new) for start, end, new in found]
 
 
@@ -202,14 +202,14 @@ class ByteLevel(Decoder):
     @staticmethod
     def _as_characters(escaped: str) -> Iterator[TextEdit]:
         data = escaped.encode("ascii", "surrogateescape")
-        return (TextEdit(*found) for found in byte_alphabet.characters(data))
+        return (TextEdit(*found) for found in byte_alphabet.byte_characters(data))
 
     @staticmethod
     def _as_bytes(token: str) -> Iterator[TextEdit]:
         """Bytes are held as surrogate escapes. A token outside the alphabet gives its UTF-8."""
         if token.isascii():
             return
-        in_alphabet = byte_alphabet.read(token) is not None
+        in_alphabet = byte_alphabet.read_bytes(token) is not None
         for at, letter in enumerate(token):
             if not letter.isascii():
                 data = bytes([byte_alphabet.BYTE_OF[letter]]) if in_alphabet else letter.encode()

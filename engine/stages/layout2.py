@@ -71,7 +71,7 @@ class ByteSpelling(pre_tokenizers.PreTokenizer):
         return "The model works on UTF-8 bytes, spelled one letter per byte: a space becomes Ġ."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
-        return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.spell)
+        return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.spell_bytes)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from tokenloupe.engine.text.normal_forms import normal_form
 from tokenloupe.engine.text.patterns import Pattern
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.unicode import UnicodeTables
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 
 
 class Normalizer(Component):
@@ -224,4 +224,4 @@ class ByteLevel(Normalizer):
         return "Spells the text as UTF-8 bytes, one letter per byte: a space becomes Ġ."
 
     def normalize(self, pieces: Pieces) -> Pieces:
-        return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.spell)
+        return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.spell_bytes)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Literal, NewType
 
 from tokenloupe.engine.stages.component import Component, TokenId
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.trace.encoding import (
     Encoding,
     check_size,

@@ -21,7 +21,7 @@ from tokenloupe.engine.stages.pre_tokenizers import (
 from tokenloupe.engine.text.changes import TextEdit, prefix
 from tokenloupe.engine.text.columns import places_of
 from tokenloupe.engine.text.pieces import Pieces
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,10 @@ class Metaspace(Normalizer):
     replacement: Char
     prepend: PrependScheme
     whitespace_match: Literal["only_space", "any_unicode"]
+
+    @property
+    def space_marker(self) -> str:
+        return self.replacement
 
     def describe(self) -> str:
         what = "spaces" if self.whitespace_match == "only_space" else "whitespace between words"

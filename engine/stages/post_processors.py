@@ -15,7 +15,7 @@ from typing import NamedTuple
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import Component, TokenId
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
-from tokenloupe.engine.text.visible import printable, quoted
+from tokenloupe.engine.text.visible_text import printable, quoted
 from tokenloupe.engine.trace.encoding import (
     Encoding,
     as_sequence,

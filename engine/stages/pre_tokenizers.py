@@ -20,7 +20,7 @@ from tokenloupe.engine.text.columns import pick
 from tokenloupe.engine.text.patterns import Oniguruma, Pattern
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.unicode import UnicodeTables
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 
 GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 NOT_WHITESPACE = ~WHITESPACE
@@ -190,7 +190,7 @@ class ByteLevel(PreTokenizer):
         if self.use_regex:
             pieces = pieces.split(_gpt2_pattern().find)  # its matches cover any text
         return doubled_start_defect.rewrite_each(
-            pieces, byte_alphabet.RESPELLED, byte_alphabet.spell
+            pieces, byte_alphabet.RESPELLED, byte_alphabet.spell_bytes
         )
 
 
@@ -204,6 +204,10 @@ class Metaspace(PreTokenizer):
     replacement: Char
     prepend_scheme: PrependScheme = "always"
     split: bool = True
+
+    @property
+    def space_marker(self) -> str:
+        return self.replacement
 
     def describe(self) -> str:
         prepends = {

@@ -22,17 +22,17 @@ _ANY_CHARACTER = re.compile(rb"[\x00-\xff][\x80-\xbf]{0,3}")
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-Fa-f+][0-9A-Fa-f])>")  # the library also reads `<0x+A>`
 
 
-def spell(text: str) -> str:
+def spell_bytes(text: str) -> str:
     """`" é"` is spelled `"ĠÃ©"`."""
     return text.encode().decode("latin-1").translate(LETTER_OF)
 
 
 def respelled(entry: str) -> str:
     """A vocabulary entry, with each character that is not a letter of the alphabet spelled."""
-    return _OUTSIDE.sub(lambda match: spell(match[0]), entry)
+    return _OUTSIDE.sub(lambda match: spell_bytes(match[0]), entry)
 
 
-def read(spelling: str) -> bytes | None:
+def read_bytes(spelling: str) -> bytes | None:
     """The bytes that `spelling` stands for, or None if it is not wholly in the alphabet."""
     try:
         return bytes(map(BYTE_OF.__getitem__, spelling))
@@ -40,13 +40,13 @@ def read(spelling: str) -> bytes | None:
         return None
 
 
-def readable(spelling: str) -> str:
+def readable_text(spelling: str) -> str:
     """`"ĠÃ©"` reads `" é"`. Bytes that make no whole character come as surrogate escapes."""
-    data = read(spelling)
+    data = read_bytes(spelling)
     return spelling if data is None else data.decode(errors="surrogateescape")
 
 
-def characters(data: bytes, *, ascii_too: bool = False) -> Iterator[tuple[int, int, str]]:
+def byte_characters(data: bytes, *, ascii_too: bool = False) -> Iterator[tuple[int, int, str]]:
     """Each UTF-8 character with its byte range. A broken one is U+FFFD."""
     for match in (_ANY_CHARACTER if ascii_too else _LONG_CHARACTER).finditer(data):
         start = match.start()

@@ -1,1 +1,38 @@
 """The records that a run leaves: plain and immutable, for pages and terminals to draw."""
+
+from tokenloupe.engine.trace.encoding import concatenated, overflow_windows
+from tokenloupe.engine.trace.fates import Fate, Loss
+from tokenloupe.engine.trace.model_work import (
+    AddedTokenWork,
+    BpeWork,
+    Edge,
+    Path,
+    UnigramWork,
+    WordPieceWork,
+    Work,
+)
+from tokenloupe.engine.trace.steps import Label, ModelStep, Stage, TextStep, TokenStep
+from tokenloupe.engine.trace.tokens import Token
+from tokenloupe.engine.trace.traces import JSON_VERSION, StepError
+
+__all__ = [
+    "JSON_VERSION",
+    "AddedTokenWork",
+    "BpeWork",
+    "Edge",
+    "Fate",
+    "Label",
+    "Loss",
+    "ModelStep",
+    "Path",
+    "Stage",
+    "StepError",
+    "TextStep",
+    "Token",
+    "TokenStep",
+    "UnigramWork",
+    "WordPieceWork",
+    "Work",
+    "concatenated",
+    "overflow_windows",
+]

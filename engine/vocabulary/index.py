@@ -19,7 +19,7 @@ from tokenloupe.engine.text import byte_alphabet
 from tokenloupe.engine.text.columns import field, pick, put, where
 from tokenloupe.engine.text.patterns import Oniguruma, Pattern, time_budget
 from tokenloupe.engine.text.scripts import main_script
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
 
 SearchBy = Literal["text", "pattern", "id"]
@@ -64,7 +64,7 @@ class VocabularyIndex:
         self.stored = sorted(entries, key=entries.__getitem__)
         self.ids = list(map(entries.__getitem__, self.stored))
         if pipeline.byte_level:
-            self.readable = list(map(byte_alphabet.readable, self.stored))
+            self.readable = list(map(byte_alphabet.readable_text, self.stored))
         else:
             self.readable = list(map(str.replace, self.stored, repeat("▁"), repeat(" ")))
         self.added = set(where(map(added.__contains__, self.stored)))

@@ -1,11 +1,10 @@
-"""What a token stands for, whichever way its vocabulary marks spaces and bytes."""
+"""Turns a token into the text that it stands for, however its vocabulary marks spaces and bytes."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 from tokenloupe.engine.schema.pipeline import Pipeline
-from tokenloupe.engine.stages.models import WordLevel
 from tokenloupe.engine.text import byte_alphabet
 
 USUAL_MARKER = "▁"
@@ -13,38 +12,50 @@ USUAL_MARKER = "▁"
 
 @dataclass(frozen=True)
 class TokenSpelling:
-    in_bytes: bool
-    marker: str  # what stands for a space
-    prefix: str  # what marks a token that goes on with a word
-    suffix: str  # what marks one that ends a word
-    byte_tokens: bool
-    whole_words: bool
+    """The conventions by which one vocabulary spells text."""
+
+    is_byte_level: bool
+    marker: str  # stands for a space
+    prefix: str  # marks a token that continues a word
+    suffix: str  # marks a token that ends a word
+    has_byte_tokens: bool
+    has_whole_words: bool
 
     @classmethod
     def of(cls, pipeline: Pipeline) -> TokenSpelling:
         model = pipeline.model.component
         members = (*pipeline.piece_normalizers, *pipeline.pre_tokenizers)
-        markers = (getattr(each.component, "replacement", None) for each in members)
+        markers = (each.component.space_marker for each in members)
         return cls(
-            in_bytes=pipeline.byte_level,
+            is_byte_level=pipeline.byte_level,
             marker=next(filter(None, markers), USUAL_MARKER),
-            prefix=getattr(model, "continuing_subword_prefix", None) or "",
-            suffix=getattr(model, "end_of_word_suffix", None) or "",
-            byte_tokens=bool(getattr(model, "byte_fallback", False)),
-            whole_words=isinstance(model, WordLevel),
+            prefix=model.subword_prefix,
+            suffix=model.word_suffix,
+            has_byte_tokens=model.has_byte_fallback,
+            has_whole_words=model.has_whole_words,
         )
 
-    def read(self, token: str) -> str:
-        """`Ġthe`, `▁the` and WordPiece's `the` all read " the", and `##the` reads "the"."""
-        if self.byte_tokens and (byte := byte_alphabet.read_byte_token(token)) is not None:
+    def text(self, token: str, *, word_spaces: bool = False) -> str:
+        """`Ġthe` and `▁the` give " the", and `##the` gives "the".
+
+        With `word_spaces`, a word boundary that the token implies is written as a space, so that
+        WordPiece's `the` gives " the" too. A partial character stays as surrogate escapes.
+        """
+        if self.has_byte_tokens and (byte := byte_alphabet.read_byte_token(token)) is not None:
             return bytes([byte]).decode(errors="surrogateescape")
-        goes_on = bool(self.prefix) and token.startswith(self.prefix) and token != self.prefix
-        ends_word = bool(self.suffix) and token.endswith(self.suffix)
-        text = token[len(self.prefix) * goes_on : len(token) - len(self.suffix) * ends_word]
-        text = (byte_alphabet.readable(text) if self.in_bytes else text).replace(self.marker, " ")
-        starts_word = (self.prefix or self.whole_words) and not goes_on and text[:1] != " "
-        return " " * bool(starts_word) + text + " " * ends_word
+        stem = token.removeprefix(self.prefix) or token
+        text = stem.removesuffix(self.suffix)
+        continues_word, ends_word = stem != token, text != stem
+        if self.is_byte_level:
+            text = byte_alphabet.readable_text(text)
+        if word_spaces or not self.is_byte_level:
+            text = text.replace(self.marker, " ")
+        if not word_spaces:
+            return text
+        if (self.prefix or self.has_whole_words) and not continues_word and text[:1] != " ":
+            text = f" {text}"
+        return f"{text} " if ends_word else text
 
 
-def has_stray_bytes(text: str) -> bool:
+def has_partial_character(text: str) -> bool:
     return not text.isascii() and any("\udc80" <= each <= "\udcff" for each in text)

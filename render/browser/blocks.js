@@ -1,4 +1,8 @@
 // Draws blocks: headlines, tables and lists of differences (see ui/view/blocks.py).
+import "./lanes.js";
+import "./styles/model_work.css";
+import "./styles/side_letters.css";
+import "./styles/compare.css";
 
 const SIGNS = { same: "=", slight: "≈", different: "≠", fails: "!" };
 

@@ -1,3 +1,5 @@
+import "./unpack.js";
+
 function mount({ parentElement, data, setTriggerValue }) {
   const root = (parentElement.blocks ??= parentElement.appendChild(h("div.trace.compare.blocks")));
   root.ask = (request) => setTriggerValue("request", request);

@@ -1,4 +1,7 @@
 // Cells, groups and lanes (see ui/view/cells.py), and the hover that links them.
+import "./dom.js";
+import "./styles/trace.css";
+import "./styles/lanes.css";
 
 /** Hover and clicks read `source` off the element under the pointer. */
 function linked(element, source) {

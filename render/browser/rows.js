@@ -1,4 +1,5 @@
 // One step of the pipeline (see ui/view/rows.py), and the token table.
+import "./model_work.js";
 
 const TABLE_HEADINGS = [
   ["#", "Position in the encoding"],

@@ -1,4 +1,5 @@
 // The whole view of a trace: figures, notices, the toolbar, and the rows.
+import "./rows.js";
 
 const PLAY_MILLISECONDS = 1800;
 const HINT = "Hover over anything to follow it through every stage.";

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Indel, Prefix
 
-from tokenloupe.engine.comparison.runs import Run
-from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.comparison import Run
+from tokenloupe.engine.text import Span
 from tokenloupe.render.cells import Cell, Group, cell, lane
 from tokenloupe.render.pipeline.rows import Row, plain_row
 from tokenloupe.render.pipeline.window import WINDOW_CHARACTERS, Window

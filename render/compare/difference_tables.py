@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from tokenloupe.engine.comparison import ConfigComparison, Difference, Entry, MergeRow
-from tokenloupe.engine.text.visible import printable
+from tokenloupe.engine.text import printable
 from tokenloupe.render.blocks import Block, table
 from tokenloupe.render.cells import Cell, cell
 

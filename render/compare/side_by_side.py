@@ -7,11 +7,10 @@ from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
 
-from tokenloupe.engine.comparison import StageComparison
-from tokenloupe.engine.comparison.quick_verdict import QuickVerdict
-from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.trace.steps import TextStep
-from tokenloupe.engine.trace.traces import Trace
+from tokenloupe.engine import Trace
+from tokenloupe.engine.comparison import QuickVerdict, StageComparison
+from tokenloupe.engine.text import Span
+from tokenloupe.engine.trace import TextStep
 from tokenloupe.render.compare import difference_marks
 from tokenloupe.render.pipeline.model_work import Pin
 from tokenloupe.render.pipeline.notices import all_notices

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, TypedDict
 
-from tokenloupe.engine import TokenizerError, Trace
-from tokenloupe.engine.folder.model_folder import Candidate
+from tokenloupe.engine import ModelFolder, TokenizerError, Trace
 from tokenloupe.engine.wording import count
 from tokenloupe.render.cells import Cell, Group, Lane, cell, character_cell, lane
 from tokenloupe.render.pipeline.token_rows import TokenDrawer
@@ -42,7 +41,7 @@ class _Outcome(NamedTuple):
         return (self.trace and self.trace.decoded) or ""
 
 
-def before_after(text: str, versions: dict[str, Candidate]) -> BeforeAfter:
+def before_after(text: str, versions: dict[str, ModelFolder]) -> BeforeAfter:
     """`versions` holds one or two, by the names to draw them with."""
     outcomes = [_outcome(each, text[:LONGEST_TEXT]) for each in versions.values()]
     first, last = outcomes[0], outcomes[-1]
@@ -76,11 +75,11 @@ def text_lane(text: str, around: int = 0) -> Lane:
     return lane("text", [Group(cells=cells)] if cells else [])
 
 
-def _outcome(candidate: Candidate, text: str) -> _Outcome:
-    if candidate.tokenizer is None:
-        return _Outcome(None, f"The file does not load. {candidate.problems[0]}")
+def _outcome(folder: ModelFolder, text: str) -> _Outcome:
+    if folder.loaded is None:
+        return _Outcome(None, f"The file does not load. {folder.problems[0]}")
     try:
-        trace = candidate.tokenizer.trace(text)
+        trace = folder.loaded.trace(text)
     except TokenizerError as error:
         return _Outcome(None, error.problems[0].message)
     if failure := trace.failure or (trace.decoding and trace.decoding.failure):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from jsonpointer import JsonPointer
 
-from tokenloupe.engine.schema.document import Json, abbreviated, found, write
-from tokenloupe.engine.text.visible import printable
+from tokenloupe.engine.schema import Json, abbreviated, found, write
+from tokenloupe.engine.text import printable
 
 NEIGHBOURS = 2
 LARGEST_WITH_NEIGHBOURS = 40  # in a table, they have nothing to do with the entry

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from typing import Any
 
-from tokenloupe.engine.diagnosis.finding import SEVERITIES, Finding
-from tokenloupe.engine.folder.model_folder import Candidate
-from tokenloupe.engine.text.visible import printable
+from tokenloupe.engine import Finding, ModelFolder
+from tokenloupe.engine.diagnosis import SEVERITIES
+from tokenloupe.engine.text import printable
 from tokenloupe.render.diagnose.before_after import BeforeAfter, text_lane
 from tokenloupe.render.diagnose.file_excerpts import excerpt, value_at
 from tokenloupe.render.pipeline.view import View
@@ -26,7 +26,7 @@ def key_of(finding: Finding) -> str:
 
 
 def report_view(
-    candidate: Candidate,
+    folder: ModelFolder,
     findings: Sequence[Finding],
     previews: Mapping[str, BeforeAfter],
     *,
@@ -39,16 +39,16 @@ def report_view(
     ]
     shown = findings[:MAX_FINDINGS]
     return {
-        "verdict": _verdict(candidate, findings) if is_complete else "",
+        "verdict": _verdict(folder, findings) if is_complete else "",
         "figures": figures if is_complete and findings else [],
-        "findings": [_card(candidate, each, previews.get(key_of(each))) for each in shown],
+        "findings": [_card(folder, each, previews.get(key_of(each))) for each in shown],
         "left_out": len(findings) - len(shown),
     }
 
 
-def _verdict(candidate: Candidate, findings: Sequence[Finding]) -> str:
+def _verdict(folder: ModelFolder, findings: Sequence[Finding]) -> str:
     severities = {finding.severity for finding in findings}
-    if candidate.tokenizer is None:
+    if folder.loaded is None:
         return "This file does not load."
     if "error" in severities:
         return "This file needs fixing."
@@ -57,7 +57,7 @@ def _verdict(candidate: Candidate, findings: Sequence[Finding]) -> str:
     return "Nothing was found wrong with this file."
 
 
-def _card(candidate: Candidate, finding: Finding, preview: BeforeAfter | None) -> dict[str, Any]:
+def _card(folder: ModelFolder, finding: Finding, preview: BeforeAfter | None) -> dict[str, Any]:
     members = finding.pointers[:MAX_MEMBERS] if finding.count > 1 else ()
     fix = {"words": finding.fix or "", "changes_ids": finding.changes_ids, "preview": preview}
     return {
@@ -66,12 +66,12 @@ def _card(candidate: Candidate, finding: Finding, preview: BeforeAfter | None) -
         "severity": finding.severity,
         "message": finding.message,
         "pointer": _short(finding.pointer),
-        "excerpt": excerpt(candidate.document, finding.pointer),
+        "excerpt": excerpt(folder.document, finding.pointer),
         "count": finding.count,
-        "members": [(_short(each), value_at(candidate.document, each)) for each in members],
+        "members": [(_short(each), value_at(folder.document, each)) for each in members],
         "example": text_lane(finding.example) if finding.example else None,
-        "can_show": candidate.tokenizer is not None and finding.example is not None,
-        "can_edit": bool(finding.pointer) and isinstance(candidate.document, dict),
+        "can_show": folder.loaded is not None and finding.example is not None,
+        "can_edit": bool(finding.pointer) and isinstance(folder.document, dict),
         "fix": None if finding.patch is None else fix,
     }
 

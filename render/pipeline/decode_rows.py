@@ -7,8 +7,8 @@ from itertools import groupby
 
 from rapidfuzz.distance import Indel
 
-from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.trace.traces import DecodeTrace, Trace
+from tokenloupe.engine import DecodeTrace, Trace
+from tokenloupe.engine.text import Span
 from tokenloupe.engine.wording import count
 from tokenloupe.render.cells import (
     MAX_CELLS,

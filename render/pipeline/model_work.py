@@ -7,20 +7,18 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.text.alignment import Alignment, Identity
-from tokenloupe.engine.text.pieces import PLAIN, Pieces
-from tokenloupe.engine.trace.model_work import (
+from tokenloupe.engine import TokenizerError, Trace
+from tokenloupe.engine.text import PLAIN, Alignment, Identity, Pieces
+from tokenloupe.engine.trace import (
     AddedTokenWork,
     BpeWork,
     Edge,
     Path,
+    Token,
     UnigramWork,
     WordPieceWork,
     Work,
 )
-from tokenloupe.engine.trace.tokens import Token
-from tokenloupe.engine.trace.traces import Trace
 from tokenloupe.engine.wording import count
 from tokenloupe.render.cells import Cell, token_cell
 from tokenloupe.render.pipeline.token_rows import KIND_NOTES

@@ -6,12 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
-from tokenloupe.engine.text.columns import where
-from tokenloupe.engine.text.visible import quoted
-from tokenloupe.engine.trace.fates import Fate, Loss
-from tokenloupe.engine.trace.model_work import WordPieceWork, Work
-from tokenloupe.engine.trace.steps import ModelStep, TokenStep
-from tokenloupe.engine.trace.traces import DecodeTrace, Trace
+from tokenloupe.engine import DecodeTrace, Trace
+from tokenloupe.engine.text import quoted, where
+from tokenloupe.engine.trace import Fate, Loss, ModelStep, TokenStep, WordPieceWork, Work
 from tokenloupe.engine.wording import count, listed
 
 MAX_NAMED = 6

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tokenloupe.engine import Trace
-from tokenloupe.engine.diagnosis import Finding, coverage, round_trip, settings, step_of
+from tokenloupe.engine import Finding, Trace
+from tokenloupe.engine.diagnosis import step_of
 from tokenloupe.render.pipeline.rows import STAGE_TITLES, Row
 from tokenloupe.render.pipeline.view import View
 
 # What a notice at the top says already, if it is on the same step.
-_ANNOUNCED = {
-    code.name
-    for code in (coverage.DROPPED, round_trip.REMOVED, round_trip.UNKNOWN, settings.TRUNCATION)
-}
+_ANNOUNCED = {"characters-dropped", "text-removed", "characters-unknown", "truncation-saved"}
 
 
 def with_findings(view: View, trace: Trace, findings: Sequence[Finding]) -> View:
@@ -22,7 +19,7 @@ def with_findings(view: View, trace: Trace, findings: Sequence[Finding]) -> View
     for finding in findings:
         row = rows[row_of(finding.pointer, trace, rows)]
         is_announced = finding.code in _ANNOUNCED and row.get("pointer") in noticed
-        if not is_announced and finding.code != round_trip.FAILS.name:
+        if not is_announced and finding.code != "encoding-fails":
             row.setdefault("findings", []).append((finding.severity, finding.message))
     return view | {"rows": rows}
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, NotRequired, TypedDict
 
-from tokenloupe.engine.trace.steps import Label, Stage
-from tokenloupe.engine.trace.traces import StepError
+from tokenloupe.engine.trace import Label, Stage, StepError
 from tokenloupe.render.cells import Lane
 
 STAGE_TITLES: dict[Stage, str] = {

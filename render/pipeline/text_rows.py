@@ -6,14 +6,20 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from tokenloupe.engine.text import byte_alphabet
-from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.changes import Change
-from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
-from tokenloupe.engine.text.pieces import PLAIN, Pieces
-from tokenloupe.engine.text.visible import character_name, visible
-from tokenloupe.engine.trace.steps import TextStep
-from tokenloupe.engine.trace.traces import Trace
+from tokenloupe.engine import Trace
+from tokenloupe.engine.text import (
+    PLAIN,
+    WHITESPACE_CHARACTERS,
+    Change,
+    Pieces,
+    Span,
+    byte_characters,
+    character_name,
+    read_bytes,
+    readable_text,
+    visible,
+)
+from tokenloupe.engine.trace import TextStep
 from tokenloupe.engine.wording import count
 from tokenloupe.render.cells import (
     MAX_CELLS,
@@ -157,7 +163,7 @@ class _Drawer:
 
     def _cells(self, pieces: Pieces, start: int, end: int, in_bytes: bool) -> Iterator[Cell]:
         text = pieces.text[start:end]
-        data = byte_alphabet.read(text) if in_bytes else None
+        data = read_bytes(text) if in_bytes else None
         letters: Iterable[tuple[str, str, Span]] = zip(
             text, text, pieces.alignment.spans(start, end), strict=True
         )
@@ -167,10 +173,10 @@ class _Drawer:
             letters = (
                 (
                     text[a:b],
-                    byte_alphabet.readable(text[a:b]),
+                    readable_text(text[a:b]),
                     pieces.alignment.span(start + a, start + b),
                 )
-                for a, b, _ in byte_alphabet.characters(data, ascii_too=True)
+                for a, b, _ in byte_characters(data, ascii_too=True)
             )
         previous, written = "", self._written
         for stored, shown, span in letters:

@@ -7,11 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import compress, groupby, islice, repeat
 from operator import is_not, ne
 
-from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.visible import quoted
-from tokenloupe.engine.trace.encoding import Encoding, concatenated, overflow_windows
-from tokenloupe.engine.trace.steps import ModelStep, TokenStep
-from tokenloupe.engine.trace.traces import Trace
+from tokenloupe.engine import Encoding, Trace
+from tokenloupe.engine.text import Span, quoted
+from tokenloupe.engine.trace import ModelStep, TokenStep, concatenated, overflow_windows
 from tokenloupe.engine.wording import count
 from tokenloupe.render.cells import MAX_CELLS, Cell, Group, Lane, lane, lane_per_text, token_cell
 from tokenloupe.render.pipeline.rows import Row, step_row

@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from tokenloupe.engine.text.visible import not_a_formula, visible
-from tokenloupe.engine.trace.encoding import Encoding
-from tokenloupe.engine.trace.traces import JSON_VERSION, Trace
+from tokenloupe.engine import Encoding, Trace
+from tokenloupe.engine.text import not_a_formula, visible
+from tokenloupe.engine.trace import JSON_VERSION
 from tokenloupe.render.cells import label
 from tokenloupe.render.pipeline.token_rows import TokenDrawer
 

@@ -7,10 +7,9 @@ from functools import cache
 from operator import ne
 from typing import Any
 
-from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.trace.encoding import Encoding
-from tokenloupe.engine.trace.steps import TextStep, TokenStep
-from tokenloupe.engine.trace.traces import DecodeTrace, StepError, Trace
+from tokenloupe.engine import DecodeTrace, Encoding, Trace
+from tokenloupe.engine.text import Span
+from tokenloupe.engine.trace import StepError, TextStep, TokenStep
 from tokenloupe.engine.wording import count
 from tokenloupe.render.cells import Group, Lane, cell, lane
 from tokenloupe.render.pipeline.decode_rows import (

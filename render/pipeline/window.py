@@ -6,9 +6,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.pieces import Pieces
-from tokenloupe.engine.trace.traces import Trace
+from tokenloupe.engine import Trace
+from tokenloupe.engine.text import Pieces, Span
 
 WINDOW_CHARACTERS = 500
 WINDOW_IDS = 200

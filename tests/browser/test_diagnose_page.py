@@ -210,7 +210,7 @@ def held_up_app(tmp_path):
     """Its check of the file goes on until there is a file named go."""
     (tmp_path / "app.py").write_text(
         "import pathlib, time\n"
-        "from tokenloupe.engine.analysis import diagnosis, jobs\n"
+        "from tokenloupe.engine import diagnosis, jobs\n"
         "from tokenloupe.ui import shell\n"
         "def held_up(*_):\n"
         f"    while not pathlib.Path({str(tmp_path / 'go')!r}).exists():\n"

@@ -161,3 +161,14 @@ def test_a_hub_id_stands_for_a_file(hub_file, capsys):
     hub_file("openai-community/gpt2")
     main(["trace", "openai-community/gpt2", "Hello world", "--json"])
     assert json.loads(capsys.readouterr().out)["encoding"]["ids"] == [15496, 995]
+
+
+def test_encoding_names_that_of_the_text_file(capsys, tmp_path):
+    (tmp_path / "text").write_bytes("děkuji".encode("cp1250"))
+    words = ["trace", str(c.SAMPLES / "code-bpe.json"), "--text-file", str(tmp_path / "text")]
+    main([*words, "--json"])
+    out, errors = capsys.readouterr()
+    assert (json.loads(out)["text"], "--encoding" in errors) == ("dìkuji", True)
+    main([*words, "--json", "--encoding", "cp1250"])
+    out, errors = capsys.readouterr()
+    assert (json.loads(out)["text"], errors) == ("děkuji", "")

@@ -17,7 +17,6 @@ from support.length import IS_LONG
 from support.oracle import Both, BothNew, outcome
 from support.pipelines import Generator, Layout2Generator
 from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.errors import Refusal
 from tokenloupe.engine.schema import slots
 
 SLOTS = [each for each in vars(slots).values() if isinstance(each, slots.Slot)]
@@ -76,7 +75,7 @@ def is_refused(config):
         notes = Tokenizer.from_str(json.dumps(config)).notes
     except TokenizerError:
         return True
-    return any(isinstance(note, Refusal) for note in notes)
+    return any(note.is_refused for note in notes)
 
 
 def compare(config, arguments, pair_up):
@@ -86,7 +85,7 @@ def compare(config, arguments, pair_up):
         assert is_refused(config) or loading == "panic"
         return "refused by the library" if loading == "error" else "a panic in the library"
     both = pair_up(config)
-    assert not any(isinstance(note, Refusal) for note in both.ours.notes)
+    assert not any(note.is_refused for note in both.ours.notes)
     trace = assert_trace_is_sound(both.ours, arguments)
     if is_left_to_chance(both.ours, config):
         return "random in the library"

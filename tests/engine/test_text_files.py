@@ -1,4 +1,6 @@
-"""A text file is read exactly, with a note if it is not plain UTF-8, or else it is refused."""
+"""A text file is read exactly, with a note if it is not plain UTF-8."""
+
+import re
 
 import pytest
 
@@ -27,20 +29,20 @@ def test_one_byte_order_mark_is_skipped(codec):
 def test_a_wide_encoding_is_known_without_its_mark(original, codec):
     text, note = decode_file(original.encode(codec))
     assert text == original
-    assert f"{codec}, going by its zero bytes" in note
+    assert f"read as {codec}" in note
 
 
 @pytest.mark.parametrize("original", [WESTERN[:-1], "Hé", "Hé\n"])
 def test_windows_1252_is_read_with_an_example(original):
     text, note = decode_file(original.encode("cp1252"))
     assert text == original
-    assert 'Windows-1252: the byte 0xE9 at line 1, column 2 became "é"' in note
+    assert 'Windows-1252, which gives "é" at line 1, column 2' in note
 
 
 def test_a_stray_nul_is_kept_and_mentioned():
     text, note = decode_file(b"hello\0world!")
     assert text == "hello\0world!"
-    assert "NUL character at line 1, column 6" in note
+    assert '"⟨U+0000⟩" at line 1, column 6' in note
 
 
 @pytest.mark.parametrize(
@@ -58,6 +60,30 @@ def test_a_stray_nul_is_kept_and_mentioned():
         b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
     ],
 )
-def test_what_is_in_doubt_is_refused_with_its_place(data):
-    with pytest.raises(TokenizerError, match=r"at line \d, column \d+ .* Save it as UTF-8"):
-        decode_file(data)
+def test_what_is_in_doubt_is_never_read_in_silence(data):
+    try:
+        _, message = decode_file(data)
+    except TokenizerError as error:
+        message = str(error)
+    assert re.search(r"at line \d, column \d+.* [Ss]ave it as UTF-8", message)
+
+
+def test_bytes_that_no_encoding_reads_are_refused_with_their_place():
+    with pytest.raises(TokenizerError, match="0xE2 at line 1, column 6"):
+        decode_file("“so”—”".encode()[:-1])
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("děkuji", "cp1250"), (RUSSIAN, "cp1251"), (CHINESE, "utf-16-le")]
+)
+def test_a_named_encoding_is_used(text, encoding):
+    assert decode_file(text.encode(encoding), encoding) == (text, "")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [("klingon", "not a text encoding"), ("hex", "not a text encoding"), ("ascii", "not ASCII")],
+)
+def test_a_named_encoding_that_does_not_work_is_refused(encoding, words):
+    with pytest.raises(TokenizerError, match=words):
+        decode_file("é".encode(), encoding)

@@ -10,7 +10,7 @@ import pytest
 from support import configs as c
 from support.pipelines import Generator
 from tokenloupe.engine import Tokenizer
-from tokenloupe.engine.text.visible import visible
+from tokenloupe.engine.text.visible_text import visible
 from tokenloupe.render.cells import STAND_IN
 from tokenloupe.render.pipeline import window
 from tokenloupe.render.pipeline.model_work import Pin

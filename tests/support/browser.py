@@ -96,7 +96,7 @@ class Visitor:
         self._pick(self.main, data, name)
 
     def upload_config(self, data):
-        self.main.locator(".st-key-companion summary").click()
+        self.main.locator(".st-key-tokenizer_config summary").click()
         self._pick(self.main, data, "tokenizer_config.json")
 
     def _pick(self, within, data, name):

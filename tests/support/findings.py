@@ -4,7 +4,7 @@ import json
 
 from support.oracle import library_loads, new_library_loads
 from tokenloupe.engine import diagnose
-from tokenloupe.engine.folder.model_folder import Candidate
+from tokenloupe.engine.folder import ModelFolder
 
 
 def as_bytes(config):
@@ -16,7 +16,7 @@ def by_code(config, text="", **options):
 
 
 def fixed(config, finding):
-    return Candidate.of(as_bytes(config)).patched(finding.patch).to_str()
+    return ModelFolder.open(as_bytes(config)).patched(finding.patch).to_str()
 
 
 def assert_fix_works(config, finding, text="", **options):

@@ -5,6 +5,7 @@ from streamlit.testing.v1 import AppTest
 from support import configs as c
 from tokenloupe.engine.comparison import compare_corpus
 from tokenloupe.ui.compare import on_corpus
+from tokenloupe.ui.compare.state import CompareState, Topic
 
 
 def test_typing_and_other_pages_do_not_restart_a_corpus_but_a_swap_does(monkeypatch):
@@ -22,13 +23,14 @@ def test_typing_and_other_pages_do_not_restart_a_corpus_but_a_swap_does(monkeypa
     monkeypatch.setattr(on_corpus, "compare_corpus", counted)
     app = AppTest.from_file(str(c.ROOT / "app.py"), default_timeout=120).run()
     visit("compare")
-    workspace, bench = app.session_state["workspace"], app.session_state["bench"]
-    for topic in ("On a corpus", "On a text", "On the configs", "On a corpus"):
-        bench.topic = topic
-        workspace.text.text += " more"
+    session = app.session_state["session"]
+    state = session.state(CompareState)
+    for topic in (Topic.CORPUS, Topic.TEXT, Topic.CONFIGS, Topic.CORPUS):
+        state.topic = topic
+        session.inputs.text.text += " more"
         for page in ("compare", "pipeline", "diagnose", "compare"):
             visit(page)
     ((a, b),) = starts
-    bench.is_swapped = True
+    state.is_swapped = True
     visit("compare")
     assert starts == [(a, b), (b, a)]

@@ -1,13 +1,14 @@
 """Edits, and the editor's parts, with no browser."""
 
 import json
-from functools import partial
+from operator import methodcaller
 
 import pytest
 
 from support import configs as c
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.folder.model_folder import Candidate
+from tokenloupe.engine.files import File
+from tokenloupe.engine.folder import ModelFolder
 from tokenloupe.engine.schema.document import apply_patch, write
 from tokenloupe.render.diagnose.before_after import before_after
 from tokenloupe.render.diagnose.file_excerpts import excerpt
@@ -16,7 +17,7 @@ from tokenloupe.ui.diagnose.json_text import JsonText
 from tokenloupe.ui.diagnose.table_entries import TableEntries
 from tokenloupe.ui.state import loading
 from tokenloupe.ui.state.edits import Edit, Edits
-from tokenloupe.ui.state.opened_file import File
+from tokenloupe.ui.state.opened_file import SourceKind
 from tokenloupe.ui.state.session import Session
 
 LOWERCASE = [{"op": "add", "path": "/normalizer", "value": c.typed("Lowercase")}]
@@ -24,58 +25,62 @@ BREAKING = [{"op": "add", "path": "/decoder", "value": 1}]
 SMALL = c.config(c.bpe("ab"))
 
 
-def upload(workspace, config, name="mine.json"):
+def upload(session, config, name="mine.json"):
     text = config if isinstance(config, str) else json.dumps(config)
-    workspace.upload = File(name, text.encode())
-    loading.load(workspace, "Upload")
-    return workspace
+    session.main.upload = File(name, text.encode())
+    loading.load(session, session.main, SourceKind.UPLOAD)
+    return session
 
 
-def change(workspace, how):
-    how = how if callable(how) else partial(Edits.with_edit, edit=Edit("", how))
-    workspace.change(workspace.subject.edits, how)
-    workspace.make_wanted_change()
+def patch_of(file):
+    return [operation for edit in file.edits.made for operation in edit.patch]
+
+
+def change(session, how):
+    how = how if callable(how) else methodcaller("with_edits", Edit("", how))
+    session.change(session.main.latest.edits, how)
+    session.make_pending_change()
 
 
 def test_an_edit_that_breaks_the_file_leaves_the_last_good_version_loaded():
-    workspace = upload(Session(), SMALL)
-    change(workspace, LOWERCASE)
-    change(workspace, BREAKING)
-    workspace.dismiss_failure()
-    assert workspace.failure.edits.patch == LOWERCASE + BREAKING
-    assert workspace.loaded.tokenizer.encode("A").ids == [0]
-    change(workspace, Edits.undone)
-    assert (workspace.failure, workspace.loaded.edits.patch) == (None, LOWERCASE)
-    change(workspace, Edits.undone)
-    assert workspace.loaded.tokenizer.encode("A").ids == []
+    session = upload(Session(), SMALL)
+    change(session, LOWERCASE)
+    change(session, BREAKING)
+    session.main.dismiss_failure()
+    assert patch_of(session.main.failed) == LOWERCASE + BREAKING
+    assert session.main.loaded.tokenizer.encode("A").ids == [0]
+    change(session, Edits.undone)
+    assert (session.main.failed, patch_of(session.main.loaded)) == (None, LOWERCASE)
+    change(session, Edits.undone)
+    assert session.main.loaded.tokenizer.encode("A").ids == []
 
 
 def test_a_click_on_an_outdated_page_changes_nothing():
-    workspace = upload(Session(), SMALL)
-    outdated = workspace.loaded.edits
-    change(workspace, LOWERCASE)
-    workspace.change(outdated, Edits.reset)
-    workspace.make_wanted_change()
-    assert workspace.loaded.edits.patch == LOWERCASE
+    session = upload(Session(), SMALL)
+    outdated = session.main.loaded.edits
+    change(session, LOWERCASE)
+    session.change(outdated, Edits.reset)
+    session.make_pending_change()
+    assert patch_of(session.main.loaded) == LOWERCASE
 
 
 @pytest.mark.parametrize("patches", [[LOWERCASE], [BREAKING], [LOWERCASE, BREAKING]])
 def test_opening_another_file_sets_the_edits_aside(patches):
-    workspace = upload(Session(), SMALL)
+    session = upload(Session(), SMALL)
     for patch in patches:
-        change(workspace, patch)
-    upload(workspace, c.config(), "other.json")
-    [kept] = workspace.set_aside
-    workspace.open(kept)
-    assert [edit.patch for edit in workspace.subject.edits.made] == patches
-    assert workspace.set_aside == []
+        change(session, patch)
+    upload(session, c.config(), "other.json")
+    [kept] = session.main.set_aside
+    session.open(session.main, kept)
+    assert [edit.patch for edit in session.main.latest.edits.made] == patches
+    assert session.main.set_aside == []
 
 
 def test_the_download_keeps_what_was_not_edited():
     text = '{"model":{"x":1e0,"unk_id":0,"vocab":[["a",-1.2500],["b",-2E-1]]},"version":"1.0"}'
-    edits = upload(Session(), text).loaded.edits
+    edits = upload(Session(), text).main.loaded.edits
     source = JsonText(edits.current.document["model"], "/model")
-    edited = edits.with_edit(Edit("", source.patch(source.text.replace(": 0", ": 1"))))
+    edited = edits.with_edits(Edit("", source.patch(source.text.replace(": 0", ": 1"))))
     assert "".join(edited.current.to_str().split()) == text.replace(":0", ":1")
 
 
@@ -97,9 +102,9 @@ def test_a_value_that_python_takes_for_equal_is_an_edit(typed):
 
 @pytest.mark.parametrize("typed", ["", "{", '"\\ud800"', "NaN", "[" * 2000, "1" * 5000])
 def test_bad_json_gets_a_message(typed):
-    candidate = Candidate.of(json.dumps(SMALL).encode())
+    folder = ModelFolder.open(json.dumps(SMALL).encode())
     with pytest.raises(TokenizerError):
-        candidate.patched(JsonText(None, "/decoder").patch(typed))
+        folder.patched(JsonText(None, "/decoder").patch(typed))
 
 
 def test_search_puts_the_number_and_the_exact_spelling_first():
@@ -141,7 +146,7 @@ def test_excerpts(pointer, lines):
 
 
 def test_before_and_after_are_drawn_where_they_part():
-    before = Candidate.of(json.dumps(SMALL).encode())
+    before = ModelFolder.open(json.dumps(SMALL).encode())
     view = before_after("a" * 100 + "B", {"Before": before, "After": before.patched(LOWERCASE)})
     texts = [[g["cells"][0]["text"] for g in side["tokens"]["groups"]] for side in view["sides"]]
     assert texts == [["96 … ", *"aaaa"], ["96 … ", *"aaaab"]]

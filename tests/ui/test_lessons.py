@@ -36,28 +36,26 @@ def normalized(tokenizer, text):
     return steps[-1].output[0].text
 
 
-def tokenizer_of(exhibit):
-    return sixteen if exhibit.edit else OF[exhibit.sample]
+def tokenizer_of(demo):
+    return sixteen if demo.edit else OF[demo.sample]
 
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_the_engine_answers_with_one_of_the_choices(name):
     lesson = LESSONS[name]
-    answer, _ = lesson.ask(tokenizer_of(lesson.exhibits[lesson.question.exhibit]))
+    answer, _ = lesson.ask(tokenizer_of(lesson.demos[lesson.question.demo]))
     assert answer == ANSWERS[name]
     assert answer in lesson.question.choices
 
 
 @pytest.mark.parametrize("name", LESSONS)
-def test_each_exhibit_has_the_stages_that_it_asks_for(name):
+def test_each_demo_has_the_stages_that_it_asks_for(name):
     lesson = LESSONS[name]
-    for exhibit in lesson.exhibits:
-        for text in [lesson.ids] if exhibit.takes_ids else [lesson.text, *lesson.tries]:
-            result = exhibit.run(tokenizer_of(exhibit), text, lesson.pair)
-            drawn = {
-                row["stage"] for row in trace_blocks.stages("", result, exhibit.stages)["rows"]
-            }
-            assert drawn == set(exhibit.stages) - {"Work", "Table"}
+    for demo in lesson.demos:
+        for text in [lesson.ids] if demo.takes_ids else [lesson.text, *lesson.tries]:
+            result = demo.run(tokenizer_of(demo), text, lesson.pair)
+            drawn = {row["stage"] for row in trace_blocks.stages("", result, demo.stages)["rows"]}
+            assert drawn == set(demo.stages) - {"Work", "Table"}
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
@@ -104,7 +102,7 @@ def test_bpe():
 
 
 def test_bytes():
-    assert [len(byte_alphabet.spell(each)) for each in "aé你😀🦊"] == [1, 2, 3, 4, 4]
+    assert [len(byte_alphabet.spell_bytes(each)) for each in "aé你😀🦊"] == [1, 2, 3, 4, 4]
     assert set(byte_alphabet.BYTE_OF) <= set(gpt2.get_vocab())
     assert [len(tokens(gpt2, each)) for each in "你😀"] == [3, 4]
     assert tokens(gpt2, " ") == ["Ġ"]
@@ -137,8 +135,8 @@ def test_special_tokens():
 def test_decoding():
     lesson = LESSONS["decoding"]
     assert bert.trace(lesson.text).decoded == "it ' s a cafe, no?"
-    assert lesson.exhibits[1].run(ctc, lesson.ids).decoded == "hello"
-    assert lesson.exhibits[1].run(ctc, lesson.ids.replace(" 0 ", " ")).decoded == "helo"
+    assert lesson.demos[1].run(ctc, lesson.ids).decoded == "hello"
+    assert lesson.demos[1].run(ctc, lesson.ids.replace(" 0 ", " ")).decoded == "helo"
     assert ctc.id_to_token(0) == "<pad>"
     assert "".join(ctc.id_to_token(int(n)) for n in lesson.question.texts[0].split()) == "bbook"
 

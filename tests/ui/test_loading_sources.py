@@ -2,26 +2,49 @@
 
 import json
 
+import pytest
+
 from support import configs as c
+from tokenloupe.cli import main
+from tokenloupe.engine import diagnose
+from tokenloupe.engine.files import File
 from tokenloupe.ui import launch
 from tokenloupe.ui.state import loading
-from tokenloupe.ui.state.opened_file import File
+from tokenloupe.ui.state.opened_file import SourceKind
 from tokenloupe.ui.state.session import Session
+from tokenloupe.ui.state.slot import TokenizerSlot
+
+
+def opened(kind, **picked):
+    slot = TokenizerSlot(**picked)
+    loading.load(Session(tokenizers=[slot]), slot, kind)
+    return slot
 
 
 def uploaded(data):
-    workspace = Session(upload=File("tokenizer.json", data))
-    loading.load(workspace, "Upload")
-    return workspace
+    return opened(SourceKind.UPLOAD, upload=File("tokenizer.json", data))
 
 
 def test_a_hosted_app_reads_no_path_even_if_it_is_asked_to(monkeypatch):
-    workspace = Session(path=str(c.SAMPLES / "code-bpe.json"))
-    loading.load(workspace, "Path")
-    assert (workspace.loaded, workspace.failure) == (None, None)
+    path = str(c.SAMPLES / "code-bpe.json")
+    slot = opened(SourceKind.PATH, path=path)
+    assert (slot.loaded, slot.failed) == (None, None)
     monkeypatch.setattr(launch, "settings", launch.Settings(is_local=True))
-    loading.load(workspace, "Path")
-    assert workspace.loaded.name == "code-bpe.json"
+    assert opened(SourceKind.PATH, path=path).loaded.name == "code-bpe.json"
+
+
+@pytest.mark.parametrize(
+    ("name", "is_read"), [("", True), ("tokenizer.json", True), ("mine.json", False)]
+)
+def test_the_app_and_the_command_read_the_same_config(name, is_read, tmp_path, monkeypatch, capsys):
+    for each in ("tokenizer.json", "mine.json"):
+        (tmp_path / each).write_text(json.dumps(c.config()))
+    (tmp_path / "tokenizer_config.json").write_text("{oops")
+    monkeypatch.setattr(launch, "settings", launch.Settings(is_local=True))
+    folder = opened(SourceKind.PATH, path=str(tmp_path / name)).loaded.folder
+    main(["check", str(tmp_path / name)])
+    assert ("config-unreadable" in capsys.readouterr().out) == is_read
+    assert ("config-unreadable" in {each.code for each in diagnose(folder)}) == is_read
 
 
 def test_the_cache_shares_a_tokenizer_until_others_push_it_out():
@@ -39,4 +62,4 @@ def test_a_file_larger_than_the_cache_still_opens():
 
 
 def test_a_file_that_fails_is_kept():
-    assert uploaded(b"{oops").failure.data == b"{oops"
+    assert uploaded(b"{oops").failed.folder.files.contents == {"tokenizer.json": b"{oops"}

@@ -13,11 +13,15 @@ from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.folder.hub import OnHub
 from tokenloupe.engine.folder.sources import OnDisk
 from tokenloupe.ui import launch
-from tokenloupe.ui.learn.state import LearnState
-from tokenloupe.ui.learn.trainer_state import TrainerState
+from tokenloupe.ui.compare.page import TOPICS
+from tokenloupe.ui.compare.state import CompareState
+from tokenloupe.ui.diagnose.state import DiagnoseState
+from tokenloupe.ui.learn.state import LearnState, TrainerState
+from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.share import link_content, link_format
-from tokenloupe.ui.share.fields import FIELDS
+from tokenloupe.ui.state.opened_file import SourceKind
 from tokenloupe.ui.vocabulary.state import VocabularyState
+from tokenloupe.ui.widgets.text_input import MODES
 
 # Users hold links like these. Add to the file, and never change what is in it.
 STORED = json.loads(Path(__file__).with_name("links-v1.json").read_text(encoding="utf-8"))
@@ -31,7 +35,7 @@ def opened(stored, page="pipeline", **query):
     app.run()
     assert not app.exception
     assert not app.main.error
-    return app, app.session_state["workspace"]
+    return app, app.session_state["session"]
 
 
 def warnings(app):
@@ -39,47 +43,47 @@ def warnings(app):
 
 
 def state_of(app):
-    workspace, bench = app.session_state["workspace"], app.session_state["bench"]
-    learning, teaching, exploring = map(
-        workspace.part_of, (LearnState, TrainerState, VocabularyState)
-    )
-    texts = workspace.text.text, workspace.pair.text, workspace.ids.text
+    session = app.session_state["session"]
+    compare, diagnose = map(session.state, (CompareState, DiagnoseState))
+    other = session.slot(1).loaded
+    learn, trainer, vocabulary = map(session.state, (LearnState, TrainerState, VocabularyState))
+    texts = session.inputs.text.text, session.inputs.pair.text, session.inputs.ids.text
     options = (
-        workspace.has_pair,
-        workspace.escapes,
-        workspace.add_special_tokens,
-        workspace.skip_special_tokens,
+        session.inputs.has_pair,
+        session.inputs.escapes,
+        session.inputs.add_special_tokens,
+        session.inputs.skip_special_tokens,
     )
     return {
-        "file": workspace.loaded.name,
-        "edits": [edit.title for edit in workspace.loaded.edits.made],
-        "normalizer": workspace.loaded.tokenizer.document.get("normalizer"),
-        "texts": [workspace.mode, *texts],
+        "file": session.main.loaded.name,
+        "edits": [edit.title for edit in session.main.loaded.edits.made],
+        "normalizer": session.main.loaded.tokenizer.document.get("normalizer"),
+        "texts": [MODES[session.inputs.mode], *texts],
         "options": list(options),
-        "place": [workspace.position, *(workspace.pin or ()), *(workspace.step or ())[:2]],
-        "diagnose": [workspace.section, workspace.part],
+        "place": [session.inputs.position, *(session.inputs.pin or ()), *(session.step or ())[:2]],
+        "diagnose": [diagnose.section.title(), diagnose.part],
         "compare": [
-            bench.loaded and bench.loaded.name,
-            bench.topic,
-            bench.is_swapped,
-            bench.listing,
-            bench.query.text,
+            other and other.name,
+            TOPICS[compare.topic],
+            compare.is_swapped,
+            compare.listing,
+            compare.query.text,
         ],
         "vocabulary": [
-            exploring.section,
-            exploring.query.text,
-            exploring.search_by,
-            exploring.stored,
-            exploring.entry,
+            vocabulary.section,
+            vocabulary.query.text,
+            vocabulary.search_by,
+            vocabulary.stored,
+            vocabulary.entry,
         ],
         "lesson": [
-            learning.lesson,
-            learning.uses_loaded,
-            learning.sheet.text.text,
-            learning.sheet.second.text,
-            *(learning.sheet.pin or ()),
+            learn.lesson,
+            learn.uses_loaded,
+            learn.current.text.text,
+            learn.current.second.text,
+            *(learn.current.pin or ()),
         ],
-        "training": [teaching.corpus.text, teaching.alphabet, teaching.merges, teaching.step],
+        "training": [trainer.corpus.text, trainer.alphabet, trainer.merges, trainer.step],
     }
 
 
@@ -91,14 +95,14 @@ def test_a_stored_link_opens_whole(case):
 
 
 def test_the_stored_links_use_every_field():
-    for page, fields in FIELDS.items():
+    for page in PAGES:
         used = {
             name
             for case in STORED
             if case["page"] == page
             for name in link_format.unpack(case["share"])
         }
-        assert {each.name for each in fields} <= used
+        assert {each.name for each in PAGES[page].share_fields} <= used
 
 
 GOOD = STORED[0]["share"]
@@ -119,18 +123,18 @@ BOMB = "1." + base64.urlsafe_b64encode(zlib.compress(b'{"a":"' + b"a" * 5_000_00
     ids=["short", "changed", "empty", "not-base64", "bomb", "newer", "page"],
 )
 def test_a_bad_link_gets_a_message_and_the_usual_first_screen(stored, message):
-    app, workspace = opened(stored)
+    app, session = opened(stored)
     assert message in warnings(app)
-    assert workspace.loaded.name == "Code BPE"
+    assert session.main.loaded.name == "Code BPE"
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ({"position": "far"}, 'position, "far", was passed over'),
+        ({"position": "far"}, 'position, "far", is invalid'),
         ({"pin": [1]}, "pin"),
         ({"input": ["text"]}, "input"),
-        ({"tokenizer": 3}, "tokenizer, 3, was passed over"),
+        ({"tokenizer": 3}, "tokenizer, 3, is invalid"),
         ({"tokenizer": {"sample": "gone"}}, "does not offer"),
         ({"tokenizer": {"file": "mine.json"}}, '"mine.json" is not in the link'),
         ({"left_out": ["book.txt"]}, '"book.txt" is not in the link'),
@@ -141,23 +145,23 @@ def test_a_bad_link_gets_a_message_and_the_usual_first_screen(stored, message):
     ],
 )
 def test_the_rest_of_a_faulty_link_is_restored(content, message):
-    app, workspace = opened(link_format.pack({"page": "pipeline", "text": "kept", **content}))
+    app, session = opened(link_format.pack({"page": "pipeline", "text": "kept", **content}))
     assert message in warnings(app)
-    assert workspace.text.text == "kept"
+    assert session.inputs.text.text == "kept"
 
 
 def test_a_link_is_applied_once():
-    app, workspace = opened(GOOD)
-    workspace.text.replace("mine")
-    assert app.run().session_state["workspace"].text.text == "mine"
+    app, session = opened(GOOD)
+    session.inputs.text.replace("mine")
+    assert app.run().session_state["session"].inputs.text.text == "mine"
 
 
 def test_the_edits_wait_for_a_file_that_is_not_in_the_link():
     source = {"file": "mine.json", "edits": [NO_NORMALIZER]}
-    app, workspace = opened(link_format.pack({"page": "pipeline", "tokenizer": source}))
-    assert not workspace.loaded.edits.made
+    app, session = opened(link_format.pack({"page": "pipeline", "tokenizer": source}))
+    assert not session.main.loaded.edits.made
     next(each for each in app.button if each.label == "Make its 1 edit").click().run()
-    assert workspace.loaded.tokenizer.document["normalizer"] is None
+    assert session.main.loaded.tokenizer.document["normalizer"] is None
     assert warnings(app) == ""
 
 
@@ -167,24 +171,24 @@ def test_a_link_never_reads_a_local_path(key, monkeypatch):
     monkeypatch.setattr(launch, "settings", launch.Settings(is_local=True))
     monkeypatch.setattr(OnDisk, "read", lambda *arguments: read.append(arguments))
     for name in (str(c.SAMPLES / "t5-unigram.json"), "../sample_configs/t5-unigram"):
-        app, workspace = opened(link_format.pack({"page": "pipeline", "tokenizer": {key: name}}))
+        app, session = opened(link_format.pack({"page": "pipeline", "tokenizer": {key: name}}))
         assert warnings(app)
-        assert (workspace.loaded.name, read) == ("Code BPE", [])
+        assert (session.main.loaded.name, read) == ("Code BPE", [])
 
 
 def test_a_hub_id_goes_into_a_link_and_a_path_does_not(monkeypatch):
     data = (c.SAMPLES / "t5-unigram.json").read_bytes()
     monkeypatch.setattr(launch, "settings", launch.Settings(is_local=True))
     monkeypatch.setattr(OnHub, "read", lambda *_, **__: data)
-    app, workspace = opened(
+    app, session = opened(
         link_format.pack({"page": "pipeline", "tokenizer": {"hub": "some/model"}})
     )
-    assert workspace.loaded.tokenizer.document["model"]["type"] == "Unigram"
-    assert link_content.content(workspace, "pipeline")["tokenizer"] == {"hub": "some/model"}
-    workspace.source = workspace.wanted = "Path"
-    workspace.path = str(c.SAMPLES / "t5-unigram.json")
+    assert session.main.loaded.tokenizer.document["model"]["type"] == "Unigram"
+    assert link_content.content(session, "pipeline")["tokenizer"] == {"hub": "some/model"}
+    session.main.kind = session.main.pending_load = SourceKind.PATH
+    session.main.path = str(c.SAMPLES / "t5-unigram.json")
     app.run()
-    assert link_content.content(workspace, "pipeline")["tokenizer"] == {"file": "t5-unigram.json"}
+    assert link_content.content(session, "pipeline")["tokenizer"] == {"file": "t5-unigram.json"}
 
 
 def test_too_much_for_a_link_is_refused():

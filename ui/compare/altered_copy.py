@@ -1,4 +1,4 @@
-"""The worked example: a tokenizer against a copy of itself in which two settings were changed."""
+"""Makes the example for Compare: a copy of a tokenizer with two settings changed."""
 
 from __future__ import annotations
 
@@ -8,25 +8,25 @@ from itertools import islice
 from typing import Any
 
 from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.schema.document import Json, child
-from tokenloupe.engine.trace.model_work import BpeWork
+from tokenloupe.engine.schema import Json, child
+from tokenloupe.engine.trace import BpeWork
 
 Operation = dict[str, Any]
 
-LONGEST_TEXT = 200
+MAX_CHARACTERS = 200
 MAX_TRIED = 20
 MAX_MERGES = 5000  # a longer list takes too long to edit for an example
 
 
 def altered(tokenizer: Tokenizer, text: str) -> Tokenizer:
-    """One change alters the IDs of `text`, and one plays no part. If none does, it is a copy."""
-    text = text[:LONGEST_TEXT].encode(errors="replace").decode()  # half a surrogate pair
+    """Returns a copy with one change that alters the IDs of `text`, and one that does not."""
+    text = text[:MAX_CHARACTERS].encode(errors="replace").decode()  # half a surrogate pair
     before = _ids(tokenizer, text)
     for change in islice(_changes(tokenizer, text), MAX_TRIED):
         with suppress(TokenizerError):
             if _ids(variant := tokenizer.patched([change]), text) not in (before, None):
-                return _with_bystander(variant)
-    return _with_bystander(tokenizer)
+                return _with_harmless_change(variant)
+    return _with_harmless_change(tokenizer)
 
 
 def _ids(tokenizer: Tokenizer, text: str) -> list[int] | None:
@@ -34,7 +34,7 @@ def _ids(tokenizer: Tokenizer, text: str) -> list[int] | None:
     return None if encoding is None else list(encoding.ids)
 
 
-def _with_bystander(tokenizer: Tokenizer) -> Tokenizer:
+def _with_harmless_change(tokenizer: Tokenizer) -> Tokenizer:
     if not tokenizer.document.get("truncation"):
         with suppress(TokenizerError):
             return tokenizer.patched([_truncation(512)])
@@ -42,26 +42,26 @@ def _with_bystander(tokenizer: Tokenizer) -> Tokenizer:
 
 
 def _changes(tokenizer: Tokenizer, text: str) -> Iterator[Operation]:
-    """Slips that happen when a file is converted, the most instructive first."""
+    """Yields mistakes that conversions make, the most instructive first."""
     document = tokenizer.document
     if len(document["model"].get("merges") or ()) <= MAX_MERGES:
-        yield from _lost_merge(tokenizer, text)
+        yield from _removed_merge(tokenizer, text)
     for slot in ("normalizer", "pre_tokenizer"):
         yield from _flipped_flags(document.get(slot), f"/{slot}")
     yield {"op": "add", "path": "/normalizer", "value": {"type": "Lowercase"}}
     for slot in ("normalizer", "pre_tokenizer", "post_processor"):
-        yield from _lost_components(document.get(slot), f"/{slot}")
+        yield from _removed_components(document.get(slot), f"/{slot}")
     yield _truncation(1)
 
 
-def _lost_merge(tokenizer: Tokenizer, text: str) -> Iterator[Operation]:
+def _removed_merge(tokenizer: Tokenizer, text: str) -> Iterator[Operation]:
     trace = tokenizer.trace(text)
     for index in range(min(len(trace.pre_tokens), 3) if trace.encoding else 0):
         if isinstance(work := trace.explain(index), BpeWork) and work.merges:
             yield {"op": "remove", "path": f"/model/merges/{work.merges[-1].rank}"}
 
 
-def _lost_components(value: Json, pointer: str) -> Iterator[Operation]:
+def _removed_components(value: Json, pointer: str) -> Iterator[Operation]:
     if not value or value.get("type") != "Sequence":
         yield {"op": "add", "path": pointer, "value": None}
         return

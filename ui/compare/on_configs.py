@@ -1,4 +1,4 @@
-"""Two files by meaning, whatever the text."""
+"""Compares two tokenizers by their files, with no text."""
 
 from __future__ import annotations
 
@@ -8,15 +8,21 @@ from typing import Any
 
 import streamlit as st
 
-from tokenloupe.engine.comparison import ConfigComparison, compare_configs, find_distinguishing_text
-from tokenloupe.engine.comparison.records import StandIn
+from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.comparison import (
+    ConfigComparison,
+    StandIn,
+    compare_configs,
+    find_distinguishing_text,
+)
+from tokenloupe.engine.folder import CONFIG_NAME
+from tokenloupe.engine.schema import Json
 from tokenloupe.render.blocks import Block, Tone, differences, headline, remark
 from tokenloupe.render.compare import difference_tables
-from tokenloupe.ui.compare import drawing, tokenizer_configs
 from tokenloupe.ui.compare.sides import Side
 from tokenloupe.ui.compare.state import CompareState
-from tokenloupe.ui.widgets import job_progress
-from tokenloupe.ui.widgets.basic import editor, escape_markdown
+from tokenloupe.ui.widgets import job_progress, tokenizer_config
+from tokenloupe.ui.widgets.basic import blocks, editor, escape_markdown, show_error
 
 TONES: dict[StandIn, Tone] = {
     "yes": "same",
@@ -26,10 +32,10 @@ TONES: dict[StandIn, Tone] = {
 }
 
 
-def show(bench: CompareState, a: Side, b: Side) -> None:
+def show(state: CompareState, a: Side, b: Side) -> None:
     top, uploads, tables = st.container(), st.container(), st.container()
     with uploads:
-        configs = tokenizer_configs.tokenizer_configs(bench, a, b)
+        configs = _tokenizer_configs(a, b)
     inputs = a.tokenizer, b.tokenizer, *configs
     with top:
         job = partial(compare_configs, *inputs)
@@ -37,12 +43,33 @@ def show(bench: CompareState, a: Side, b: Side) -> None:
         if result is None:
             return
         tone = TONES[result.stand_in]
-        drawing.blocks("stand_in", [headline(tone, result.stand_in_summary, result.summary)])
+        blocks("stand_in", [headline(tone, result.stand_in_summary, result.summary)])
         if result.settings or result.added_tokens:
-            _telling_text(bench, a, b)
-        drawing.blocks("settings", _settings(result))
+            _distinguishing_text(state, a, b)
+        blocks("settings", _settings(result))
     with tables:
-        _tables(bench, result)
+        _tables(state, result)
+
+
+def _tokenizer_configs(a: Side, b: Side) -> tuple[Json, Json]:
+    """Returns both configs, or (None, None) if either is missing or the sides share one file."""
+    if a.file.editor is b.file.editor:
+        return None, None
+    errors = st.container()
+    panel = st.expander(f"Each side's {escape_markdown(CONFIG_NAME)}", key="tokenizer_configs")
+    configs: list[Json] = [None, None]
+    for at, (letter, side, column) in enumerate(zip("AB", (a, b), panel.columns(2), strict=True)):
+        with column:
+            about = tokenizer_config.describe(side.file) or "None was given."
+            st.caption(f"**{letter}:** {escape_markdown(about)}")
+            tokenizer_config.picker(side.file, f"{CONFIG_NAME} of {letter}")
+        try:
+            configs[at] = tokenizer_config.with_uploaded_config(side.file, f"folder_{at}").config
+        except TokenizerError as error:
+            with errors:
+                heading = f"The {CONFIG_NAME} of {letter} was not compared."
+                show_error(escape_markdown(heading), error)
+    return (None, None) if None in configs else (configs[0], configs[1])
 
 
 def _settings(result: ConfigComparison) -> Iterator[Block]:
@@ -52,17 +79,17 @@ def _settings(result: ConfigComparison) -> Iterator[Block]:
         yield differences("tokenizer_config.json", result.tokenizer_config, style="wide", shown=6)
 
 
-def _telling_text(bench: CompareState, a: Side, b: Side) -> None:
+def _distinguishing_text(state: CompareState, a: Side, b: Side) -> None:
     both = a.tokenizer, b.tokenizer
-    if bench.searched != both:
+    if state.searched != both:
         st.button(
             "Find a text that tells them apart",
             icon=":material/search:",
-            on_click=lambda: setattr(bench, "searched", both),
+            on_click=lambda: setattr(state, "searched", both),
         )
         return
     search = job_progress.result(
-        "telling", both, partial(find_distinguishing_text, *both), "The search"
+        "search", both, partial(find_distinguishing_text, *both), "The search"
     )
     if search is None:
         return
@@ -70,34 +97,34 @@ def _telling_text(bench: CompareState, a: Side, b: Side) -> None:
         st.markdown(escape_markdown(search.summary))
         if search.text is not None:
             found = "A text that tells them apart.", search.text, search.pair
-            st.button("See it side by side", type="primary", on_click=bench.borrow, args=found)
+            st.button("See it side by side", type="primary", on_click=state.open_text, args=found)
 
 
-def _tables(bench: CompareState, result: ConfigComparison) -> None:
+def _tables(state: CompareState, result: ConfigComparison) -> None:
     found = difference_tables.listings(result)
-    chosen = bench.listing or ""
+    chosen = state.listing or ""
     if chosen not in found or not found[chosen].rows:
         chosen = difference_tables.first_of_interest(found)
-    listing, query = found[chosen], bench.query.text.strip("\n")
+    listing, query = found[chosen], state.query.text.strip("\n")
 
-    def follow(request: dict[str, Any]) -> None:
+    def on_request(request: dict[str, Any]) -> None:
         if isinstance(request.get("tab"), str):
-            bench.listing = request["tab"]
+            state.listing = request["tab"]
         if isinstance(request.get("first"), int):
-            bench.first_row = (chosen, query), request["first"]
+            state.first_row = (chosen, query), request["first"]
 
     tabs = [difference_tables.tabs_block(found, chosen)]
     if result.vocabulary.respelled:
-        tabs.append(remark("Tokens are matched by what they stand for, across Ġ, ▁ and ##."))
-    drawing.blocks("listings", tabs, follow)
+        tabs.append(remark("Tokens are matched by their text, across Ġ, ▁ and ##."))
+    blocks("listings", tabs, on_request)
     editor(
-        bench.query, "listing_query", "Search", "Search by text, spelling or number", is_line=True
+        state.query, "listing_query", "Search", "Search by text, spelling or number", is_line=True
     )
-    rows = bench.memoize(
+    rows = state.memoize(
         "matches", (listing, query), lambda: difference_tables.matches(listing, query)
     )
-    paged, first = bench.first_row
+    paged, first = state.first_row
     page = difference_tables.page_block(
         listing.kind, rows, first if paged == (chosen, query) else 0
     )
-    drawing.blocks("listing", [page], follow)
+    blocks("listing", [page], on_request)

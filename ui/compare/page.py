@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import get_args
-
 import streamlit as st
 
 from tokenloupe.render import assets
@@ -11,32 +9,32 @@ from tokenloupe.ui.compare import on_configs, on_corpus, on_text, sides
 from tokenloupe.ui.compare.state import CompareState, Topic
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.widgets import error_guard
+from tokenloupe.ui.widgets.basic import choice
+
+TOPICS = {Topic.TEXT: "On a text", Topic.CONFIGS: "On the configs", Topic.CORPUS: "On a corpus"}
 
 
-def show(workspace: Session, bench: CompareState) -> None:
-    if workspace.loaded is None:
+def show(session: Session) -> None:
+    state = session.state(CompareState)
+    if session.main.loaded is None:
         return
-    st.html(f"<style>{assets.COMPARE_PAGE_CSS}</style>")
-    both = sides.show(workspace, workspace.loaded, bench)
+    css = assets.read("styles/side_letters.css") + assets.read("styles/compare_page.css")
+    st.html(f"<style>{css}</style>")
+    both = sides.show(session, session.main.loaded, state)
     bar = st.container(
         horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
     )
-    bar.segmented_control(
-        "Compare",
-        get_args(Topic),
-        required=True,
-        label_visibility="collapsed",
-        **bench.bound("topic"),
-    )
+    with bar:
+        choice("Compare", TOPICS, **state.bound("topic"))
     if both is None:
         return
-    with st.container(key=f"topic_{get_args(Topic).index(bench.topic)}"):
-        if bench.topic == "On a text":
+    with st.container(key=f"topic_{list(Topic).index(state.topic)}"):
+        if state.topic == Topic.TEXT:
             with bar.container(horizontal=True, width="content"):
-                on_text.options(workspace, bench)
-            on_text.banner(bench)
-            error_guard.guarded_fragment(lambda: on_text.show(workspace, bench, *both))
-        elif bench.topic == "On the configs":
-            on_configs.show(bench, *both)
+                on_text.options(session, state)
+            on_text.banner(state)
+            error_guard.guarded_fragment(lambda: on_text.show(session, state, *both))
+        elif state.topic == Topic.CONFIGS:
+            on_configs.show(state, *both)
         else:
-            on_corpus.show(bench, *both)
+            on_corpus.show(state, *both)

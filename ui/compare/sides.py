@@ -1,4 +1,4 @@
-"""The head of the Compare page: which two tokenizers stand against each other."""
+"""The head of the Compare page: which two tokenizers are compared."""
 
 from __future__ import annotations
 
@@ -8,18 +8,19 @@ from typing import NamedTuple
 import streamlit as st
 
 from tokenloupe.engine import Tokenizer
-from tokenloupe.engine.folder.hub import FILE_NAME
-from tokenloupe.engine.folder.sources import OnDisk
+from tokenloupe.engine.folder import TOKENIZER_NAME, OnDisk
 from tokenloupe.engine.wording import count
 from tokenloupe.render.overview import overview
-from tokenloupe.ui import launch, navigation
+from tokenloupe.ui import launch
 from tokenloupe.ui.compare.altered_copy import altered
-from tokenloupe.ui.compare.state import CompareState, Rival
+from tokenloupe.ui.compare.state import OTHER_SLOT, Against, CompareState
+from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.sidebar import source_picker
 from tokenloupe.ui.state import loading
-from tokenloupe.ui.state.opened_file import Loaded
+from tokenloupe.ui.state.opened_file import OpenedFile
 from tokenloupe.ui.state.samples import START_TEXT
 from tokenloupe.ui.state.session import Session
+from tokenloupe.ui.state.slot import TokenizerSlot
 from tokenloupe.ui.widgets.basic import escape_markdown, show_error
 
 MAX_NOTES_SHOWN = 3
@@ -29,20 +30,20 @@ class Side(NamedTuple):
     name: str
     remark: str
     tokenizer: Tokenizer
-    file: Loaded  # the one that it was made from
+    file: OpenedFile  # the one that it was made from
 
 
-def show(workspace: Session, loaded: Loaded, bench: CompareState) -> tuple[Side, Side] | None:
-    """Returns A and B, unless one is still missing."""
+def show(session: Session, loaded: OpenedFile, state: CompareState) -> tuple[Side, Side] | None:
+    """Draws both cards. Returns A and B, or None if one is missing."""
     cards, remarks = st.container(), st.container()
     with remarks:
-        _load(bench)
-        rival = bench.rival or ("edits" if loaded.edits.made else "example")
-        own, other = _sides(workspace, loaded, bench, rival)
-    letters = "BA" if bench.is_swapped else "AB"
+        _load(session, state)
+        against = state.against or (Against.EDITS if loaded.edits.made else Against.EXAMPLE)
+        own, other = _sides(session, loaded, state, against)
+    letters = "BA" if state.is_swapped else "AB"
     with cards:
         left, middle, right = _columns()
-        own_card, other_card = (right, left) if bench.is_swapped else (left, right)
+        own_card, other_card = (right, left) if state.is_swapped else (left, right)
         with own_card:
             _card(letters[0], own)
         with middle:
@@ -50,17 +51,17 @@ def show(workspace: Session, loaded: Loaded, bench: CompareState) -> tuple[Side,
                 "Swap",
                 icon=":material/swap_horiz:",
                 type="tertiary",
-                on_click=lambda: setattr(bench, "is_swapped", not bench.is_swapped),
+                on_click=lambda: setattr(state, "is_swapped", not state.is_swapped),
             )
         with other_card:
             _card(letters[1], other)
             with st.popover(f"Choose {letters[1]}", key="choose_rival"):
-                _chooser(bench, rival, letters[0])
+                _chooser(session.slot(OTHER_SLOT), state, against, letters[0])
     with remarks:
-        _remarks(workspace, bench, rival, letters[1], is_missing=not (own and other))
+        _remarks(session, against, letters[1], is_missing=not (own and other))
     if own is None or other is None:
         return None
-    return (other, own) if bench.is_swapped else (own, other)
+    return (other, own) if state.is_swapped else (own, other)
 
 
 def _columns() -> list[st.delta_generator.DeltaGenerator]:
@@ -78,40 +79,39 @@ def _columns() -> list[st.delta_generator.DeltaGenerator]:
     ]
 
 
-def _load(bench: CompareState) -> None:
-    if bench.rival is None and (named := launch.settings.second):
-        loading.load_named(bench, named)
-        bench.rival = "file"
-    if bench.wanted:
-        with st.spinner("Loading…"):
-            loading.load(bench, bench.wanted)
-        bench.wanted = None
-        if not bench.failure and bench.loaded:
-            bench.rival = "file"
+def _load(session: Session, state: CompareState) -> None:
+    slot = session.slot(OTHER_SLOT)
+    if state.against is None and (named := launch.settings.second):
+        loading.load_named(session, slot, named)
+        state.against = Against.FILE
+    if slot.pending_load:
+        source_picker.load_pending(session, slot)
+        if not slot.failed and slot.loaded:
+            state.against = Against.FILE
 
 
 def _sides(
-    workspace: Session, loaded: Loaded, bench: CompareState, rival: Rival
+    session: Session, loaded: OpenedFile, state: CompareState, against: Against
 ) -> tuple[Side | None, Side | None]:
     edits = count(len(loaded.edits.made), "edit")
     remark = f"with {edits} of yours" if loaded.edits.made else "from the sidebar"
     own = Side(_name(loaded), remark, loaded.tokenizer, loaded)
-    if rival == "file":
-        second = bench.loaded
+    if against == Against.FILE:
+        second = session.slot(OTHER_SLOT).loaded
         return own, Side(_name(second), "", second.tokenizer, second) if second else None
-    if rival == "example":
-        text = workspace.text.text or START_TEXT
-        copy = bench.memoize("example", own.tokenizer, lambda: altered(own.tokenizer, text))
+    if against == Against.EXAMPLE:
+        text = session.inputs.text.text or START_TEXT
+        copy = state.memoize("example", own.tokenizer, lambda: altered(own.tokenizer, text))
         return own, Side("An altered copy", "as an example", copy, loaded)
-    original = loaded.edits.original.tokenizer
+    original = loaded.edits.original.loaded
     opened = Side(own.name, "as it was opened", original, loaded) if original else None
     return opened, own if loaded.edits.made else None
 
 
-def _name(file: Loaded) -> str:
-    """Most files are called tokenizer.json, so the folder has to tell two of them apart."""
-    if isinstance(file.origin, OnDisk) and file.name == FILE_NAME:
-        return str(Path(*Path(file.origin.path).parts[-2:]))
+def _name(file: OpenedFile) -> str:
+    """Returns the file's name, with its folder if the name is just tokenizer.json."""
+    if isinstance(file.source, OnDisk) and file.name == TOKENIZER_NAME:
+        return str(Path(*Path(file.source.path).parts[-2:]))
     return file.name
 
 
@@ -121,50 +121,48 @@ def _card(letter: str, side: Side | None) -> None:
         if side is None:
             st.markdown("Nothing yet")
             return
-        st.markdown(
-            f"**{escape_markdown(side.name)}**" + f" :gray[{side.remark}]" * bool(side.remark)
-        )
+        remark = f" :gray[{side.remark}]" if side.remark else ""
+        st.markdown(f"**{escape_markdown(side.name)}**{remark}")
         st.caption(overview(side.tokenizer))
 
 
-def _chooser(bench: CompareState, rival: Rival, own_letter: str) -> None:
-    def choose(wanted: Rival) -> None:
-        bench.rival = wanted
-        bench.dismiss_failure()
+def _chooser(slot: TokenizerSlot, state: CompareState, against: Against, own_letter: str) -> None:
+    def choose(wanted: Against) -> None:
+        state.against = wanted
+        slot.dismiss_failure()
 
     with st.container(width=360, key="rival_picker"):
-        source_picker.pick_source(bench)
+        source_picker.show(slot)
         st.caption("Or compare with")
-        others: dict[Rival, str] = {
-            "edits": f"{own_letter} as I edited it",
-            "example": "An altered copy",
+        others: dict[Against, str] = {
+            Against.EDITS: f"{own_letter} as I edited it",
+            Against.EXAMPLE: "An altered copy",
         }
-        if bench.loaded:
-            others["file"] = escape_markdown(bench.loaded.name)
+        if slot.loaded:
+            others[Against.FILE] = escape_markdown(slot.loaded.name)
         with st.container(horizontal=True):
             for kind, title in others.items():
-                is_chosen = kind == rival
+                is_chosen = kind == against
                 icon = ":material/check:" if is_chosen else None
                 st.button(title, key=f"rival_{kind}", icon=icon, on_click=choose, args=(kind,))
 
 
-def _remarks(
-    workspace: Session, bench: CompareState, rival: Rival, letter: str, *, is_missing: bool
-) -> None:
-    if failure := bench.failure:
+def _remarks(session: Session, against: Against, letter: str, *, is_missing: bool) -> None:
+    slot = session.slot(OTHER_SLOT)
+    if failure := slot.failed:
         show_error(
             f"**{escape_markdown(failure.name)}** could not be opened as {letter}.", failure.error
         )
-    if rival == "file" and bench.loaded:
-        notes = bench.loaded.tokenizer.notes
+    if against == Against.FILE and slot.loaded:
+        notes = slot.loaded.tokenizer.notes
         lines = [f"{letter}: {escape_markdown(str(note))}" for note in notes[:MAX_NOTES_SHOWN]]
         if more := len(notes) - len(lines):
             lines.append(f"And {count(more, 'more note')}. Open it in the sidebar to read all.")
         if lines:
             st.caption("  \n".join(f":material/info: {line}" for line in lines))
-    if rival == "edits" and is_missing:
-        if workspace.loaded and workspace.loaded.edits.made:
+    if against == Against.EDITS and is_missing:
+        if session.main.loaded and session.main.loaded.edits.made:
             st.info("The file did not load before your edits, so there is nothing to compare with.")
         else:
             st.info("You have not edited this file yet.")
-            st.page_link(navigation.DIAGNOSE, label="Edit it", icon=navigation.DIAGNOSE_ICON)
+            st.page_link(PAGES["diagnose"].script, label="Edit it", icon=PAGES["diagnose"].icon)

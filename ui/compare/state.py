@@ -3,20 +3,33 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from enum import StrEnum, auto
+from typing import NamedTuple
 
-import streamlit as st
+from tokenloupe.engine.files import File
+from tokenloupe.ui.state.persistent import Draft, PersistentState
+from tokenloupe.ui.state.session import current
+from tokenloupe.ui.state.share_field import INPUT_FIELDS, ShareField, state_of
 
-from tokenloupe.ui.state.opened_file import Draft, File
-from tokenloupe.ui.state.session import Session, current
-
-Topic = Literal["On a text", "On the configs", "On a corpus"]
-Rival = Literal["file", "edits", "example"]
-CorpusSource = Literal["Built-in sentences", "Upload"]
+OTHER_SLOT = 1  # the second tokenizer's index among the visitor's open ones
 
 
-class Borrowed(NamedTuple):
-    """A text that is drawn in place of the visitor's own, which stays as it is."""
+class Topic(StrEnum):
+    TEXT = auto()
+    CONFIGS = auto()
+    CORPUS = auto()
+
+
+class Against(StrEnum):
+    """What the sidebar's tokenizer is compared with."""
+
+    FILE = auto()
+    EDITS = auto()
+    EXAMPLE = auto()
+
+
+class FoundText(NamedTuple):
+    """A text from a search or a corpus. It is drawn in place of the visitor's, which is kept."""
 
     title: str
     text: Draft
@@ -25,41 +38,41 @@ class Borrowed(NamedTuple):
 
 
 @dataclass
-class CompareState(Session):
-    """A workspace of its own, so that the second file is picked and loaded just as the first is."""
-
+class CompareState(PersistentState):
     prefix: str = "compare_"
 
-    topic: Topic = "On a text"
-    rival: Rival | None = None  # what the sidebar's tokenizer stands against; None until chosen
+    topic: Topic = Topic.TEXT
+    against: Against | None = None  # None until it is chosen
     is_swapped: bool = False
-    borrowed: Borrowed | None = None
-    borrowings: int = 0
+
+    found_text: FoundText | None = None
+    found_revision: int = 0
 
     listing: str | None = None
     query: Draft = field(default_factory=Draft)
     first_row: tuple[object, int] = None, 0  # in which table and search, and the row
-    searched: object = None  # the two tokenizers for which a telling text was asked
+    searched: object = None  # the two tokenizers for which a distinguishing text was asked
 
-    corpus_source: CorpusSource = "Built-in sentences"
+    is_corpus_uploaded: bool = False
     corpus_file: File | None = None
     column: str | None = None
     rate: str = "tokens_per_character"
 
-    @classmethod
-    def next_to(cls, first: Session) -> CompareState:
-        """The two share their runs and tasks, so a new file on either side stops outdated work."""
-        return cls(tasks=first.tasks, _just_set=first._just_set)
-
-    def borrow(self, title: str, text: str, pair: str | None = None) -> None:
-        """Opens the text side by side."""
-        self.borrowings += 1
-        second = None if pair is None else Draft(pair, self.borrowings)
-        self.borrowed = Borrowed(title, Draft(text, self.borrowings), second, self.topic)
-        self.topic = "On a text"
-        current().rewind()
+    def open_text(self, title: str, text: str, pair: str | None = None) -> None:
+        """Shows a found text side by side."""
+        self.found_revision += 1
+        second = None if pair is None else Draft(pair, self.found_revision)
+        self.found_text = FoundText(title, Draft(text, self.found_revision), second, self.topic)
+        self.topic = Topic.TEXT
+        current().inputs.rewind()
 
 
-def current_bench() -> CompareState:
-    bench: CompareState = st.session_state.setdefault("bench", CompareState.next_to(current()))
-    return bench
+_state = state_of(CompareState)
+FIELDS = [
+    *INPUT_FIELDS,
+    ShareField("topic", _state, "topic", Topic),
+    ShareField("against", _state, "against", Against),
+    ShareField("swapped", _state, "is_swapped", bool),
+    ShareField("list", _state, "listing", str),
+    ShareField("search", _state, "query", str),
+]

@@ -1,70 +1,72 @@
-"""The editor: a list of the file's parts, the chosen one, and what comes of the visitor's text."""
+"""The editor: a list of the file's parts, the chosen one, and its effect on the text."""
 
 from __future__ import annotations
 
-from functools import partial
+from operator import methodcaller
 from typing import Any
 
 import streamlit as st
 
-from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.diagnosis.finding import Patch
+from tokenloupe.engine import ModelFolder, TokenizerError
+from tokenloupe.engine.diagnosis import Patch
 from tokenloupe.engine.files import decode_file
-from tokenloupe.engine.folder.model_folder import Candidate
-from tokenloupe.engine.schema.parsing import parse_text
-from tokenloupe.render import assets
+from tokenloupe.engine.folder import TOKENIZER_NAME
+from tokenloupe.engine.schema import parse_text
 from tokenloupe.render.diagnose.before_after import before_after
 from tokenloupe.ui.diagnose import table_editor
 from tokenloupe.ui.diagnose.file_parts import FilePart, part_holding, parts, search_for
 from tokenloupe.ui.diagnose.json_text import JsonText
-from tokenloupe.ui.state.edits import Edit, Edits
-from tokenloupe.ui.state.opened_file import Draft, Opened
+from tokenloupe.ui.diagnose.state import DiagnoseState, Section
+from tokenloupe.ui.state.edits import Edit
+from tokenloupe.ui.state.opened_file import OpenedFile
+from tokenloupe.ui.state.persistent import Draft
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.widgets.basic import component, editor, escape_markdown, show_error
 
-LARGEST_AS_TEXT = 300_000  # bytes, of a file that is not JSON
+MAX_TEXT_BYTES = 300_000  # of a file that is not JSON
 
 
-def open_at(workspace: Session, file: Opened, pointer: str) -> None:
+def open_at(session: Session, file: OpenedFile, pointer: str) -> None:
     document = file.edits.current.document
     part = part_holding(document, pointer)
-    workspace.section, workspace.part = "Edit", part.pointer
+    state = session.state(DiagnoseState)
+    state.section, state.part = Section.EDIT, part.pointer
     if part.kind == "table":
-        file.desk.searches[part.pointer] = search_for(document, part, pointer)
+        file.editor.searches[part.pointer] = search_for(document, part, pointer)
 
 
-def show(workspace: Session, file: Opened, text: str) -> None:
+def show(session: Session, file: OpenedFile, text: str) -> None:
     document = file.edits.current.document
     result = st.container()
     if isinstance(document, dict):
-        part = part_holding(document, workspace.part)
+        part = part_holding(document, session.state(DiagnoseState).part)
         left, right = st.columns([1, 3], gap="medium")
         with left:
-            _choices(workspace, parts(document), part)
+            _choices(session, parts(document), part)
         with right:
-            typed = _part(workspace, file, part)
+            typed = _part(session, file, part)
     else:
-        typed = _whole_file(workspace, file)
+        typed = _whole_file(session, file)
     edits = file.edits
     versions = {"Original": edits.original} | ({"Edited": edits.current} if edits.made else {})
     if typed:
         versions = {"Now": edits.current, "As typed": typed}
-    view = workspace.memoize("result", (text, versions), lambda: dict(before_after(text, versions)))
+    view = session.memoize("result", (text, versions), lambda: dict(before_after(text, versions)))
     with result:
-        component("contrast", assets.CONTRAST_JS, assets.DIAGNOSE_CSS, view, "contrast")
+        component("before_after", view, "contrast")
 
 
-def _choices(workspace: Session, choices: list[FilePart], chosen: FilePart) -> None:
+def _choices(session: Session, choices: list[FilePart], chosen: FilePart) -> None:
     def choose(request: dict[str, Any]) -> None:
-        workspace.part = str(request.get("pointer"))
+        session.state(DiagnoseState).part = str(request.get("pointer"))
 
     listed = [(each.pointer, each.title, each.detail, each.depth) for each in choices]
     view = {"parts": listed, "chosen": chosen.pointer}
-    component("parts", assets.PARTS_JS, assets.DIAGNOSE_CSS, view, "parts", choose)
+    component("file_parts", view, "parts", choose)
 
 
-def _part(workspace: Session, file: Opened, part: FilePart) -> Candidate | None:
-    """Returns the file as it would be with what is typed, and not yet applied."""
+def _part(session: Session, file: OpenedFile, part: FilePart) -> ModelFolder | None:
+    """Draws one part. Returns the file as it would be if the typed JSON were applied."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f"**{escape_markdown(part.title)}** &ensp;:gray[{escape_markdown(part.pointer)}]",
@@ -76,70 +78,68 @@ def _part(workspace: Session, file: Opened, part: FilePart) -> Candidate | None:
             ("Switch off", part.switching_off(), f"Switch off {part.pointer}"),
         ):
             if patch:
-                change = partial(Edits.with_edit, edit=Edit(title, patch))
+                change = methodcaller("with_edits", Edit(title, patch))
                 key = f"{label}_{part.pointer}_{file.edits.stamp}"
-                st.button(label, key=key, on_click=workspace.change, args=(file.edits, change))
+                st.button(label, key=key, on_click=session.change, args=(file.edits, change))
     if part.kind == "table":
-        table_editor.show(workspace, file, part)
+        table_editor.show(session, file, part)
         return None
     source = JsonText(part.value, part.pointer)
     draft = _draft(file, part.pointer, source.text)
     try:
-        return _applying(workspace, file, draft, source.patch(draft.text), part.pointer)
+        return _offer_apply(session, file, draft, source.patch(draft.text), part.pointer)
     except TokenizerError as error:
-        return _refusing(draft, error)
+        return _show_invalid(draft, error)
 
 
-def _whole_file(workspace: Session, file: Opened) -> Candidate | None:
+def _whole_file(session: Session, file: OpenedFile) -> ModelFolder | None:
     try:
-        data = file.data or b""
-        text = decode_file(data)[0] if len(data) <= LARGEST_AS_TEXT else None
+        data = file.folder.files.contents.get(TOKENIZER_NAME, b"")
+        text = decode_file(data)[0] if len(data) <= MAX_TEXT_BYTES else None
     except TokenizerError:
         text = None
     if text is None:
-        st.caption(f"Only a text of up to {LARGEST_AS_TEXT:,} bytes can be repaired here.")
+        st.caption(f"Only a text of up to {MAX_TEXT_BYTES:,} bytes can be repaired here.")
         return None
     draft = _draft(file, "text", text)
     try:
         patch = [{"op": "replace", "path": "", "value": parse_text(draft.text)[0]}]
-        return _applying(workspace, file, draft, patch, "the file's text")
+        return _offer_apply(session, file, draft, patch, "the file's text")
     except TokenizerError as error:
-        return _refusing(draft, error)
+        return _show_invalid(draft, error)
 
 
-def _draft(file: Opened, name: str, text: str) -> Draft:
-    """What was typed stays until it is applied or discarded, whatever else changes."""
-    draft = file.desk.drafts.setdefault(name, Draft())
+def _draft(file: OpenedFile, name: str, text: str) -> Draft:
+    """Draws an editor. What was typed in it stays until it is applied or discarded."""
+    draft = file.editor.drafts.setdefault(name, Draft())
     if not draft.is_users and draft.text != text:
         draft.replace(text)
-    editor(draft, f"json_{file.desk.key}_{name.encode().hex()}", "JSON", "", is_code=True)
+    editor(draft, f"json_{file.editor.key}_{name.encode().hex()}", "JSON", "", is_code=True)
     draft.is_users = draft.text != text
     return draft
 
 
-def _applying(
-    workspace: Session, file: Opened, draft: Draft, patch: Patch, name: str
-) -> Candidate | None:
+def _offer_apply(
+    session: Session, file: OpenedFile, draft: Draft, patch: Patch, name: str
+) -> ModelFolder | None:
     edit = Edit(f"Edit {name or 'the other keys'}", patch)
     inputs = file.edits, name, draft.text
-    edits = workspace.memoize(
-        "typed", inputs, lambda: file.edits.with_edit(edit) if patch else None
-    )
+    edits = session.memoize("typed", inputs, lambda: file.edits.with_edits(edit) if patch else None)
     if _buttons(draft) and edits:
         draft.is_users = False
-        workspace.change(file.edits, lambda _: edits)
+        session.change(file.edits, lambda _: edits)
         st.rerun()
     return edits.current if edits else None
 
 
-def _refusing(draft: Draft, error: TokenizerError) -> Candidate | None:
+def _show_invalid(draft: Draft, error: TokenizerError) -> ModelFolder | None:
     _buttons(draft)
     show_error("", error)
     return None
 
 
 def _buttons(draft: Draft) -> bool:
-    """Whether Apply was clicked. It is never disabled: a click may come with the last keystroke."""
+    """Returns whether Apply was clicked. It stays enabled: a click may bring the last key."""
     with st.container(horizontal=True, vertical_alignment="center"):
         is_clicked = st.button("Apply", type="primary" if draft.is_users else "secondary")
         if draft.is_users:

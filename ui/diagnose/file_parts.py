@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from tokenloupe.engine.diagnosis.finding import Patch
-from tokenloupe.engine.schema import slots
-from tokenloupe.engine.schema.document import Json
-from tokenloupe.engine.text.visible import printable
+from tokenloupe.engine.diagnosis import Patch
+from tokenloupe.engine.schema import DECODER, NORMALIZER, POST_PROCESSOR, PRE_TOKENIZER, Json
+from tokenloupe.engine.text import printable
 from tokenloupe.render.diagnose.file_excerpts import follow
 
 MAX_MEMBERS = 30  # of one component; the rest are edited in their Sequence's JSON
@@ -26,8 +25,7 @@ _TITLES = {
 }
 _TABLES = {"vocab": "Vocabulary", "merges": "Merges"}
 _MEMBERS_KEYS: dict[str, str | None] = {
-    slot.stage: slot.members_key
-    for slot in (slots.NORMALIZER, slots.PRE_TOKENIZER, slots.POST_PROCESSOR, slots.DECODER)
+    slot.stage: slot.members_key for slot in (NORMALIZER, PRE_TOKENIZER, POST_PROCESSOR, DECODER)
 }
 
 
@@ -49,7 +47,7 @@ class FilePart(NamedTuple):
         ]
 
     def restoring(self, original: Json) -> Patch | None:
-        """Not for a member, which may have moved, nor for the model, whose tables are too large."""
+        """Returns the patch back to the original. A member may have moved, so it has none."""
         if self.depth or self.pointer in ("", "/model") or not isinstance(original, dict):
             return None
         before = original.get(self.pointer[1:], [] if self.kind == "table" else None)
@@ -59,7 +57,7 @@ class FilePart(NamedTuple):
 
 
 def parts(document: Json) -> list[FilePart]:
-    """In the order of the pipeline."""
+    """Lists the parts in the order of the pipeline."""
     found: list[FilePart] = []
     for key, title in _TITLES.items():
         value, pointer = document.get(key), f"/{key}"
@@ -87,7 +85,7 @@ def part_holding(document: Json, pointer: str) -> FilePart:
 
 
 def search_for(document: Json, part: FilePart, pointer: str) -> str:
-    """What finds the entry that `pointer` names in a table."""
+    """Returns the query that finds the entry that `pointer` names in a table."""
     depth = part.pointer.count("/")
     keys, values, absent = follow(document, pointer)
     if len(keys) <= depth:

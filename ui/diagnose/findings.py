@@ -1,4 +1,4 @@
-"""The report: runs the checks, draws what they find, and follows the buttons on a finding."""
+"""Runs the checks, draws the findings, and handles the buttons on a finding."""
 
 from __future__ import annotations
 
@@ -9,71 +9,76 @@ from typing import Any
 
 import streamlit as st
 
-from tokenloupe.engine import TokenizerError, diagnosis
-from tokenloupe.engine.diagnosis import Finding
-from tokenloupe.engine.folder.model_folder import Candidate
+from tokenloupe.engine import Finding, ModelFolder, TokenizerError, diagnosis
+from tokenloupe.engine.folder import CONFIG_NAME
 from tokenloupe.engine.jobs import Job, Progress
-from tokenloupe.render import assets
 from tokenloupe.render.diagnose.before_after import BeforeAfter, before_after
 from tokenloupe.render.diagnose.report import key_of, report_view
-from tokenloupe.ui import navigation
 from tokenloupe.ui.diagnose import file_editor
-from tokenloupe.ui.state.edits import Edit, Edits
-from tokenloupe.ui.state.opened_file import Draft, Opened
-from tokenloupe.ui.state.session import Session, Showing
+from tokenloupe.ui.navigation import PAGES
+from tokenloupe.ui.state.edits import Edit
+from tokenloupe.ui.state.inputs import InputMode
+from tokenloupe.ui.state.opened_file import OpenedFile
+from tokenloupe.ui.state.persistent import Draft
+from tokenloupe.ui.state.session import Example, Session
 from tokenloupe.ui.widgets import job_progress, tokenizer_config
-from tokenloupe.ui.widgets.basic import component, show_error
+from tokenloupe.ui.widgets.basic import component, escape_markdown, show_error
 
 MAX_PREVIEWS = 20
 _LEAVES = "leaves_for_pipeline"
 
 
-def show(workspace: Session, file: Opened, text: str) -> None:
+def show(session: Session, file: OpenedFile, text: str) -> None:
     if st.session_state.pop(_LEAVES, False):
-        st.switch_page(navigation.PIPELINE)
-    candidate = file.edits.current
+        st.switch_page(PAGES["pipeline"].script)
+    folder = file.folder
     progress, report, foot, polling = (st.container() for _ in range(4))
-    with polling:
-        beside = tokenizer_config.fetched(file)
-    settings = file.desk.tokenizer_config or beside.file
-    data = settings.data if settings else None
     with progress:
-        start = partial(diagnosis.file_findings, candidate, data)
-        of_file = job_progress.result(
-            "file_findings", (candidate, data), start, "Checking the file"
-        )
-        of_text = _of_text(candidate, text)
+        checked = tokenizer_config.with_uploaded_config(file, "checked")
+        start = partial(diagnosis.file_findings, checked)
+        of_file = job_progress.result("file_findings", checked, start, "Checking the file")
+        of_text = _of_text(folder, text)
     findings = diagnosis.merge_findings(of_file or [], of_text or [])
     with polling:
-        previews = _previews(workspace, candidate, findings, text)
-    view = report_view(candidate, findings, previews, is_complete=of_file is not None)
+        previews = _previews(session, folder, findings, text)
+    view = report_view(folder, findings, previews, is_complete=of_file is not None)
     with report:
-        follow = partial(_follow, workspace, file, findings, text)
+        on_request = partial(_on_request, session, file, findings, text)
         view["stamp"] = file.edits.stamp
-        component("report", assets.REPORT_JS, assets.DIAGNOSE_CSS, view, "report", follow)
+        component("report", view, "report", on_request)
     with foot:
-        tokenizer_config.show(file, beside)
+        _config_panel(file, is_given=CONFIG_NAME in checked.files.contents)
 
 
-def _of_text(candidate: Candidate, text: str) -> list[Finding] | None:
-    if candidate.tokenizer is None or not text:
+def _config_panel(file: OpenedFile, *, is_given: bool) -> None:
+    title = f"{escape_markdown(CONFIG_NAME)}: {'checked too' if is_given else 'not given'}"
+    with st.expander(title, key="tokenizer_config"):
+        st.caption(
+            "transformers lets this file override the tokenizer's own, and then gives other IDs "
+            f"than are shown here. {escape_markdown(tokenizer_config.describe(file))}"
+        )
+        tokenizer_config.picker(file)
+
+
+def _of_text(folder: ModelFolder, text: str) -> list[Finding] | None:
+    if folder.loaded is None or not text:
         return None
     try:
-        check = partial(diagnosis.text_findings, candidate.tokenizer, text)
+        check = partial(diagnosis.text_findings, folder.loaded, text)
         start = partial(job_progress.in_one_step, check)
-        return job_progress.result("text_findings", (candidate, text), start, "Checking your text")
+        return job_progress.result("text_findings", (folder, text), start, "Checking your text")
     except TokenizerError as error:
         show_error("", error)
         return None
 
 
 def _previews(
-    workspace: Session, candidate: Candidate, findings: Sequence[Finding], text: str
+    session: Session, folder: ModelFolder, findings: Sequence[Finding], text: str
 ) -> dict[str, BeforeAfter]:
-    """Each needs the fixed file loaded, so those that are still due are kept between keystrokes."""
+    """Returns the before and after of each fix. Each takes a load, so they are kept."""
     fixable = [each for each in findings if each.patch][:MAX_PREVIEWS]
     wanted = {(key_of(each), each.example or text): each.patch or [] for each in fixable}
-    made: dict[tuple[str, str], BeforeAfter] = workspace.memoize("previews", candidate, dict)
+    made: dict[tuple[str, str], BeforeAfter] = session.memoize("previews", folder, dict)
     for key in made.copy().keys() - wanted.keys():
         made.pop(key, None)
 
@@ -82,16 +87,16 @@ def _previews(
             yield Progress("", len(made), len(wanted))
             if example and (key, example) not in made:
                 with suppress(TokenizerError):  # applying the fix says why
-                    versions = {"Before": candidate, "After": candidate.patched(patch)}
+                    versions = {"Before": folder, "After": folder.patched(patch)}
                     made[key, example] = before_after(example, versions)
 
-    job_progress.result("previews", (candidate, list(wanted)), make, None)
+    job_progress.result("previews", (folder, list(wanted)), make, None)
     return {key: made[key, example] for key, example in wanted if (key, example) in made}
 
 
-def _follow(
-    workspace: Session,
-    file: Opened,
+def _on_request(
+    session: Session,
+    file: OpenedFile,
     findings: Sequence[Finding],
     text: str,
     request: dict[str, Any],
@@ -100,13 +105,13 @@ def _follow(
     if finding is None or request.get("stamp") != file.edits.stamp:
         return
     if request.get("action") == "show":
-        is_plain = workspace.add_special_tokens and workspace.skip_special_tokens
-        is_own = finding.example == text and is_plain and workspace.mode != "IDs"
+        is_plain = session.inputs.add_special_tokens and session.inputs.skip_special_tokens
+        is_own = finding.example == text and is_plain and session.inputs.mode != InputMode.IDS
         example = None if is_own else Draft(finding.example or "")
-        workspace.show(Showing(finding.message, finding.pointer, example))
+        session.show_example(Example(finding.message, finding.pointer, example, "diagnose"))
         st.session_state[_LEAVES] = True  # a callback cannot switch pages
     elif request.get("action") == "edit":
-        file_editor.open_at(workspace, file, finding.pointer)
+        file_editor.open_at(session, file, finding.pointer)
     elif request.get("action") == "fix" and finding.patch is not None:
         edit = Edit(finding.fix or f"Fix {finding.code}", finding.patch)
-        workspace.change(file.edits, partial(Edits.with_edit, edit=edit))
+        session.change(file.edits, lambda edits: edits.with_edits(edit))

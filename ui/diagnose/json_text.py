@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
-from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.diagnosis.finding import Patch
-from tokenloupe.engine.files import line_and_column
-from tokenloupe.engine.schema.document import Json, child, write
-from tokenloupe.engine.schema.parsing import parse_json
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.diagnosis import Patch
+from tokenloupe.engine.schema import Json, child, parse_json, write
 
-LONGEST_STRING = 2000
+MAX_STRING_LENGTH = 2000
 MAX_ENTRIES = 300
 TABLES = ("/model/vocab", "/model/merges")
 
 
 class JsonText:
-    """A value too large to edit as text is written as a placeholder, which stands for it."""
+    """A value as editable text, with a placeholder for each part that is too large."""
 
     def __init__(self, value: Json, pointer: str) -> None:
         self._value, self._pointer = value, pointer
@@ -27,10 +22,10 @@ class JsonText:
         self.text = write(self._fold(value, pointer), pretty=True)
 
     def patch(self, typed: str) -> Patch:
-        return list(_changes(self._value, self._unfold(read(typed)), self._pointer))
+        return list(_changes(self._value, self._unfold(parse_json(typed)), self._pointer))
 
     def _fold(self, value: Json, pointer: str) -> Json:
-        if isinstance(value, str) and len(value) > LONGEST_STRING:
+        if isinstance(value, str) and len(value) > MAX_STRING_LENGTH:
             return self._placeholder(value, f"{len(value):,} characters")
         if isinstance(value, dict | list) and (len(value) > MAX_ENTRIES or pointer in TABLES):
             return self._placeholder(value, "the " + pointer.rpartition("/")[2])
@@ -53,21 +48,6 @@ class JsonText:
         if isinstance(value, list):
             return [self._unfold(each) for each in value]
         return self._folded.get(value, value) if isinstance(value, str) else value
-
-
-def read(typed: str, *, as_member: bool = False) -> Json:
-    """With `as_member`, `"a": 1` is read as an object with that one member."""
-    try:
-        return parse_json(f"{{{typed}\n}}" if as_member else typed)
-    except json.JSONDecodeError as error:
-        at = error.pos - as_member
-        fault = error.msg.removesuffix(" at").removesuffix(" starting")
-        there = typed[at : at + 30].split("\n")[0]
-        ending = f"found {quoted(there, 24)}" if there else "found nothing more"
-        raise TokenizerError(
-            f"This is not valid JSON. At {line_and_column(typed, min(at, len(typed)))}: "
-            f"{fault[0].lower()}{fault[1:]}; {ending}."
-        ) from None
 
 
 def _changes(old: Json, new: Json, pointer: str) -> Iterator[dict[str, Any]]:

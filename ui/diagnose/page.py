@@ -9,54 +9,51 @@ import streamlit as st
 from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.wording import count
 from tokenloupe.ui.diagnose import file_editor, findings
+from tokenloupe.ui.diagnose.state import DiagnoseState, Section
 from tokenloupe.ui.state.edits import Edits
-from tokenloupe.ui.state.opened_file import Failure, Loaded
+from tokenloupe.ui.state.inputs import InputMode
+from tokenloupe.ui.state.opened_file import OpenedFile, SourceKind
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.widgets import text_input
-from tokenloupe.ui.widgets.basic import editor, escape_markdown, show_error
+from tokenloupe.ui.widgets.basic import choice, editor, escape_markdown, show_error
 
 MAX_EDITS_LISTED = 20
 
 
-def show(workspace: Session) -> None:
-    if (file := workspace.subject) is None:
+def show(session: Session) -> None:
+    if (file := session.main.latest) is None:
         return
+    state = session.state(DiagnoseState)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        st.segmented_control(
-            "Section",
-            ["Findings", "Edit"],
-            required=True,
-            label_visibility="collapsed",
-            **workspace.bound("section"),
-        )
-        _edit_controls(workspace, file)
+        choice("Section", {each: each.title() for each in Section}, **state.bound("section"))
+        _edit_controls(session, file)
     with st.container():
-        text = _text(workspace)
-    section = findings if workspace.section == "Findings" else file_editor
-    section.show(workspace, file, text)
+        text = _text(session)
+    section = findings if state.section == Section.FINDINGS else file_editor
+    section.show(session, file, text)
 
 
-def _text(workspace: Session) -> str:
-    if workspace.mode == "Text file" and workspace.text_file:
-        st.caption(
-            f"Your text is {escape_markdown(workspace.text_file.name)}, from the Pipeline page."
-        )
+def _text(session: Session) -> str:
+    if session.inputs.mode == InputMode.FILE and session.inputs.text_file:
+        name = escape_markdown(session.inputs.text_file.name)
+        st.caption(f"Your text is {name}, from the Pipeline page.")
     else:
-        workspace.mode = "Text" if workspace.mode == "Text file" else workspace.mode
-        editor(workspace.text, "text_editor", "Text", "Type a text to have it checked too")
+        if session.inputs.mode == InputMode.FILE:
+            session.inputs.mode = InputMode.TEXT
+        editor(session.inputs.text, "text_editor", "Text", "Type a text to have it checked too")
     try:
-        return text_input.first_text(workspace)
+        return text_input.first_text(session.inputs)
     except TokenizerError as error:
         show_error("", error)
         return ""
 
 
-def _edit_controls(workspace: Session, file: Loaded | Failure) -> None:
+def _edit_controls(session: Session, file: OpenedFile) -> None:
     edits = file.edits
 
     def reset() -> None:
-        workspace.put_aside(file)
-        workspace.change(edits, Edits.reset)
+        session.main.put_aside(file)
+        session.change(edits, Edits.reset)
 
     with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
         if edits.made:
@@ -69,14 +66,14 @@ def _edit_controls(workspace: Session, file: Loaded | Failure) -> None:
             "Undo",
             icon=":material/undo:",
             disabled=not edits.made,
-            on_click=workspace.change,
+            on_click=session.change,
             args=(edits, Edits.undone),
         )
         st.button("Reset", icon=":material/restart_alt:", disabled=not edits.made, on_click=reset)
         st.download_button(
             "Download",
             lambda: edits.current.to_str().encode(),  # only on a click
-            f"{Path(file.name).stem}.json" if file.source == "Upload" else "tokenizer.json",
+            f"{Path(file.name).stem}.json" if file.kind == SourceKind.UPLOAD else "tokenizer.json",
             "application/json",
             on_click="ignore",
             icon=":material/download:",

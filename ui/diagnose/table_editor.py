@@ -6,26 +6,27 @@ from functools import partial
 from typing import Any
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.render import assets
 from tokenloupe.ui.diagnose.file_parts import FilePart
 from tokenloupe.ui.diagnose.table_entries import MAX_SHOWN, TableEntries
-from tokenloupe.ui.state.edits import Edit, Edits
-from tokenloupe.ui.state.opened_file import Opened
+from tokenloupe.ui.state.edits import Edit
+from tokenloupe.ui.state.opened_file import OpenedFile
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.widgets.basic import component
 
+RENUMBERS = "An entry's ID is its position, so removing one renumbers the rest."
 
-def show(workspace: Session, file: Opened, part: FilePart) -> None:
-    edits, desk = file.edits, file.desk
+
+def show(session: Session, file: OpenedFile, part: FilePart) -> None:
+    edits, editor_state = file.edits, file.editor
     document, tokenizer = (
         edits.current.document,
-        edits.current.tokenizer or edits.original.tokenizer,
+        edits.current.loaded or edits.original.loaded,
     )
-    entries = workspace.memoize(
+    entries = session.memoize(
         "entries", (edits, part.pointer), lambda: TableEntries(part, document)
     )
-    query = desk.searches.get(part.pointer, "")
-    matches = workspace.memoize("matches", (entries, query), lambda: entries.search(query))
+    query = editor_state.searches.get(part.pointer, "")
+    matches = session.memoize("matches", (entries, query), lambda: entries.search(query))
     has_scores = part.pointer == "/model/vocab" and isinstance(part.value, list)
     view = {
         "stamp": edits.stamp,
@@ -35,27 +36,27 @@ def show(workspace: Session, file: Opened, part: FilePart) -> None:
         "rows": entries.rows(
             matches[:MAX_SHOWN], bool(tokenizer and tokenizer.pipeline.byte_level)
         ),
-        "template": workspace.memoize("template", entries, entries.template),
+        "template": session.memoize("template", entries, entries.template),
         "numbered_by": "Rank" if entries.is_merges else "ID",
-        "caution": "An entry's ID is its place, so removing one renumbers the rest." * has_scores,
-        "refusal": desk.refusal,
+        "caution": RENUMBERS if has_scores else "",
+        "refusal": editor_state.error,
     }
-    key = f"table_{desk.key}_{part.title}"
-    follow = partial(_follow, workspace, file, entries)
-    component("table", assets.TABLE_JS, assets.DIAGNOSE_CSS, view, key, follow)
+    key = f"table_{editor_state.key}_{part.title}"
+    on_request = partial(_on_request, session, file, entries)
+    component("table_editor", view, key, on_request)
 
 
-def _follow(
-    workspace: Session, file: Opened, entries: TableEntries, request: dict[str, Any]
+def _on_request(
+    session: Session, file: OpenedFile, entries: TableEntries, request: dict[str, Any]
 ) -> None:
-    file.desk.refusal = ""
-    file.desk.searches[entries.pointer] = str(request.get("query", ""))
+    file.editor.error = ""
+    file.editor.searches[entries.pointer] = str(request.get("query", ""))
     if request.get("stamp") == file.edits.stamp:
         try:
             if edit := _edit(entries, request):
-                workspace.change(file.edits, partial(Edits.with_edit, edit=edit))
+                session.change(file.edits, lambda edits: edits.with_edits(edit))
         except TokenizerError as error:
-            file.desk.refusal = error.problems[0].message
+            file.editor.error = error.problems[0].message
 
 
 def _edit(entries: TableEntries, request: dict[str, Any]) -> Edit | None:

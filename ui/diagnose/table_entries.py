@@ -7,12 +7,10 @@ from itertools import chain, islice
 from typing import Any
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.schema.document import Json, child, found, write
-from tokenloupe.engine.text import byte_alphabet
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.schema import Json, child, found, parse_json, write
+from tokenloupe.engine.text import quoted, spell_bytes
 from tokenloupe.render.cells import Cell, token_cell
 from tokenloupe.ui.diagnose.file_parts import FilePart
-from tokenloupe.ui.diagnose.json_text import read
 from tokenloupe.ui.state.edits import Edit
 
 MAX_SHOWN = 12
@@ -21,7 +19,7 @@ _FLAGS = {"single_word": False, "lstrip": False, "rstrip": False, "normalized": 
 
 
 class TableEntries:
-    """An entry is named by its position. As text it is its JSON, such as `"hello": 37`."""
+    """One table. An entry is addressed by its position, and edited as JSON: `"hello": 37`."""
 
     def __init__(self, part: FilePart, document: Json) -> None:
         self.pointer, self._table, self._document = part.pointer, part.value, document
@@ -36,10 +34,10 @@ class TableEntries:
         return len(self._table)
 
     def search(self, query: str) -> list[int]:
-        """The entry of that number, then those spelled just so, then those that hold it."""
+        """Finds the entry of that number, then exact matches, then those that contain it."""
         if not query:
             return list(range(len(self)))
-        forms = dict.fromkeys([query, byte_alphabet.spell(query), query.replace(" ", "▁")])
+        forms = dict.fromkeys([query, spell_bytes(query), query.replace(" ", "▁")])
         spellings = self._spellings
         holding = sorted({at for form in forms for at, s in enumerate(spellings) if form in s})
         exact = (at for at in holding if spellings[at] in forms)
@@ -64,7 +62,7 @@ class TableEntries:
         return _one_line(self._table[at])
 
     def template(self) -> str:
-        """For a new entry."""
+        """Returns the JSON that a new entry starts from."""
         if self.is_merges:
             return '"a b"' if self._table and isinstance(self._table[0], str) else '["a", "b"]'
         if self.is_added:
@@ -92,7 +90,7 @@ class TableEntries:
         return Edit(title, [{"op": "add", "path": path, "value": value}])
 
     def _read(self, typed: str, replacing: str | None) -> tuple[str | None, Json]:
-        value = read(typed.rstrip().removesuffix(","), as_member=self._is_object)
+        value = parse_json(typed.rstrip().removesuffix(","), as_member=self._is_object)
         if not self._is_object:
             return None, value
         if len(value) != 1:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tokenloupe.engine import DecodeTrace, Trace
-from tokenloupe.engine.trace.model_work import BpeWork
+from tokenloupe.engine.trace import BpeWork
 
 SAME, DIFFERENT = "The same IDs", "Different IDs"
 ALL_LOST, PART_LOST = "All of the word", "Only the ☃"

@@ -12,7 +12,7 @@ from tokenloupe.ui.widgets.parse_input import read_ids
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class Demo:
     """One sample at work on the lesson's text."""
 
     sample: str
@@ -30,14 +30,14 @@ class Exhibit:
 
 
 class Question(NamedTuple):
-    """It is on texts of its own, so that the live view does not give it away."""
+    """A question on texts of its own, so that the live view does not give the answer away."""
 
     prompt: str
     choices: Sequence[str]
     texts: Sequence[str]
     answer: Callable[..., str]  # takes the trace of each text
     why: str
-    exhibit: int = 0
+    demo: int = 0
     pair: str | None = None
 
 
@@ -46,18 +46,18 @@ class Lesson:
     name: str  # share links hold it
     label: str
     title: str
-    words: str  # Markdown
+    body: str  # Markdown
     text: str
     tries: Sequence[str]
-    exhibits: Sequence[Exhibit]
+    demos: Sequence[Demo]
     question: Question
     pair: str | None = None
     ids: str | None = None
     takes_loaded: bool = False
 
     def ask(self, tokenizer: Tokenizer) -> tuple[str | None, list[Trace | DecodeTrace]]:
-        """The answer, or None if this tokenizer fails on the question; and the evidence."""
+        """Returns the answer (None if this tokenizer fails on the question) and its traces."""
         question = self.question
-        exhibit = self.exhibits[question.exhibit]
-        results = [exhibit.run(tokenizer, text, question.pair) for text in question.texts]
+        demo = self.demos[question.demo]
+        results = [demo.run(tokenizer, text, question.pair) for text in question.texts]
         return None if any(each.error for each in results) else question.answer(*results), results

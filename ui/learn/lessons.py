@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tokenloupe.ui.learn import answers
-from tokenloupe.ui.learn.lesson import Exhibit, Lesson, Question
+from tokenloupe.ui.learn.lesson import Demo, Lesson, Question
 from tokenloupe.ui.state.edits import Edit
 
 BERT, GPT2, T5, CTC = "bert-wordpiece", "gpt2-bytelevel", "t5-unigram", "speech-ctc"
@@ -32,7 +32,7 @@ _LESSONS = [
         "`[SEP]` frame the text, and decoding turns the IDs into text again.",
         "the keeper reads tokens",
         ["the sea", "unbelievable", "lighthouses"],
-        [Exhibit(BERT, ["Input", "Model", "IDs", "Result"])],
+        [Demo(BERT, ["Input", "Model", "IDs", "Result"])],
         Question(
             "How many IDs does the language model get for `the keeper`?",
             ["2", "3", "5", "10"],
@@ -52,8 +52,8 @@ _LESSONS = [
         "The ﬁrst Résumé: x²",
         ["US or us?", "½ ＷＩＤＥ ™", "Привет, ёжик"],
         [
-            Exhibit(BERT, ["Normalize"], "/normalizer"),
-            Exhibit(T5, ["Normalize"], "/normalizer"),
+            Demo(BERT, ["Normalize"], "/normalizer"),
+            Demo(T5, ["Normalize"], "/normalizer"),
         ],
         Question(
             "What does the BERT-style tokenizer give for `Café` and for `CAFE`?",
@@ -74,14 +74,14 @@ _LESSONS = [
         "and marks the start of each word with `▁`.",
         "It's 3.14, isn't it?",
         ["def f(x): return x**2", "a.b@c.org", "東京タワー is tall"],
-        [Exhibit(sample, ["Pre-tokenize"], "/pre_tokenizer") for sample in (BERT, GPT2, T5)],
+        [Demo(sample, ["Pre-tokenize"], "/pre_tokenizer") for sample in (BERT, GPT2, T5)],
         Question(
             "Into how many pieces does the GPT-2-style rule cut `we'll pay $25`?",
             ["3", "4", "5", "6"],
             ["we'll pay $25"],
             answers.pre_tokens,
             "`'ll` is an ending that it knows, and it keeps letters, digits and signs apart.",
-            exhibit=1,
+            demo=1,
         ),
     ),
     Lesson(
@@ -95,7 +95,7 @@ _LESSONS = [
         "Step through it with ‹ and ›.",
         " morning keepers",
         [" lighthouse", " unbelievable", " zzz"],
-        [Exhibit(GPT2, ["Model", "Work"], "/model")],
+        [Demo(GPT2, ["Model", "Work"], "/model")],
         Question(
             "With a space before it, `tokens` becomes one token. How many merges does that take?",
             ["1", "3", "6", "7"],
@@ -116,8 +116,8 @@ _LESSONS = [
         "a café 你 😀",
         ["👍🏽", "naïve", "नमस्ते"],
         [
-            Exhibit(GPT2, ["Input", "IDs"], "/model", adds_special_tokens=False),
-            Exhibit(GPT2, ["IDs"], "/model", stored=True, adds_special_tokens=False),
+            Demo(GPT2, ["Input", "IDs"], "/model", adds_special_tokens=False),
+            Demo(GPT2, ["IDs"], "/model", stored=True, adds_special_tokens=False),
         ],
         Question(
             "How many tokens does `🦊` cost?",
@@ -139,7 +139,7 @@ _LESSONS = [
         "with the highest sum. Click a runner-up to see the path that lost.",
         "unbelievable",
         ["lighthouses", "understanding", "tokenizers"],
-        [Exhibit(sample, ["Model", "Work"], "/model") for sample in (BERT, T5)],
+        [Demo(sample, ["Model", "Work"], "/model") for sample in (BERT, T5)],
         Question(
             "`☃` is not in the vocabulary. How much of `snow☃man` does WordPiece give up?",
             [answers.PART_LOST, answers.ALL_LOST],
@@ -160,7 +160,7 @@ _LESSONS = [
         "the sea",
         ["the keeper lit the lamp at dusk and read", "the [MASK] sea"],
         [
-            Exhibit(
+            Demo(
                 BERT,
                 ["Truncate", "Post-process", "IDs", "Table"],
                 "/post_processor",
@@ -189,8 +189,8 @@ _LESSONS = [
         "It's a Café, no? ☃",
         ["3.14", "a.b@c.org", "the sea"],
         [
-            Exhibit(BERT, ["IDs", "Result"], "/decoder"),
-            Exhibit(CTC, ["Decode", "Result"], takes_ids=True),
+            Demo(BERT, ["IDs", "Result"], "/decoder"),
+            Demo(CTC, ["Decode", "Result"], takes_ids=True),
         ],
         Question(
             "A speech model gives the IDs of `b b o o k`, with no `<pad>`. What does CTC write?",
@@ -198,7 +198,7 @@ _LESSONS = [
             ["8 8 21 21 17"],
             answers.decoded,
             "It cannot tell a long sound from a double letter, unless a `<pad>` stands between.",
-            exhibit=1,
+            demo=1,
         ),
         ids="14 14 11 18 18 0 18 21 21",
     ),
@@ -213,7 +213,7 @@ _LESSONS = [
         "Each line below is tokenized by itself.",
         "strawberry\n12345\n2345\nthe\n the\nThe sea is calm.\nМоре спокойно.\n海は穏やかだ。",
         ["1000000", "hello hello Hello HELLO"],
-        [Exhibit(GPT2, pointer="/model", adds_special_tokens=False)],
+        [Demo(GPT2, pointer="/model", adds_special_tokens=False)],
         Question(
             "What does `lamp` get at the very start of a text, and with a space before it?",
             [answers.SAME, answers.DIFFERENT],

@@ -14,8 +14,8 @@ LABELS = {name: f"{number} {each.label}" for number, (name, each) in enumerate(L
 LABELS[TRAINING] = training.TITLE
 
 
-def show(workspace: Session) -> None:
-    state = workspace.part_of(LearnState)
+def show(session: Session) -> None:
+    state = session.state(LearnState)
     st.pills(
         "Lesson",
         LABELS,
@@ -27,12 +27,12 @@ def show(workspace: Session) -> None:
     lesson = LESSONS.get(state.lesson)
     with st.container(key="lesson_words", gap="xsmall"):
         st.header(lesson.title if lesson else training.TITLE, anchor=False)
-        st.markdown(lesson.words if lesson else training.WORDS)
+        st.markdown(lesson.body if lesson else training.BODY)
     with st.container(key=f"lesson_{state.lesson}"):
         if lesson is None:
-            training.show(workspace)
+            training.show(session)
             return
-        lesson_page.show(workspace, state, lesson)
+        lesson_page.show(session, state, lesson)
         following = list(LABELS)[list(LABELS).index(lesson.name) + 1]
         title = LESSONS[following].title if following in LESSONS else training.TITLE
         st.button(f"Next: {title} ›", on_click=setattr, args=(state, "lesson", following))

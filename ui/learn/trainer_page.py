@@ -7,30 +7,35 @@ from typing import get_args
 
 import streamlit as st
 
-from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.files import check_text_file_size, decode_file
-from tokenloupe.engine.folder.model_folder import Candidate
-from tokenloupe.engine.limits import MAX_TEXT_FILE_BYTES
-from tokenloupe.engine.training.bpe import MAX_MERGES, Alphabet, Training, train
+from tokenloupe.engine import ModelFolder, TokenizerError
+from tokenloupe.engine.files import decode_file
+from tokenloupe.engine.limits import TEXT_FILE
+from tokenloupe.engine.training import MAX_MERGES, Alphabet, Training, train
 from tokenloupe.engine.wording import count
 from tokenloupe.render import training as view
-from tokenloupe.ui.learn.trainer_state import TrainerState
+from tokenloupe.ui.learn.state import TrainerState
 from tokenloupe.ui.state.edits import Edits
-from tokenloupe.ui.state.opened_file import Loaded
+from tokenloupe.ui.state.opened_file import OpenedFile
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.widgets import job_progress
-from tokenloupe.ui.widgets.basic import editor, escape_markdown, exhibits, file_picker, show_error
+from tokenloupe.ui.widgets.basic import (
+    editor,
+    escape_markdown,
+    file_picker,
+    show_error,
+    trace_blocks,
+)
 
 TITLE = "Train a BPE"
-WORDS = (
+BODY = (
     "A BPE's merges are learned from a corpus. Training counts every pair of neighbours inside "
     "the words, makes the commonest pair a new token, and counts again. Step through it, or bring "
     "a corpus of your own."
 )
 
 
-def show(workspace: Session) -> None:
-    state = workspace.part_of(TrainerState)
+def show(session: Session) -> None:
+    state = session.state(TrainerState)
     _controls(state)
     with st.container():
         try:
@@ -42,8 +47,8 @@ def show(workspace: Session) -> None:
             show_error("", error)
             return
     if training:
-        step = _scrubber(workspace, state, training)
-        exhibits("round", view.round_blocks(training, step, corpus))
+        step = _scrubber(session, state, training)
+        trace_blocks("round", view.round_blocks(training, step, corpus))
         st.markdown("**A larger vocabulary makes a shorter text**")
         st.altair_chart(view.chart(training, step))
 
@@ -64,7 +69,7 @@ def _controls(state: TrainerState) -> None:
         st.toggle("From a text file", **state.bound("from_file"))
     if state.from_file:
         is_listed = file_picker(
-            "A corpus", "corpus_file", partial(setattr, state, "file"), MAX_TEXT_FILE_BYTES
+            "A corpus", "corpus_file", partial(setattr, state, "file"), TEXT_FILE.size
         )
         if state.file and not is_listed:
             st.caption(f"Training on {escape_markdown(state.file.name)}.")
@@ -78,14 +83,14 @@ def _corpus(state: TrainerState) -> str | None:
     if state.file is None:
         st.caption("Choose a text file of up to a million characters.")
         return None
-    check_text_file_size(len(state.file.data))
+    TEXT_FILE.check(len(state.file.data))
     text, how_read = state.memoize("text", state.file, partial(decode_file, state.file.data))
     if how_read:
         st.info(escape_markdown(how_read))
     return text
 
 
-def _scrubber(workspace: Session, state: TrainerState, training: Training) -> int:
+def _scrubber(session: Session, state: TrainerState, training: Training) -> int:
     last = training.merge_count
     step = state.step = min(state.step, last)
 
@@ -94,8 +99,10 @@ def _scrubber(workspace: Session, state: TrainerState, training: Training) -> in
 
     def load() -> None:
         name = f"Trained BPE, {count(step, 'merge')}"
-        workspace.open(Loaded(name, None, None, Edits.none(Candidate.of(training.tokenizer(step)))))
-        workspace.sample = None
+        session.open(
+            session.main,
+            OpenedFile(name, None, Edits.none(ModelFolder.open(training.tokenizer(step)))),
+        )
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("‹ Back", on_click=move, args=(-1,), key="train_back")

@@ -12,13 +12,13 @@ from tokenloupe.engine.wording import count
 from tokenloupe.render.html_export import as_html
 from tokenloupe.render.overview import overview
 from tokenloupe.render.pipeline.token_table import as_csv, as_json, token_table, with_visible_text
-from tokenloupe.ui.state.opened_file import Loaded
+from tokenloupe.ui.state.opened_file import OpenedFile
 
-LONGEST_TO_COPY = 40_000  # characters; a longer result is offered as a file
+MAX_COPIED_CHARACTERS = 40_000  # a longer result is offered as a file
 
 
-def show(result: Trace | DecodeTrace, file: Loaded) -> None:
-    """Even a run that failed can be exported: it makes a good bug report."""
+def show(result: Trace | DecodeTrace, file: OpenedFile) -> None:
+    """Draws the buttons. A run that failed can be exported too, for a bug report."""
     st.markdown("**Copy or download**")
     trace = result if isinstance(result, Trace) and result.encoding is not None else None
     if trace and trace.encoding is not None:
@@ -38,8 +38,8 @@ def show(result: Trace | DecodeTrace, file: Loaded) -> None:
             whole.dataframe(with_visible_text(token_table(trace)), hide_index=True)
 
 
-def _as_html(result: Trace | DecodeTrace, file: Loaded) -> bytes:
-    edits = f", with {count(len(file.edits.made), 'edit')}" * bool(file.edits.made)
+def _as_html(result: Trace | DecodeTrace, file: OpenedFile) -> bytes:
+    edits = f", with {count(len(file.edits.made), 'edit')}" if file.edits.made else ""
     return as_html(result, file.name + edits, overview(file.tokenizer)).encode()
 
 
@@ -49,7 +49,7 @@ def _decoded_text(decoded: DecodeTrace) -> None:
 
 
 def _to_copy(title: str, file_name: str, length: int, text: Callable[[], str]) -> None:
-    if length > LONGEST_TO_COPY:
+    if length > MAX_COPIED_CHARACTERS:
         _download(f"{title}, too long to show", file_name, "text/plain", lambda: text().encode())
         return
     with st.container(gap="xxsmall", key=f"copy_{file_name.removesuffix('.txt')}"):
@@ -64,5 +64,5 @@ def _to_copy(title: str, file_name: str, length: int, text: Callable[[], str]) -
 
 
 def _download(label: str, file_name: str, kind: str, make: Callable[[], bytes]) -> None:
-    """The file is made only on a click."""
+    """Draws a button that makes its file only on a click."""
     st.download_button(label, make, file_name, kind, on_click="ignore", icon=":material/download:")

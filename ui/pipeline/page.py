@@ -6,120 +6,126 @@ from functools import partial
 
 import streamlit as st
 
-from tokenloupe.engine import DecodeTrace, Tokenizer, TokenizerError, Trace
-from tokenloupe.engine.diagnosis import Finding, step_of, trace_findings
+from tokenloupe.engine import DecodeTrace, Finding, Tokenizer, TokenizerError, Trace
+from tokenloupe.engine.diagnosis import step_of, trace_findings
 from tokenloupe.render.pipeline.model_work import Pin
 from tokenloupe.render.pipeline.row_findings import row_of, with_findings
 from tokenloupe.render.pipeline.view import View, decode_view, trace_view
-from tokenloupe.ui import navigation
+from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.pipeline import export_buttons
-from tokenloupe.ui.state.session import Session, Showing
+from tokenloupe.ui.state.inputs import InputMode
+from tokenloupe.ui.state.session import Example, Session
 from tokenloupe.ui.widgets import job_progress, text_input
-from tokenloupe.ui.widgets.basic import editor, escape_markdown, show_error, trace_component
+from tokenloupe.ui.widgets.basic import component, editor, escape_markdown, show_error
 from tokenloupe.ui.widgets.parse_input import read_ids
 
-LONGEST_CHECKED_AT_ONCE = 1000  # characters
-WAYS_BACK = {
-    "diagnose": (navigation.DIAGNOSE, "Back to the findings", navigation.DIAGNOSE_ICON),
-    "vocabulary": (navigation.VOCABULARY, "Back to the vocabulary", navigation.VOCABULARY_ICON),
-    "learn": (navigation.LEARN, "Back to the lesson", navigation.LEARN_ICON),
-}
+MAX_CHECKED_AT_ONCE = 1000  # characters
 
 
-def show(workspace: Session) -> None:
-    showing = workspace.showing
-    example = showing.example if showing else None
+def show(session: Session) -> None:
+    example = session.example
+    substitute = example.text if example else None
     with st.container():
-        if showing:
-            _banner(workspace, showing)
-        if showing and example:
-            editor(example, f"example_editor_{showing.stamp}", "Example", "Type a text")
-            if showing.pair:
-                editor(showing.pair, f"pair_editor_{showing.stamp}", "Second text", "Type a text")
+        if example:
+            _banner(session, example)
+        if example and substitute:
+            editor(substitute, f"example_editor_{example.stamp}", "Example", "Type a text")
+            if example.pair:
+                editor(example.pair, f"pair_editor_{example.stamp}", "Second text", "Type a text")
         else:
-            text_input.show(workspace)
-    if (file := workspace.traced) is None:
+            text_input.show(session.inputs)
+    if (file := session.traced) is None:
         return
-    if not example and workspace.mode == "Text file" and workspace.text_file is None:
+    if (
+        not substitute
+        and session.inputs.mode == InputMode.FILE
+        and session.inputs.text_file is None
+    ):
         st.caption(text_input.CHOOSE_A_FILE)
         return
     tokenizer = file.tokenizer
     # What comes and goes has a container of its own, so the view below it is never mounted anew.
     with st.container():
         try:
-            is_ids = showing.is_ids if showing and example else workspace.mode == "IDs"
-            result, view = (_decode if is_ids else _encode)(workspace, tokenizer)
+            is_ids = (
+                example.is_ids if example and substitute else session.inputs.mode == InputMode.IDS
+            )
+            result, view = (_decode if is_ids else _encode)(session, tokenizer)
         except TokenizerError as error:
             show_error("", error)
             return
-    if workspace.step:
-        view = view | {"focus": workspace.step._asdict()}
-    trace_component(view, "trace_view", workspace.follow)
+    if session.step:
+        view = view | {"focus": session.step._asdict()}
+    component("trace", view, "trace_view", session.inputs.on_request)
     export_buttons.show(result, file)
 
 
-def _banner(workspace: Session, showing: Showing) -> None:
+def _banner(session: Session, example: Example) -> None:
     with st.container(horizontal=True, vertical_alignment="center", border=True, key="showing"):
-        st.markdown(escape_markdown(showing.message), width="stretch")
-        route, label, icon = WAYS_BACK[showing.back]
-        st.page_link(route, label=label, icon=icon)
+        st.markdown(escape_markdown(example.message), width="stretch")
+        back = PAGES[example.route]
+        st.page_link(back.script, label=back.back_label, icon=back.icon)
         st.button(
-            "Back to my text" if showing.example else "Close",
+            "Back to my text" if example.text else "Close",
             type="tertiary",
-            on_click=workspace.stop_showing,
+            on_click=session.show_example,
+            args=(None,),
         )
 
 
-def _encode(workspace: Session, tokenizer: Tokenizer) -> tuple[Trace, View]:
-    showing = workspace.showing
-    if showing and showing.example:
-        text, pair = showing.example.text, showing.pair.text if showing.pair else None
+def _encode(session: Session, tokenizer: Tokenizer) -> tuple[Trace, View]:
+    example = session.example
+    if example and example.text:
+        text, pair = example.text.text, example.pair.text if example.pair else None
         add = skip = True  # as the example was made
     else:
-        text, pair = text_input.texts(workspace)
-        add, skip = workspace.add_special_tokens, workspace.skip_special_tokens
+        text, pair = text_input.texts(session.inputs)
+        add, skip = session.inputs.add_special_tokens, session.inputs.skip_special_tokens
     inputs = tokenizer, text, pair, add, skip
     with st.spinner("Tracing…", show_time=True):
-        trace = workspace.memoize(
+        trace = session.memoize(
             "trace", inputs, lambda: tokenizer.trace(text, pair, add, skip_special_tokens=skip)
         )
-        if showing:
-            workspace.memoize(
-                "shown", showing.stamp, partial(_go_to_loss, workspace, showing, trace)
-            )
-        place = workspace.position, workspace.pin
-        view = workspace.memoize("view", (inputs, place), lambda: trace_view(trace, *place))
-    view = with_findings(view, trace, _findings(workspace, tokenizer, trace, inputs))
-    if showing:
-        row = view["rows"][row_of(showing.pointer, trace, view["rows"])]
-        is_whole = showing.back == "learn" and not showing.pointer
-        view["focus"] = {"step": None if is_whole else row["id"], "stamp": showing.stamp}
+        if example:
+            session.memoize("shown", example.stamp, partial(_go_to_loss, session, example, trace))
+        place = session.inputs.position, session.inputs.pin
+        view = session.memoize("view", (inputs, place), lambda: trace_view(trace, *place))
+    view = with_findings(view, trace, _findings(session, tokenizer, trace, inputs))
+    if example:
+        row = view["rows"][row_of(example.pointer or "", trace, view["rows"])]
+        view["focus"] = {
+            "step": None if example.pointer is None else row["id"],
+            "stamp": example.stamp,
+        }
     return trace, view
 
 
-def _go_to_loss(workspace: Session, showing: Showing, trace: Trace) -> None:
-    step = step_of(showing.pointer, trace)
+def _go_to_loss(session: Session, example: Example, trace: Trace) -> None:
+    step = step_of(example.pointer or "", trace)
     if loss := next((each for each in trace.fates.losses if each.step is step), None):
-        workspace.position, workspace.pin = loss.first_position, Pin(loss.first_position, None)
+        session.inputs.position, session.inputs.pin = (
+            loss.first_position,
+            Pin(loss.first_position, None),
+        )
 
 
 def _findings(
-    workspace: Session, tokenizer: Tokenizer, trace: Trace, inputs: object
+    session: Session, tokenizer: Tokenizer, trace: Trace, inputs: object
 ) -> list[Finding]:
-    """Those on a long text follow a moment after its trace."""
+    """Returns the findings on the text. For a long one they come on a later run."""
     find = partial(trace_findings, tokenizer, trace)
-    if len(trace.text) <= LONGEST_CHECKED_AT_ONCE:
-        workspace.tasks.forget("trace_findings")
-        return workspace.memoize("trace_findings", inputs, find)
+    if len(trace.text) <= MAX_CHECKED_AT_ONCE:
+        session.tasks.forget("trace_findings")
+        return session.memoize("trace_findings", inputs, find)
     start = partial(job_progress.in_one_step, find)
     return job_progress.result("trace_findings", inputs, start, None) or []
 
 
-def _decode(workspace: Session, tokenizer: Tokenizer) -> tuple[DecodeTrace, View]:
-    typed, skip = workspace.ids.text, workspace.skip_special_tokens
-    if workspace.showing and workspace.showing.example:
-        typed, skip = workspace.showing.example.text, False
-    decoding = workspace.memoize(
+def _decode(session: Session, tokenizer: Tokenizer) -> tuple[DecodeTrace, View]:
+    typed, skip = session.inputs.ids.text, session.inputs.skip_special_tokens
+    if session.example and session.example.text:
+        typed, skip = session.example.text.text, False
+    decoding = session.memoize(
         "decoding", (tokenizer, typed, skip), lambda: tokenizer.trace_decode(read_ids(typed), skip)
     )
-    return decoding, decode_view(decoding, workspace.position)
+    return decoding, decode_view(decoding, session.inputs.position)

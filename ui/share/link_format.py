@@ -6,11 +6,10 @@ import base64
 import zlib
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.schema.document import Json, write
-from tokenloupe.engine.schema.parsing import parse_object
+from tokenloupe.engine.schema import Json, parse_object, write
 
 VERSION = 1
-LONGEST_LINK = 30_000  # characters; servers refuse one of twice that, and some proxies sooner
+MAX_LINK_LENGTH = 30_000  # characters; servers refuse one of twice that, and some proxies sooner
 MAX_BYTES = 1_000_000  # once unpacked
 
 _DAMAGED = "It is damaged, or was cut short on its way. Copy all of it again, or ask for a new one."
@@ -23,7 +22,7 @@ def pack(content: Json) -> str:
     except UnicodeEncodeError:
         raise TokenizerError("The text holds half of a surrogate pair. Remove it.") from None
     packed = base64.urlsafe_b64encode(zlib.compress(data, 9)).decode().rstrip("=")
-    if len(packed) > LONGEST_LINK or len(data) > MAX_BYTES:
+    if len(packed) > MAX_LINK_LENGTH or len(data) > MAX_BYTES:
         raise TokenizerError(f"This is too much for a link. {_TOO_LARGE}")
     return f"{VERSION}.{packed}"
 

@@ -6,88 +6,88 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.schema.document import Json, found
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.schema import Json, found
+from tokenloupe.engine.text import quoted
 from tokenloupe.engine.wording import count
-from tokenloupe.ui.compare.state import current_bench
+from tokenloupe.ui.compare.state import OTHER_SLOT
+from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.share import link_format
-from tokenloupe.ui.share.fields import FIELDS
 from tokenloupe.ui.state import loading
-from tokenloupe.ui.state.edits import Edit, Edits
+from tokenloupe.ui.state.edits import Edit
+from tokenloupe.ui.state.opened_file import SourceKind
 from tokenloupe.ui.state.persistent import PersistentState
 from tokenloupe.ui.state.samples import offered
 from tokenloupe.ui.state.session import Session
+from tokenloupe.ui.state.slot import TokenizerSlot
 
 
 @dataclass
-class Arrival(PersistentState):
-    """What came of the latest link."""
+class OpenedLink(PersistentState):
+    """The outcome of opening the latest link."""
 
     stored: str | None = None
     messages: list[str] = field(default_factory=list)
     waiting_edits: Sequence[Edit] = ()  # for a file that the link does not hold
 
 
-def open_link(workspace: Session, stored: str) -> str | None:
-    """Returns the link's page, if it can be read at all."""
-    arrival = workspace.part_of(Arrival)
-    arrival.waiting_edits = ()
+def open_link(session: Session, stored: str) -> str | None:
+    """Restores a link. Returns its page, or None if it cannot be read."""
+    link = session.state(OpenedLink)
+    link.waiting_edits = ()
     try:
         values = link_format.unpack(stored)
         page = values.get("page")
-        if not isinstance(page, str) or page not in FIELDS:
+        if not isinstance(page, str) or page not in PAGES:
             raise TokenizerError(f"It is for the page {found(page)}, which does not exist.")
     except TokenizerError as error:
-        arrival.stored, arrival.messages = stored, [f"This link cannot be opened. {error}"]
+        link.stored, link.messages = stored, [f"This link cannot be opened. {error}"]
         return None
     messages: list[str] = []
-    for key, holder in (("tokenizer", workspace), ("other", current_bench())):
+    for key, index in (("tokenizer", 0), ("other", OTHER_SLOT)):
         if key in values:
-            messages += _load(holder, values[key], arrival if holder is workspace else Arrival())
-    for each in FIELDS[page]:
-        if each.name in values and not each.restore(workspace, values[each.name]):
-            messages.append(f"The link's {each.name}, {found(values[each.name])}, was passed over.")
+            messages += _load(
+                session, session.slot(index), values[key], OpenedLink() if index else link
+            )
+    for each in PAGES[page].share_fields:
+        if each.name in values and not each.restore(session, values[each.name]):
+            messages.append(
+                f"The link's {each.name}, {found(values[each.name])}, is invalid, and was skipped."
+            )
     names = values.get("left_out")
     messages += map(_not_in_the_link, names[:3] if isinstance(names, list) else [])
-    arrival.stored, arrival.messages = stored, messages  # last, for a click may interrupt all this
+    link.stored, link.messages = stored, messages  # last, for a click may interrupt all this
     return page
-
-
-def with_edits(edits: Edits, more: Sequence[Edit]) -> Edits:
-    """All in one patch, so that a thousand edits build one tokenizer and not a thousand."""
-    patch = [operation for edit in more for operation in edit.patch]
-    return Edits(edits.original, edits.current.patched(patch), (*edits.made, *more))
 
 
 def _not_in_the_link(name: Json) -> str:
     return f"The file {found(name)} is not in the link. Ask for it, and open it here."
 
 
-def _load(holder: Session, source: Json, arrival: Arrival) -> Iterator[str]:
+def _load(session: Session, slot: TokenizerSlot, source: Json, link: OpenedLink) -> Iterator[str]:
     if not isinstance(source, dict) or (edits := _edits(source.get("edits", []))) is None:
-        yield f"The link's tokenizer, {found(source)}, was passed over."
+        yield f"The link's tokenizer, {found(source)}, is invalid, and was skipped."
         return
     sample, hub_id = source.get("sample"), source.get("hub")
-    arrival.waiting_edits = edits
+    link.waiting_edits = edits
     if isinstance(hub_id, str) and hub_id.strip():
-        holder.source, holder.hub_id = "Hub", hub_id
-        loading.load(holder, "Hub")
+        slot.kind, slot.hub_id = SourceKind.HUB, hub_id
+        loading.load(session, slot, SourceKind.HUB)
     elif isinstance(sample, str) and sample in offered():
-        holder.source, holder.sample = "Sample", sample
-        loading.load(holder, "Sample")
+        slot.kind, slot.sample = SourceKind.SAMPLE, sample
+        loading.load(session, slot, SourceKind.SAMPLE)
     elif isinstance(sample, str):
         yield f"The link is for the sample {quoted(sample)}, which this server does not offer."
         return
     else:
-        holder.source = "Upload"
+        slot.kind = SourceKind.UPLOAD
         yield _not_in_the_link(source.get("file"))
         return
-    if holder.failure and not holder.failure.was_read:
-        yield f"The link's tokenizer could not be fetched. {holder.failure.error}"
-    elif edits and (file := holder.subject):
+    if slot.failed and not slot.failed.was_read:
+        yield f"The link's tokenizer could not be fetched. {slot.failed.error}"
+    elif edits and (file := slot.latest):
         try:
-            holder.open(file.with_edits(with_edits(file.edits, edits)))
-            arrival.waiting_edits = ()
+            session.open(slot, file.with_edits(file.edits.with_edits(*edits)))
+            link.waiting_edits = ()
         except TokenizerError as error:
             yield f"The link's {count(len(edits), 'edit')} could not be made. {error}"
 

@@ -1,22 +1,20 @@
-"""The sidebar that all pages share: where the tokenizer comes from, and what is loaded."""
+"""Picks a tokenizer: a sample, an upload, a Hub id, pasted JSON or a path."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
-from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.limits import MAX_FILE_BYTES
+from tokenloupe.engine.files import File
+from tokenloupe.engine.limits import TOKENIZER_FILE
 from tokenloupe.ui import launch
-from tokenloupe.ui.share import button as share
-from tokenloupe.ui.sidebar import status
 from tokenloupe.ui.state import loading
-from tokenloupe.ui.state.opened_file import File, Source
-from tokenloupe.ui.state.samples import Sample, offered
+from tokenloupe.ui.state.opened_file import SourceKind
+from tokenloupe.ui.state.samples import offered
 from tokenloupe.ui.state.session import Session
-from tokenloupe.ui.widgets.basic import escape_markdown, file_picker, show_error
+from tokenloupe.ui.state.slot import TokenizerSlot
+from tokenloupe.ui.widgets.basic import choice, escape_markdown, file_picker
 
 SUGGESTED_HUB_IDS = [
     "openai-community/gpt2",
@@ -28,89 +26,52 @@ SUGGESTED_HUB_IDS = [
 ]
 
 
-def show(workspace: Session, page: str) -> None:
-    sharing = st.container()  # above all that changes in height, and with room to open below it
-    st.subheader("Tokenizer", anchor=False)
-    picker, waiting = st.container(), st.container()
-    with waiting:
-        _load_what_is_wanted(workspace)
-        share.follow_link(workspace)
-        _make_wanted_change(workspace)
-    with picker:
-        pick_source(workspace)
-        if workspace.source == "Sample" and workspace.sample:
-            _offer_example(workspace, offered()[workspace.sample])
-    status.show(workspace)
-    with sharing:
-        share.share_button(workspace, page)
-
-
-def pick_source(workspace: Session) -> None:
-    """Only notes what is wanted. It is loaded on the next run."""
-    pickers = _pickers()
-    st.segmented_control(
-        "Source",
-        list(pickers),
-        required=True,
-        label_visibility="collapsed",
-        width="stretch",
-        **workspace.bound("source"),
+def show(slot: TokenizerSlot) -> None:
+    """Draws the picker. What is picked is opened on the next run, by `load_pending`."""
+    pickers = {
+        SourceKind.SAMPLE: _sample,
+        SourceKind.UPLOAD: _upload,
+        SourceKind.HUB: _hub,
+        SourceKind.PASTE: _paste,
+    }
+    if launch.settings.is_local:
+        pickers[SourceKind.PATH] = _path
+    choice(
+        "Source", {kind: kind.title() for kind in pickers}, width="stretch", **slot.bound("kind")
     )
-    pickers.get(workspace.source, _sample)(workspace)
-    if workspace.failure and workspace.failure.source not in (None, workspace.source):
-        workspace.dismiss_failure()
+    pickers.get(slot.kind, _sample)(slot)
+    if slot.failed and slot.failed.kind not in (None, slot.kind):
+        slot.dismiss_failure()
 
 
-def _pickers() -> dict[Source, Callable[[Session], None]]:
-    pickers: dict[Source, Callable[[Session], None]]
-    pickers = {"Sample": _sample, "Upload": _upload, "Hub": _hub, "Paste": _paste}
-    return pickers | {"Path": _path} if launch.settings.is_local else pickers
-
-
-def _load_what_is_wanted(workspace: Session) -> None:
-    if workspace.loaded is None or workspace.wanted:
+def load_pending(session: Session, slot: TokenizerSlot) -> None:
+    if slot.pending_load:
         with st.spinner("Loading…"):
-            if workspace.wanted:
-                loading.load(workspace, workspace.wanted)
-            else:
-                loading.load_first(workspace)
-            workspace.wanted = None
+            loading.load(session, slot, slot.pending_load)
+            slot.pending_load = None
 
 
-def _make_wanted_change(workspace: Session) -> None:
-    if workspace.wanted_change:
-        try:
-            with st.spinner("Editing…"):
-                workspace.make_wanted_change()
-        except TokenizerError as error:
-            show_error("The edit was not made.", error)
-
-
-def _want(workspace: Session, source: Source) -> None:
-    workspace.wanted = source
-
-
-def _loads_on_change(workspace: Session, name: str, source: Source) -> dict[str, Any]:
-    binding = workspace.bound(name)
+def _loads_on_change(slot: TokenizerSlot, name: str, kind: SourceKind) -> dict[str, Any]:
+    binding = slot.bound(name)
 
     def on_change() -> None:
         binding["on_change"]()
-        _want(workspace, source)
+        slot.pending_load = kind
 
     return binding | {"on_change": on_change}
 
 
-def _load_button(workspace: Session, label: str, source: Source) -> None:
-    key = f"{workspace.prefix}load_{source}"
-    st.button(label, key, on_click=_want, args=(workspace, source), width="stretch")
+def _load_button(slot: TokenizerSlot, label: str, kind: SourceKind) -> None:
+    key = f"{slot.prefix}load_{kind}"
+    st.button(label, key, on_click=setattr, args=(slot, "pending_load", kind), width="stretch")
 
 
-def _is_open(workspace: Session, source: Source, name: str) -> bool:
-    loaded = workspace.loaded
-    return loaded is not None and (loaded.name, loaded.source) == (name, source)
+def _is_open(slot: TokenizerSlot, kind: SourceKind, name: str) -> bool:
+    loaded = slot.loaded
+    return loaded is not None and (loaded.name, loaded.kind) == (name, kind)
 
 
-def _sample(workspace: Session) -> None:
+def _sample(slot: TokenizerSlot) -> None:
     samples = offered()
     st.selectbox(
         "Sample",
@@ -118,63 +79,54 @@ def _sample(workspace: Session) -> None:
         format_func=lambda name: samples[name].title,
         placeholder="Choose a sample",
         label_visibility="collapsed",
-        **_loads_on_change(workspace, "sample", "Sample"),
+        **_loads_on_change(slot, "sample", SourceKind.SAMPLE),
     )
-    if workspace.sample:
-        st.caption(escape_markdown(samples[workspace.sample].about))
+    if slot.sample:
+        st.caption(escape_markdown(samples[slot.sample].about))
 
 
-def _offer_example(workspace: Session, sample: Sample) -> None:
-    st.button(
-        "Use its example text",
-        on_click=lambda: workspace.use_example(sample, replace_users=True),
-        type="tertiary",
-        icon=":material/edit_note:",
-    )
-
-
-def _upload(workspace: Session) -> None:
+def _upload(slot: TokenizerSlot) -> None:
     def take(file: File | None) -> None:
-        workspace.upload = file
-        workspace.dismiss_failure()
-        _want(workspace, "Upload")
+        slot.upload = file
+        slot.dismiss_failure()
+        slot.pending_load = SourceKind.UPLOAD
 
-    file_picker("A tokenizer.json", f"{workspace.prefix}tokenizer_file", take, MAX_FILE_BYTES)
-    upload = workspace.upload
-    if upload and not workspace.failure and not _is_open(workspace, "Upload", upload.name):
-        _load_button(workspace, f"Open {escape_markdown(upload.name)} again", "Upload")
+    file_picker("A tokenizer.json", f"{slot.prefix}tokenizer_file", take, TOKENIZER_FILE.size)
+    upload = slot.upload
+    if upload and not slot.failed and not _is_open(slot, SourceKind.UPLOAD, upload.name):
+        _load_button(slot, f"Open {escape_markdown(upload.name)} again", SourceKind.UPLOAD)
 
 
-def _hub(workspace: Session) -> None:
-    typed = [workspace.hub_id] if workspace.hub_id else []
+def _hub(slot: TokenizerSlot) -> None:
+    typed = [slot.hub_id] if slot.hub_id else []
     st.selectbox(
         "Hub id",
         list(dict.fromkeys([*SUGGESTED_HUB_IDS, *typed])),
         accept_new_options=True,
         placeholder="Choose or type a Hub id",
         label_visibility="collapsed",
-        **_loads_on_change(workspace, "hub_id", "Hub"),
+        **_loads_on_change(slot, "hub_id", SourceKind.HUB),
     )
-    if workspace.hub_id and not _is_open(workspace, "Hub", workspace.hub_id.strip()):
-        _load_button(workspace, "Load again", "Hub")
+    if slot.hub_id and not _is_open(slot, SourceKind.HUB, slot.hub_id.strip()):
+        _load_button(slot, "Load again", SourceKind.HUB)
 
 
-def _paste(workspace: Session) -> None:
+def _paste(slot: TokenizerSlot) -> None:
     st.text_area(
         "JSON",
         height=180,
         placeholder='{"version": "1.0", "model": …}',
         label_visibility="collapsed",
-        **workspace.bound("pasted"),
+        **slot.bound("pasted"),
     )
-    _load_button(workspace, "Load", "Paste")
+    _load_button(slot, "Load", SourceKind.PASTE)
 
 
-def _path(workspace: Session) -> None:
+def _path(slot: TokenizerSlot) -> None:
     st.text_input(
         "Path",
         placeholder="A tokenizer.json, or a model folder",
         label_visibility="collapsed",
-        **_loads_on_change(workspace, "path", "Path"),
+        **_loads_on_change(slot, "path", SourceKind.PATH),
     )
-    _load_button(workspace, "Reload" if workspace.path.strip() else "Load", "Path")
+    _load_button(slot, "Reload" if slot.path.strip() else "Load", SourceKind.PATH)

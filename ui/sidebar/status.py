@@ -4,60 +4,60 @@ from __future__ import annotations
 
 import streamlit as st
 
-from tokenloupe.engine.text.visible import printable
+from tokenloupe.engine.text import printable
 from tokenloupe.engine.wording import count
 from tokenloupe.render.overview import overview
-from tokenloupe.ui import navigation
-from tokenloupe.ui.state.opened_file import Failure, Loaded
-from tokenloupe.ui.state.session import MAX_SET_ASIDE, Session
+from tokenloupe.ui.navigation import PAGES
+from tokenloupe.ui.state.opened_file import OpenedFile
+from tokenloupe.ui.state.session import Session
+from tokenloupe.ui.state.slot import MAX_SET_ASIDE, TokenizerSlot
 from tokenloupe.ui.widgets.basic import escape_markdown, show_error
 
 MAX_NOTES_SHOWN = 8
 
 
-def show(workspace: Session) -> None:
-    failure, loaded = workspace.failure, workspace.loaded
+def show(session: Session) -> None:
+    failure, loaded = session.main.failed, session.main.loaded
     if failure:
         _failure(failure)
     if loaded:
         _describe(loaded, is_fallback=failure is not None)
-    for number, file in reversed(list(enumerate(workspace.set_aside))):
-        _set_aside(workspace, file, number)
-    if len(workspace.set_aside) == MAX_SET_ASIDE:
+    for number, file in reversed(list(enumerate(session.main.set_aside))):
+        _set_aside(session, file, number)
+    if len(session.main.set_aside) == MAX_SET_ASIDE:
         st.caption(f"{MAX_SET_ASIDE} edited files are kept. One more replaces the oldest.")
 
 
-def fallback_line(workspace: Session) -> None:
-    """For the top of a page, or the last good tokenizer would pass for the file that failed."""
-    if (failure := workspace.failure) and (loaded := workspace.loaded):
+def fallback_line(slot: TokenizerSlot) -> None:
+    """Says at the top of a page that it shows the last good tokenizer, not the latest file."""
+    if (failure := slot.failed) and (loaded := slot.loaded):
         shown = (
             "its last version that did"
-            if loaded.desk is failure.desk
+            if loaded.editor is failure.editor
             else escape_markdown(loaded.name)
         )
-        st.caption(
-            f":material/info: **{escape_markdown(failure.name)}** does not load, so this page shows {shown}."
-        )
+        name = escape_markdown(failure.name)
+        st.caption(f":material/info: **{name}** does not load, so this page shows {shown}.")
 
 
-def _failure(failure: Failure) -> None:
+def _failure(failure: OpenedFile) -> None:
     edits = len(failure.edits.made)
     outcome = f"does not load after {count(edits, 'edit')}" if edits else "could not be opened"
     show_error(f"**{escape_markdown(failure.name)}** {outcome}.", failure.error)
     if failure.was_read:
         st.page_link(
-            navigation.DIAGNOSE, label="Find out why, and fix it", icon=navigation.DIAGNOSE_ICON
+            PAGES["diagnose"].script, label="Find out why, and fix it", icon=PAGES["diagnose"].icon
         )
 
 
-def _describe(loaded: Loaded, *, is_fallback: bool) -> None:
+def _describe(loaded: OpenedFile, *, is_fallback: bool) -> None:
     with st.container(border=True, gap="xsmall", key="loaded"):
         st.caption("Still loaded" if is_fallback else "Loaded")
         st.markdown(f"**{escape_markdown(loaded.name)}**")
         st.caption(overview(loaded.tokenizer))
         if edits := len(loaded.edits.made):
             label = f"With {count(edits, 'edit')} of yours"
-            st.page_link(navigation.DIAGNOSE, label=label, icon=":material/edit:")
+            st.page_link(PAGES["diagnose"].script, label=label, icon=":material/edit:")
     notes = loaded.tokenizer.notes
     for note in notes[:MAX_NOTES_SHOWN]:
         st.info(escape_markdown(str(note)))
@@ -68,13 +68,13 @@ def _describe(loaded: Loaded, *, is_fallback: bool) -> None:
             more.code(lines, language=None, wrap_lines=True, height=300)
 
 
-def _set_aside(workspace: Session, file: Loaded | Failure, number: int) -> None:
+def _set_aside(session: Session, file: OpenedFile, number: int) -> None:
     def go_back() -> None:
-        workspace.open(file)
-        workspace.sample = None
+        session.open(session.main, file)
+        session.main.sample = None
 
     def discard() -> None:
-        workspace.set_aside = [each for each in workspace.set_aside if each is not file]
+        session.main.set_aside = [each for each in session.main.set_aside if each is not file]
 
     with st.container(border=True, gap="xsmall", key=f"set_aside_{number}"):
         st.caption("Set aside")

@@ -8,9 +8,7 @@ from threading import Condition
 import streamlit as st
 from cachetools import TTLCache, cached
 
-from tokenloupe.engine import jobs
-from tokenloupe.engine.folder.hub import FILE_NAME, OnHub, Progress
-from tokenloupe.engine.folder.sources import Origin
+from tokenloupe.engine.folder import Files, OnHub, read_files
 
 MAX_AT_ONCE = 4  # which also bounds the disk that visitors can take
 CACHE_BYTES = 100 * 2**20
@@ -20,21 +18,21 @@ _threads = ThreadPoolExecutor(MAX_AT_ONCE, "download")
 
 
 class Download:
-    def __init__(self, origin: OnHub) -> None:
-        self.origin = origin
+    def __init__(self, source: OnHub) -> None:
+        self.source = source
         self._received = self._size = 0
-        read = _read_public if origin.anonymous else _read
-        self._future = _threads.submit(read, origin, FILE_NAME, self._advance)
+        read = _read_public if source.anonymous else read_files
+        self._future = _threads.submit(read, source, self._advance)
 
     def _advance(self, received: int, size: int) -> None:
         self._received, self._size = max(received, self._received), size
 
     def cancel(self) -> None:
-        """Gives up its place in the queue. One that has begun runs to its end."""
+        """Takes it out of the queue. One that has begun runs to its end."""
         self._future.cancel()
 
-    def result(self) -> bytes:
-        """Draws a bar until it is there."""
+    def result(self) -> Files:
+        """Waits for the files, with a progress bar."""
         bar = st.empty()
         while not wait([self._future], timeout=0.2).done:
             if self._size:
@@ -46,30 +44,9 @@ class Download:
         return self._future.result()
 
 
-def beside(origin: Origin, file_name: str) -> jobs.Job[bytes]:
-    """Another file of the same folder or repository."""
-    if isinstance(origin, OnHub):
-        read = _read_public if origin.anonymous else _read
-        future = _threads.submit(read, origin, file_name, lambda *_: None)
-    else:
-        future = _threads.submit(origin.read, file_name)
-    try:
-        while not wait([future], timeout=0.02).done:
-            yield jobs.Progress(f"Reading {file_name}", 0, 1)
-    finally:
-        future.cancel()
-    return future.result()
-
-
-def _read(origin: OnHub, file_name: str, progress: Progress) -> bytes:
-    return origin.read(file_name, progress)
-
-
 # A class opens the same few models, and the Hub limits how often one address may ask.
 _read_public = cached(
-    TTLCache[tuple[OnHub, str], bytes](
-        CACHE_BYTES, CACHE_SECONDS, getsizeof=lambda data: len(data) + 1000
-    ),
-    key=lambda origin, file_name, _: (origin, file_name),
+    TTLCache[OnHub, Files](CACHE_BYTES, CACHE_SECONDS, getsizeof=lambda files: files.size + 1000),
+    key=lambda source, _: source,
     condition=Condition(),
-)(_read)
+)(read_files)

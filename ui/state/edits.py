@@ -1,4 +1,4 @@
-"""A file as it was opened, the patches made to it since, and what they add up to."""
+"""A file as it was opened, the patches made to it since, and the result."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import uuid4
 
-from tokenloupe.engine.diagnosis.finding import Patch
-from tokenloupe.engine.folder.model_folder import Candidate
+from tokenloupe.engine import ModelFolder
+from tokenloupe.engine.diagnosis import Patch
 
 
 class Edit(NamedTuple):
@@ -17,30 +17,24 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Edits:
-    original: Candidate
-    current: Candidate
+    original: ModelFolder
+    current: ModelFolder
     made: tuple[Edit, ...] = ()
     # The browser sends it back with a click, so a click on an outdated page changes nothing.
     stamp: str = field(default_factory=lambda: uuid4().hex)
 
     @classmethod
-    def none(cls, original: Candidate) -> Edits:
+    def none(cls, original: ModelFolder) -> Edits:
         return cls(original, original)
 
-    @property
-    def patch(self) -> Patch:
-        """From the original to the current file."""
-        return [operation for edit in self.made for operation in edit.patch]
-
-    def with_edit(self, edit: Edit) -> Edits:
-        return Edits(self.original, self.current.patched(edit.patch), (*self.made, edit))
+    def with_edits(self, *edits: Edit) -> Edits:
+        """Applies the edits as one patch, so that only one tokenizer is built."""
+        patch = [operation for edit in edits for operation in edit.patch]
+        return Edits(self.original, self.current.patched(patch), (*self.made, *edits))
 
     def undone(self) -> Edits:
-        """Earlier versions are made again and not kept: each could take hundreds of megabytes."""
-        if len(self.made) <= 1:
-            return self.reset()
-        earlier = Edits(self.original, self.original, self.made[:-1])
-        return Edits(self.original, self.original.patched(earlier.patch), earlier.made)
+        """Takes back the last edit. Earlier versions are rebuilt, as each could be very large."""
+        return self.reset().with_edits(*self.made[:-1]) if len(self.made) > 1 else self.reset()
 
     def reset(self) -> Edits:
         return Edits.none(self.original)

@@ -1,4 +1,4 @@
-"""State that outlasts its widgets, which forget when they leave the screen."""
+"""State that outlives its widgets. Streamlit forgets a widget's value when it leaves the screen."""
 
 from __future__ import annotations
 
@@ -11,34 +11,62 @@ import streamlit as st
 T = TypeVar("T")
 
 _WIDGET = "widget_"
+_JUST_SET = "just_set"  # the keys of the widgets that were sent a value on the last run
+_IS_AUTOMATIC = "is_automatic_run"
+
+
+@dataclass
+class Draft:
+    """The content of an editor. A new revision tells the browser to overwrite what it shows."""
+
+    text: str = ""
+    revision: int = 0
+    is_users: bool = False  # whether the visitor typed it, so that it must not be replaced unasked
+
+    def replace(self, text: str) -> None:
+        self.text, self.revision, self.is_users = text, self.revision + 1, False
 
 
 @dataclass
 class PersistentState:
-    prefix: str = ""  # keeps its widgets apart from those of other state
-    _kept: dict[str, tuple[object, Any]] = field(default_factory=dict)
-    _just_set: set[str] = field(default_factory=set)
+    prefix: str = ""  # starts its widgets' keys
+    _memo: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     def bound(self, name: str) -> dict[str, Any]:
-        """Keyword arguments that tie a widget to the field of this name."""
-        key = f"{self.prefix}{_WIDGET}{name}"
-        value = getattr(self, name)
-        if st.session_state.get(key, self) != value or (value and key in self._just_set):
+        """Returns keyword arguments that tie a widget to the field of this name."""
+        key, value = f"{self.prefix}{_WIDGET}{name}", getattr(self, name)
+        just_set = st.session_state.setdefault(_JUST_SET, set())
+        if st.session_state.get(key, self) != value or (value and key in just_set):
             st.session_state[key] = value
-            self._just_set.add(key)
+            just_set.add(key)
         return {"key": key, "on_change": lambda: setattr(self, name, st.session_state[key])}
 
     def memoize(self, name: str, inputs: object, compute: Callable[[], T]) -> T:
-        """The latest result under this name, computed again only if `inputs` have changed."""
-        if name not in self._kept or self._kept[name][0] != inputs:
-            self._kept.pop(name, None)  # first, so that two large results never coexist
-            self._kept[name] = inputs, compute()
-        result: T = self._kept[name][1]
+        """Returns the last result under this name, and computes it again if `inputs` changed."""
+        if name not in self._memo or self._memo[name][0] != inputs:
+            self._memo.pop(name, None)  # first, so that two large results never coexist
+            self._memo[name] = inputs, compute()
+        result: T = self._memo[name][1]
         return result
 
 
+def begin_run() -> None:
+    """Stops resending widget values, unless the app started this run itself.
+
+    A value is sent once, and is lost if the next run reaches the browser before it is drawn.
+    """
+    if not st.session_state.pop(_IS_AUTOMATIC, False):
+        st.session_state[_JUST_SET] = set()
+
+
+def rerun() -> None:
+    """Starts a run that the visitor did not cause."""
+    st.session_state[_IS_AUTOMATIC] = True
+    st.rerun()
+
+
 def enter_page(route: str) -> None:
-    """On another page, a widget with the same key is a new one, and must be sent its value."""
+    """Has every widget's value sent again after a page switch, which makes the widgets anew."""
     if st.session_state.get("page") != route:
         st.session_state["page"] = route
         for key in [each for each in st.session_state if _WIDGET in str(each)]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tokenloupe.engine import Tokenizer
-from tokenloupe.engine.folder.sources import short_name
+from tokenloupe.engine.folder import short_name
 from tokenloupe.ui import launch
 
 FOLDER = Path(__file__).parents[2] / "sample_configs"
@@ -35,13 +35,15 @@ SAMPLES = {
 
 
 def offered() -> dict[str, Sample]:
-    """The host's come first. They go by their file names, with a number where two are the same."""
+    """Returns all samples, the host's first. Those go by file name, numbered if it repeats."""
     samples: dict[str, Sample] = {}
-    for file, tokenizer in launch.settings.samples:
-        title, twins = short_name(file), 1
+    for file, folder in launch.settings.samples:
+        title, number = short_name(file), 1
         while f"host:{title}" in samples:
-            twins += 1
-            title = f"{short_name(file)} ({twins})"
+            number += 1
+            title = f"{short_name(file)} ({number})"
         name = f"host:{title}"
-        samples[name] = Sample(name, title, "Offered by the host.", START_TEXT, "", tokenizer)
+        samples[name] = Sample(
+            name, title, "Offered by the host.", START_TEXT, "", folder.tokenizer
+        )
     return samples | SAMPLES

@@ -33,13 +33,13 @@ class Task(Generic[T]):
         self._error: Exception | None = None
 
     def cancel(self) -> None:
-        """The job is dropped at its next yield."""
+        """Stops the job at its next yield."""
         if not self.ended.is_set():
             self.is_cancelled, self._job = True, None
             self.ended.set()
 
     def result(self) -> T:
-        """Of a task that ran to its end. Raises what the job raised."""
+        """Returns a finished job's result, or raises what it raised."""
         if self._error:
             raise self._error
         return self._result
@@ -70,7 +70,7 @@ class Tasks:
         self._turns = 0
 
     def get(self, name: str, inputs: object, start: Callable[[], Job[T]]) -> tuple[Task[T], bool]:
-        """The task for these inputs, and whether it is new. One for other inputs is stopped."""
+        """Returns the task for these inputs, and whether it is new. Stops an outdated one."""
         task = self._tasks.get(name)
         is_new = task is None or task.inputs != inputs
         if task is None or is_new:

@@ -1,21 +1,22 @@
-"""Small widgets that more than one part of the app uses."""
+"""Text escaping, errors, the editor, browser components and the uploader."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from math import ceil
 from typing import Any
 
 import streamlit as st
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.text.visible import printable
+from tokenloupe.engine.files import File
+from tokenloupe.engine.text import printable
 from tokenloupe.render import assets
 from tokenloupe.render.blocks import Block
 from tokenloupe.render.pipeline.view import View
-from tokenloupe.ui.state.opened_file import Draft, File
+from tokenloupe.ui.state.persistent import Draft
 from tokenloupe.ui.state.session import current
 
 OnRequest = Callable[[dict[str, Any]], None]
@@ -33,7 +34,7 @@ def escape_markdown(text: str) -> str:
 
 
 def show_error(heading: str, error: TokenizerError) -> None:
-    """`heading` is Markdown, so any text of the user's in it must be made `escape_markdown`."""
+    """Lists an error's problems. `heading` is Markdown, so escape any user's text in it."""
     lines = [escape_markdown(str(problem)) for problem in error.problems[:MAX_PROBLEMS_SHOWN]]
     if more := len(error.problems) - len(lines):
         lines.append(f"And {more:,} more.")
@@ -56,11 +57,9 @@ def editor(
             old, new = draft.text, str(edit["text"])
             draft.text, draft.is_users = new, bool(new) or is_code
             if not (is_code or is_line) and old[:20] != new[:20] and old[-20:] != new[-20:]:
-                current().rewind()  # another text, not an edit of this one
+                current().inputs.rewind()  # another text, not an edit of this one
 
-    mount = st.components.v2.component(
-        "tokenloupe_editor", js=assets.EDITOR_JS, css=assets.EDITOR_CSS
-    )
+    mount = st.components.v2.component("tokenloupe_editor", **assets.bundle("editor")._asdict())
     data = {
         "text": draft.text,
         "revision": draft.revision,
@@ -73,34 +72,32 @@ def editor(
     mount(key=key, data=data, on_edit_change=take_edit)
 
 
-def trace_component(view: View, key: str, on_request: OnRequest) -> None:
-    component("trace", assets.TRACE_JS, assets.TRACE_CSS, view, key, on_request)
+def blocks(key: str, content: Iterable[Block], on_request: OnRequest | None = None) -> None:
+    component("blocks", {"blocks": list(content)}, key, on_request)
 
 
-def exhibits(key: str, blocks: Iterable[Block], on_request: OnRequest | None = None) -> None:
-    view = {"blocks": list(blocks)}
-    component("exhibits", assets.EXHIBITS_JS, assets.EXHIBITS_CSS, view, key, on_request)
+def trace_blocks(key: str, content: Iterable[Block], on_request: OnRequest | None = None) -> None:
+    """Draws blocks that may also hold a trace's rows and tokens."""
+    component("trace_blocks", {"blocks": list(content)}, key, on_request)
 
 
-def component(
-    name: str, js: str, css: str, view: View, key: str, on_request: OnRequest | None = None
-) -> None:
-    """Browser code that draws `view`, and may send requests back."""
+def component(name: str, view: View, key: str, on_request: OnRequest | None = None) -> None:
+    """Draws `view` with render/browser/components/NAME.js, which may send requests back."""
 
     def take_request() -> None:
         if on_request and (request := st.session_state[key].get("request")):
             on_request(request)
 
-    mount = st.components.v2.component(f"tokenloupe_{name}", js=js + assets.UNPACK_JS, css=css)
+    mount = st.components.v2.component(f"tokenloupe_{name}", **assets.bundle(name)._asdict())
     # As bytes, or Streamlit would walk through all of it several times.
     data = json.dumps(view, separators=(",", ":"), check_circular=False).encode()
     mount(key=key, data=data, on_request_change=take_request)
 
 
 def file_picker(
-    label: str, key: str, on_pick: Callable[[File | None], None], most_bytes: int
+    label: str, key: str, on_pick: Callable[[File | None], None], max_bytes: int
 ) -> bool:
-    """Takes any file, whatever its name ends in. Returns whether the widget shows one."""
+    """Draws an uploader for any file, whatever its name ends in. Returns whether it lists one."""
 
     def take_file() -> None:
         picked = st.session_state[key]
@@ -110,7 +107,19 @@ def file_picker(
         label,
         key=key,
         on_change=take_file,
-        max_upload_size=ceil(most_bytes / 2**20),
+        max_upload_size=ceil(max_bytes / 2**20),
         label_visibility="collapsed",
     )
     return shown is not None
+
+
+def choice(label: str, labels: Mapping[Any, str], **options: Any) -> None:
+    """Draws a row of buttons, one always chosen. `labels` maps each value to its text."""
+    st.segmented_control(
+        label,
+        labels,
+        format_func=labels.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **options,
+    )

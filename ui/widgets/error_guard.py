@@ -11,16 +11,16 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.limits import OUT_OF_MEMORY
-from tokenloupe.ui.state import session
+from tokenloupe.ui.state import persistent
 from tokenloupe.ui.widgets.basic import show_error
 
 
 @st.fragment
 def guarded_fragment(show: Callable[[], None]) -> None:
-    """For a part that changes nothing outside it. A keystroke in it then runs nothing else."""
+    """Runs `show` as a fragment, so that a keystroke in it reruns nothing else."""
     run = get_script_run_ctx()
     if run and run.fragment_ids_this_run:
-        session.current().begin_run()
+        persistent.begin_run()
     with guarded():
         show()
 

@@ -12,6 +12,7 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from tokenloupe.engine.jobs import Job, Progress
+from tokenloupe.ui.state import persistent
 from tokenloupe.ui.state.session import current
 from tokenloupe.ui.state.tasks import Task, Tasks
 from tokenloupe.ui.widgets.basic import escape_markdown
@@ -28,7 +29,7 @@ logging.getLogger("streamlit.runtime.app_session").addFilter(
 
 
 def result(name: str, inputs: object, start: Callable[[], Job[T]], title: str | None) -> T | None:
-    """What the job returned. Until it has, this draws its progress and returns None.
+    """Returns the job's result. Until there is one, draws its progress and returns None.
 
     Call it on every run. The job starts anew only if `inputs` compare unequal, and the page runs
     again when it ends. `start` only makes the generator, which must not use Streamlit.
@@ -58,17 +59,16 @@ def in_one_step(compute: Callable[[], T]) -> Job[T]:
 @st.fragment(run_every=POLL_SECONDS)
 def _watch(tasks: Tasks, name: str, task: Task[Any], title: str | None) -> None:
     if task.ended.is_set():
-        current().reruns_by_itself = True
-        st.rerun()
+        persistent.rerun()
     tasks.resume()  # the visitor may have been cut off for a while
     if title is None:
         return
-    fraction, words = 0.0, title
+    fraction, text = 0.0, title
     if progress := task.progress:
         fraction = min(max(progress.done / max(progress.total, 1), 0.0), 1.0)
-        words = escape_markdown(progress.task) or title
+        text = escape_markdown(progress.task) or title
     with _line(name):
-        st.progress(fraction, words)
+        st.progress(fraction, text)
         st.button("Cancel", key=f"cancel_{name}", on_click=task.cancel)
 
 

@@ -1,4 +1,4 @@
-"""Reads what people type where the keyboard falls short: escapes, and lists of IDs."""
+"""Parses typed input: backslash escapes, and lists of IDs."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import re
 import unicodedata
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.files import line_and_column
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text import quoted
+from tokenloupe.engine.wording import line_and_column
 
 _SIMPLE = {"n": "\n", "r": "\r", "t": "\t", "0": "\0", "\\": "\\", '"': '"', "'": "'"}
 _ESCAPE = re.compile(
@@ -20,7 +20,7 @@ _ID_WRAPPING = re.compile(r"\b(?:tensor|array)\(|\b(?:dtype|device)=[^,)]*")
 
 
 def unescape(text: str) -> str:
-    r"""`\n`, `\r`, `\t`, `\0`, `\\`, `\xe9`, `\u200d`, `\U0001F600`, `\u{1F600}` and `\N{name}`."""
+    r"""Reads `\n`, `\r`, `\t`, `\0`, `\\`, `\xe9`, `\u200d`, `\u{1F600}` and `\N{name}`."""
 
     def character(match: re.Match[str]) -> str:
         try:
@@ -31,8 +31,8 @@ def unescape(text: str) -> str:
             return chr(int(match["braced"] or match["fixed"][1:], 16))
         except (KeyError, ValueError, OverflowError):
             raise TokenizerError(
-                f"{quoted(match[0])} at {line_and_column(text, match.start())} is not an escape. Use \\n, "
-                "\\r, \\t, \\xe9, \\u200d or \\U0001F600, or \\\\ for a backslash."
+                f"{quoted(match[0])} at {line_and_column(text, match.start())} is not an escape. "
+                "Use \\n, \\r, \\t, \\xe9, \\u200d or \\U0001F600, or \\\\ for a backslash."
             ) from None
 
     # JSON writes an emoji as two escapes, one for each half of its surrogate pair.
@@ -46,8 +46,8 @@ def read_ids(text: str) -> list[int]:
     for match in re.finditer(r"[^\s,;\[\]()]+", bare):
         if not re.fullmatch(r"[0-9]{1,10}", match[0]) or int(match[0]) >= 2**32:
             raise TokenizerError(
-                f"{quoted(match[0])} at {line_and_column(text, match.start())} is not an ID. Give whole "
-                "numbers from 0 to 4294967295, with spaces or commas between them."
+                f"{quoted(match[0])} at {line_and_column(text, match.start())} is not an ID. "
+                "Give whole numbers from 0 to 4294967295, with spaces or commas between them."
             )
         ids.append(int(match[0]))
     return ids

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar
 
-from tokenloupe.engine.errors import Problem
+from tokenloupe.engine.errors import Note, NoteKind
 from tokenloupe.engine.schema.component_reader import Placed, place
 from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.schema.layout2.id_templates import AS_IS, TYPE_IDS, as_id_template
@@ -89,7 +89,10 @@ def _with_metaspace(pipeline: Pipeline) -> Pipeline:
 
 def _with_piece_normalizer(pipeline: Pipeline, old: Placed[Any], new: Any) -> Pipeline:
     message = f"This is ignored, as the pre-tokenizer {old.label.type} takes its place."
-    notes = [Problem(each.label.pointer, message) for each in pipeline.piece_normalizers]
+    notes = [
+        Note(each.label.pointer, message, NoteKind.IGNORED_SETTING)
+        for each in pipeline.piece_normalizers
+    ]
     return replace(
         pipeline,
         piece_normalizers=[_in_place_of(old, new, "piece_normalizer")],
@@ -114,7 +117,7 @@ def _with_bytes(pipeline: Pipeline) -> Pipeline:
     reading = decoders.ByteLevel(add_prefix_space=False, trim_offsets=False)
     message = "This is ignored: a byte-level model decodes by itself."
     ignored = [
-        Problem(each.label.pointer, message)
+        Note(each.label.pointer, message, NoteKind.IGNORED_SETTING)
         for each in pipeline.decoders
         if not isinstance(each.component, decoders.ByteLevel | decoders.NoDecoder)
     ]

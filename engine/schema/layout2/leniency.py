@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, get_origin
 
-from tokenloupe.engine.errors import Problem, Refusal, TokenizerError
+from tokenloupe.engine.errors import Note, NoteKind, TokenizerError, unsupported
 from tokenloupe.engine.schema.document import Json, child, found
 from tokenloupe.engine.schema.field_reader import FieldReader, fields_of
 
@@ -33,16 +33,16 @@ def as_read(reader: FieldReader, kind: type, value: Json, pointer: str) -> Json:
                 f"Found {found(result.pop(key))}, but expected {reader.expected(annotation)}. "
                 "Like the library, Tokenloupe ignores it."
             )
-            notes.append(Problem(child(pointer, key), message))
+            notes.append(Note(child(pointer, key), message, NoteKind.IGNORED_SETTING))
     for key in NEVER_OMITTED.get(name, set()) - set(value):
-        notes.append(Refusal(pointer, f"tokenizers 1.0 refuses a {name} without {found(key)}."))
+        notes.append(unsupported(pointer, f"a {name} without {found(key)}"))
     delimiter = value.get("delimiter")
     if name == "CharDelimiterSplit" and isinstance(delimiter, str) and len(delimiter) > 1:
         result["delimiter"] = delimiter[0]
         message = (
             f"Like the library, Tokenloupe uses only the first character of {found(delimiter)}."
         )
-        notes.append(Problem(child(pointer, "delimiter"), message))
+        notes.append(Note(child(pointer, "delimiter"), message, NoteKind.IGNORED_SETTING))
     return defaults | result
 
 

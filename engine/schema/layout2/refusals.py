@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tokenloupe.engine.errors import Refusal
+from tokenloupe.engine.errors import Note, unsupported
 from tokenloupe.engine.schema.component_reader import Placed
 from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.schema.layout2.id_templates import (
@@ -26,7 +26,7 @@ from tokenloupe.engine.stages.pre_tokenizers import (
     WhitespaceSplit,
 )
 from tokenloupe.engine.text.byte_alphabet import byte_token
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 
 Fault = tuple[str, str]  # a pointer, and what is refused
 
@@ -34,7 +34,7 @@ MEMBERS = "/pre_tokenizer/pretokenizers"
 DIGIT_LETTERS = frozenset("²³¹¼½¾")  # of the byte alphabet
 
 
-def refusals(pipeline: Pipeline, document: Json) -> list[Refusal]:
+def refusals(pipeline: Pipeline, document: Json) -> list[Note]:
     """`pipeline` holds the components as the file names them."""
     faults = [
         *_pre_tokenizers(pipeline, document.get("pre_tokenizer") or {}),
@@ -44,7 +44,7 @@ def refusals(pipeline: Pipeline, document: Json) -> list[Refusal]:
     for each in pipeline.padding:
         if each.component.pad_type_id >= TYPE_IDS:
             faults.append(("/padding/pad_type_id", f"a pad_type_id over {TYPE_IDS - 1}"))
-    return [Refusal(pointer, f"tokenizers 1.0 refuses {what}.") for pointer, what in faults]
+    return [unsupported(pointer, what) for pointer, what in faults]
 
 
 def _pre_tokenizers(pipeline: Pipeline, value: Json) -> Iterator[Fault]:

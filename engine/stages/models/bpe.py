@@ -66,6 +66,22 @@ class BPE(Model):
             message = f"Found {self.dropout}, but dropout is a probability: use 0 to 1, or null."
             raise TokenizerError(message, "/dropout")
 
+    @property
+    def subword_prefix(self) -> str:
+        return self.continuing_subword_prefix or ""
+
+    @property
+    def word_suffix(self) -> str:
+        return self.end_of_word_suffix or ""
+
+    @property
+    def has_byte_fallback(self) -> bool:
+        return bool(self.byte_fallback)
+
+    @property
+    def merge_table(self) -> MergeTable:
+        return self.merges
+
     def describe(self) -> str:
         if not self.merges.results and not self.ignore_merges:
             return "Has no merges, so each character of a pre-token stays a token of its own."

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import Component
-from tokenloupe.engine.stages.models.vocabulary import Vocabulary
+from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
 from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.trace.model_work import Work
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 
@@ -18,6 +19,31 @@ from tokenloupe.engine.trace.tokens import Token, Tokenization
 @dataclass(frozen=True)
 class Model(Component):
     vocab: Vocabulary
+
+    has_whole_words: ClassVar[bool] = False  # whether each entry is a whole pre-token
+
+    @property
+    def subword_prefix(self) -> str:
+        """What marks a token that continues a word, such as `##`. Empty if nothing does."""
+        return ""
+
+    @property
+    def word_suffix(self) -> str:
+        """What marks a token that ends a word, such as `</w>`. Empty if nothing does."""
+        return ""
+
+    @property
+    def has_byte_fallback(self) -> bool:
+        return False
+
+    @property
+    def merge_table(self) -> MergeTable | None:
+        return None
+
+    @property
+    def scores(self) -> Sequence[float] | None:
+        """Each entry's score by ID, for a model whose `vocab` is a list of scored entries."""
+        return None
 
     @abstractmethod
     def tokenize(self, text: str) -> Tokenization: ...

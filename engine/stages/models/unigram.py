@@ -19,7 +19,7 @@ from tokenloupe.engine.stages.models.model import Model
 from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.columns import plus
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.trace.model_work import Edge, Path, UnigramWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 
@@ -41,6 +41,14 @@ class Unigram(Model):
                 "entries. Use the position of the unknown token in it, counting from 0.",
                 "/unk_id",
             )
+
+    @property
+    def has_byte_fallback(self) -> bool:
+        return self.byte_fallback
+
+    @property
+    def scores(self) -> Sequence[float]:
+        return self.vocab.scores
 
     def describe(self) -> str:
         return "Of all the ways to spell a pre-token with entries, takes the one that scores best."

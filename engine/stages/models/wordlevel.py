@@ -13,6 +13,8 @@ from tokenloupe.engine.trace.tokens import Token, Tokenization
 class WordLevel(Model):
     unk_token: str
 
+    has_whole_words = True
+
     def describe(self) -> str:
         return "Looks each pre-token up whole; one that is not in the vocabulary becomes unknown."
 

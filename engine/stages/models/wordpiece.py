@@ -20,6 +20,10 @@ class WordPiece(Model):
     continuing_subword_prefix: str
     max_input_chars_per_word: int
 
+    @property
+    def subword_prefix(self) -> str:
+        return self.continuing_subword_prefix
+
     def describe(self) -> str:
         return "Takes the longest vocabulary entry that fits, again and again, from left to right."
 

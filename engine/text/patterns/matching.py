@@ -15,7 +15,7 @@ import regex
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.patterns.translator import Translator
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 
 BASE_SECONDS = 2.0
 SECONDS_PER_CHARACTER = 30e-6

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.text.visible import quoted
+from tokenloupe.engine.text.visible_text import quoted
 
 MAX_SIZE = 2_000_000  # of the translation, with its repeats written out as `regex` would
 

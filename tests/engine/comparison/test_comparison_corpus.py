@@ -8,14 +8,8 @@ import pytest
 
 from support import configs as c
 from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.comparison import (
-    Figures,
-    built_in_corpus,
-    compare_corpus,
-    corpus_csv,
-    read_corpus,
-)
-from tokenloupe.engine.corpus import reading
+from tokenloupe.engine.comparison import Figures, compare_corpus, corpus_csv
+from tokenloupe.engine.corpus import built_in_corpus, read_corpus, reading
 from tokenloupe.engine.jobs import finish
 from tokenloupe.engine.text.scripts import main_script
 
@@ -65,7 +59,7 @@ def test_what_was_assumed_is_said(monkeypatch):
         ("a.csv", b"", None, "no text"),
         ("a.jsonl", b'{"n": 1}', None, "no text"),
         ("a.txt", b"x", "text", "no columns"),
-        ("a.txt", b"\xff\x00\x81\xfe", None, "not UTF-8"),
+        ("a.txt", "“so”—”".encode()[:-1], None, "not UTF-8"),
         ("a.txt", b"x" * 100_001, None, "Row 1 has 100,001"),
         ("a.txt", b"x\n" * (10 * 2**20 + 1), None, "20 MB"),
         ("a.csv", b"body\nx\n", "bdy", 'Did you mean "body"'),

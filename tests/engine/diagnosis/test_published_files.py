@@ -9,9 +9,9 @@ from huggingface_hub import hf_hub_download
 from support import configs as c
 from support.published import SOURCES
 from tokenloupe.engine import diagnose
-from tokenloupe.engine.diagnosis import diagnosis
+from tokenloupe.engine.diagnosis import all_findings
 from tokenloupe.engine.diagnosis.finding import put, remove
-from tokenloupe.engine.folder.model_folder import Candidate
+from tokenloupe.engine.folder import ModelFolder
 from tokenloupe.engine.jobs import finish
 from tokenloupe.engine.schema.document import child
 
@@ -77,9 +77,11 @@ PLANTED_IN = [
 
 @pytest.mark.parametrize("source", PLANTED_IN, ids=lambda source: Path(source).name)
 def test_a_planted_fault_is_found_at_its_component(source, hub_file):
-    healthy = Candidate.of((source if isinstance(source, Path) else hub_file(source)).read_bytes())
-    known = finish(diagnosis(healthy, "", None))
+    healthy = ModelFolder.open(
+        (source if isinstance(source, Path) else hub_file(source)).read_bytes()
+    )
+    known = finish(all_findings(healthy, ""))
     for component, operation in faults(healthy.document):
-        found = finish(diagnosis(healthy.patched([operation]), "", None))
+        found = finish(all_findings(healthy.patched([operation]), ""))
         new = [each for each in found if each not in known and each.severity != "note"]
         assert any(each.pointer.startswith(component) for each in new), operation

@@ -63,7 +63,7 @@ def test_a_file_over_the_limit_is_not_downloaded(anonymous, hub):
 def test_progress_is_reported_in_steps(hub):
     hub.go_on.set()
     reports = []
-    assert OnHub("a/slow").read(progress=lambda *report: reports.append(report)) == SLOW
+    assert OnHub("a/slow").read(on_progress=lambda *report: reports.append(report)) == SLOW
     assert (len(SLOW) // 2, len(SLOW)) in reports
     assert reports[-1] == (len(SLOW), len(SLOW))
 

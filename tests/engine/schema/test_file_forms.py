@@ -25,8 +25,8 @@ WITH_COMMAS = CLEAN.replace("\n  }", ",\n  }")
         (CLEAN.encode("utf-16"), ["UTF-16"]),
         (CLEAN.encode("utf-32"), ["UTF-32"]),
         (CLEAN.replace("\n", "\r"), []),
-        (CLEAN.encode("utf-16-le"), ["UTF-16-LE, going by its zero bytes"]),
-        (CLEAN.encode("utf-16-be"), ["UTF-16-BE, going by its zero bytes"]),
+        (CLEAN.encode("utf-16-le"), ["UTF-16-LE"]),
+        (CLEAN.encode("utf-16-be"), ["UTF-16-BE"]),
         (CLEAN.encode("cp1252"), ["Windows-1252"]),
         (f"My tokenizer\n\n{CLEAN}", ["title"]),
         (f"Here it is:\r\n```json\r\n{CLEAN}\r\n```\r\nThanks {{all}}", ["Markdown fence"]),
@@ -45,6 +45,11 @@ def test_a_wrapped_file_reads_as_the_clean_one_with_a_note(data, notes):
     assert json.loads(tokenizer.to_str()) == json.loads(CLEAN)
     for note, words in zip(tokenizer.notes, notes, strict=True):
         assert words in note.message
+
+
+def test_another_code_page_gets_a_note_with_its_place():
+    [note] = Tokenizer.from_bytes(CLEAN.replace("é", "слово").encode("cp1251")).notes
+    assert 'Windows-1252, which gives "ñ" at line 15, column 8' in note.message
 
 
 def test_a_string_may_start_with_a_byte_order_mark():
@@ -100,7 +105,6 @@ KERAS = json.dumps({"class_name": "Tokenizer", "config": {"word_index": "{}"}})
         (b"", "empty"),
         (b'{"NaN \\" I": -1,\n "b": NaN}', "NaN at line 2, column 7"),
         (b'{"a": -Infinity}', "-Infinity at line 1, column 7"),
-        (CLEAN.replace("é", "слово").encode("cp1251"), "0xF1 at line 15, column 8"),
         (CLEAN.encode()[:-20], "cut short"),
         (b"[" * 65 + b"]" * 65, "64 levels"),
         (b"[" * 100_000, "64 levels"),

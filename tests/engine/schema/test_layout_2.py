@@ -9,7 +9,6 @@ from support.laws import assert_trace_is_sound
 from support.new_library import saved_as_layout_2
 from support.oracle import BothNew, new_library_loads
 from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.errors import Refusal
 from tokenloupe.engine.text.byte_alphabet import BYTE_OF
 from tokenloupe.render.pipeline.view import trace_view
 
@@ -188,7 +187,7 @@ def test_what_the_library_refuses_opens_with_a_note_if_its_meaning_is_plain(poin
     config = c.layout_2(**{"model": letters()} | REFUSED[pointer])
     assert not new_library_loads(config)
     tokenizer = Tokenizer.from_str(json.dumps(config))
-    assert [note.pointer for note in tokenizer.notes if isinstance(note, Refusal)] == [pointer]
+    assert [note.pointer for note in tokenizer.notes if note.is_refused] == [pointer]
     assert assert_trace_is_sound(tokenizer, ("a", "a")).encoding
 
 

@@ -10,7 +10,6 @@ from support import configs as c
 from support.oracle import Both, library_loads, new_library_loads
 from support.pipelines import Generator, Layout2Generator
 from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.errors import Refusal
 
 ENDS = {"cls": ["<s>", 1], "sep": ["</s>", 2]}
 FLAGS = {"trim_offsets": True, "add_prefix_space": False}
@@ -272,5 +271,5 @@ def test_a_type_in_the_wrong_case_is_read_as_the_library_reads_it(layout):
             continue
         opened += 1
         assert f"/{slot}" in [note.pointer for note in notes]
-        assert loads(config) == (not any(isinstance(note, Refusal) for note in notes))
+        assert loads(config) == (not any(note.is_refused for note in notes))
     assert opened > 30

@@ -9,7 +9,6 @@ from support import configs as c
 from support.new_library import NewTokenizer, saved_as_layout_2
 from support.oracle import Both
 from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.errors import Refusal
 from tokenloupe.engine.schema.document import child
 
 EXTRA = {"unread": 1}
@@ -73,8 +72,8 @@ CASES = [(EVERYTHING, pointer) for pointer in keys(EVERYTHING)] + [
 def test_the_note_says_what_the_library_does(config, pointer):
     text = with_repeat(config, pointer)
     [note] = [each for each in Tokenizer.from_str(text).notes if each.pointer == pointer]
-    assert isinstance(note, Refusal) != library_loads(text)
-    if not isinstance(note, Refusal):
+    assert note.is_refused != library_loads(text)
+    if not note.is_refused:
         assert "As in the library" in note.message
         Both(text).assert_same("ab c q")
     else:

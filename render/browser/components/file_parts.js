@@ -1,4 +1,6 @@
 // The parts of the file, to choose one from. Streamlit's radio cannot tell two Replaces apart.
+import "../before_after.js";
+import "../unpack.js";
 
 function mount({ parentElement, data, setTriggerValue }) {
   const choices = data.parts.map(([pointer, title, detail, depth], at) => button(

@@ -1,4 +1,8 @@
 // Two traces, stage against stage (see ui/view/side_by_side.py).
+import "../trace.js";
+import "../styles/side_letters.css";
+import "../styles/compare.css";
+import "../unpack.js";
 
 const STANDINGS = { same: "= same", parts: "≠ they part here", differs: "≠ differs" };
 const FADE_PIXELS = 32; // as in compare.css

@@ -1,4 +1,5 @@
 // A textarea that reports as you type, which Streamlit's own cannot.
+import "../styles/editor.css";
 
 const DEBOUNCE_MILLISECONDS = 120;
 

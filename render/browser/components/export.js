@@ -1,4 +1,6 @@
 // Mounts the view in an exported file. There is no server to ask, so every answer is in the file.
+import "../slides.js";
+import "../styles/export.css";
 
 const exported = JSON.parse(document.getElementById("trace").textContent);
 const traceView = new TraceView(document.querySelector("main"), TraceView.newState());

@@ -1,4 +1,6 @@
 // Inside the model: the panels for BPE, WordPiece, Unigram and a plain lookup.
+import "./lanes.js";
+import "./styles/model_work.css";
 
 const MOST_RIVALS = 4;
 

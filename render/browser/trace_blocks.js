@@ -1,4 +1,7 @@
 // More blocks, for the Learn and Vocabulary pages (see ui/view/exhibits.py).
+import "./rows.js";
+import "./blocks.js";
+import "./styles/trace_blocks.css";
 
 /** Hover links what is inside one exhibit, and its note shows in a line that is always there. */
 function withHover(element, hint = "") {

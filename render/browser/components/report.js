@@ -1,4 +1,6 @@
 // The findings (see ui/view/report.py).
+import "../before_after.js";
+import "../unpack.js";
 
 const SEVERITY_TITLES = { error: "Errors", warning: "Warnings", note: "Notes" };
 

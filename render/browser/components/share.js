@@ -1,4 +1,8 @@
 // Shows a share link. Only the browser knows its own address, and the step that it is on.
+import "../dom.js";
+import "../styles/trace.css";
+import "../styles/share.css";
+import "../unpack.js";
 
 function shareLink({ route, query, has_step }) {
   const link = new URL(route, location.href);

@@ -1,3 +1,6 @@
+import "../before_after.js";
+import "../unpack.js";
+
 function mount({ parentElement, data }) {
   redraw(rootOf(parentElement, "contrast"), drawContrast(data));
 }

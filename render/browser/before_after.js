@@ -1,4 +1,6 @@
 // What two versions of a file make of one text (see ui/view/outcomes.py).
+import "./lanes.js";
+import "./styles/diagnose.css";
 
 function labelled(name, ...parts) {
   return h("div.labelled", h(".label", name), h("div.content", parts));

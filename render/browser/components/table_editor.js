@@ -1,4 +1,6 @@
 // A table that is searched and never drawn whole (see ui/diagnose/tables.py).
+import "../before_after.js";
+import "../unpack.js";
 
 const SEARCH_MILLISECONDS = 150;
 

@@ -1,0 +1,2 @@
+import "../blocks.js";
+import "../blocks_mount.js";

@@ -1,0 +1,2 @@
+import "../trace_blocks.js";
+import "../blocks_mount.js";
