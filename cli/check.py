@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
+from tokenloupe.cli.output_files import write_file
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, warn, with_progress
 from tokenloupe.engine import Finding, ModelFolder, TokenizerError
@@ -88,12 +89,7 @@ def _fix(folder: ModelFolder, options: Namespace) -> dict[str, object] | None:
         warn(f"{name} was not written: there is no JSON to fix.")
         return None
     fixed, applied, left = with_progress(apply_fixes(folder, options.text, options.ignore))
-    try:
-        expanded(options.fix).write_bytes(fixed.to_str().encode())
-    except (OSError, ValueError) as error:
-        raise TokenizerError(
-            f"{name} cannot be written: {getattr(error, 'strerror', error)}."
-        ) from None
+    write_file(expanded(options.fix), fixed.to_str().encode())
     if not options.json:
         out = console()
         out.print(

@@ -2,25 +2,43 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from importlib import import_module
 
-from tokenloupe.cli import check, compare, serve, trace
-from tokenloupe.cli.terminal import warn
-from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.limits import OUT_OF_MEMORY
+from tokenloupe.cli.streams import GuardedStream
 
-COMMANDS = {"trace": trace.run, "check": check.run, "compare": compare.run}
+COMMANDS = ("trace", "check", "compare")  # each is a module with a `run`
 UNUSABLE_INPUT = 2
+INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if arguments is None else arguments)
+    out, errors = GuardedStream(sys.stdout), GuardedStream(sys.stderr)
+    with redirect_stdout(out), redirect_stderr(errors):
+        try:
+            status = _run(list(sys.argv[1:] if arguments is None else arguments))
+        except KeyboardInterrupt:
+            return INTERRUPTED
+        finally:
+            out.flush()
+        # A reader that has seen enough, as `head` does, is no failure.
+        if out.failure and not isinstance(out.failure, BrokenPipeError):
+            print(f"tokenloupe: Cannot write the output: {out.failure.strerror}.", file=sys.stderr)
+            return UNUSABLE_INPUT
+    return status
+
+
+def _run(words: list[str]) -> int:
+    # Imported here, so that Ctrl-C during the imports is caught too.
+    from tokenloupe.cli.terminal import warn
+    from tokenloupe.engine import TokenizerError
+    from tokenloupe.engine.limits import OUT_OF_MEMORY
+
+    command = words.pop(0) if words and words[0] in COMMANDS else "serve"
     try:
-        if words and words[0] in COMMANDS:
-            return COMMANDS[words[0]](words[1:])
-        return serve.run(words)
+        status: int = import_module(f"tokenloupe.cli.{command}").run(words)
     except TokenizerError as error:
         for problem in error.problems:
             warn(str(problem))
@@ -28,8 +46,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         warn(OUT_OF_MEMORY)
         return UNUSABLE_INPUT
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:  # as with `| head`; Python would complain again when it flushes
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    return status

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from tokenloupe.engine.text import printable
 
-FILE_HELP = "a tokenizer.json, a model folder, or a Hub id"
+FILE_HELP = "a tokenizer.json, a model folder, or a Hub id or URL"
 
 
 class Parser(argparse.ArgumentParser):

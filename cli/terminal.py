@@ -23,6 +23,12 @@ def console() -> Console:
     return Console(markup=False, emoji=False, highlight=False)
 
 
+def print_html(page: str) -> None:
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    print(page, end="")
+
+
 def with_progress(job: Job[T]) -> T:
     """Runs a job. If it is slow, a bar is drawn on standard error, where that is a terminal."""
     errors, started = Console(stderr=True), monotonic()

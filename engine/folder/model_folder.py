@@ -29,7 +29,7 @@ class ModelFolder:
 
     @classmethod
     def open(cls, source: str | PathLike[str] | Source | Files | bytes | Tokenizer) -> ModelFolder:
-        """Opens a file, a model folder or a Hub id.
+        """Opens a file, a model folder, or a Hub id or URL.
 
         Raises if there is nothing to read. A file that does not load opens, with its `problems`.
         """

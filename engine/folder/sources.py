@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -13,6 +14,7 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.files import expanded, read_file
 from tokenloupe.engine.folder.file_names import CONFIG_NAME, TOKENIZER_NAME
 from tokenloupe.engine.folder.hub import OnHub, OnProgress
+from tokenloupe.engine.folder.hub_urls import is_hub_url
 from tokenloupe.engine.limits import TOKENIZER_FILE
 from tokenloupe.engine.text.visible_text import quoted
 
@@ -65,7 +67,9 @@ def read_files(source: Source, on_progress: OnProgress | None = None) -> Files:
 
 
 def locate(name: str) -> Source:
-    """Tells a path from a Hub id. A name that looks like a file is never sent to the Hub."""
+    """Tells a path from a Hub id or URL. What looks like a file is never sent to the Hub."""
+    if (is_hub_url(name) or re.match("https?://", name)) and not os.path.lexists(name):
+        return OnHub.parse(name)
     looks_like_hub_id = re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name, re.ASCII)
     looks_like_file = Path(name).suffix.lower() in (".json", ".txt") or os.path.lexists(name)
     return OnHub(name) if looks_like_hub_id and not looks_like_file else OnDisk(name)
@@ -73,4 +77,7 @@ def locate(name: str) -> Source:
 
 def short_name(name: str) -> str:
     """Returns the last part of a path or Hub id, which is safe to show to other people."""
+    if is_hub_url(name):
+        with suppress(TokenizerError):
+            name = OnHub.parse(name).repo_id
     return Path(name).name or name

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -20,7 +21,11 @@ REFUSALS = {
     "branch": (404, {"X-Error-Code": "RevisionNotFound"}),
     "disabled": (403, {"X-Error-Message": "Access to this resource is disabled."}),
     "expired": (401, {"X-Error-Message": "Invalid credentials in Authorization header"}),
-    "mirror": (403, {}),
+    "mirror": (404, {}),
+    "forbidden": (403, {}),
+    "unpaid": (402, {}),
+    "busy": (429, {"Retry-After": 300}),
+    "down": (503, {}),
     "portal": (200, {}),
 }
 WITHOUT_LOGIN = {"gated": (401, {"X-Error-Code": "GatedRepo"}), "private": (401, {})}
@@ -32,7 +37,12 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append((self.command, self.path, login))
         repository, name = [*self.path.split("/"), ""][2], self.path.split("/")[-1]
         refusals = REFUSALS | ({} if login == f"Bearer {TOKEN}" else WITHOUT_LOGIN)
-        body = SLOW if repository == "slow" else FILES.get(name)
+        if repository == "hung":
+            self.server.go_on.wait(120)
+        if repository == "busy-later" and self.command == "GET":
+            repository = "busy"
+        is_slow = repository in ("slow", "trickle", "cut") and name == "tokenizer.json"
+        body = SLOW if is_slow else FILES.get(name)
         if repository in refusals or body is None:
             (status, headers), body = refusals.get(repository, REFUSALS["old"]), b""
         else:
@@ -42,13 +52,23 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         for key, value in headers.items():
             self.send_header(key, value)
-        self.end_headers()
+        with suppress(ConnectionError):
+            self.end_headers()
         return body
 
     def do_GET(self):
         body = self.do_HEAD()
         with suppress(ConnectionError):
             self.wfile.write(body[: len(body) // 2])
+            if "/cut/" in self.path:
+                return
+            if "/trickle/" in self.path:
+                rest = body[len(body) // 2 :]
+                for byte in rest[:20]:
+                    time.sleep(0.1)
+                    self.wfile.write(bytes([byte]))
+                self.wfile.write(rest[20:])
+                return
             if body is SLOW:
                 self.server.go_on.wait(120)
             self.wfile.write(body[len(body) // 2 :])
@@ -59,7 +79,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def stand_in():
-    """The repository `slow` stops halfway until `go_on` is set."""
+    """Until `go_on` is set, the repository `slow` stops halfway, and `hung` does not answer."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as hub:
         hub.requests, hub.go_on = [], threading.Event()
         hub.address = f"http://127.0.0.1:{hub.server_port}"

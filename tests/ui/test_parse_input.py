@@ -1,9 +1,9 @@
-"""Escapes and IDs, as people type or paste them."""
+"""Escapes, as people type or paste them."""
 
 import pytest
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.ui.widgets.parse_input import read_ids, unescape
+from tokenloupe.ui.widgets.parse_input import unescape
 
 
 @pytest.mark.parametrize(
@@ -23,16 +23,3 @@ def test_escapes(typed, text):
 def test_a_bad_escape_is_named_with_its_place(typed):
     with pytest.raises(TokenizerError, match="line 1, column 2 is not an escape"):
         unescape(typed)
-
-
-@pytest.mark.parametrize(
-    "typed", ["1 22\n3", "[1, 22, 3]", "1,22;3,", "tensor([[1, 22, 3]], device='cuda:0')"]
-)
-def test_ids(typed):
-    assert read_ids(typed) == [1, 22, 3]
-
-
-@pytest.mark.parametrize("typed", ["1 -100", "1 2.5", "1 x", "1 4294967296", "1 ٣"])
-def test_a_bad_id_is_named_with_its_place(typed):
-    with pytest.raises(TokenizerError, match="line 1, column 3 is not an ID"):
-        read_ids(typed)

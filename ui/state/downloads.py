@@ -1,47 +1,91 @@
-"""Hub downloads. Each runs in a thread, because any click would stop it in the script."""
+"""Hub downloads. Each runs in a thread, so that waiting for the Hub holds up nothing else."""
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor, wait
-from threading import Condition
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from threading import Condition, Lock, Semaphore, Thread
 
-import streamlit as st
 from cachetools import TTLCache, cached
 
-from tokenloupe.engine.folder import Files, OnHub, read_files
+from tokenloupe.engine.folder import Cancelled, Files, OnHub, read_files
+from tokenloupe.engine.jobs import Job, Progress
 
-MAX_AT_ONCE = 4  # which also bounds the disk that visitors can take
+MAX_AT_ONCE = 4  # which also bounds the memory that visitors can take
 CACHE_BYTES = 100 * 2**20
 CACHE_SECONDS = 600
+POLL_SECONDS = 0.02
 
-_threads = ThreadPoolExecutor(MAX_AT_ONCE, "download")
+_slots = Semaphore(MAX_AT_ONCE)
+
+
+def download(source: OnHub) -> Job[Files]:
+    """Downloads a model's files, with progress in bytes. Closing the job cancels the transfer."""
+    while not _slots.acquire(timeout=POLL_SECONDS):
+        yield Progress("Waiting for other downloads", 0, 0)
+    transfer = _Transfer(source)
+    try:
+        Thread(target=transfer.run, name="download", daemon=True).start()
+        while not wait([transfer.files], POLL_SECONDS).done:
+            yield transfer.progress
+        return transfer.files.result()
+    finally:
+        transfer.stop()
+
+
+class _Transfer:
+    def __init__(self, source: OnHub) -> None:
+        self.source = source
+        self.files: Future[Files] = Future()
+        self.progress = Progress("Waiting for the Hub", 0, 0)
+        self._stopped = Lock()  # taken by whoever stops it first
+
+    def run(self) -> None:
+        read = _read_public if self.source.anonymous else read_files
+        try:
+            self.files.set_result(read(self.source, self._advance))
+        except Exception as error:
+            self.files.set_exception(error)
+        finally:
+            self.stop()
+
+    def stop(self) -> None:
+        """Frees the slot now. The thread ends at its next byte, or when its request times out."""
+        if self._stopped.acquire(blocking=False):
+            _slots.release()
+
+    def _advance(self, received: int, size: int) -> None:
+        if self._stopped.locked():
+            raise Cancelled
+        self.progress = Progress("Downloading", received, size)
 
 
 class Download:
+    """`download` behind a progress bar, for a script that waits for it."""
+
     def __init__(self, source: OnHub) -> None:
         self.source = source
-        self._received = self._size = 0
-        read = _read_public if source.anonymous else read_files
-        self._future = _threads.submit(read, source, self._advance)
-
-    def _advance(self, received: int, size: int) -> None:
-        self._received, self._size = max(received, self._received), size
+        self._job = download(source)
+        self._files: Files | None = None
 
     def cancel(self) -> None:
-        """Takes it out of the queue. One that has begun runs to its end."""
-        self._future.cancel()
+        with suppress(ValueError):  # another run of the script is still inside the job
+            self._job.close()
 
     def result(self) -> Files:
-        """Waits for the files, with a progress bar."""
+        import streamlit as st
+
         bar = st.empty()
-        while not wait([self._future], timeout=0.2).done:
-            if self._size:
-                amount = f"{self._received / 2**20:.1f} of {self._size / 2**20:.1f} MB"
-                bar.progress(min(self._received / self._size, 1.0), f"Downloading: {amount}")
+        while self._files is None:
+            try:
+                task, received, size = next(self._job)
+            except StopIteration as end:
+                self._files = end.value
             else:
-                bar.progress(0, "Waiting for the Hub")
+                amount = f": {received / 2**20:.1f} of {size / 2**20:.1f} MB" if size else ""
+                bar.progress(min(received / size, 1.0) if size else 0, task + amount)
         bar.empty()
-        return self._future.result()
+        return self._files
 
 
 # A class opens the same few models, and the Hub limits how often one address may ask.

@@ -6,6 +6,7 @@ import re
 import unicodedata
 
 from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.id_lists import read_id_rows
 from tokenloupe.engine.text import quoted
 from tokenloupe.engine.wording import line_and_column
 
@@ -15,8 +16,6 @@ _ESCAPE = re.compile(
     r"|(?P<fixed>x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8})|(?P<simple>.?))",
     re.DOTALL,
 )
-# As Python prints them: [1, 2], tensor([[1, 2]]), array([1, 2], dtype=int32).
-_ID_WRAPPING = re.compile(r"\b(?:tensor|array)\(|\b(?:dtype|device)=[^,)]*")
 
 
 def unescape(text: str) -> str:
@@ -41,13 +40,4 @@ def unescape(text: str) -> str:
 
 
 def read_ids(text: str) -> list[int]:
-    ids = []
-    bare = _ID_WRAPPING.sub(lambda match: " " * len(match[0]), text)
-    for match in re.finditer(r"[^\s,;\[\]()]+", bare):
-        if not re.fullmatch(r"[0-9]{1,10}", match[0]) or int(match[0]) >= 2**32:
-            raise TokenizerError(
-                f"{quoted(match[0])} at {line_and_column(text, match.start())} is not an ID. "
-                "Give whole numbers from 0 to 4294967295, with spaces or commas between them."
-            )
-        ids.append(int(match[0]))
-    return ids
+    return [each for row in read_id_rows(text) for each in row.ids]

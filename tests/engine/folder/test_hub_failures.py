@@ -1,26 +1,14 @@
 """Downloads, and the message for each way in which one fails. The Hub here is a local stand-in."""
 
-import tempfile
+from pathlib import Path
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, hf_hub_download, scan_cache_dir
 
-from support.hub import CHESS, SETTINGS, SLOW, TOKEN, stand_in
+from support.hub import CHESS, SETTINGS, SLOW, TOKEN
 from tokenloupe.engine import Tokenizer, TokenizerError
+from tokenloupe.engine.folder import hub as hub_module
 from tokenloupe.engine.folder.hub import OnHub
-
-
-@pytest.fixture
-def hub(monkeypatch, tmp_path):
-    with stand_in() as server:
-        template = server.address + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "ENDPOINT", server.address)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-        monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-        monkeypatch.setenv("HF_TOKEN", "hf_someone_else")
-        yield server
 
 
 @pytest.mark.parametrize(
@@ -33,7 +21,11 @@ def hub(monkeypatch, tmp_path):
         ("a/branch", "has no branch"),
         ("a/disabled", "has been disabled"),
         ("a/expired", "refused your login"),
-        ("a/mirror", "status 403 .* Check the spelling"),
+        ("a/mirror", "status 404 .* Check the spelling"),
+        ("a/forbidden", "status 403 .* access is forbidden. Check that your token"),
+        ("a/unpaid", "status 402 .* quota is used up or payment is due"),
+        ("a/down", "status 503 .* Try again later"),
+        ("a/cut", "broke off"),
         ("a/portal", "did not come from the Hub"),
         ("a/b/c", "is not a Hub id"),
     ],
@@ -64,7 +56,7 @@ def test_progress_is_reported_in_steps(hub):
     hub.go_on.set()
     reports = []
     assert OnHub("a/slow").read(on_progress=lambda *report: reports.append(report)) == SLOW
-    assert (len(SLOW) // 2, len(SLOW)) in reports
+    assert any(0 < received <= len(SLOW) // 2 for received, _ in reports)
     assert reports[-1] == (len(SLOW), len(SLOW))
 
 
@@ -107,3 +99,44 @@ def test_a_hub_id_never_means_a_folder(hub, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(TokenizerError, match="has no repository"):
         OnHub("a/absent", anonymous=True).read()
+
+
+@pytest.mark.parametrize("anonymous", [False, True])
+@pytest.mark.parametrize(("name", "methods"), [("busy", ["HEAD"]), ("busy-later", ["HEAD", "GET"])])
+def test_too_many_requests_are_not_answered_with_more(name, methods, anonymous, hub):
+    with pytest.raises(TokenizerError, match=r"status 429 .* too many requests"):
+        OnHub(f"a/{name}", anonymous=anonymous).read()
+    assert [method for method, path, _ in hub.requests if name in path] == methods
+
+
+@pytest.mark.parametrize(("name", "methods"), [("hung", ["HEAD"]), ("slow", ["HEAD", "GET"])])
+def test_a_silent_hub_is_given_up_whatever_the_variables_say(name, methods, hub, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 10**6)
+    monkeypatch.setattr(constants, "HF_HUB_DOWNLOAD_TIMEOUT", 10**6)
+    monkeypatch.setattr(hub_module, "TIMEOUT_SECONDS", 1)
+    with pytest.raises(TokenizerError, match=r"sent nothing of .* for 1 second"):
+        OnHub(f"a/{name}").read()
+    assert [method for method, path, _ in hub.requests if name in path] == methods
+
+
+def test_a_slow_download_outlasts_the_timeout(hub, monkeypatch):
+    monkeypatch.setattr(hub_module, "TIMEOUT_SECONDS", 1.5)
+    assert OnHub("a/trickle").read() == SLOW
+
+
+def test_the_cache_is_shared_with_the_library(hub):
+    OnHub("a/ours").read()
+    assert (
+        Path(hf_hub_download("a/ours", "tokenizer.json", local_files_only=True)).read_bytes()
+        == CHESS
+    )
+    assert scan_cache_dir(constants.HF_HUB_CACHE).warnings == []
+    hf_hub_download("a/theirs", "tokenizer.json")
+    hub.requests.clear()
+    assert OnHub("a/theirs").read() == OnHub("a/ours").read() == CHESS
+    assert [method for method, _, _ in hub.requests] == ["HEAD", "HEAD"]
+
+
+def test_a_cache_that_cannot_be_written_stops_nothing(hub, tmp_path):
+    (tmp_path / "cache").touch()
+    assert OnHub("a/public").read() == CHESS
