@@ -28,7 +28,7 @@ $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/installed: pyproject.toml | $(VENV)/pyvenv.cfg
-	$(BIN)/python -m pip install -e .
+	$(BIN)/python -m pip install -e ".[transformers]"
 	touch $@
 
 $(VENV)/installed-dev: pyproject.toml | $(VENV)/pyvenv.cfg

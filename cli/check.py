@@ -11,13 +11,13 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from tokenloupe.cli.output_files import write_file
+from tokenloupe.cli.fix_output import FixOutput
+from tokenloupe.cli.inputs import loaded_by_dict, warn_of_gaps
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, warn, with_progress
-from tokenloupe.engine import Finding, ModelFolder, TokenizerError
+from tokenloupe.engine import Finding, ModelFolder
 from tokenloupe.engine.diagnosis import CODES, SEVERITIES, all_findings, apply_fixes
-from tokenloupe.engine.files import expanded
-from tokenloupe.engine.folder import CONFIG_NAME, TOKENIZER_NAME
+from tokenloupe.engine.folder import default_python
 from tokenloupe.engine.schema import did_you_mean
 from tokenloupe.engine.text import printable, quoted
 from tokenloupe.engine.tokenizer import check_texts
@@ -30,17 +30,28 @@ STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
 
 def run(words: Sequence[str]) -> int:
     options = _parser().read(words)
+    with default_python(options.python):
+        return _check(options)
+
+
+def _check(options: Namespace) -> int:
     check_texts(options.text, None)
-    if options.fix:
-        _refuse_to_overwrite(options.file, options.fix)
+    output = FixOutput(options.file, options.fix) if options.fix else None
     folder = ModelFolder.open(options.file)
+    warn_of_gaps(folder)
     findings = with_progress(all_findings(folder, options.text))
     findings = [each for each in findings if each.code not in options.ignore]
-    report = {"version": JSON_VERSION, "findings": [each.to_dict() for each in findings]}
+    report = {
+        "version": JSON_VERSION,
+        "findings": [each.to_dict() for each in findings],
+        "files": {"read": folder.file_names, "unreadable": folder.unreadable},
+        "loaded_by": loaded_by_dict(folder.loaded),
+    }
     if not options.json:
+        _print_files(console(), folder)
         _print_findings(console(), findings)
-    if options.fix:
-        report["fixed"] = _fix(folder, options)
+    if output:
+        report["fixed"] = _fix(folder, output, options)
     if options.json:
         print(json.dumps(report))
     failing = ("error", "warning") if options.strict else ("error",)
@@ -60,7 +71,8 @@ def _parser() -> Parser:
     parser.add_argument(
         "--ignore", metavar="CODE", type=_codes, action="extend", default=[], help="leave it out"
     )
-    parser.add_argument("--fix", metavar="OUT", help="write a copy with the faults fixed")
+    parser.add_argument("--fix", metavar="OUT", help="write a fixed copy: a file, or a folder")
+    parser.add_python()
     return parser
 
 
@@ -72,24 +84,13 @@ def _codes(text: str) -> list[str]:
     return codes
 
 
-def _refuse_to_overwrite(file: str, out: str) -> None:
-    given = expanded(file)
-    for each in (given, given / TOKENIZER_NAME, given / CONFIG_NAME, given.parent / CONFIG_NAME):
-        try:
-            is_input = each.is_file() and each.samefile(expanded(out))
-        except (OSError, ValueError):
-            continue
-        if is_input:
-            raise TokenizerError(f"--fix never overwrites its input, {quoted(out, 200)}.")
-
-
-def _fix(folder: ModelFolder, options: Namespace) -> dict[str, object] | None:
+def _fix(folder: ModelFolder, output: FixOutput, options: Namespace) -> dict[str, object] | None:
     name = quoted(options.fix, 200)
     if folder.document is None:
         warn(f"{name} was not written: there is no JSON to fix.")
         return None
     fixed, applied, left = with_progress(apply_fixes(folder, options.text, options.ignore))
-    write_file(expanded(options.fix), fixed.to_str().encode())
+    written = output.write(folder, fixed)
     if not options.json:
         out = console()
         out.print(
@@ -98,8 +99,21 @@ def _fix(folder: ModelFolder, options: Namespace) -> dict[str, object] | None:
         )
         for each in applied:
             out.print(_indented(Text(f"{each.code}: {_fix_text(each)}")))
-        out.print(f"That file has {_summary(left)}.")
-    return {"applied": [f.to_dict() for f in applied], "findings": [f.to_dict() for f in left]}
+        out.print(f"That {'folder' if output.is_folder else 'file'} has {_summary(left)}.")
+    return {
+        "applied": [f.to_dict() for f in applied],
+        "findings": [f.to_dict() for f in left],
+        "files": written,
+    }
+
+
+def _print_files(out: Console, folder: ModelFolder) -> None:
+    lines = [f"Read: {', '.join(folder.file_names)}"]
+    if folder.unreadable:
+        lines.append(f"Could not be read: {', '.join(folder.unreadable)}")
+    if folder.loaded and folder.loaded.loaded_by:
+        lines.append(f"Loaded by {folder.loaded.loaded_by}")
+    out.print("\n".join(map(printable, lines)), style="dim", end="\n\n")
 
 
 def _print_findings(out: Console, findings: Sequence[Finding]) -> None:

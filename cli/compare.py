@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from tokenloupe.cli import compare_output as output
-from tokenloupe.cli.inputs import load
+from tokenloupe.cli.inputs import load, loaded_by_dict
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, warn, with_progress
-from tokenloupe.engine import ModelFolder, TokenizerError, comparison
+from tokenloupe.engine import ModelFolder, Tokenizer, TokenizerError, comparison
 from tokenloupe.engine.corpus import Corpus, read_corpus
 from tokenloupe.engine.files import read_file
-from tokenloupe.engine.folder import CONFIG_NAME
+from tokenloupe.engine.folder import CONFIG_NAME, default_python
 from tokenloupe.engine.limits import CORPUS_FILE
 from tokenloupe.engine.schema import Json
 from tokenloupe.engine.trace import JSON_VERSION
@@ -22,11 +22,20 @@ from tokenloupe.engine.trace import JSON_VERSION
 
 def run(words: Sequence[str]) -> int:
     options = _options(words)
+    with default_python(options.python):
+        return _compare(options)
+
+
+def _compare(options: Namespace) -> int:
     corpus = None if options.corpus is None else _read_corpus(options)
     folder_a, folder_b = _load("A", options.a), _load("B", options.b)
     a, b = folder_a.tokenizer, folder_b.tokenizer
-    report: dict[str, Any] = {"version": JSON_VERSION}
+    loaded_by = {"a": loaded_by_dict(a), "b": loaded_by_dict(b)}
+    report: dict[str, Any] = {"version": JSON_VERSION, "loaded_by": loaded_by}
     out, differs = None if options.json else console(), False
+    splitting = _only_side_that_splits(a, b)
+    if splitting:
+        warn(f"Only {splitting} has split_special_tokens: it reads special tokens as plain text.")
     if options.text is not None:
         job = comparison.compare_text(a, b, options.text, options.pair, options.special_tokens)
         on_text = with_progress(job)
@@ -43,7 +52,7 @@ def run(words: Sequence[str]) -> int:
     if options.text is None and corpus is None:
         beside = _config("A", folder_a), _config("B", folder_b)
         configs = with_progress(comparison.compare_configs(a, b, *beside))
-        differs = not configs.same
+        differs = not configs.same or splitting is not None
         may_differ = configs.settings or configs.added_tokens
         search = with_progress(comparison.find_distinguishing_text(a, b)) if may_differ else None
         report |= {"configs": configs.to_dict(), "search": search and search.to_dict()}
@@ -67,6 +76,7 @@ def _options(words: Sequence[str]) -> Namespace:
     parser.add_argument("--column", metavar="NAME", help="the corpus's column with the text")
     parser.add_encoding("the corpus")
     parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_python()
     options = parser.read(words)
     if options.text is None and (options.pair is not None or not options.special_tokens):
         parser.error("--pair and --no-special-tokens need a TEXT")
@@ -74,6 +84,12 @@ def _options(words: Sequence[str]) -> Namespace:
         if getattr(options, name) is not None and options.corpus is None:
             parser.error(f"--{name} needs --corpus")
     return options
+
+
+def _only_side_that_splits(a: Tokenizer, b: Tokenizer) -> str | None:
+    """Finds the one difference that comparing the documents cannot."""
+    in_a, in_b = (bool(t.loaded_by and t.loaded_by.split_special_tokens) for t in (a, b))
+    return None if in_a == in_b else "A" if in_a else "B"
 
 
 def _load(side: str, name: str) -> ModelFolder:

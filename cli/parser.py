@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import argparse
+import shutil
 from collections.abc import Sequence
 from typing import NoReturn
 
-from tokenloupe.engine.text import printable
+from tokenloupe.engine.folder import interpreter
+from tokenloupe.engine.text import printable, quoted
 
-FILE_HELP = "a tokenizer.json, a model folder, or a Hub id or URL"
+FILE_HELP = (
+    "a tokenizer.json, a model folder, or a Hub id or URL; "
+    "transformers:FILE is that as AutoTokenizer loads it"
+)
 
 
 class Parser(argparse.ArgumentParser):
@@ -33,6 +38,19 @@ class Parser(argparse.ArgumentParser):
     def add_encoding(self, of: str) -> None:
         self.add_argument("--encoding", metavar="NAME", help=f"that of {of}, such as cp1250")
 
+    def add_python(self) -> None:
+        self.add_argument(
+            "--python", metavar="PATH", type=_python, help="the Python whose transformers is asked"
+        )
+
     def read(self, words: Sequence[str]) -> argparse.Namespace:
         """Parses the arguments. Options may come between the others, and `--` ends them."""
         return self.parse_args(words) if "--" in words else self.parse_intermixed_args(words)
+
+
+def _python(text: str) -> str:
+    if not text or not shutil.which(interpreter(text)):
+        raise argparse.ArgumentTypeError(
+            f"{quoted(text, 200)} is not a program or a virtual environment"
+        )
+    return text

@@ -11,6 +11,7 @@ from pathlib import Path
 from tokenloupe.cli.inputs import load
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.folder import default_python
 from tokenloupe.engine.text import quoted
 from tokenloupe.ui import launch
 
@@ -44,6 +45,7 @@ def _options(words: Sequence[str]) -> argparse.Namespace:
         "--address", metavar="HOST", help="with --hosted: where to listen; 0.0.0.0 is everywhere"
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('tokenloupe')}")
+    parser.add_python()
     options = parser.read(words)
     if options.address is not None and not options.hosted:
         parser.error("--address needs --hosted, or else visitors could read this machine's files")
@@ -58,6 +60,11 @@ def _port(text: str) -> int:
 
 def run(words: Sequence[str]) -> int:
     options = _options(words)
+    with default_python(options.python):
+        return _serve(options)
+
+
+def _serve(options: argparse.Namespace) -> int:
     # Loaded first, so that a bad file is refused here and now.
     labels = ("A", "B") if options.second else ("", "")
     files = zip(labels, (options.file, options.second), strict=True)

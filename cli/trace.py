@@ -9,15 +9,14 @@ from collections.abc import Sequence
 
 from tokenloupe.cli import terminal
 from tokenloupe.cli import trace_output as output
-from tokenloupe.cli.inputs import load
+from tokenloupe.cli.inputs import load, loaded_by_dict
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.files import decode_file, read_file
-from tokenloupe.engine.folder import short_name
+from tokenloupe.engine.folder import default_python, short_name
 from tokenloupe.engine.id_lists import read_id_rows
 from tokenloupe.engine.limits import TEXT_FILE
 from tokenloupe.engine.trace import JSON_VERSION
-from tokenloupe.render.overview import overview
 
 
 def _options(words: Sequence[str]) -> Namespace:
@@ -38,6 +37,7 @@ def _options(words: Sequence[str]) -> Namespace:
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print JSON")
     form.add_argument("--html", action="store_true", help="print a page that works offline")
+    parser.add_python()
     options = parser.read(words)
     if (options.text is None) == (options.text_file is None):
         parser.error("give either TEXT or --text-file")
@@ -52,18 +52,22 @@ def _options(words: Sequence[str]) -> Namespace:
 
 def run(words: Sequence[str]) -> int:
     options = _options(words)
-    tokenizer = load(options.file).tokenizer
+    with default_python(options.python):
+        return _trace(options)
+
+
+def _trace(options: Namespace) -> int:
+    tokenizer = load(options.file, tokenizer_only=True).tokenizer
     text = options.text if options.text_file is None else _read_text(options)
     if options.ids:
         return _decode(tokenizer, text, options)
     trace = tokenizer.trace(text, options.pair, options.special_tokens)
     if options.json:
-        notes = output.note_dicts(tokenizer)
-        print(json.dumps(trace.to_dict(explain=options.explain) | {"notes": notes}))
+        print(json.dumps(trace.to_dict(explain=options.explain) | _about(tokenizer)))
     elif options.html:
         from tokenloupe.render.html_export import as_html  # late, for it imports pandas
 
-        terminal.print_html(as_html(trace, short_name(options.file), overview(tokenizer)))
+        terminal.print_html(as_html(trace, short_name(options.file), output.heading(tokenizer)))
     else:
         output.print_trace(tokenizer, trace, explain=options.explain)
     return int(trace.decoded is None)
@@ -83,21 +87,25 @@ def _decode(tokenizer: Tokenizer, text: str, options: Namespace) -> int:
             trace.to_dict() | {"row": number, "ignored_labels": rows[number].ignored_labels}
             for number, trace in traces.items()
         ]
-        notes = output.note_dicts(tokenizer)
-        print(json.dumps({"version": JSON_VERSION, "rows": results, "notes": notes}))
+        print(json.dumps({"version": JSON_VERSION, "rows": results} | _about(tokenizer)))
     elif options.html:
         from tokenloupe.render.html_export import as_html  # late, for it imports pandas
 
         if len(rows) > 1:
             raise TokenizerError(f"A page shows one row, and there are {total:,}. Add --row N.")
         [(number, trace)] = traces.items()
-        about = [overview(tokenizer), *output.row_remarks(rows[number], number, total)]
+        about = [output.heading(tokenizer), *output.row_remarks(rows[number], number, total)]
         terminal.print_html(as_html(trace, short_name(options.file), ". ".join(about)))
     else:
         output.print_heading(tokenizer)
         for number, trace in traces.items():
             output.print_decoding(trace, output.row_remarks(rows[number], number, total))
     return int(any(trace.decoded is None for trace in traces.values()))
+
+
+def _about(tokenizer: Tokenizer) -> dict[str, object]:
+    notes = [{"pointer": note.pointer, "message": note.message} for note in tokenizer.notes]
+    return {"notes": notes, "loaded_by": loaded_by_dict(tokenizer)}
 
 
 def _read_text(options: Namespace) -> str:

@@ -22,13 +22,14 @@ MAX_PARTS = 200
 MAX_CHARACTERS = 2000
 
 
-def note_dicts(tokenizer: Tokenizer) -> list[dict[str, str]]:
-    return [{"pointer": note.pointer, "message": note.message} for note in tokenizer.notes]
+def heading(tokenizer: Tokenizer) -> str:
+    loaded_by = f", as {tokenizer.loaded_by} loads it" if tokenizer.loaded_by else ""
+    return overview(tokenizer) + loaded_by
 
 
 def print_heading(tokenizer: Tokenizer) -> None:
     console = terminal.console()
-    console.print(overview(tokenizer), style="bold")
+    console.print(heading(tokenizer), style="bold", soft_wrap=True)
     for note in tokenizer.notes:
         console.print(f"Note: {printable(str(note))}", style="dim", soft_wrap=True)
 
@@ -137,8 +138,8 @@ def _tokens(encoding: Encoding) -> Table:
     more = len(encoding) - MAX_PARTS
     table = Table(box=None, padding=(0, 2, 0, 0), header_style="dim")
     table.caption = f"… {more:,} more; --json has them all" if more > 0 else None
-    for heading in ("Token", "ID", "Offsets", "True span", "Word", "Type"):
-        table.add_column(heading, overflow="fold")
+    for title in ("Token", "ID", "Offsets", "True span", "Word", "Type"):
+        table.add_column(title, overflow="fold")
     for at in range(min(len(encoding), MAX_PARTS)):
         offset, span, word = encoding.offsets[at], encoding.spans[at], encoding.word_ids[at]
         numbers = (encoding.ids[at], offset, "" if span == offset else span)

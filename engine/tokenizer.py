@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from operator import index
 from os import PathLike
 from typing import Any
@@ -22,6 +23,21 @@ from tokenloupe.engine.trace.steps import Step, TextStep
 from tokenloupe.engine.trace.traces import DecodeTrace, StepError, Trace
 
 
+@dataclass(frozen=True)
+class LoadedBy:
+    """How transformers built a tokenizer."""
+
+    version: str
+    tokenizers_version: str
+    class_name: str
+    split_special_tokens: bool  # a tokenizer.json has no way to say this
+    cleans_up_spaces: bool  # the document's last decoders do it
+    own_methods: tuple[str, ...]  # which the class overrides, and Tokenloupe does not run
+
+    def __str__(self) -> str:
+        return f"{self.class_name} of transformers {self.version}"
+
+
 class Tokenizer:
     """A tokenizer.json, ready to run. It never changes, so threads can share it."""
 
@@ -31,10 +47,14 @@ class Tokenizer:
         notes: Sequence[Note] = (),
         parent: Pipeline | None = None,
         dialect: Dialect | None = None,
+        loaded_by: LoadedBy | None = None,
     ) -> None:
         """Use `from_file`, `from_bytes`, `from_str` or `from_pretrained`."""
         self.document = source
         self.pipeline = read_pipeline(source, parent, dialect)
+        self.loaded_by = loaded_by
+        if loaded_by and loaded_by.split_special_tokens:
+            self.pipeline = _splitting_special_tokens(self.pipeline)
         self.notes = (*notes, *self.pipeline.notes)
 
     @classmethod
@@ -65,7 +85,8 @@ class Tokenizer:
 
     def patched(self, patch: Iterable[Mapping[str, Any]]) -> Tokenizer:
         """A variant, by RFC 6902 patch. It shares all that the patch leaves alone."""
-        return Tokenizer(parsing.patched(self.document, patch), parent=self.pipeline)
+        variant = parsing.patched(self.document, patch)
+        return Tokenizer(variant, parent=self.pipeline, loaded_by=self.loaded_by)
 
     def to_str(self, pretty: bool = False) -> str:
         """The document as it was given: key order, unknown fields, and every digit."""
@@ -161,6 +182,14 @@ class Tokenizer:
         if self.pipeline.decodes_bytes:  # of two entries for the same bytes, the higher ID shows
             ids = {respelled(entry): ids[entry] for entry in sorted(ids, key=ids.__getitem__)}
         return {**ids, **added}
+
+
+def _splitting_special_tokens(pipeline: Pipeline) -> Pipeline:
+    raw, normalized = (
+        [replace(s, component=replace(s.component, split_special_tokens=True)) for s in searches]
+        for searches in (pipeline.raw_added_tokens, pipeline.normalized_added_tokens)
+    )
+    return replace(pipeline, raw_added_tokens=raw, normalized_added_tokens=normalized)
 
 
 def check_texts(text: str, pair: str | None) -> None:

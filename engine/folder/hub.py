@@ -9,21 +9,19 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from urllib.parse import quote
 
-from tokenloupe.engine.atomic_write import write_atomically
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.folder import hub_errors
-from tokenloupe.engine.folder.file_names import TOKENIZER_NAME
+from tokenloupe.engine.folder.file_names import OTHER_NAMES, TOKENIZER_NAME, size_limit
+from tokenloupe.engine.folder.file_set import Files, MissingFileError
+from tokenloupe.engine.folder.hub_cache import HubCache
 from tokenloupe.engine.folder.hub_urls import SITE, is_hub_url, parse_url
-from tokenloupe.engine.limits import TOKENIZER_FILE
 from tokenloupe.engine.text.visible_text import quoted
 
-# The bytes so far, and in all (0 if that is not known). Raising `Cancelled` stops the transfer.
+# The bytes so far and in all, each 0 if not known. Raising `Cancelled` stops the transfer.
 OnProgress = Callable[[int, int], None]
 
 TIMEOUT_SECONDS = 15.0  # without a byte; a slow transfer goes on
@@ -68,8 +66,6 @@ class OnHub:
 
         Without `on_progress`, a bar is drawn on standard error if that is a terminal.
         """
-        from huggingface_hub import errors
-
         if name == TOKENIZER_NAME:
             name = self.file_name
         elif self.file_name != TOKENIZER_NAME:
@@ -81,24 +77,79 @@ class OnHub:
         except (TokenizerError, Cancelled):
             raise
         except Exception as error:  # the HTTP client's errors have no common base class
-            is_final = isinstance(error, errors.RevisionNotFoundError | errors.HFValidationError)
-            if not is_final and not hub_errors.is_missing_file(error):
-                cached = self._cached(name, self.revision)
-                if cached is not None:
-                    return cached
-            raise TokenizerError(hub_errors.explain(error, self, name, TIMEOUT_SECONDS)) from None
+            return self._recover(name, error, self.revision)
 
-    def _read(self, name: str, on_progress: OnProgress | None) -> bytes:
-        from huggingface_hub import errors, get_hf_file_metadata
+    def read_others(self, on_progress: OnProgress | None = None) -> Files:
+        """Reads the files beside the tokenizer: one request to list them, and one for each."""
+        if self.file_name != TOKENIZER_NAME:
+            return Files(repo_id=self.repo_id)
+        names: Collection[str] = OTHER_NAMES
+        commit = outage = None
+        try:
+            commit, names = self._listing()
+        except Exception as error:
+            # A mirror may serve files and no listing. Then each name is tried.
+            outage = error if hub_errors.is_outage(error) else None
 
-        about = get_hf_file_metadata(self._url(name), self._token, TIMEOUT_SECONDS)
-        if not re.fullmatch("[0-9a-f]{40}", commit := about.commit_hash or ""):
-            raise errors.FileMetadataError
-        TOKENIZER_FILE.check(about.size or 0)
-        data = self._cached(name, commit)
+        def check_cancelled(*_: int) -> None:
+            if on_progress:
+                on_progress(0, 0)
+
+        def read(name: str) -> bytes:
+            if outage:
+                return self._recover(name, outage, self.revision)
+            check_cancelled()
+            try:
+                return self._read(name, check_cancelled, commit)
+            except (TokenizerError, Cancelled):
+                raise
+            except Exception as error:
+                return self._recover(name, error, commit or self.revision)
+
+        files = Files.gather(names, read)
+        if commit:
+            self._cache.mark_absent(commit, [self._path(n) for n in OTHER_NAMES if n not in names])
+        return replace(files, repo_id=self.repo_id, is_listed=commit is not None)
+
+    def _listing(self) -> tuple[str, set[str]]:
+        """Returns the commit, and the names of the files in the subfolder."""
+        from huggingface_hub import HfApi
+
+        info = HfApi().model_info(
+            self.repo_id, revision=self.revision, timeout=TIMEOUT_SECONDS, token=self._token
+        )
+        paths, prefix = [each.rfilename for each in info.siblings or ()], self._path("")
+        if not paths:
+            raise ValueError
+        return _checked(info.sha), {p.removeprefix(prefix) for p in paths if p.startswith(prefix)}
+
+    def _recover(self, name: str, error: Exception, revision: str | None) -> bytes:
+        """After a failed request, returns the cached file, or raises the reason."""
+        from huggingface_hub import errors
+
+        message = hub_errors.explain(error, self, name, TIMEOUT_SECONDS)
+        if hub_errors.is_missing_file(error):
+            raise MissingFileError(message) from None
+        if not isinstance(error, errors.RevisionNotFoundError | errors.HFValidationError):
+            if (data := self._cache.read(self._path(name), revision)) is not None:
+                return data
+            if name != self.file_name and self._cache.is_absent(self._path(name), revision):
+                raise MissingFileError(message) from None
+        raise TokenizerError(message) from None
+
+    def _read(self, name: str, on_progress: OnProgress | None, commit: str | None = None) -> bytes:
+        from huggingface_hub import get_hf_file_metadata
+
+        size = 0
+        if commit is None:
+            about = get_hf_file_metadata(self._url(name), self._token, TIMEOUT_SECONDS)
+            commit, size = _checked(about.commit_hash), about.size or 0
+            size_limit(name).check(size)
+        data = self._cache.read(self._path(name), commit)
         if data is None:
-            data = self._download(name, about.size or 0, on_progress)
-        self._save(name, commit, data)
+            data = self._download(name, size, on_progress)
+        size_limit(name).check(len(data))
+        self._cache.save(self._path(name), self.revision, commit, data)
         return data
 
     def _download(self, name: str, size: int, on_progress: OnProgress | None) -> bytes:
@@ -117,38 +168,13 @@ class OnHub:
             hf_raise_for_status(response)
             for chunk in response.iter_bytes():
                 data += chunk
-                TOKENIZER_FILE.check(len(data))  # in case the Hub gave no size, or a wrong one
+                size_limit(name).check(len(data))  # in case the Hub gave no size, or a wrong one
                 bar.update(len(chunk))
                 if on_progress:
                     on_progress(len(data), size)
         if size and len(data) != size:
             raise EOFError
         return bytes(data)
-
-    def _cached(self, name: str, revision: str | None) -> bytes | None:
-        from huggingface_hub import try_to_load_from_cache
-
-        if not self.anonymous:
-            with suppress(OSError, ValueError):
-                path = try_to_load_from_cache(self.repo_id, self._path(name), revision=revision)
-                if isinstance(path, str):
-                    return Path(path).read_bytes()
-        return None
-
-    def _save(self, name: str, commit: str, data: bytes) -> None:
-        """Adds a file to the cache, as the library does where there are no symbolic links."""
-        if self.anonymous:
-            return
-        folder = cache_folder() / f"models--{self.repo_id.replace('/', '--')}"
-        file = folder / "snapshots" / commit / self._path(name).lstrip("/")
-        ref = folder / "refs" / (self.revision or "main").lstrip("/")
-        with suppress(OSError, ValueError):  # a full or read-only cache does not stop the work
-            if not file.exists():
-                file.parent.mkdir(parents=True, exist_ok=True)
-                write_atomically(file, data)
-            if self.revision != commit:
-                ref.parent.mkdir(parents=True, exist_ok=True)
-                write_atomically(ref, commit.encode())
 
     def _path(self, name: str) -> str:
         return f"{self.subfolder}/{name}" if self.subfolder else name
@@ -159,11 +185,17 @@ class OnHub:
         return hf_hub_url(self.repo_id, self._path(name), revision=self.revision)
 
     @property
+    def _cache(self) -> HubCache:
+        return HubCache(self.repo_id, is_enabled=not self.anonymous)
+
+    @property
     def _token(self) -> bool | None:
         return False if self.anonymous else None
 
 
-def cache_folder() -> Path:
-    from huggingface_hub import constants
+def _checked(commit: str | None) -> str:
+    from huggingface_hub import errors
 
-    return Path(constants.HF_HUB_CACHE)
+    if commit is None or not re.fullmatch("[0-9a-f]{40}", commit):
+        raise errors.FileMetadataError
+    return commit

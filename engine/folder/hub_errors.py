@@ -20,6 +20,16 @@ def is_missing_file(error: Exception) -> bool:
     )
 
 
+def is_outage(error: Exception) -> bool:
+    """Tells whether further requests would only wait, or add to a rate limit."""
+    import httpx2
+    from huggingface_hub import errors
+
+    if isinstance(error, errors.HfHubHTTPError):
+        return error.response.status_code == 429
+    return isinstance(error, httpx2.TransportError | errors.OfflineModeIsEnabled)
+
+
 def explain(error: Exception, source: OnHub, file_name: str, timeout: float) -> str:
     import httpx2
     from huggingface_hub import errors
@@ -62,7 +72,8 @@ def explain(error: Exception, source: OnHub, file_name: str, timeout: float) -> 
                 return (
                     f"This server cannot reach the Hub. Upload the {file_name} of {name} instead."
                 )
-            return f"The Hub cannot be reached, and {name} is not in the cache. Are you offline?"
+            what = name if file_name == TOKENIZER_NAME else "this file"
+            return f"The Hub cannot be reached, and {what} is not in the cache. Are you offline?"
     return f"The download of {name} broke off. Try again."
 
 

@@ -2,18 +2,40 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from io import BytesIO
 from os import PathLike
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from tokenloupe.engine import gc_pause
 from tokenloupe.engine.errors import Note, Problem, TokenizerError
-from tokenloupe.engine.folder.file_names import CONFIG_NAME, TOKENIZER_NAME
-from tokenloupe.engine.folder.sources import Files, OnDisk, Source, locate, read_files
+from tokenloupe.engine.files import decode_file
+from tokenloupe.engine.folder.auto_tokenizer import AutoTokenizer
+from tokenloupe.engine.folder.chat_templates import ChatTemplate, find_templates
+from tokenloupe.engine.folder.file_names import (
+    CONFIG_NAME,
+    SETTINGS_NAMES,
+    TOKENIZER_NAME,
+    is_other_file,
+    template_name,
+)
+from tokenloupe.engine.folder.file_set import Files
+from tokenloupe.engine.folder.sources import (
+    TRANSFORMERS_PREFIX,
+    OnDisk,
+    Source,
+    locate,
+    read_files,
+)
+from tokenloupe.engine.folder.transformers_process import FolderCopy, Python, interpreter
 from tokenloupe.engine.schema import parsing
-from tokenloupe.engine.schema.document import Json, write
+from tokenloupe.engine.schema.document import Json, Number, write
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
 
 
@@ -25,13 +47,16 @@ class ModelFolder:
     loaded: Tokenizer | None = None
     problems: Sequence[Problem] = ()
     notes: Sequence[Note] = ()
-    files: Files = field(default_factory=Files)  # the tokenizer's own only if it was not parsed
+    files: Files = field(default_factory=Files)  # may lack an edited tokenizer: see `contents`
 
     @classmethod
-    def open(cls, source: str | PathLike[str] | Source | Files | bytes | Tokenizer) -> ModelFolder:
+    def open(
+        cls, source: str | PathLike[str] | Source | Files | bytes | Tokenizer, python: Python = None
+    ) -> ModelFolder:
         """Opens a file, a model folder, or a Hub id or URL.
 
         Raises if there is nothing to read. A file that does not load opens, with its `problems`.
+        With `transformers:` before a name, the tokenizer is the one that transformers builds.
         """
         match source:
             case Tokenizer():
@@ -40,6 +65,11 @@ class ModelFolder:
                 return cls._parse(source)
             case bytes():
                 return cls._parse(Files({TOKENIZER_NAME: source}))
+            case str() if source.startswith(TRANSFORMERS_PREFIX):
+                if not (name := source.removeprefix(TRANSFORMERS_PREFIX)):
+                    raise TokenizerError(f"Put a path or a Hub id right after {source}")
+                files = read_files(locate(name), needs_tokenizer=False)
+                return cls._parse(files).through_transformers(python)
             case str():
                 source = locate(source)
             case PathLike():
@@ -51,19 +81,23 @@ class ModelFolder:
     @classmethod
     @gc_pause.paused()
     def _parse(cls, files: Files) -> ModelFolder:
-        others = dict(files.contents)
+        if TOKENIZER_NAME not in files.contents:
+            missing = Problem("", f"There is no {TOKENIZER_NAME} among these files.")
+            return cls(problems=[missing], files=files)
         try:
-            document, notes = parsing.parse_bytes(others.pop(TOKENIZER_NAME))
+            document, notes = parsing.parse_bytes(files.contents[TOKENIZER_NAME])
         except TokenizerError as error:
             return cls(problems=error.problems, files=files)
-        return cls(files=Files(others, files.unread))._with_document(document, notes)
+        return cls()._with_document(document, notes, files)
 
-    def _with_document(self, document: Json, notes: Sequence[Note]) -> ModelFolder:
+    def _with_document(self, document: Json, notes: Sequence[Note], files: Files) -> ModelFolder:
+        parent = self.loaded.pipeline if self.loaded else None
+        loaded_by = self.loaded.loaded_by if self.loaded else None
         try:
-            tokenizer = Tokenizer(document, notes, self.loaded.pipeline if self.loaded else None)
+            tokenizer = Tokenizer(document, notes, parent, loaded_by=loaded_by)
         except TokenizerError as error:
-            return ModelFolder(document, None, error.problems, notes, self.files)
-        return ModelFolder(document, tokenizer, (), tokenizer.notes, self.files)
+            return ModelFolder(document, None, error.problems, notes, files)
+        return ModelFolder(document, tokenizer, (), tokenizer.notes, files)
 
     @property
     def tokenizer(self) -> Tokenizer:
@@ -72,22 +106,139 @@ class ModelFolder:
             raise TokenizerError.of(self.problems)
         return self.loaded
 
-    @cached_property
+    def json(self, name: str) -> dict[str, Json] | None:
+        """Returns a JSON file, parsed, or None if it was not read. Raises if it is not JSON."""
+        if name == TOKENIZER_NAME:
+            return self.document if isinstance(self.document, dict) else None
+        if name in self.files.contents and name not in self._objects:
+            self._objects[name] = _parse_object(self.files.contents[name])
+        return self._objects.get(name)
+
+    @property
     def config(self) -> dict[str, Json] | None:
-        """The parsed tokenizer_config.json, or None. Raises if it is there and is not JSON."""
-        data = self.files.contents.get(CONFIG_NAME)
-        return None if data is None else parsing.parse_object(data)
+        return self.json(CONFIG_NAME)
+
+    @property
+    def unreadable(self) -> dict[str, str]:
+        """Why each file could not be read, or if it is a config or a template, parsed."""
+        return {**self.files.unread, **self._settings[1]}
+
+    @property
+    def file_names(self) -> list[str]:
+        """The files that were read and are not `unreadable`, the tokenizer first."""
+        has_tokenizer = self.document is not None or TOKENIZER_NAME in self.files.contents
+        others = sorted(set(self.files.contents) - {TOKENIZER_NAME} - set(self.unreadable))
+        return [TOKENIZER_NAME, *others] if has_tokenizer else others
+
+    @property
+    def stored_chat_templates(self) -> list[ChatTemplate]:
+        """Every chat template in the folder, including those that transformers passes over."""
+        return find_templates(self._settings[0])
+
+    @property
+    def chat_templates(self) -> dict[str, ChatTemplate]:
+        """The chat templates that transformers uses, by name."""
+        return {each.name: each for each in self.stored_chat_templates if each.is_used}
+
+    @cached_property
+    def _objects(self) -> dict[str, dict[str, Json]]:
+        return {}
+
+    @cached_property
+    def _settings(self) -> tuple[dict[str, Json], dict[str, str]]:
+        """The configs and templates that can be parsed, and the reason for each that cannot."""
+        parsed: dict[str, Json] = {}
+        failures = {}
+        for name, data in self.files.contents.items():
+            try:
+                if name in SETTINGS_NAMES:
+                    parsed[name] = self.json(name)
+                elif template_name(name):
+                    parsed[name] = decode_file(data, "UTF-8")[0]
+            except TokenizerError as error:
+                failures[name] = str(error)
+        return parsed, failures
+
+    def with_file(self, name: str, data: bytes | None) -> ModelFolder:
+        """Returns a copy with one file replaced or added, or with None, removed."""
+        if name == TOKENIZER_NAME:
+            return self._parse(self.files.with_file(name, data))
+        if not is_other_file(name):
+            raise TokenizerError(f"{quoted(name)} is not one of a model's tokenizer files.")
+        contents = vars(self).get("contents", self.files.contents)  # to serialize only once
+        return replace(self, files=replace(self.files, contents=contents).with_file(name, data))
 
     def with_config(self, data: bytes | None) -> ModelFolder:
         """Returns a copy with this tokenizer_config.json. None keeps the folder's own."""
-        if data is None:
-            return self
-        return replace(self, files=Files({**self.files.contents, CONFIG_NAME: data}))
+        return self if data is None else self.with_file(CONFIG_NAME, data)
 
-    def patched(self, patch: Iterable[Mapping[str, Any]]) -> ModelFolder:
-        """Applies an RFC 6902 patch to the tokenizer's JSON. The result need not load."""
-        return self._with_document(parsing.patched(self.document, patch), ())
+    def patched(
+        self, patch: Iterable[Mapping[str, Any]], file: str = TOKENIZER_NAME
+    ) -> ModelFolder:
+        """Applies an RFC 6902 patch to a JSON file. The result need not load.
+
+        Any other file than the tokenizer counts as `{}` if it is absent.
+        """
+        if file == TOKENIZER_NAME:
+            document = parsing.patched(self.document, patch)
+            return self._with_document(document, (), self.files.with_file(file, None))
+        if not file.endswith(".json"):
+            raise TokenizerError(f"{quoted(file)} is not a JSON file, so it takes no patch.")
+        if file in self.files.unread:
+            raise TokenizerError(f"{file} cannot be changed. {self.files.unread[file]}")
+        return self.with_file(file, _file_bytes(parsing.patched(self.json(file) or {}, patch)))
 
     def to_str(self) -> str:
         """Returns the tokenizer's JSON, indented."""
         return write(self.document, pretty=True) + "\n"
+
+    @cached_property
+    def contents(self) -> Mapping[str, bytes]:
+        """Every file that was read, as edited. One that was not edited is the same bytes."""
+        if TOKENIZER_NAME in self.files.contents or self.document is None:
+            return self.files.contents
+        return {TOKENIZER_NAME: _file_bytes(self.document), **self.files.contents}
+
+    def to_zip(self) -> bytes:
+        buffer = BytesIO()
+        with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, data in self.contents.items():
+                archive.writestr(name, data)
+        return buffer.getvalue()
+
+    def ask_transformers(self, python: Python = None) -> AutoTokenizer:
+        """Has transformers load a copy of the files. Raises a `TransformersError` if it cannot."""
+        python = interpreter(python)
+        if python not in self._answers:
+            copy = FolderCopy(self.contents, self.files.repo_id)
+            self._answers[python] = AutoTokenizer.load(copy, python, self.loaded)
+        return self._answers[python]
+
+    @cached_property
+    def _answers(self) -> dict[str, AutoTokenizer]:
+        return {}
+
+    def as_transformers(self, python: Python = None) -> Tokenizer:
+        """Returns the tokenizer that `AutoTokenizer` makes of this folder, in `python`."""
+        return self.ask_transformers(python).tokenizer
+
+    def through_transformers(self, python: Python = None) -> ModelFolder:
+        """Returns the folder with `as_transformers()` in place of its tokenizer."""
+        tokenizer, others = self.as_transformers(python), self.files.with_file(TOKENIZER_NAME, None)
+        return ModelFolder(tokenizer.document, tokenizer, (), tokenizer.notes, others)
+
+
+def _parse_object(data: bytes) -> dict[str, Json]:
+    try:
+        return parsing.parse_object(data)
+    except TokenizerError:
+        # transformers reads these files with Python's json, which also takes Infinity and NaN.
+        with suppress(ValueError, RecursionError):
+            document = json.loads(data, parse_float=Number, parse_constant=Number)
+            if isinstance(document, dict) and (b"Infinity" in data or b"NaN" in data):
+                return document
+        raise
+
+
+def _file_bytes(document: Json) -> bytes:
+    return (write(document, pretty=True) + "\n").encode(errors="backslashreplace")

@@ -4,19 +4,27 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from glob import glob
 from os import PathLike
 from pathlib import Path
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.files import expanded, read_file
-from tokenloupe.engine.folder.file_names import CONFIG_NAME, TOKENIZER_NAME
+from tokenloupe.engine.folder.file_names import (
+    OTHER_NAMES,
+    TEMPLATE_FOLDER,
+    TOKENIZER_NAME,
+    VOCABULARY_NAMES,
+    size_limit,
+)
+from tokenloupe.engine.folder.file_set import Files, MissingFileError
 from tokenloupe.engine.folder.hub import OnHub, OnProgress
 from tokenloupe.engine.folder.hub_urls import is_hub_url
-from tokenloupe.engine.limits import TOKENIZER_FILE
 from tokenloupe.engine.text.visible_text import quoted
+
+TRANSFORMERS_PREFIX = "transformers:"
 
 
 @dataclass(frozen=True)
@@ -30,40 +38,51 @@ class OnDisk:
 
         Only a file named tokenizer.json has others: beside a variant, they may be another model's.
         """
-        path = expanded(self.path)
-        is_folder = os.path.isdir(path)  # noqa: PTH112 (Path's raises for a name that is too long)
-        if not is_folder and name == TOKENIZER_NAME:
-            return read_file(path, TOKENIZER_FILE)
-        if not is_folder and path.name != TOKENIZER_NAME:
+        folder = self.folder
+        if name == TOKENIZER_NAME and folder != expanded(self.path):
+            return read_file(expanded(self.path), size_limit(name))
+        if folder is None:
             raise TokenizerError(f"{name} is read only beside a file named {TOKENIZER_NAME}.")
-        folder = path if is_folder else path.parent
         if not os.path.lexists(folder / name):
-            raise TokenizerError(f"The folder {quoted(str(folder), 200)} holds no {name}.")
-        return read_file(folder / name, TOKENIZER_FILE)
+            raise MissingFileError(f"The folder {quoted(str(folder), 200)} holds no {name}.")
+        if name != TOKENIZER_NAME and not (folder / name).is_file():  # a pipe would never end
+            raise TokenizerError(f"{name} is a broken link, or is not a regular file.")
+        return read_file(folder / name, size_limit(name))
+
+    def read_others(self, on_progress: OnProgress | None = None) -> Files:
+        """Reads the files beside the tokenizer."""
+        if (folder := self.folder) is None:
+            return Files()
+        templates = glob(f"{TEMPLATE_FOLDER}/*.jinja", root_dir=folder)  # noqa: PTH207 (no error)
+        names = [*OTHER_NAMES, *(Path(each).as_posix() for each in templates)]
+        return Files.gather(names, self.read)
+
+    @property
+    def folder(self) -> Path | None:
+        path = expanded(self.path)
+        if os.path.isdir(path):  # noqa: PTH112 (Path's raises for a name that is too long)
+            return path
+        return path.parent if path.name == TOKENIZER_NAME else None
 
 
 Source = OnDisk | OnHub
 
 
-@dataclass(frozen=True)
-class Files:
-    """A model's files in memory, by name."""
+def read_files(
+    source: Source, on_progress: OnProgress | None = None, *, needs_tokenizer: bool = True
+) -> Files:
+    """Reads the tokenizer and the files beside it. Raises only if the tokenizer cannot be read.
 
-    contents: Mapping[str, bytes] = field(default_factory=dict)
-    unread: Mapping[str, str] = field(default_factory=dict)  # why each of the others is absent
-
-    @property
-    def size(self) -> int:
-        return sum(map(len, self.contents.values()))
-
-
-def read_files(source: Source, on_progress: OnProgress | None = None) -> Files:
-    """Reads the tokenizer and its config. Raises only if the tokenizer cannot be read."""
-    contents = {TOKENIZER_NAME: source.read(TOKENIZER_NAME, on_progress)}
+    Without `needs_tokenizer`, a vocabulary file of another format will do.
+    """
     try:
-        return Files(contents | {CONFIG_NAME: source.read(CONFIG_NAME, lambda *_: None)})
-    except TokenizerError as error:
-        return Files(contents, {CONFIG_NAME: str(error)})
+        data = source.read(TOKENIZER_NAME, on_progress)
+    except MissingFileError:
+        others = Files() if needs_tokenizer else source.read_others(on_progress)
+        if others.contents.keys().isdisjoint(VOCABULARY_NAMES):
+            raise
+        return others
+    return source.read_others(on_progress).with_file(TOKENIZER_NAME, data)
 
 
 def locate(name: str) -> Source:
@@ -77,6 +96,8 @@ def locate(name: str) -> Source:
 
 def short_name(name: str) -> str:
     """Returns the last part of a path or Hub id, which is safe to show to other people."""
+    if name.startswith(TRANSFORMERS_PREFIX):
+        return TRANSFORMERS_PREFIX + short_name(name.removeprefix(TRANSFORMERS_PREFIX))
     if is_hub_url(name):
         with suppress(TokenizerError):
             name = OnHub.parse(name).repo_id

@@ -93,12 +93,14 @@ class AddedTokens(Component):
     spellings: Mapping[int, str]
     normalized: bool
     dialect: Dialect
+    split_special_tokens: bool = False  # as transformers can set it: they are left in the text
 
     def describe(self) -> str:
         count = len(self.tokens)
         tokens = "the one added token" if count == 1 else f"any of {count:,} added tokens"
         when = "from the normalized text" if self.normalized else "before anything else"
-        return f"Cuts {tokens} out {when}, so that no later step can break it up."
+        exception = " Special ones are left in the text." if self.split_special_tokens else ""
+        return f"Cuts {tokens} out {when}, so that no later step can break it up.{exception}"
 
     def cut_out(self, pieces: Pieces) -> Pieces:
         return pieces.split_out(self._parts)
@@ -114,6 +116,8 @@ class AddedTokens(Component):
             if end == searched > 0:
                 continue  # an empty match, where another has just ended
             token, searched = self.tokens[token_id], end
+            if token.special and self.split_special_tokens:
+                continue
             if token.single_word and self._touches_word(text, start, end):
                 searched = end if self.dialect is LAYOUT_1 else start  # 0.23 passes over all of it
                 continue

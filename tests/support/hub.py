@@ -15,6 +15,13 @@ SLOW = CHESS.ljust(2 * 2**20)
 SETTINGS = json.dumps({"model_max_length": 8}).encode()
 
 FILES = {"tokenizer.json": CHESS, "tokenizer_config.json": SETTINGS}
+# Only the repository `listed` answers the API that lists files.
+LISTED = FILES | {
+    "config.json": b'{"vocab_size": 99}',
+    "generation_config.json": b"{}",  # its download fails
+    "additional_chat_templates/tool_use.jinja": b"{{ tools }}",
+    "model.safetensors": b"weights",
+}
 REFUSALS = {
     "absent": (404, {"X-Error-Code": "RepoNotFound"}),
     "old": (404, {"X-Error-Code": "EntryNotFound"}),
@@ -31,6 +38,10 @@ REFUSALS = {
 WITHOUT_LOGIN = {"gated": (401, {"X-Error-Code": "GatedRepo"}), "private": (401, {})}
 
 
+class Server(ThreadingHTTPServer):
+    request_queue_size = 64  # a folder's files are asked for in parallel
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
         login = self.headers["Authorization"]
@@ -43,6 +54,12 @@ class Handler(BaseHTTPRequestHandler):
             repository = "busy"
         is_slow = repository in ("slow", "trickle", "cut") and name == "tokenizer.json"
         body = SLOW if is_slow else FILES.get(name)
+        if repository == "listed":
+            body = LISTED.get(self.path.split("/", 5)[-1])
+            repository = "down" if name == "generation_config.json" else repository
+        if self.path.startswith("/api/models/a/listed"):
+            siblings = [{"rfilename": each} for each in LISTED]
+            body = json.dumps({"id": "a/listed", "sha": "c" * 40, "siblings": siblings}).encode()
         if repository in refusals or body is None:
             (status, headers), body = refusals.get(repository, REFUSALS["old"]), b""
         else:
@@ -80,7 +97,7 @@ class Handler(BaseHTTPRequestHandler):
 @contextmanager
 def stand_in():
     """Until `go_on` is set, the repository `slow` stops halfway, and `hung` does not answer."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as hub:
+    with Server(("127.0.0.1", 0), Handler) as hub:
         hub.requests, hub.go_on = [], threading.Event()
         hub.address = f"http://127.0.0.1:{hub.server_port}"
         threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()

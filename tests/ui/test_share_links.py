@@ -10,6 +10,7 @@ from streamlit.testing.v1 import AppTest
 
 from support import configs as c
 from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.folder import Files
 from tokenloupe.engine.folder.hub import OnHub
 from tokenloupe.engine.folder.sources import OnDisk
 from tokenloupe.ui import launch
@@ -180,6 +181,7 @@ def test_a_hub_id_goes_into_a_link_and_a_path_does_not(monkeypatch):
     data = (c.SAMPLES / "t5-unigram.json").read_bytes()
     monkeypatch.setattr(launch, "settings", launch.Settings(is_local=True))
     monkeypatch.setattr(OnHub, "read", lambda *_, **__: data)
+    monkeypatch.setattr(OnHub, "read_others", lambda *_: Files())
     app, session = opened(
         link_format.pack({"page": "pipeline", "tokenizer": {"hub": "some/model"}})
     )

@@ -57,7 +57,7 @@ class _Transfer:
     def _advance(self, received: int, size: int) -> None:
         if self._stopped.locked():
             raise Cancelled
-        self.progress = Progress("Downloading", received, size)
+        self.progress = Progress("Downloading", received, size) if received else self.progress
 
 
 class Download:
