@@ -1,1 +1,1 @@
-"""Turns a trace into plain data for the browser code to draw. Nothing here needs Streamlit."""
+"""View models: plain data for the browser code to draw. Imports no Streamlit."""

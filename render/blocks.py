@@ -1,4 +1,4 @@
-"""The findings of a comparison, as the blocks that ui/browser/blocks.js draws."""
+"""Builds the blocks that browser/blocks.js draws: headlines, tables and differences."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ Block = dict[str, Any]
 Tone = Literal["same", "slight", "different", "fails"]
 
 MAX_LISTED = 200
-LONGEST_VALUE = 2000
+MAX_VALUE_LENGTH = 2000
 
 TONES: dict[Verdict, Tone] = {
     "identical": "same",
@@ -36,14 +36,14 @@ def remark(text: str) -> Block:
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[object]], **more: object) -> Block:
-    """A heading that starts with `>` stands over numbers. A value is a string, or a `Cell`."""
+    """Builds a table of strings and cells. A heading that starts with `>` is right-aligned."""
     return {"kind": "table", "headings": list(headings), "rows": rows, **more}
 
 
 def differences(
     title: str, items: Sequence[Difference], *, style: str = "plain", shown: int = 12
 ) -> Block:
-    """Past the first `shown`, they are folded away."""
+    """Builds a list of differences. Those after the first `shown` are collapsed."""
     return {
         "kind": "differences",
         "title": title,
@@ -58,21 +58,26 @@ def _item(each: Difference) -> dict[str, Any]:
     sides = ((each.pointer_a, each.value_a), (each.pointer_b, each.value_b))
     return {
         "summary": each.summary,
-        "pointer": _short(each.pointer),
-        "sides": [None if at is None else [_short(at), _short(value or "")] for at, value in sides],
-        # The sentence then gives neither value.
+        "pointer": shortened(each.pointer),
+        "sides": [None if at is None else [shortened(at), shortened(v or "")] for at, v in sides],
+        # Expanded when the summary gives neither value.
         "is_open": each.needs_values and len(each.value_a or "") < 400,
     }
 
 
-def _short(text: str) -> str:
-    return printable(text[:LONGEST_VALUE]) + "…" * (len(text) > LONGEST_VALUE)
+def shortened(text: str, limit: int = MAX_VALUE_LENGTH) -> str:
+    return printable(text[:limit]) + ("…" if len(text) > limit else "")
 
 
-def verdict_block(glance: QuickVerdict) -> Block:
-    first = glance.first_parting
-    aside = f"They first part at {STAGE_TITLES[first.stage]}." if first else ""
-    return headline(TONES[glance.verdict], glance.summary, aside)
+def page_of(row: int, size: int, total: int) -> dict[str, int]:
+    """Returns the pager's data for the page that holds `row`."""
+    return {"first": max(0, min(row, total - 1)) // size * size, "size": size, "total": total}
+
+
+def verdict_block(result: QuickVerdict) -> Block:
+    first = result.first_parting
+    aside = f"First difference: {STAGE_TITLES[first.stage]}" if first else ""
+    return headline(TONES[result.verdict], result.summary, aside)
 
 
 def cause_blocks(comparison: Comparison) -> Iterator[Block]:
@@ -80,8 +85,8 @@ def cause_blocks(comparison: Comparison) -> Iterator[Block]:
         title = "Cause" if len(causes) == 1 else f"{len(causes):,} causes"
         yield differences(title, causes, style="cause", shown=4)
     if not comparison.minimal:
-        yield remark("Not all of these may be needed. A shorter text allows more trials.")
-    if idle := comparison.bystanders:
-        yield differences("Plays no part", idle, style="idle", shown=2)
+        yield remark("Some of these may not be causes. Use a shorter text to narrow them down.")
+    if no_effect := comparison.bystanders:
+        yield differences("No effect here", no_effect, style="no-effect", shown=2)
     elif not causes and comparison.verdict == "identical":
-        yield remark("The two files also mean the same.")
+        yield remark("The two files are also equivalent.")

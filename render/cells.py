@@ -4,25 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import takewhile
+from operator import eq
 from typing import Literal, NotRequired, TypedDict
 
 from tokenloupe.engine.text import Span, is_script_mark, readable_text, visible_parts
 
-LONGEST_LABEL = 80
+MAX_LABEL_LENGTH = 80
 MAX_CELLS = 2000  # in one lane
 
-# A label is a string in which this character encloses each stand-in, such as the · for a space.
-# It cannot occur otherwise, since as a control character it would get a stand-in itself.
+# In a label, this character encloses each visible substitute, such as the · for a space.
+# It cannot occur otherwise: as a control character, it would be substituted itself.
 STAND_IN = "\x01"
 
 
 class Cell(TypedDict):
-    """A character or a token. Cells whose spans overlap light up together."""
+    """A character or a token. Cells whose spans overlap are highlighted together."""
 
     text: str
     span: Span
-    stored: NotRequired[str]  # the byte-level spelling, where it is not `text`
-    mark: NotRequired[str]  # the name of a style in trace.css
+    stored: NotRequired[str]  # the byte-level spelling, if it differs from `text`
+    mark: NotRequired[str]  # a class in browser/styles/lanes.css
     note: NotRequired[str]  # shown on hover
     below: NotRequired[str]
 
@@ -44,8 +46,8 @@ class Lane(TypedDict):
 
 
 def label(text: str) -> str:
-    if len(text) > LONGEST_LABEL:
-        return _label(text[: LONGEST_LABEL - 1]) + f"{STAND_IN}…{STAND_IN}"
+    if len(text) > MAX_LABEL_LENGTH:
+        return _label(text[: MAX_LABEL_LENGTH - 1]) + f"{STAND_IN}…{STAND_IN}"
     return _label(text)
 
 
@@ -55,10 +57,12 @@ def _label(text: str) -> str:
     return "".join(parts) or f"{STAND_IN}⟨empty⟩{STAND_IN}"
 
 
-def cell(text: str, span: Span, *, stored: str = "", mark: str = "", note: str = "") -> Cell:
-    result: Cell = {"text": label(text), "span": span}
-    if stored and stored != text:
-        result["stored"] = label(stored)
+def cell(text: str, span: Span = (0, 0), *, mark: str = "", note: str = "") -> Cell:
+    return _cell(label(text), span, mark, note)
+
+
+def _cell(text: str, span: Span, mark: str, note: str) -> Cell:
+    result: Cell = {"text": text, "span": span}
     if mark:
         result["mark"] = mark
     if note:
@@ -68,21 +72,17 @@ def cell(text: str, span: Span, *, stored: str = "", mark: str = "", note: str =
 
 def token_cell(token: str, span: Span, byte_level: bool, *, mark: str = "", note: str = "") -> Cell:
     text = readable_text(token) if byte_level else token
-    return cell(text, span, stored=token, mark=mark, note=note)
+    result = cell(text, span, mark=mark, note=note)
+    return result if text == token else result | {"stored": label(token)}
 
 
 def character_cell(
     character: str, previous: str, span: Span, *, mark: str = "", note: str = ""
 ) -> Cell:
     text, is_mark = _character(character)
-    # A mark stays on its letter, or the word could not be read.
+    # A combining mark stays on its letter, to keep the word readable.
     stays = is_mark and previous and not previous.isspace() and mark in ("", "changed")
-    result: Cell = {"text": character if stays else text, "span": span}
-    if mark:
-        result["mark"] = mark
-    if note:
-        result["note"] = note
-    return result
+    return _cell(character if stays else text, span, mark, note)
 
 
 @lru_cache(4096)
@@ -105,7 +105,7 @@ def lane(style: Literal["text", "tokens"], groups: Iterable[Group], name: str = 
 def lane_per_text(
     style: Literal["text", "tokens"], groups: Sequence[Group], second_text_at: int | None
 ) -> list[Lane]:
-    """`second_text_at` is None unless there is a pair."""
+    """Splits the groups into one lane per text. `second_text_at` is None without a pair."""
     if second_text_at is None:
         return [lane(style, groups)]
     sides: tuple[list[Group], list[Group]] = [], []
@@ -113,3 +113,7 @@ def lane_per_text(
         sides[group["cells"][0]["span"][0] >= second_text_at].append(group)
     lanes = [lane(style, side, name) for name, side in zip("AB", sides, strict=True) if side]
     return lanes or [lane(style, [])]
+
+
+def first_difference(a: Sequence[object], b: Sequence[object]) -> int | None:
+    return None if a == b else len(list(takewhile(bool, map(eq, a, b))))

@@ -1,4 +1,4 @@
-"""A trace as one HTML file that needs no server and no network. The app's own code draws it."""
+"""Exports a trace as a self-contained HTML file, drawn by the app's own browser code."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from tokenloupe.render.pipeline.window import window_on_text
 
 VERSION = 1
 MAX_WINDOWS = 6  # each takes up to a megabyte
-MAX_WORKS = 600  # in one window
+MAX_PANELS = 600  # in one window
 
 _THEME = Path(__file__).parents[1] / ".streamlit" / "config.toml"
 _COLOURS = {
@@ -45,20 +45,20 @@ _PAGE = """<!doctype html>
 
 
 def as_html(result: Trace | DecodeTrace, title: str = "", about: str = "") -> str:
-    """`title` names the tokenizer, and `about` describes it."""
+    """Returns the page. `title` names the tokenizer, and `about` describes it."""
     windows = list(_windows(result))
     last = windows[-1]["view"]["window"]
-    remarks = [f"{about}."] * bool(about)
+    notes = [f"{about}."] if about else []
     if isinstance(result, Trace) and not result.add_special_tokens:
-        remarks.append("No special tokens were added.")
+        notes.append("No special tokens were added.")
     if last["end"] < last["total"]:
         part = f"{last['end']:,} of {last['total']:,} {last['unit']}"
-        remarks.append(f"This file draws only the first {part}. Its figures count them all.")
-    name, words = escape(printable(title)), escape(printable(" ".join(remarks)))
+        notes.append(f"This file shows only the first {part}. The totals cover all of them.")
+    name, caption = escape(printable(title)), escape(printable(" ".join(notes)))
     data = json.dumps({"version": VERSION, "windows": windows}, separators=(",", ":"))
     return _PAGE.format(
         title=name or "A trace",
-        heading=f"<h1>{name}</h1>" * bool(name) + f"<p>{words}</p>" * bool(words),
+        heading=(f"<h1>{name}</h1>" if name else "") + (f"<p>{caption}</p>" if caption else ""),
         css=_theme() + assets.bundle("export").css,
         data=data.replace("<", "\\u003c"),  # so that no token can end the script
         js=assets.bundle("export").js,
@@ -69,7 +69,7 @@ def _windows(result: Trace | DecodeTrace) -> Iterator[dict[str, Any]]:
     position = 0
     for _ in range(MAX_WINDOWS):
         if isinstance(result, Trace):
-            view, works = trace_view(result, position), _works(result, position)
+            view, works = trace_view(result, position), _model_panels(result, position)
         else:
             view, works = decode_view(result, position), []
         yield {"view": view, "works": works}
@@ -77,14 +77,14 @@ def _windows(result: Trace | DecodeTrace) -> Iterator[dict[str, Any]]:
             return
 
 
-def _works(trace: Trace, position: int) -> list[dict[str, Any]]:
-    """The model's work on each pre-token in the window. A long one comes in excerpts."""
+def _model_panels(trace: Trace, position: int) -> list[dict[str, Any]]:
+    """Returns the model panel of each pre-token in the window, in excerpts for a long one."""
     window = window_on_text(trace, position)
     works: list[dict[str, Any]] = []
     for index in window.pieces(trace.pre_tokens) if trace.model_step else ():
         start, end = trace.pre_tokens.span(index)
         at: int | None = max(start, window.start)
-        while at is not None and len(works) < MAX_WORKS:
+        while at is not None and len(works) < MAX_PANELS:
             work = work_view(trace, window, Pin(at, index)) if window.holds(at) else None
             works += [work] if work else []
             following = max(work["subject"]["span"][1], at + 1) if work else end

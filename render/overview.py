@@ -1,4 +1,4 @@
-"""A tokenizer in one line."""
+"""Summarizes a tokenizer in one line."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from tokenloupe.engine.wording import count
 
 
 def overview(tokenizer: Tokenizer) -> str:
-    """For example, `BPE, 60 tokens, 31 merges, 5 added tokens`."""
+    """Returns a summary such as `BPE, 60 tokens, 31 merges, 5 added tokens`."""
     pipeline = tokenizer.pipeline
     model = pipeline.model.component
     parts = [pipeline.model.label.type, count(model.vocab.entry_count, "token")]

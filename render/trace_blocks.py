@@ -1,43 +1,45 @@
-"""Blocks that ui/browser/exhibits.js draws, for the Learn and Vocabulary pages."""
+"""Builds the blocks that browser/trace_blocks.js draws, for the Learn and Vocabulary pages."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import Literal
 
 from tokenloupe.engine import DecodeTrace, Trace
 from tokenloupe.engine.wording import count
 from tokenloupe.render.blocks import Block
 from tokenloupe.render.cells import Cell, Lane, lane
 from tokenloupe.render.pipeline.model_work import Pin
+from tokenloupe.render.pipeline.rows import RowKind
 from tokenloupe.render.pipeline.token_rows import TokenDrawer
 from tokenloupe.render.pipeline.view import decode_view, trace_view
 from tokenloupe.render.pipeline.window import window_on_text
 
-Part = str | Cell
+StagePart = RowKind | Literal["work", "table"]  # the model panel, and the token table
 
 
 def stages(
     key: str,
     result: Trace | DecodeTrace,
-    wanted: Collection[str],
+    wanted: Collection[StagePart],
     *,
     pin: Pin | None = None,
     stored: bool = False,
 ) -> Block:
-    """The rows of these stages, less the idle ones. `Work` and `Table` ask for those too."""
+    """Builds a block of the wanted rows. Hides unchanged rows of a stage that has changed ones."""
     view = trace_view(result, 0, pin) if isinstance(result, Trace) else decode_view(result)
-    unwanted = {"config", *(part.lower() for part in ("Work", "Table") if part not in wanted)}
-    rows = [row for row in view["rows"] if row["stage"] in wanted or "error" in row]
-    busy = {row["stage"] for row in rows if row["changed"]}
+    unwanted = {"config", "work", "table"}.difference(wanted)
+    rows = [row for row in view["rows"] if row["kind"] in wanted or "error" in row]
+    changed = {row["kind"] for row in rows if row["changed"]}
     rows = [
         {name: value for name, value in row.items() if name not in unwanted}
         for row in rows
-        if row["changed"] or row["stage"] not in busy
+        if row["changed"] or row["kind"] not in changed
     ]
     window = view["window"]
-    hint = "Click a token to look inside the model." if "Work" in wanted else ""
+    hint = "Click a token to look inside the model." if "work" in wanted else ""
     if window["count"] > 1:
-        hint = f"The first {window['end']:,} {window['unit']}. The Pipeline page shows all."
+        hint = f"Showing the first {window['end']:,} {window['unit']}. The Pipeline page shows all."
     return {"kind": "stages", "key": key, "rows": rows, "stored": stored, "hint": hint}
 
 
@@ -49,7 +51,7 @@ def token_lane(trace: Trace) -> Lane:
 
 
 def lines(traces: Iterable[Trace], *, stored: bool = False) -> Block:
-    """One line of tokens for each text, with what it costs."""
+    """Builds one line of tokens per text, with its character and token counts."""
 
     def cost(trace: Trace) -> str:
         if trace.encoding is None:
@@ -59,7 +61,7 @@ def lines(traces: Iterable[Trace], *, stored: bool = False) -> Block:
     return {"kind": "lines", "stored": stored, "lines": [(token_lane(t), cost(t)) for t in traces]}
 
 
-def sentence(*parts: Part) -> Block:
+def sentence(*parts: str | Cell) -> Block:
     return {"kind": "sentence", "parts": parts}
 
 

@@ -1,4 +1,4 @@
-"""One round of training, as blocks and a chart."""
+"""Shows one round of training as blocks and a chart."""
 
 from __future__ import annotations
 
@@ -13,70 +13,66 @@ from tokenloupe.engine.wording import count
 from tokenloupe.render.blocks import Block
 from tokenloupe.render.cells import Cell, Group, lane, token_cell
 from tokenloupe.render.compare.corpus import SIDE_COLOURS
+from tokenloupe.render.pipeline.view import figure
 from tokenloupe.render.trace_blocks import chips, halves, sentence
 
-SHOWN_CHARACTERS = 400
-SHOWN_ENTRIES = 48
+MAX_CHARACTERS = 400
+MAX_ENTRIES = 48
 CHART_POINTS = 200
 
 
 def round_blocks(training: Training, step: int, corpus: str) -> Iterator[Block]:
-    this, first = training.rounds[step], training.rounds[0]
+    current, first = training.rounds[step], training.rounds[0]
     is_last, in_bytes = step == training.merge_count, training.alphabet == "bytes"
 
     def chip(token: str, mark: str = "") -> Cell:
         return token_cell(token, (0, 0), in_bytes, mark=mark)
 
+    tokens, noun, _ = figure(current.tokens, "token")
     figures = [
         (f"{step:,}", f"of {count(training.merge_count, 'merge')} made"),
-        (f"{this.entries:,}", "entries"),
-        (
-            f"{this.tokens:,}",
-            f"token{'s' * (this.tokens != 1)} in the corpus, from {first.tokens:,}",
-        ),
+        (f"{current.entries:,}", "entries"),
+        (tokens, f"{noun} in the corpus, from {first.tokens:,}"),
     ]
     yield {"kind": "figures", "figures": figures}
-    if not this.contenders:
-        yield sentence("Training is over: every word is one token, so no pair is left.")
+    if not current.contenders:
+        yield sentence("Training is complete: every word is one token, so no pairs remain.")
     elif is_last:
-        yield sentence("Training stops here, with all the merges that you asked for.")
+        yield sentence("Training is complete: the requested number of merges is reached.")
     else:
-        left, right, times = this.contenders[0]
+        left, right, times = current.contenders[0]
         often = "once" if times == 1 else f"{times:,} times"
         yield sentence(
             *("Next, ", chip(left, "merging"), chip(right, "merging"), " becomes "),
-            *(chip(left + right), f": it occurs {often}{_tie(this)}."),
+            *(chip(left + right), f": it occurs {often}{_tie_clause(current)}."),
         )
-    bars = [([chip(left), chip(right)], times) for left, right, times in this.contenders]
-    shown = range(max(this.entries - SHOWN_ENTRIES, 256 * in_bytes), this.entries)
+    bars = [([chip(left), chip(right)], times) for left, right, times in current.contenders]
+    shown = range(max(current.entries - MAX_ENTRIES, 256 if in_bytes else 0), current.entries)
+    newest = shown[-1] if step else None
     entries = [
-        chip(training.vocabulary[at], "newest" * (step > 0 and at == shown[-1]))
-        | {"below": str(at)}
+        chip(training.vocabulary[at], "newest" if at == newest else "") | {"below": str(at)}
         for at in shown
     ]
-    title = "The newest entries" if shown.start else "The vocabulary"
-    aside = (
-        "The first 256 are the bytes."
-        if in_bytes
-        else "▁ starts a word. <unk> is for other characters."
-    )
+    title = "Newest entries" if shown.start else "Vocabulary"
+    aside = "▁ starts a word. <unk> is for other characters."
+    aside = "The first 256 are the bytes." if in_bytes else aside
     yield halves(
-        [{"kind": "bars", "title": "The commonest pairs", "bars": bars}],
+        [{"kind": "bars", "title": "Most frequent pairs", "bars": bars}],
         [chips(title, entries, aside=aside)],
     )
-    yield _recut(training, step, corpus)
+    yield _tokenized_corpus(training, step, corpus)
 
 
-def _tie(this: TrainingRound) -> str:
-    counts = [pair.occurrences for pair in this.contenders]
+def _tie_clause(current: TrainingRound) -> str:
+    counts = [pair.occurrences for pair in current.contenders]
     if counts.count(counts[0]) == 1:
         return ", more than any other pair"
-    return ". That is a tie, which the pair with the lowest IDs wins"
+    return ". It is a tie, so the pair with the lowest IDs wins"
 
 
-def _recut(training: Training, step: int, corpus: str) -> Block:
-    """The engine's own BPE cuts it, with the merges so far."""
-    excerpt = corpus.lstrip()[:SHOWN_CHARACTERS]
+def _tokenized_corpus(training: Training, step: int, corpus: str) -> Block:
+    """Tokenizes the start of the corpus with the merges learned so far."""
+    excerpt = corpus.lstrip()[:MAX_CHARACTERS]
     encoding = training.tokenizer(step).encode(excerpt)
     winner = training.rounds[step].contenders[0][:2] if step < training.merge_count else None
     groups = []
@@ -87,8 +83,8 @@ def _recut(training: Training, step: int, corpus: str) -> Block:
             if (tokens[at], tokens[at + 1]) == winner and "mark" not in cells[at]:
                 cells[at]["mark"] = cells[at + 1]["mark"] = "merging"
         groups.append(Group(cells=cells))
-    whole = len(corpus.lstrip()) <= SHOWN_CHARACTERS
-    title = f"{'The corpus' if whole else 'The start of the corpus'}, as it is cut now"
+    whole = len(corpus.lstrip()) <= MAX_CHARACTERS
+    title = f"{'The corpus' if whole else 'The start of the corpus'}, tokenized at current step"
     return {"kind": "lane", "title": title, "lane": lane("tokens", groups)}
 
 

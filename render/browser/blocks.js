@@ -1,14 +1,13 @@
-// Draws blocks: headlines, tables and lists of differences (see ui/view/blocks.py).
+// Draws blocks: headlines, tables and lists of differences (see render/blocks.py).
 import "./lanes.js";
+import "./unpack.js";
 import "./styles/model_work.css";
 import "./styles/side_letters.css";
 import "./styles/compare.css";
 
 const SIGNS = { same: "=", slight: "≈", different: "≠", fails: "!" };
 
-function sideLetter(at) {
-  return h(`.side-letter.side-${"AB"[at]}`, "AB"[at]);
-}
+const drawBlocks = ({ blocks }, ask, memory) => blocks.map((each) => BLOCKS[each.kind](each, ask, memory));
 
 const BLOCKS = {
   headline: (block) => h(`div.headline.${block.tone}`, { role: "status" },
@@ -17,7 +16,7 @@ const BLOCKS = {
 
   remark: (block) => h("p.aside", block.text),
 
-  columns: (block, ask, memory) => h("div.halves", block.blocks.map((each) => BLOCKS[each.kind](each, ask, memory))),
+  columns: (block, ask, memory) => h("div.halves", drawBlocks(block, ask, memory)),
 
   differences(block) {
     const items = block.items.map(drawDifference);
@@ -26,7 +25,7 @@ const BLOCKS = {
     return h(`section.differences.${block.style}`, h("h3.stage", block.title),
       h("div", items.slice(0, shown), shown < items.length && h("details.more",
         h("summary.aside", `${number(block.total - shown)} more`), items.slice(shown),
-        missing > 0 && h("p.aside", `And ${number(missing)} that are not listed here.`))));
+        missing > 0 && h("p.aside", `${number(missing)} more are not listed.`))));
   },
 
   tabs: (block, ask) => h("div.tabs", block.groups.map(([title, tabs]) =>
@@ -43,7 +42,7 @@ const BLOCKS = {
         ask({ open: block.opens[index] });
         document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0); // to the verdict
       });
-      return h(`tr.${block.quiet?.includes(index) ? "equal" : ""}.${open ? "opens" : ""}`,
+      return h(`tr.${block.equal?.includes(index) ? "equal" : ""}.${open ? "opens" : ""}`,
         open && { onclick: open },
         values.map((value, at) => h(`td.${style(at)}`, drawValue(value, ask))),
         open && h("td", button(`open-${index}`, "Side by side ›", null)));
@@ -51,13 +50,13 @@ const BLOCKS = {
     return h("div.listing", block.title && h("h3.title", block.title),
       rows.length
         ? h("div.table", { tabIndex: 0 }, h("table", h("thead", h("tr", headings, block.opens && h("th"))), h("tbody", rows)))
-        : h("p.aside", "Nothing in this list matches."),
+        : h("p.aside", "No matches."),
       block.page?.total > 0 && drawPages(block.page, ask));
   },
 };
 
-/** Marks what is left of a value between the start and the end that it shares with the other. */
-function withUnsharedMarked(value, otherValue) {
+/** Marks the part of a value between the prefix and suffix that it shares with the other. */
+function withDifferenceMarked(value, otherValue) {
   if (otherValue === undefined) return value;
   const [ours, theirs] = [[...value], [...otherValue]];
   const most = Math.min(ours.length, theirs.length);
@@ -72,7 +71,7 @@ function withUnsharedMarked(value, otherValue) {
 function drawDifference(item) {
   const sides = item.sides.map((side, at) => h("div",
     h("div.place", sideLetter(at), side ? h("code", side[0]) : h(".aside", "not in the file")),
-    side && h("pre.config", withUnsharedMarked(side[1], item.sides[1 - at]?.[1]))));
+    side && h("pre.config", withDifferenceMarked(side[1], item.sides[1 - at]?.[1]))));
   return h("details.difference", { open: item.is_open },
     h("summary", h(".words", item.summary), h("code.where", item.pointer)),
     h("div.halves", sides));
@@ -85,7 +84,7 @@ function drawValue(value, ask) {
   return value.mark === "bare" ? h("bdi.text", labelNodes(value.text)) : inlineToken(value);
 }
 
-/** A token that can be chosen. */
+/** Draws a selectable token. */
 function drawPick(cell, ask, below = cell.below) {
   return button(`pick-${cell.pick}`, drawToken(cell, below), () => ask({ pick: cell.pick }), {
     className: "pick", title: cell.note ?? "", "aria-pressed": Boolean(cell.is_chosen),
@@ -94,12 +93,13 @@ function drawPick(cell, ask, below = cell.below) {
 
 function drawPages({ first, size, total }, ask) {
   const end = Math.min(first + size, total);
-  const jump = (name, text, label, row, isThere) => button(name, text, () => isThere || ask({ first: row }),
-    { "aria-label": label, title: label, "aria-disabled": isThere });
-  return h("div.pager.pages", total > size && [
-    jump("first", "«", "First page", 0, first === 0),
-    jump("previous", "‹", "Previous page", first - size, first === 0),
-    jump("following", "›", "Next page", end, end === total),
-    jump("last", "»", "Last page", total, end === total),
-  ], h(".aside", `${number(first + 1)} to ${number(end)} of ${number(total)}`));
+  return h("div.pager.pages",
+    total > size && pagerButtons("page", { start: first, end, total }, (row) => ask({ first: row })),
+    h(".aside", `${number(first + 1)} to ${number(end)} of ${number(total)}`));
+}
+
+function mount({ parentElement, data, setTriggerValue }) {
+  const root = (parentElement.blocks ??= parentElement.appendChild(h("div.trace.compare.blocks")));
+  redraw(root, drawBlocks(data, (request) => root.ask(request), (root.memory ??= {})));
+  root.ask = (request) => setTriggerValue("request", request);
 }

@@ -1,5 +1,5 @@
-// Helpers shared by the scripts that draw a trace. They are joined into one module, in the order
-// given in ui/assets.py. Users' text only ever enters the page as a text node.
+// DOM helpers shared by all components (see render/assets.py for how scripts are joined).
+// Users' text only ever enters the page as a text node.
 
 const STAND_IN = "\u0001";
 
@@ -10,20 +10,16 @@ function h(selector, ...parts) {
   element.classList.add(...classes.filter(Boolean));
   for (const part of parts.flat(Infinity)) {
     if (part instanceof Node || typeof part === "string") element.append(part);
-    else if (part) setProperties(element, part);
+    else for (const [name, value] of Object.entries(part || {})) {
+      if (name.includes("-") || name === "role") element.setAttribute(name, value);
+      else if (name === "style") Object.assign(element.style, value);
+      else element[name] = value;
+    }
   }
   return element;
 }
 
-function setProperties(element, properties) {
-  for (const [name, value] of Object.entries(properties)) {
-    if (name.includes("-") || name === "role") element.setAttribute(name, value);
-    else if (name === "style") Object.assign(element.style, value);
-    else element[name] = value;
-  }
-}
-
-/** A label's stand-ins, such as the · for a space, are dimmed to tell them from the real thing. */
+/** Turns a label into nodes. Substitutes, such as the · for a space, are dimmed. */
 function labelNodes(label) {
   return label.split(STAND_IN).map((part, at) => (at % 2 ? h(".stand-in", part) : part));
 }
@@ -34,6 +30,25 @@ function button(name, text, onclick, properties = {}) {
 
 function number(value) {
   return value.toLocaleString("en-US");
+}
+
+function drawFigures(figures) {
+  return figures.map(([value, name, mark = ""]) => h(`.figure.${mark}`, h("strong", value), ` ${name}`));
+}
+
+function sideLetter(at) {
+  return h(`.side-letter.side-${"AB"[at]}`, "AB"[at]);
+}
+
+/** Returns the first, previous, next and last buttons. `go` gets a position in the wanted page. */
+function pagerButtons(noun, { start, end, total }, go) {
+  return [
+    ["first", "«", "First", 0, start === 0],
+    ["previous", "‹", "Previous", start - 1, start === 0],
+    ["following", "›", "Next", end, end === total],
+    ["last", "»", "Last", total, end === total],
+  ].map(([name, text, which, position, isDisabled]) => button(name, text, () => isDisabled || go(position),
+    { "aria-label": `${which} ${noun}`, title: `${which} ${noun}`, "aria-disabled": isDisabled }));
 }
 
 /** Redraws a container, and gives the focus back to the control that had it. */
@@ -49,8 +64,8 @@ function keepingFocus(container, change) {
 }
 
 /**
- * Makes a container's children stand for `items`. `update` gets each item with the child that is
- * likeliest to fit it, or none, and returns that child or a new one.
+ * Updates a container's children to match `items`. `update` gets each item and the child most
+ * likely to match it, or null, and returns that child or a new one.
  */
 function reconcile(container, items, looksAlike, update) {
   const old = [...container.children];
@@ -67,7 +82,7 @@ function reconcile(container, items, looksAlike, update) {
   });
 }
 
-/** Runs at once the updates of what is on the screen, and the others just after it is painted. */
+/** Runs the updates of visible elements now, and the rest after the next paint. */
 function visibleFirst(owner, updates, then) {
   const isSeen = ([element]) => {
     const { top, bottom } = element.getBoundingClientRect();

@@ -1,9 +1,9 @@
-// Cells, groups and lanes (see ui/view/cells.py), and the hover that links them.
+// Draws cells, groups and lanes (see render/cells.py), and links them on hover.
 import "./dom.js";
 import "./styles/trace.css";
 import "./styles/lanes.css";
 
-/** Hover and clicks read `source` off the element under the pointer. */
+/** Attaches a cell to its element, for hover and click handlers to read. */
 function linked(element, source) {
   element.source = source;
   element.classList.add("linked");
@@ -24,7 +24,7 @@ function drawToken(cell, below = cell.below) {
   return linked(chip, cell);
 }
 
-/** The same chip without its second line, to stand in a sentence. */
+/** Draws a token without its second line, for use in a sentence. */
 function inlineToken(cell) {
   return drawToken(cell, "");
 }
@@ -47,8 +47,8 @@ function drawLane(lane) {
   const groups = lane.groups.map((group) => drawGroup(group, lane.style));
   const cells = h(
     `div.cells.${lane.style}`,
-    groups.length ? groups : h(".aside", "Nothing here"),
-    lane.cut_short && h(".aside", " … and more than can be drawn"),
+    groups.length ? groups : h(".aside", "Empty"),
+    lane.cut_short && h(".aside", " … the rest is not shown"),
   );
   return Object.assign(h("div.lane", lane.name && h(".lane-name", lane.name), cells), { lane });
 }
@@ -61,11 +61,11 @@ function framesLookAlike(a, b) {
   return a.boxed === b.boxed && a.mark === b.mark && !a.span === !b.span;
 }
 
-/** A keystroke changes a few cells among thousands, so the others keep their elements. */
+/** Updates a lane in place: a keystroke changes only a few cells among thousands. */
 function updateLane(element, lane) {
   const old = element.lane;
-  const isUsual = (each) => each.groups.length && !each.cut_short;
-  if (!isUsual(old) || !isUsual(lane) || old.style !== lane.style || old.name !== lane.name) return drawLane(lane);
+  const isComplete = (each) => each.groups.length && !each.cut_short;
+  if (!isComplete(old) || !isComplete(lane) || old.style !== lane.style || old.name !== lane.name) return drawLane(lane);
   const looksAlike = ({ group: a }, b) => framesLookAlike(a, b) && a.cells.length === b.cells.length &&
     a.cells.every((cell, at) => cellsLookAlike(cell, b.cells[at]));
   reconcile(element.lastChild, lane.groups, looksAlike, (box, group) => {
@@ -78,7 +78,7 @@ function updateLane(element, lane) {
   return Object.assign(element, { lane });
 }
 
-/** What the pointer is on: a cell, or the short piece that the cell is part of. */
+/** Returns the hover target: a cell, or the short piece that contains it. */
 function targetOf(element) {
   const cell = element.closest?.(".linked")?.source;
   const group = element.closest?.(".group")?.group;

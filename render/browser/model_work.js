@@ -2,9 +2,9 @@
 import "./lanes.js";
 import "./styles/model_work.css";
 
-const MOST_RIVALS = 4;
+const MAX_OTHER_PAIRS = 4;
 
-/** `memory` outlasts a redraw, so that the panel stays where the user left it. */
+/** Draws the model panel. `memory` keeps the selected merge or path across redraws. */
 function drawWork(work, memory) {
   const identity = JSON.stringify([work.model, work.subject, work.rounds?.length, work.opens_at]);
   if (memory.identity !== identity) {
@@ -20,7 +20,7 @@ function drawWork(work, memory) {
       inlineToken(work.subject),
       h(".aside", "→"),
       tokens.length ? tokens : h(".aside", "no token"),
-      h(".aside.hint", "Click any other piece to open it"),
+      h(".aside.hint", "Click another pre-token to open it"),
     ),
     draw ? draw(work, memory) : h("p.verdict", work.verdict),
   );
@@ -75,7 +75,7 @@ function drawMerging(work, memory) {
   show(memory.round ?? work.opens_at ?? 0);
 
   const dropped = work.dropped.length > 0 && [
-    h("p.sentence", "Dropped before merging, so that their neighbours meet: ",
+    h("p.sentence", "Dropped before merging, which makes their neighbours adjacent: ",
       work.dropped.map(inlineToken)),
   ];
   const controls = h(
@@ -97,31 +97,31 @@ function drawMerging(work, memory) {
 function drawRank(round, index) {
   const rank = round.ranks[index];
   if (rank === undefined) return null;
-  if (rank === null) return h(".rank.none", { title: "These two are not a merge" }, "×");
+  if (rank === null) return h(".rank.none", { title: "This pair is not in the merge list" }, "×");
   return h(`.rank.${index === round.winner ? "winner" : ""}`, { title: "Rank" }, number(rank));
 }
 
 function describeRound(round, chip) {
   const pair = (index) => [chip(round.nodes[index]), "+", chip(round.nodes[index + 1])];
   const rank = round.ranks[round.winner];
-  const rivals = round.ranks
+  const candidates = round.ranks
     .map((other, index) => ({ rank: other, index }))
     .filter((other) => other.rank !== null && other.index !== round.winner)
     .sort((a, b) => a.rank - b.rank);
   const opening = ["Next, ", pair(round.winner), ` at rank ${number(rank)}`];
-  if (!rivals.length) return [opening, ": the only pair that can merge."];
-  const named = rivals.slice(0, MOST_RIVALS).map((rival, at) => {
-    const why = rival.rank === rank ? ", further right" : rival.rank < rank ? ", skipped by dropout" : "";
-    return [at ? ", " : "", pair(rival.index), ` (${number(rival.rank)}${why})`];
+  if (!candidates.length) return [opening, ": the only pair that can merge."];
+  const named = candidates.slice(0, MAX_OTHER_PAIRS).map((candidate, at) => {
+    const why = candidate.rank === rank ? ", further right" : candidate.rank < rank ? ", skipped by dropout" : "";
+    return [at ? ", " : "", pair(candidate.index), ` (${number(candidate.rank)}${why})`];
   });
-  const more = rivals.length > MOST_RIVALS ? ` and ${rivals.length - MOST_RIVALS} more` : "";
+  const more = candidates.length > MAX_OTHER_PAIRS ? ` and ${candidates.length - MAX_OTHER_PAIRS} more` : "";
   return [opening, ". It beats ", named, `${more}.`];
 }
 
 function drawSearches(work) {
   const searches = work.searches.map((attempts, at) => {
     const isDeadEnd = work.dead_end && at === work.searches.length - 1;
-    const outcome = isDeadEnd ? h(".outcome.bad", "dead end") : h(".outcome", "fits");
+    const outcome = isDeadEnd ? h(".outcome.bad", "no match") : h(".outcome", "match");
     return h("div.search", h(".aside.ordinal", `${at + 1}`), h("div", attempts.map(inlineToken), outcome));
   });
   return [searches, h("p.verdict", work.verdict)];
@@ -151,8 +151,8 @@ function drawLattice(work, memory) {
 
   const lattice = h("div.scrolls", h("div.grid.lattice", letters, edges));
   return [
-    h("div.columns", titled("Every entry that fits, with its score", lattice),
-      titled("The best path, and the runners-up", h("div.list", paths))),
+    h("div.columns", titled("Matching entries and their scores", lattice),
+      titled("Best path and runners-up", h("div.list", paths))),
     h("p.verdict", work.verdict),
   ];
 }

@@ -1,4 +1,4 @@
-// One step of the pipeline (see ui/view/rows.py), and the token table.
+// Draws a pipeline row (see render/pipeline/rows.py) and the token table.
 import "./model_work.js";
 
 const TABLE_HEADINGS = [
@@ -15,15 +15,15 @@ const TABLE_HEADINGS = [
 ];
 
 function rowTitle(row, rows) {
-  const isAmbiguous = rows.some((other) => other.name === row.name && other.stage !== row.stage);
-  return row.name && isAmbiguous ? `${row.stage}: ${row.name}` : row.name || row.stage;
+  const isAmbiguous = rows.some((other) => other.name === row.name && other.kind !== row.kind);
+  return row.name && isAmbiguous ? `${row.title}: ${row.name}` : row.name || row.title;
 }
 
 function rowKey(row) {
-  return `${row.stage} ${row.pointer ?? ""} ${row.name}`;
+  return `${row.kind} ${row.pointer ?? ""} ${row.name}`;
 }
 
-/** `state` holds what is open. With `brief`, only the lanes are drawn, as the next step's input. */
+/** Draws a row. `state` holds what is expanded; `brief` draws only the lanes. */
 function drawRow(row, state, { heading, brief = false }) {
   const key = rowKey(row);
   const config = row.config && h("pre.config", { hidden: !state.openConfigs.has(key) }, row.config);
@@ -38,7 +38,7 @@ function drawRow(row, state, { heading, brief = false }) {
   const classes = [row.changed ? "" : "unchanged", heading ? "opens-stage" : "", brief ? "brief" : ""];
   const element = h(
     `section.row.${classes.join(".")}`,
-    { "data-stage": row.stage, "data-pointer": row.pointer ?? "" },
+    { "data-kind": row.kind, "data-stage": row.title, "data-pointer": row.pointer ?? "" },
     h("h3.stage", heading),
     h("div.body",
       h("div.about", row.name && h("strong", row.name), !brief && [h(".summary", row.summary), toggle]),
@@ -51,7 +51,7 @@ function frameOf(row, heading, brief) {
   return JSON.stringify([heading, brief, rowKey(row), row.summary, row.config, row.changed]);
 }
 
-/** Brings a row that is on the page up to date. */
+/** Updates a drawn row in place. */
 function updateRow(element, row, state, { heading, brief = false }) {
   if (element.frame !== frameOf(row, heading, brief)) {
     return keepingFocus(element.parentNode, () => element.replaceWith(drawRow(row, state, { heading, brief })));

@@ -5,11 +5,11 @@ import "./styles/slides.css";
 const SLIDE_KEYS = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1, " ": 1, Home: -Infinity, End: Infinity };
 const MERGE_KEYS = { ArrowUp: "merge-back", ArrowDown: "merge-next" };
 const ZOOMS = [2.8, 2.5, 2.2, 2, 1.8, 1.65, 1.5, 1.35, 1.2, 1];
-const NARROW_TREE = 10; // symbols
-const NARROWEST_SLIDE = 620; // in pixels before zooming
+const MAX_NARROW_TREE = 10; // symbols
+const MIN_SLIDE_WIDTH = 620; // in pixels before zooming
 
 class Slides {
-  /** A modal dialog covers the page, keeps the focus inside, and closes on Escape. */
+  /** Creates a modal dialog, which covers the page, traps the focus and closes on Escape. */
   constructor(trace) {
     this.trace = trace;
     this.slide = h("div.slide");
@@ -55,10 +55,10 @@ class Slides {
     const [before, row] = [view.rows[stops[place - 1]], view.rows[state.step]];
     state.stepKey = rowKey(row);
     const bare = (each) => ({ ...each, table: null, findings: null, config: null });
-    redraw(this.slide, h("h2", row.stage),
+    redraw(this.slide, h("h2", row.title),
       before && drawRow(bare(before), state, { heading: "", brief: true }),
       drawRow(bare(row), state, { heading: "" }));
-    this.slide.querySelector(".work")?.classList.toggle("is-narrow", row.work.rounds?.[0].nodes.length <= NARROW_TREE);
+    this.slide.querySelector(".work")?.classList.toggle("is-narrow", row.work.rounds?.[0].nodes.length <= MAX_NARROW_TREE);
     const merges = this.slide.querySelector('[data-control="merges"]') ? "↑ ↓ merges   " : "";
     redraw(this.foot, h("", { role: "status" }, `${place + 1} / ${stops.length}`),
       h(".keys", `← → stages   ${merges}`), button("leave", "Esc to leave", () => this.dialog.close()));
@@ -68,7 +68,7 @@ class Slides {
 
   fit() {
     if (!this.isOpen) return;
-    for (const zoom of ZOOMS.filter((each) => each === 1 || innerWidth / each >= NARROWEST_SLIDE)) {
+    for (const zoom of ZOOMS.filter((each) => each === 1 || innerWidth / each >= MIN_SLIDE_WIDTH)) {
       this.slide.style.zoom = zoom;
       const isWide = [...this.slide.querySelectorAll(".scrolls")].some((box) => box.scrollWidth > box.clientWidth + 1);
       if (this.dialog.scrollHeight <= this.dialog.clientHeight && (!isWide || zoom < 1.4)) return;

@@ -5,19 +5,21 @@ const PLAY_MILLISECONDS = 1800;
 const HINT = "Hover over anything to follow it through every stage.";
 const MODEL_HINT = `${HINT} Click it to look inside the model. ← and → step.`;
 
+/** Underlines the tokens that the model panel covers, if it shows only part of a pre-token. */
+function markExcerpt(root, work) {
+  const lanes = root.querySelector('[data-kind="model"] .lanes');
+  if (lanes) markOverlapping(lanes, work?.is_excerpt && work.subject.span, "excerpted");
+}
+
 class TraceView {
   static newState() {
     return { step: null, stepKey: "", hideUnchanged: false, stored: false, openConfigs: new Set(), work: {} };
   }
 
-  /** Whoever supplies the data sets `ask`, which requests another window or another pre-token. */
+  /** The caller sets `ask`, which requests another window or pre-token. */
   constructor(container, state) {
     this.state = state;
-    this.top = h("div.top");
-    this.notices = h("div.notices");
-    this.toolbar = h("div.toolbar");
-    this.inspector = h("div.inspector");
-    this.rows = h("div.rows");
+    for (const name of ["top", "notices", "toolbar", "inspector", "rows"]) this[name] = h(`div.${name}`);
     this.bar = h("div.bar", this.toolbar, this.inspector);
     this.root = h("div.trace", { tabIndex: -1 }, this.top, this.bar, this.notices, this.rows);
     this.rows.onmouseover = (event) => this.hover(targetOf(event.target));
@@ -46,10 +48,8 @@ class TraceView {
     if (state.step !== null && state.stepKey !== rowKey(view.rows[state.step] ?? {})) {
       state.step = Math.max(0, view.rows.findIndex((row) => rowKey(row) === state.stepKey));
     }
-    const figures = view.figures.map(([value, name, mark]) =>
-      h(`.figure.${mark}`, h("strong", value), ` ${name}`));
-    redraw(this.top, h("div.figures", figures));
-    // Below the toolbar, so that one which appears moves no control.
+    redraw(this.top, h("div.figures", drawFigures(view.figures)));
+    // Notices go below the toolbar, so that a new one moves no control.
     redraw(this.notices, view.notices.map((each) => this.drawNotice(each)));
     this.draw({ isUpdate: !this.awaitsWork && !isMoved });
     // A click that changes nothing gets no answer, and must not scroll once the user types again.
@@ -69,10 +69,9 @@ class TraceView {
     return h(`div.notice.${notice.kind}`, h(".sign", "!"), h(".words", notice.text), link);
   }
 
-  /** The numbers of the rows that Back and Next visit. */
+  /** Returns the indexes of the rows that Back and Next visit. */
   get stops() {
-    const all = [...this.view.rows.keys()];
-    return all.filter((at) =>
+    return [...this.view.rows.keys()].filter((at) =>
       this.view.rows[at].changed || this.view.rows[at].findings ||
       !this.state.hideUnchanged || at === this.state.step);
   }
@@ -132,31 +131,40 @@ class TraceView {
 
   hover(target) {
     markOverlapping(this.rows, target?.span, "lit");
-    this.inspector.textContent = target ? target.note : this.modelStep < 0 ? HINT : MODEL_HINT;
+    this.inspector.textContent = target ? target.note : this.hasModel ? MODEL_HINT : HINT;
     this.inspector.classList.toggle("active", Boolean(target));
   }
 
+  /** Asks for the model's work on the clicked pre-token. */
   click(element) {
     const target = targetOf(element);
-    const isFromText = target && target.span[0] <= this.view.window.total;
-    if (!isFromText || this.modelStep < 0 || element.closest(".work")) return;
+    const isFromText = target && target.span[0] >= 0 && target.span[0] <= this.view.window.total;
+    if (!isFromText || !this.hasModel || element.closest(".work")) return;
     const clicked = element.closest(".linked")?.source.span ?? target.span;
     this.ask({ pin: clicked[0], piece: target.piece ?? null });
     this.awaitsWork = true;
+    this.openModel();
+  }
+
+  get hasModel() {
+    return this.modelStep >= 0;
+  }
+
+  openModel() {
     if (this.state.step !== null) this.go(this.modelStep);
   }
 
-  /** With `isUpdate`, only the data has changed, and what is on the page can be kept. */
+  /** Draws the rows. With `isUpdate`, only the data changed, so elements are reused. */
   draw({ isUpdate = false } = {}) {
     const { rows } = this.view;
     const { state, stops } = this;
     this.root.classList.toggle("shows-stored", state.stored);
     state.stepId = rows[state.step]?.id;
     if (this.slides?.isOpen) return this.slides.draw();
-    const stages = rows.map((row, at) => row.stage !== rows[at - 1]?.stage);
-    const heading = (at) => `${stages.slice(0, at + 1).filter(Boolean).length} ${rows[at].stage}`;
+    const stages = rows.map((row, at) => row.kind !== rows[at - 1]?.kind);
+    const heading = (at) => `${stages.slice(0, at + 1).filter(Boolean).length} ${rows[at].title}`;
     let shown = stops.map((at, index) =>
-      [rows[at], { heading: rows[at].stage !== rows[stops[index - 1]]?.stage ? heading(at) : "" }]);
+      [rows[at], { heading: rows[at].kind !== rows[stops[index - 1]]?.kind ? heading(at) : "" }]);
     if (state.step !== null) {
       state.stepKey = rowKey(rows[state.step]);
       const earlier = [...new Set([0, stops[stops.indexOf(state.step) - 1]])].filter((at) => at < state.step);
@@ -181,13 +189,11 @@ class TraceView {
 
   markWork() {
     const work = this.view.rows.find((row) => row.work)?.work;
-    for (const group of this.rows.querySelectorAll('[data-stage="Model"] .group, .group.boxed')) {
+    for (const group of this.rows.querySelectorAll('[data-kind="model"] .group, .group.boxed')) {
       const isOpen = work && group.group.piece === work.piece;
       group.classList.toggle("pinned", Boolean(isOpen) && !work.is_excerpt);
     }
-    for (const row of this.rows.querySelectorAll('[data-stage="Model"] .lanes')) {
-      markOverlapping(row, work?.is_excerpt && work.subject.span, "excerpted");
-    }
+    markExcerpt(this.rows, work);
   }
 
   drawRail() {
@@ -195,7 +201,7 @@ class TraceView {
       const row = this.view.rows[at];
       return button(`step-${at}`, rowTitle(row, this.view.rows), () => (this.pause(), this.go(at)), {
         className: `${at === this.state.step ? "current" : ""} ${row.changed ? "" : "unchanged"}`,
-        title: row.changed ? row.stage : `${row.stage}: no change`,
+        title: row.changed ? row.title : `${row.title}: no change`,
       });
     }));
   }
@@ -203,13 +209,6 @@ class TraceView {
   drawToolbar() {
     const { state, stops } = this;
     const manual = (action) => () => (this.pause(), action());
-    const checkbox = (name, text) => h("label", h("input", {
-      type: "checkbox", checked: state[name], "data-control": name,
-      onchange: (event) => {
-        state[name] = event.target.checked;
-        this.draw();
-      },
-    }), text);
     redraw(
       this.toolbar,
       button("all", "All stages", manual(() => this.go(null)), { "aria-pressed": state.step === null }),
@@ -225,17 +224,14 @@ class TraceView {
       }),
       this.drawPager(),
       h(".options",
-        this.view.byte_level && checkbox("stored", "Stored spelling (Ġ)"),
-        checkbox("hideUnchanged", "Hide unchanged")),
+        this.view.byte_level && this.checkbox("stored", "Stored spelling (Ġ)"),
+        this.checkbox("hideUnchanged", "Hide unchanged")),
     );
   }
 
   drawPager() {
     const { start, end, total, count, unit } = this.view.window;
     if (count === 1) return null;
-    const jump = (name, text, label, position, isThere) => button(name, text,
-      () => isThere || this.ask({ show: position }),
-      { "aria-label": label, title: label, "aria-disabled": isThere });
     const field = h("input", {
       type: "number", min: 0, max: total - 1, value: start, "data-control": "position",
       "aria-label": "Go to position",
@@ -244,13 +240,13 @@ class TraceView {
         field.value = start; // the answer may be this same window, and then nothing is redrawn
       },
     });
-    return h(
-      ".pager",
-      jump("first", "«", "First window", 0, start === 0),
-      jump("previous", "‹", "Previous window", start - 1, start === 0),
-      jump("following", "›", "Next window", end, end === total),
-      jump("last", "»", "Last window", total, end === total),
-      h(".aside", unit), field, h(".aside", `to ${number(end)} of ${number(total)}`),
-    );
+    return h(".pager", pagerButtons("window", this.view.window, (show) => this.ask({ show })),
+      h(".aside", unit), field, h(".aside", `to ${number(end)} of ${number(total)}`));
+  }
+
+  /** Returns a checkbox that is bound to `state[name]`. */
+  checkbox(name, text) {
+    const onchange = (event) => ((this.state[name] = event.target.checked), this.draw());
+    return h("label", h("input", { type: "checkbox", checked: this.state[name], "data-control": name, onchange }), text);
   }
 }

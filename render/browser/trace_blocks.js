@@ -1,9 +1,9 @@
-// More blocks, for the Learn and Vocabulary pages (see ui/view/exhibits.py).
+// More blocks, for the Learn and Vocabulary pages (see render/trace_blocks.py).
 import "./rows.js";
 import "./blocks.js";
 import "./styles/trace_blocks.css";
 
-/** Hover links what is inside one exhibit, and its note shows in a line that is always there. */
+/** Adds hover highlighting within one block, and a line for the hovered cell's note. */
 function withHover(element, hint = "") {
   const line = h("div.inspector", hint);
   element.onmouseover = element.onmouseleave = (event) => {
@@ -20,7 +20,7 @@ Object.assign(BLOCKS, {
     const state = (memory[block.key] ??= { openConfigs: new Set(), work: {} });
     const hasWork = block.rows.some((row) => row.work);
     const rows = block.rows.map((row, at) =>
-      drawRow(row, state, { heading: row.stage === block.rows[at - 1]?.stage ? "" : row.stage }));
+      drawRow(row, state, { heading: row.kind === block.rows[at - 1]?.kind ? "" : row.title }));
     const element = h(`div.exhibit.${block.stored ? "shows-stored" : ""}`, h("div.rows", rows));
     element.onclick = ({ target }) => {
       const found = hasWork && !target.closest(".work") && targetOf(target);
@@ -32,8 +32,7 @@ Object.assign(BLOCKS, {
   lines: (block) => h(`div.lines.${block.stored ? "shows-stored" : ""}`, block.lines.map(([lane, words]) =>
     h("div.outcome-line", drawLane(lane), h(".effect.aside", words)))),
 
-  figures: (block) => h("div.figures", block.figures.map(([value, name]) =>
-    h(".figure", h("strong", value), ` ${name}`))),
+  figures: (block) => h("div.figures", drawFigures(block.figures)),
 
   sentence: (block, ask) => h("p.sentence", block.parts.map((part) => drawValue(part, ask))),
 
@@ -57,5 +56,5 @@ Object.assign(BLOCKS, {
 
   work: (block, ask, memory) => h(`div.lone-work.${block.stored ? "shows-stored" : ""}`, drawWork(block.work, (memory.work ??= {}))),
 
-  stack: (block, ask, memory) => h("div.stack", block.blocks.map((each) => BLOCKS[each.kind](each, ask, memory))),
+  stack: (block, ask, memory) => h("div.stack", drawBlocks(block, ask, memory)),
 });

@@ -5,20 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from rapidfuzz.distance import Indel, Prefix
+from rapidfuzz.distance import Indel
 
 from tokenloupe.engine.comparison import Run
 from tokenloupe.engine.text import Span
-from tokenloupe.render.cells import Cell, Group, cell, lane
+from tokenloupe.render.cells import Cell, Group, cell, first_difference, lane
 from tokenloupe.render.pipeline.rows import Row, plain_row
 from tokenloupe.render.pipeline.window import WINDOW_CHARACTERS, Window
 
-MARK = "apart"
-LEAD = 40  # characters shown before the first that differs
+CONTEXT_CHARACTERS = 40  # characters shown before the first that differs
 
 
 def _mark(each: Cell) -> None:
-    each["mark"] = f"{each.get('mark', '')}.{MARK}"  # marks join as CSS classes do
+    each["mark"] = f"{each.get('mark', '')}.marked"  # marks join as CSS classes do
 
 
 def _cells(rows: Sequence[Row]) -> Iterator[Cell]:
@@ -27,7 +26,7 @@ def _cells(rows: Sequence[Row]) -> Iterator[Cell]:
 
 
 def mark_row(row: Row, other: Row, spans: Sequence[Span], window: Window) -> None:
-    """What overlaps `spans`, and any inserted token that `other` has more or less often."""
+    """Marks the cells that overlap `spans`, and inserted tokens whose count differs in `other`."""
     points = {start for start, end in spans if start == end}
     inside = points.union(
         *(range(max(start, window.start), min(end, window.end)) for start, end in spans)
@@ -54,8 +53,8 @@ def copy_ids(source: Sequence[Row], rows: Sequence[Row]) -> None:
 
 
 def mark_decoded(sides: Sequence[list[Row]], runs: Sequence[Run]) -> bool:
-    """Sets each result against the other side's, not the input. Returns whether they differ."""
-    results = [rows[-1] for rows in sides if rows and rows[-1]["stage"] == "Result"]
+    """Marks the differences between the two decoded texts. Returns whether there are any."""
+    results = [rows[-1] for rows in sides if rows and rows[-1]["kind"] == "result"]
     for row in results:
         row["lanes"], row["summary"] = [row["lanes"][-1] | {"name": ""}], "The decoded text."
         for each in _cells([row]):
@@ -67,9 +66,9 @@ def mark_decoded(sides: Sequence[list[Row]], runs: Sequence[Run]) -> bool:
         _mark_unmatched(results)
         return True
     kept = [run.decoded_with_specials or "" for run in runs]
-    if kept[0] == kept[1]:
+    if (at := first_difference(*kept)) is None:
         return False
-    start = max(Prefix.similarity(kept[0], kept[1]) - LEAD, 0)
+    start = max(at - CONTEXT_CHARACTERS, 0)
     extra = [_with_specials(text, start) for text in kept]
     _mark_unmatched(extra)
     for rows, row in zip(sides, extra, strict=True):
@@ -79,18 +78,17 @@ def mark_decoded(sides: Sequence[list[Row]], runs: Sequence[Run]) -> bool:
 
 def _with_specials(text: str, start: int) -> Row:
     end = start + WINDOW_CHARACTERS
-    shown = "…" * bool(start) + text[start:end] + "…" * (end < len(text))
+    shown = ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
     nowhere = -2, -1  # these characters are not traced back to the input
     cells = [cell(character, nowhere, mark="unlinked") for character in shown]
     lanes = [lane("text", [Group(cells=cells)] if cells else [])]
-    return plain_row("Result", "With special tokens kept", "", lanes)
+    return plain_row("result", "With special tokens kept", "", lanes)
 
 
 def _mark_unmatched(rows: Sequence[Row]) -> None:
     ours, theirs = (list(_cells([row])) for row in rows)
     for change in Indel.opcodes(*([each["text"] for each in side] for side in (ours, theirs))):
         if change.tag != "equal":
-            for each in ours[change.src_start : change.src_end]:
-                _mark(each)
-            for each in theirs[change.dest_start : change.dest_end]:
+            removed = ours[change.src_start : change.src_end]
+            for each in removed + theirs[change.dest_start : change.dest_end]:
                 _mark(each)

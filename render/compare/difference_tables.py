@@ -1,4 +1,4 @@
-"""The long lists in which two files differ: searched here, and drawn a page at a time."""
+"""Searches and paginates the tables of differences between two files."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 from tokenloupe.engine.comparison import ConfigComparison, Difference, Entry, MergeRow
 from tokenloupe.engine.text import printable
-from tokenloupe.render.blocks import Block, table
+from tokenloupe.render.blocks import Block, page_of, table
 from tokenloupe.render.cells import Cell, cell
 
 PAGE_ROWS = 50
 
 
-class Kind(NamedTuple):
+class TableFormat(NamedTuple):
     headings: Sequence[str]
     draw: Callable[[Any], Sequence[object]]
-    texts: Callable[[Any], Sequence[str]]  # what a search looks in
+    texts: Callable[[Any], Sequence[str]]  # what a search attributes in
     numbers: Callable[[Any], Sequence[int | None]]
 
 
@@ -24,11 +24,11 @@ class Listing(NamedTuple):
     group: str
     title: str
     rows: Sequence[Any]
-    kind: Kind
+    kind: TableFormat
 
 
 def _chip(token: str | None) -> Cell | None:
-    return None if token is None else cell(token, (0, 0))
+    return None if token is None else cell(token)
 
 
 def _number(value: int | None) -> str | None:
@@ -37,7 +37,7 @@ def _number(value: int | None) -> str | None:
 
 def _entry(each: Entry) -> Sequence[object]:
     chips, ids = map(_chip, (each.token_a, each.token_b)), map(_number, (each.id_a, each.id_b))
-    return cell(each.text, (0, 0), mark="bare"), *chips, *ids
+    return cell(each.text, mark="bare"), *chips, *ids
 
 
 def _merge(each: MergeRow) -> Sequence[object]:
@@ -50,25 +50,27 @@ def _added(each: Difference) -> Sequence[object]:
     return each.summary, *(at and printable(at) for at in pointers)
 
 
-ENTRIES = Kind(
-    ("Stands for", "Spelled in A", "Spelled in B", ">ID in A", ">ID in B"),
+ENTRIES = TableFormat(
+    ("Text", "Token in A", "Token in B", ">ID in A", ">ID in B"),
     _entry,
     lambda each: (each.text, each.token_a or "", each.token_b or ""),
     lambda each: (each.id_a, each.id_b),
 )
-MERGES = Kind(
+MERGES = TableFormat(
     ("Left", "Right", ">Rank in A", ">Rank in B"),
     _merge,
     lambda each: (each.left + each.right, f"{each.left} {each.right}"),
     lambda each: (each.rank_a, each.rank_b),
 )
-ADDED = Kind(("Difference", "In A", "In B"), _added, lambda each: (each.summary,), lambda _: ())
+ADDED = TableFormat(
+    ("Difference", "In A", "In B"), _added, lambda each: (each.summary,), lambda _: ()
+)
 
 
 def listings(result: ConfigComparison) -> dict[str, Listing]:
     tokens, merges = result.vocabulary, result.merges
     found = {
-        "other_id": Listing("Tokens", "with another ID", tokens.other_id, ENTRIES),
+        "other_id": Listing("Tokens", "with different IDs", tokens.other_id, ENTRIES),
         "only_a": Listing("Tokens", "only in A", tokens.only_a, ENTRIES),
         "only_b": Listing("Tokens", "only in B", tokens.only_b, ENTRIES),
         "shared": Listing("Tokens", "with the same ID", tokens.shared, ENTRIES),
@@ -82,12 +84,12 @@ def listings(result: ConfigComparison) -> dict[str, Listing]:
     return found | {"added": Listing("Added tokens", "differ", result.added_tokens, ADDED)}
 
 
-def first_of_interest(found: dict[str, Listing]) -> str:
+def default_tab(found: dict[str, Listing]) -> str:
     return next((key for key, each in found.items() if each.rows and key != "shared"), "shared")
 
 
 def matches(listing: Listing, query: str) -> Sequence[Any]:
-    """Whatever holds `query` in any case, or has it as its number. Exact matches come first."""
+    """Finds the rows that match `query` by text, ignoring case, or by number. Exact ones first."""
     if not query:
         return listing.rows
     number = int(query) if query.isdecimal() and len(query) <= 10 else -1
@@ -109,7 +111,7 @@ def tabs_block(found: dict[str, Listing], chosen: str) -> Block:
     return {"kind": "tabs", "groups": list(groups.items()), "chosen": chosen}
 
 
-def page_block(kind: Kind, rows: Sequence[Any], first: int) -> Block:
-    first = max(0, min(first, len(rows) - 1)) // PAGE_ROWS * PAGE_ROWS
-    drawn = [kind.draw(row) for row in rows[first : first + PAGE_ROWS]]
-    return table(kind.headings, drawn, page={"first": first, "size": PAGE_ROWS, "total": len(rows)})
+def page_block(kind: TableFormat, rows: Sequence[Any], first: int) -> Block:
+    page = page_of(first, PAGE_ROWS, len(rows))
+    shown = rows[page["first"] : page["first"] + PAGE_ROWS]
+    return table(kind.headings, list(map(kind.draw, shown)), page=page)

@@ -1,4 +1,4 @@
-"""What two versions of a file make of one text, drawn round the first place where they differ."""
+"""Compares the output of two versions of a file, around their first difference."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ from typing import NamedTuple, TypedDict
 
 from tokenloupe.engine import ModelFolder, TokenizerError, Trace
 from tokenloupe.engine.wording import count
-from tokenloupe.render.cells import Cell, Group, Lane, cell, character_cell, lane
+from tokenloupe.render.cells import Cell, Group, Lane, cell, character_cell, first_difference, lane
 from tokenloupe.render.pipeline.token_rows import TokenDrawer
 from tokenloupe.render.pipeline.window import Window
 
-LONGEST_TEXT = 20_000
+MAX_TEXT_LENGTH = 20_000
 MAX_TOKENS, TOKENS_BEFORE = 20, 4
 MAX_CHARACTERS, CHARACTERS_BEFORE = 90, 20
 
@@ -19,8 +19,8 @@ MAX_CHARACTERS, CHARACTERS_BEFORE = 90, 20
 class VersionView(TypedDict):
     name: str
     tokens: Lane | None
-    decoded: Lane | None  # only where that is part of the difference
-    words: str
+    decoded: Lane | None  # only if the decoded texts differ
+    caption: str
     fails: bool
 
 
@@ -42,34 +42,34 @@ class _Outcome(NamedTuple):
 
 
 def before_after(text: str, versions: dict[str, ModelFolder]) -> BeforeAfter:
-    """`versions` holds one or two, by the names to draw them with."""
-    outcomes = [_outcome(each, text[:LONGEST_TEXT]) for each in versions.values()]
+    """Runs the text through one or two versions of a file, keyed by display name."""
+    outcomes = [_outcome(each, text[:MAX_TEXT_LENGTH]) for each in versions.values()]
     first, last = outcomes[0], outcomes[-1]
     differences = {
         name: at
         for name in ("ids", "tokens", "offsets", "type_ids")
-        if (at := _first_difference(first.column(name), last.column(name))) is not None
+        if (at := first_difference(first.column(name), last.column(name))) is not None
     }
     shown = next((name for name in differences if name != "tokens"), "ids")
     at = differences.get(shown, differences.get("tokens", 0))
-    decoded_at = _first_difference(first.decoded, last.decoded)
+    decoded_at = first_difference(first.decoded, last.decoded)
     sides = []
     for name, each in zip(versions, outcomes, strict=True):
-        side = VersionView(name=name, tokens=None, decoded=None, words=each.failure, fails=True)
+        side = VersionView(name=name, tokens=None, decoded=None, caption=each.failure, fails=True)
         if each.trace and each.trace.encoding is not None:
             side["tokens"] = _tokens(each.trace, at, shown)
             if decoded_at is not None and not (first.failure or last.failure):
                 side["decoded"] = text_lane(each.decoded, decoded_at)
         if not each.failure:
             unit = {"offsets": ", with offsets", "type_ids": ", with type IDs"}.get(shown, "")
-            side |= {"words": count(len(each.column("ids")), "token") + unit, "fails": False}
+            side |= {"caption": count(len(each.column("ids")), "token") + unit, "fails": False}
         sides.append(side)
     is_same = not differences and decoded_at is None and first.failure == last.failure
     return BeforeAfter(sides=sides, is_same=is_same)
 
 
 def text_lane(text: str, around: int = 0) -> Lane:
-    shown = _stretch(len(text), around, MAX_CHARACTERS, CHARACTERS_BEFORE)
+    shown = _range_around(len(text), around, MAX_CHARACTERS, CHARACTERS_BEFORE)
     cells = [character_cell(text[at], text[at - 1 : at], (at, at + 1)) for at in shown]
     cells = _with_gaps(cells, shown, len(text))
     return lane("text", [Group(cells=cells)] if cells else [])
@@ -88,33 +88,26 @@ def _outcome(folder: ModelFolder, text: str) -> _Outcome:
     return _Outcome(trace, "")
 
 
-def _first_difference(a: Sequence[object], b: Sequence[object]) -> int | None:
-    if a == b:
-        return None
-    differing = (at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y)
-    return next(differing, min(len(a), len(b)))
-
-
 def _tokens(trace: Trace, around: int, below: str) -> Lane | None:
     if trace.encoding is None or trace.model_step is None:
         return None
     encoding, length = trace.encoding, len(trace.text)
     drawer = TokenDrawer(trace, trace.model_step, Window(0, length, length, length or 1, 0))
-    shown = _stretch(len(encoding), around, MAX_TOKENS, TOKENS_BEFORE)
+    shown = _range_around(len(encoding), around, MAX_TOKENS, TOKENS_BEFORE)
     cells = [drawer.cell(encoding, at) for at in shown]
     for at, each in zip(shown, cells, strict=True):
         each["below"] = str(getattr(encoding, below)[at])
     return lane("tokens", (Group(cells=[each]) for each in _with_gaps(cells, shown, len(encoding))))
 
 
-def _stretch(length: int, around: int, most: int, before: int) -> range:
-    start = 0 if around < most - before else around - before
-    return range(min(start, length), min(start + most, length))
+def _range_around(length: int, around: int, limit: int, before: int) -> range:
+    start = 0 if around < limit - before else around - before
+    return range(min(start, length), min(start + limit, length))
 
 
 def _with_gaps(cells: list[Cell], shown: range, length: int) -> list[Cell]:
-    def gap(number: int, words: str) -> list[Cell]:
-        return [cell("", (0, 0), mark="gap") | {"text": words}] if number else []
+    def gap(number: int, caption: str) -> list[Cell]:
+        return [cell("", mark="gap") | {"text": caption}] if number else []
 
     rest = length - shown.stop
     return [*gap(shown.start, f"{shown.start:,} … "), *cells, *gap(rest, f" … {rest:,} more")]

@@ -1,4 +1,4 @@
-"""The few lines of a file that a pointer names, with some of what stands round them."""
+"""Formats the lines of a file that a JSON Pointer names, with some context."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from tokenloupe.engine.schema import Json, abbreviated, found, write
 from tokenloupe.engine.text import printable
 
 NEIGHBOURS = 2
-LARGEST_WITH_NEIGHBOURS = 40  # in a table, they have nothing to do with the entry
-WIDEST = 80
+MAX_SIZE_WITH_NEIGHBOURS = 40  # in a large table, neighbours are unrelated to the entry
+MAX_WIDTH = 80
 MAX_LINES = 30
 
 
@@ -21,15 +21,15 @@ class Line(NamedTuple):
     at_fault: bool = False
 
 
-class Place(NamedTuple):
-    """As far as a pointer leads."""
+class ResolvedPointer(NamedTuple):
+    """The longest prefix of a pointer that exists in the document."""
 
     keys: list[str | int]
-    values: list[Json]  # the document, then what each key leads to
-    absent: str | None  # the next key, which is not there
+    values: list[Json]  # the document, then the value at each key
+    absent: str | None  # the first key that is missing
 
 
-def follow(document: Json, pointer: str) -> Place:
+def follow(document: Json, pointer: str) -> ResolvedPointer:
     keys: list[str | int] = []
     values = [document]
     for part in JsonPointer(pointer).parts:
@@ -39,42 +39,41 @@ def follow(document: Json, pointer: str) -> Place:
         elif isinstance(value, dict) and part in value:
             keys.append(part)
         else:
-            return Place(keys, values, part)
+            return ResolvedPointer(keys, values, part)
         values.append(value[keys[-1]])
-    return Place(keys, values, None)
+    return ResolvedPointer(keys, values, None)
 
 
 def excerpt(document: Json, pointer: str) -> list[Line]:
-    """Empty where there is nothing to point at, as for the whole file."""
+    """Returns the lines around the pointer's value, or none if it names the whole file."""
     keys, values, absent = follow(document, pointer)
     if absent is not None and isinstance(values[-1], dict):
-        inner = [Line(f"{_name(absent)}(absent)", True), *[Line("…")] * bool(values[-1])]
+        inner = [Line(f"{_key_prefix(absent)}(absent)", True), *([Line("…")] if values[-1] else [])]
         return _enclosed(keys, values[-1], inner)
     if not keys:
         return []
     *path, key = keys
     parent = values[-2]
-    own = [Line(text, True) for text in _lines(_name(key), abbreviated(values[-1]))]
+    own = [Line(text, True) for text in _lines(_key_prefix(key), abbreviated(values[-1]))]
     if len(own) > MAX_LINES:
         own[MAX_LINES:] = [Line("…", True)]
     if not path:
         return own
-    if len(parent) > LARGEST_WITH_NEIGHBOURS:
+    if len(parent) > MAX_SIZE_WITH_NEIGHBOURS:
         return _enclosed(path, parent, [Line("…"), *own, Line("…")])
     siblings = list(parent) if isinstance(parent, dict) else list(range(len(parent)))
     at = siblings.index(key)
     start, end = max(at - NEIGHBOURS, 0), at + 1 + NEIGHBOURS
     before, after = (
-        [Line(_name(each) + _glimpse(parent[each])) for each in side]
+        [Line(_key_prefix(each) + _preview(parent[each])) for each in side]
         for side in (siblings[start:at], siblings[at + 1 : end])
     )
-    gap = [Line("…")]
-    inner = [*gap * (start > 0), *before, *own, *after, *gap * (end < len(siblings))]
-    return _enclosed(path, parent, inner)
+    above, below = ([Line("…")] if rest else [] for rest in (siblings[:start], siblings[end:]))
+    return _enclosed(path, parent, [*above, *before, *own, *after, *below])
 
 
 def value_at(document: Json, pointer: str) -> str:
-    """In one line. An added token's field is given with its token, or it would say little."""
+    """Returns the value in one line. An added token's field also names the token."""
     keys, values, absent = follow(document, pointer)
     if absent is not None:
         return "(absent)"
@@ -82,7 +81,7 @@ def value_at(document: Json, pointer: str) -> str:
     if is_added and keys[2:] != ["content"]:
         content = found(values[2].get("content"))
         return content if len(keys) == 2 else f"{found(values[-1])} for {content}"
-    return _glimpse(values[-1]) if keys else ""
+    return _preview(values[-1]) if keys else ""
 
 
 def _enclosed(keys: list[str | int], container: Json, inner: list[Line]) -> list[Line]:
@@ -91,31 +90,33 @@ def _enclosed(keys: list[str | int], container: Json, inner: list[Line]) -> list
     opening, closing = "{}" if isinstance(container, dict) else "[]"
     texts = _indented([line.text for line in inner])
     indented = (Line(text, line.at_fault) for text, line in zip(texts, inner, strict=True))
-    return [Line(_name(keys[-1]) + opening), *indented, Line(closing)]
+    return [Line(_key_prefix(keys[-1]) + opening), *indented, Line(closing)]
 
 
 def _indented(lines: list[str]) -> Iterator[str]:
-    """With a comma wherever one member ends and the next begins."""
+    """Indents the lines, and adds a comma between members."""
     for line, following in zip(lines, [*lines[1:], "}"], strict=True):
         ends_member = following[0] not in " ]}" and not line.endswith(("…", "(absent)"))
-        yield f"  {line}{',' * ends_member}"
+        yield f"  {line}," if ends_member else f"  {line}"
 
 
-def _name(key: str | int) -> str:
+def _key_prefix(key: str | int) -> str:
     return f"{found(key)}: " if isinstance(key, str) else ""
 
 
-def _glimpse(value: Json) -> str:
-    if isinstance(value, dict | list) and len(value) > LARGEST_WITH_NEIGHBOURS:
+def _preview(value: Json) -> str:
+    if isinstance(value, dict | list) and len(value) > MAX_SIZE_WITH_NEIGHBOURS:
         opening, closing = "{}" if isinstance(value, dict) else "[]"
         return f"{opening} … {len(value):,} entries {closing}"
     text = _one_line(abbreviated(value))
-    return text if len(text) <= WIDEST else text[: WIDEST - 1] + "…"
+    return text if len(text) <= MAX_WIDTH else text[: MAX_WIDTH - 1] + "…"
 
 
 def _one_line(value: Json) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(_name(key) + _one_line(each) for key, each in value.items()) + "}"
+        return (
+            "{" + ", ".join(_key_prefix(key) + _one_line(each) for key, each in value.items()) + "}"
+        )
     if isinstance(value, list):
         return f"[{', '.join(map(_one_line, value))}]"
     return printable(write(value))
@@ -123,11 +124,11 @@ def _one_line(value: Json) -> str:
 
 def _lines(name: str, value: Json) -> Iterator[str]:
     whole = name + _one_line(value)
-    if len(whole) <= WIDEST or not isinstance(value, dict | list):
+    if len(whole) <= MAX_WIDTH or not isinstance(value, dict | list):
         yield whole
         return
-    is_object = isinstance(value, dict)
-    yield name + "[{"[is_object]
+    opening, closing = "{}" if isinstance(value, dict) else "[]"
+    yield name + opening
     members = value.items() if isinstance(value, dict) else enumerate(value)
-    yield from _indented([line for key, each in members for line in _lines(_name(key), each)])
-    yield "]}"[is_object]
+    yield from _indented([line for key, each in members for line in _lines(_key_prefix(key), each)])
+    yield closing

@@ -1,26 +1,28 @@
-"""Findings, as the browser draws them."""
+"""Builds the Diagnose page's report from its findings."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
 from tokenloupe.engine import Finding, ModelFolder
 from tokenloupe.engine.diagnosis import SEVERITIES
-from tokenloupe.engine.text import printable
+from tokenloupe.engine.wording import count
+from tokenloupe.render.blocks import shortened
 from tokenloupe.render.diagnose.before_after import BeforeAfter, text_lane
 from tokenloupe.render.diagnose.file_excerpts import excerpt, value_at
-from tokenloupe.render.pipeline.view import View
+from tokenloupe.render.pipeline.view import View, figure
 
 MAX_MEMBERS = 100
 MAX_FINDINGS = 100
-LONGEST_POINTER = 120
+MAX_POINTER_LENGTH = 120
 
 
 def key_of(finding: Finding) -> str:
-    """Names a finding to the browser, whatever its place in the list."""
+    """Returns a stable key for a finding, independent of its position in the list."""
     identity = finding.code, finding.pointer, finding.count, finding.message, finding.example
     return sha256(ascii(identity).encode()).hexdigest()[:16]
 
@@ -33,48 +35,38 @@ def report_view(
     is_complete: bool,
 ) -> View:
     numbers = Counter(finding.severity for finding in findings)
-    figures = [
-        (f"{numbers[each]:,}", each + "s" * (numbers[each] != 1), each if numbers[each] else "")
-        for each in SEVERITIES
-    ]
+    figures = [figure(numbers[each], each, mark=each) for each in SEVERITIES]
     shown = findings[:MAX_FINDINGS]
     return {
-        "verdict": _verdict(folder, findings) if is_complete else "",
+        "verdict": _verdict(folder, numbers) if is_complete else "",
         "figures": figures if is_complete and findings else [],
         "findings": [_card(folder, each, previews.get(key_of(each))) for each in shown],
         "left_out": len(findings) - len(shown),
     }
 
 
-def _verdict(folder: ModelFolder, findings: Sequence[Finding]) -> str:
-    severities = {finding.severity for finding in findings}
+def _verdict(folder: ModelFolder, numbers: Counter[Any]) -> str:
     if folder.loaded is None:
         return "This file does not load."
-    if "error" in severities:
-        return "This file needs fixing."
-    if "warning" in severities:
-        return "This file works, but perhaps not as it was meant to."
-    return "Nothing was found wrong with this file."
+    faults = [count(numbers[each], each) for each in ("error", "warning") if numbers[each]]
+    return f"Loads, with {' and '.join(faults)}" if faults else "No problems found"
 
 
 def _card(folder: ModelFolder, finding: Finding, preview: BeforeAfter | None) -> dict[str, Any]:
     members = finding.pointers[:MAX_MEMBERS] if finding.count > 1 else ()
+    short = partial(shortened, limit=MAX_POINTER_LENGTH)
     fix = {"words": finding.fix or "", "changes_ids": finding.changes_ids, "preview": preview}
     return {
         "key": key_of(finding),
         "code": finding.code,
         "severity": finding.severity,
         "message": finding.message,
-        "pointer": _short(finding.pointer),
+        "pointer": short(finding.pointer),
         "excerpt": excerpt(folder.document, finding.pointer),
         "count": finding.count,
-        "members": [(_short(each), value_at(folder.document, each)) for each in members],
+        "members": [(short(each), value_at(folder.document, each)) for each in members],
         "example": text_lane(finding.example) if finding.example else None,
         "can_show": folder.loaded is not None and finding.example is not None,
         "can_edit": bool(finding.pointer) and isinstance(folder.document, dict),
         "fix": None if finding.patch is None else fix,
     }
-
-
-def _short(pointer: str) -> str:
-    return printable(pointer[:LONGEST_POINTER]) + "…" * (len(pointer) > LONGEST_POINTER)

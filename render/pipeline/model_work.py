@@ -1,4 +1,4 @@
-"""The panel that shows a model's work on the pre-token that was clicked."""
+"""Builds the panel that shows how the model tokenized the selected pre-token."""
 
 from __future__ import annotations
 
@@ -24,30 +24,30 @@ from tokenloupe.render.cells import Cell, token_cell
 from tokenloupe.render.pipeline.token_rows import KIND_NOTES
 from tokenloupe.render.pipeline.window import Window
 
-LONGEST_DRAWN = 300  # characters or symbols
-LONGEST_OPENED_UNASKED = 5000
+MAX_DRAWN = 300  # characters or symbols
+MAX_AUTO_OPEN_LENGTH = 5000
 
-WHY_MERGING_STOPPED = {
-    "whole": "It is in the vocabulary as it stands, and ignore_merges is on, so nothing is merged.",
+STOP_MESSAGES = {
+    "whole": "No merges: ignore_merges is on, and the whole pre-token is in the vocabulary.",
     "single": "Merging stops: only one symbol is left.",
-    "no_merge": "Merging stops: no two neighbours are in the list of merges.",
-    "dropout": "Merging stops: dropout skipped the rest. The library would skip others each time.",
+    "no_merge": "Merging stops: no adjacent pair is in the merge list.",
+    "dropout": "Merging stops: dropout skipped the rest. The library skips at random on each run.",
     "empty": "Every character was dropped, so there is nothing to merge.",
 }
 
 
 class Pin(NamedTuple):
-    """A click. It goes by the place in the input, so that it survives an edit further on."""
+    """The selected pre-token. It is an input position, so it survives edits later in the text."""
 
     position: int
-    piece: int | None = None  # settles it where one character became several pre-tokens
+    piece: int | None = None  # breaks the tie if one character became several pre-tokens
 
 
 def work_view(trace: Trace, window: Window, pin: Pin | None) -> dict[str, Any] | None:
     pieces = trace.pre_tokens
     if pin and window.holds(pin.position) and pin.position <= window.total and len(pieces):
         index, position = _pinned(pieces, pin), pin.position
-    elif (first := _first_of_interest(pieces, window)) is not None:
+    elif (first := _default_pre_token(pieces, window)) is not None:
         index, position = first, max(pieces.span(first)[0], window.start)
     else:
         return None
@@ -62,7 +62,7 @@ def work_view(trace: Trace, window: Window, pin: Pin | None) -> dict[str, Any] |
 
 
 def lone_work_view(work: Work, byte_level: bool) -> dict[str, Any]:
-    """For work on a string that is part of no trace."""
+    """Builds the panel for a string that is not part of a trace."""
     return _WorkDrawer(Identity(len(work.text)), byte_level, work, 0).view()
 
 
@@ -75,13 +75,13 @@ def _pinned(pieces: Pieces, pin: Pin) -> int:
     return min(index, len(pieces) - 1)
 
 
-def _first_of_interest(pieces: Pieces, window: Window) -> int | None:
+def _default_pre_token(pieces: Pieces, window: Window) -> int | None:
     lengths = {
         index: pieces.ends[index] - pieces.starts[index]
         for index in window.pieces(pieces)[:50]
         if pieces.added_ids[index] == PLAIN
     }
-    cheap = [index for index, length in lengths.items() if length <= LONGEST_OPENED_UNASKED]
+    cheap = [index for index, length in lengths.items() if length <= MAX_AUTO_OPEN_LENGTH]
     return next((index for index in cheap if lengths[index] > 3), cheap[0] if cheap else None)
 
 
@@ -96,15 +96,15 @@ class _WorkDrawer:
             "model": work.model,
             "subject": self._text(work.start, work.end),
             "is_excerpt": (work.start, work.end) != (0, len(work.text)),
-            "tokens": [self._token(token) for token in work.tokens[:LONGEST_DRAWN]],
+            "tokens": [self._token(token) for token in work.tokens[:MAX_DRAWN]],
         }
-        if isinstance(work, BpeWork) and len(work.symbols) <= LONGEST_DRAWN:
+        if isinstance(work, BpeWork) and len(work.symbols) <= MAX_DRAWN:
             return view | self._bpe(work)
-        if isinstance(work, UnigramWork) and work.end - work.start <= LONGEST_DRAWN:
+        if isinstance(work, UnigramWork) and work.end - work.start <= MAX_DRAWN:
             return view | self._unigram(work)
         if isinstance(work, WordPieceWork):
             return view | self._wordpiece(work)
-        return view | {"model": "lookup", "verdict": self._lookup_verdict(work)}
+        return view | {"model": "lookup", "verdict": self._lookup_message(work)}
 
     def _cell(self, text: str, start: int, end: int, mark: str = "", note: str = "") -> Cell:
         span = self._alignment.span(self._base + start, self._base + end)
@@ -118,9 +118,9 @@ class _WorkDrawer:
         note = f"ID {token.id}{KIND_NOTES[token.kind]}"
         return self._cell(token.text, token.start, token.end, mark, note) | {"below": str(token.id)}
 
-    def _lookup_verdict(self, work: Work) -> str:
+    def _lookup_message(self, work: Work) -> str:
         if isinstance(work, AddedTokenWork):
-            return "This is an added token. It was cut out earlier, so the model never sees it."
+            return "This is an added token. It was matched earlier, so the model never sees it."
         if isinstance(work, BpeWork | UnigramWork):
             return "This token is too long to draw. Python's trace.explain() has every step."
         if work.tokens[0].kind == "unknown":
@@ -128,25 +128,25 @@ class _WorkDrawer:
         return f"It is in the vocabulary, with the ID {work.tokens[0].id}."
 
     def _bpe(self, work: BpeWork) -> dict[str, Any]:
-        """The tree's nodes are the symbols, then the merges. Rounds refer to them by number."""
+        """Builds the merge tree. Nodes are the symbols, then the merges; rounds index them."""
         nodes: list[dict[str, Any]] = [
             {"cell": self._token(symbol), "first": at, "stop": at + 1, "level": 0}
             for at, symbol in enumerate(work.symbols)
         ]
-        living, rounds = list(range(len(nodes))), []
+        current, rounds = list(range(len(nodes))), []
         for each, merge in zip(work.rounds(), (*work.merges, None), strict=True):
-            rounds.append({"nodes": list(living), "ranks": each.ranks, "winner": each.winner})
+            rounds.append({"nodes": list(current), "ranks": each.ranks, "winner": each.winner})
             if merge and each.winner is not None:
-                left, right = (nodes[number] for number in living[each.winner : each.winner + 2])
+                left, right = (nodes[number] for number in current[each.winner : each.winner + 2])
                 level = left["until"] = right["until"] = 1 + max(left["level"], right["level"])
-                living[each.winner : each.winner + 2] = [len(nodes)]
+                current[each.winner : each.winner + 2] = [len(nodes)]
                 place = {"first": left["first"], "stop": right["stop"], "level": level}
                 nodes.append({"cell": self._token(merge.result), "rank": merge.rank} | place)
         return {
             "nodes": nodes,
             "rounds": rounds,
-            "dropped": [self._text(at, at + 1, "dropped") for at in work.dropped[:LONGEST_DRAWN]],
-            "verdict": WHY_MERGING_STOPPED[work.stop],
+            "dropped": [self._text(at, at + 1, "dropped") for at in work.dropped[:MAX_DRAWN]],
+            "verdict": STOP_MESSAGES[work.stop],
         }
 
     def _wordpiece(self, work: WordPieceWork) -> dict[str, Any]:
@@ -157,7 +157,7 @@ class _WorkDrawer:
                 else self._cell(a.text, a.start, a.end, "hit", f"In the vocabulary, ID {a.id}")
                 for a in attempts
             ]
-            for _, attempts in groupby(work.attempts[-4 * LONGEST_DRAWN :], lambda a: a.start)
+            for _, attempts in groupby(work.attempts[-4 * MAX_DRAWN :], lambda a: a.start)
         ]
         if work.too_long:
             verdict = (
@@ -166,13 +166,13 @@ class _WorkDrawer:
             )
         elif work.dead_end is not None:
             verdict = (
-                "A dead end: not even one character fits. WordPiece never goes back, so the whole "
-                "pre-token becomes unknown, with any pieces found before."
+                "No entry matches here. WordPiece does not backtrack, so the whole "
+                "pre-token becomes unknown, including the pieces already matched."
             )
         else:
-            verdict = "Each search starts with all that is left, and shortens it until it fits."
+            verdict = "Each search takes the rest of the word and shortens it until it matches."
             if len(work.text) > work.longest_entry:
-                verdict += f" No entry has over {count(work.longest_entry, 'character')}."
+                verdict += f" The longest entry has {count(work.longest_entry, 'character')}."
         return {"searches": searches, "dead_end": work.dead_end is not None, "verdict": verdict}
 
     def _unigram(self, work: UnigramWork) -> dict[str, Any]:
@@ -181,7 +181,7 @@ class _WorkDrawer:
 
         def edge_view(edge: Edge) -> dict[str, Any]:
             each = self._text(edge.start, edge.end, "unknown" if edge.id is None else "")
-            what = "Unknown: the lowest score, less 10" if edge.id is None else f"ID {edge.id}"
+            what = "Unknown: the lowest score minus 10" if edge.id is None else f"ID {edge.id}"
             each |= {"below": f"{edge.score:.2f}", "note": f"{what}, score {edge.score}"}
             place = {"first": edge.start - work.start, "stop": edge.end - work.start}
             return {"cell": each, "level": levels[edge]} | place
@@ -191,10 +191,10 @@ class _WorkDrawer:
 
         verdict = "A path's score is the sum of its entries' scores, and the highest wins."
         if work.runners_up and abs(work.best.score - work.runners_up[0].score) < 1e-9:
-            verdict += " Here two tie: rounding decides, or else the longer last token."
+            verdict += " Two paths tie: rounding decides, then the longer last token."
         if any(edge.id is None for edge in work.best.edges):
             is_bytes = any(token.kind == "byte" for token in work.tokens)
-            verdict += f" Unknown steps {'fall back to bytes' if is_bytes else 'in a row fuse'}."
+            verdict += " Unknowns fall back to bytes." if is_bytes else " Adjacent unknowns fuse."
         return {
             "characters": [self._text(at, at + 1) for at in range(work.start, work.end)],
             "edges": [edge_view(edge) for edge in work.edges],
@@ -204,7 +204,7 @@ class _WorkDrawer:
 
 
 def _levels(edges: Sequence[Edge], best: Sequence[Edge]) -> dict[Edge, int]:
-    """Packs the lattice into rows: the best path has the first, and short entries go low."""
+    """Packs the lattice into rows: the best path first, then the longest edges."""
     levels = dict.fromkeys(best, 0)
     taken: list[set[int]] = []
     for edge in sorted(edges, key=lambda edge: (edge.start - edge.end, edge.start)):

@@ -1,15 +1,17 @@
-"""What is announced at the top: failures, and characters that did not make it."""
+"""Builds the notices above the rows: failures, and dropped, unknown or truncated text."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain, groupby, islice, pairwise
 from typing import Literal, NamedTuple
 
 from tokenloupe.engine import DecodeTrace, Trace
+from tokenloupe.engine.stages.models import WordPiece
 from tokenloupe.engine.text import quoted, where
-from tokenloupe.engine.trace import Fate, Loss, ModelStep, TokenStep, WordPieceWork, Work
+from tokenloupe.engine.trace import Fate, Loss, ModelStep, TextStep, TokenStep, WordPieceWork, Work
 from tokenloupe.engine.wording import count, listed
+from tokenloupe.render.pipeline.window import Window
 
 MAX_NAMED = 6
 
@@ -45,7 +47,7 @@ def _why_dropped(loss: Loss) -> str:
 
 
 def _inserted_and_dropped(model: ModelStep) -> Iterator[Notice]:
-    """A marker such as ▁ is no character of the input, but the model can lack it all the same."""
+    """Reports inserted markers, such as ▁, that the model dropped."""
     pieces = model.before
     markers: dict[str, int] = {}
     for at in model.tokenizations.dropped:
@@ -53,7 +55,7 @@ def _inserted_and_dropped(model: ModelStep) -> Iterator[Notice]:
         if start == end:
             markers.setdefault(pieces.text[at], start)
     if markers:
-        subject = f"The inserted {_named(markers)} {_was(len(markers))}"
+        subject = f"The inserted {listed([*map(quoted, markers)], MAX_NAMED)} {_was(len(markers))}"
         text = f"{subject} dropped: {model.why_dropped}."
         yield Notice("dropped", text, model.pointer, min(markers.values()))
 
@@ -70,7 +72,7 @@ def _unknown_tokens(trace: Trace, model: ModelStep) -> Iterator[Notice]:
             source = model.tokenizations.surface(origin)
         sources[source] = None
     reason = model.why_unknown
-    if model.type == "WordPiece" and len(sources) == 1:
+    if isinstance(trace.model, WordPiece) and len(sources) == 1:
         reason = _wordpiece_reason(trace.explain(model.pre_token_of(origins[0]))) or reason
     text = f"{_with_total(list(sources), len(origins))} became unknown: {reason}."
     yield Notice("unknown", text, model.pointer, model.span_of(origins[0])[0])
@@ -81,7 +83,7 @@ def _wordpiece_reason(work: Work) -> str | None:
         return None
     if work.dead_end is None:
         return f"it is longer than max_input_chars_per_word, {work.max_input_chars_per_word}"
-    return f"no entry fits at {quoted(work.text[work.dead_end])}, so WordPiece gives up the word"
+    return f"no entry matches at {quoted(work.text[work.dead_end])}, so the whole word is unknown"
 
 
 def truncated_tokens(trace: Trace) -> int:
@@ -93,8 +95,8 @@ def _truncation(trace: Trace, model: ModelStep) -> Iterator[Notice]:
     if cut := truncated_tokens(trace):
         step = next(step for step in trace.steps if step.stage == "truncation")
         first = next((x.first_position for x in trace.fates.losses if x.step is step), None)
-        text = f"{count(cut, 'token')} of {model.token_count:,} {_was(cut)} cut off. {step.summary}"
-        yield Notice("truncated", text, step.pointer, first)
+        subject = f"{count(cut, 'token')} of {model.token_count:,} {_was(cut)}"
+        yield Notice("truncated", f"{subject} truncated. {step.summary}", step.pointer, first)
 
 
 def decoding_notices(decoding: DecodeTrace) -> Iterator[Notice]:
@@ -104,37 +106,42 @@ def decoding_notices(decoding: DecodeTrace) -> Iterator[Notice]:
     if None in decoding.tokens:
         pairs = zip(decoding.ids, decoding.tokens, strict=True)
         ids = list({str(token_id): None for token_id, token in pairs if token is None})
-        subject = f"The ID{'s' * (len(ids) > 1)} {listed(ids, MAX_NAMED)} {_was(len(ids))}"
+        subject = (
+            f"The {'ID' if len(ids) == 1 else 'IDs'} {listed(ids, MAX_NAMED)} {_was(len(ids))}"
+        )
         yield Notice("dropped", f"{subject} skipped: not in the vocabulary.", "")
-    for step in decoding.steps:
-        if step.type == "CTC":
-            yield from _collapsed_across_skip(decoding, step.pointer)
+    used = decoding.used
+    if used and used[-1] - used[0] >= len(used):  # an ID was skipped between two others
+        yield from islice(_collapsed_across_skip(decoding), 1)
 
 
-def _collapsed_across_skip(decoding: DecodeTrace, pointer: str) -> Iterator[Notice]:
+def _collapsed_across_skip(decoding: DecodeTrace) -> Iterator[Notice]:
+    """Finds repeats that a decoder collapsed because the token between them was skipped."""
     tokens = decoding.tokens
-    for first, second in pairwise(decoding.used):
-        if (
-            second > first + 1
-            and tokens[first] == tokens[second]
-            and (between := tokens[first + 1])
-        ):
-            twice = quoted(tokens[first] or "")
-            text = (
-                f"A double {twice} became one: the {quoted(between)} between the two was skipped "
-                "as a special token before CTC collapsed repeats. Keep special tokens to get both."
-            )
-            yield Notice("dropped", text, pointer)
-            return
+    for token, repeats in groupby(decoding.used, tokens.__getitem__):
+        run = list(repeats)
+        between = next((tokens[a + 1] for a, b in pairwise(run) if b > a + 1), None)
+        for step in decoding.steps:
+            if token and between and _keeps_only_first(step, run):
+                text = (
+                    f"A double {quoted(token)} became one: the {quoted(between)} between the two "
+                    f"was skipped as a special token before {step.type} collapsed repeats. "
+                    "Keep special tokens to get both."
+                )
+                yield Notice("dropped", text, step.pointer)
+
+
+def _keeps_only_first(step: TextStep, run: Sequence[int]) -> bool:
+    first, last = (Window(at, at + 1, run[-1] + 2, 1, 0).characters for at in (run[0], run[-1]))
+    is_removed = last(step.before) and not last(step.after)
+    return bool(len(step.after) < len(step.before) and is_removed and first(step.after))
 
 
 def _with_total(distinct: Sequence[str], total: int) -> str:
     is_complete = total == len(distinct) <= MAX_NAMED
-    return _named(distinct) + ("" if is_complete else f" ({total:,} in all)")
-
-
-def _named(texts: Collection[str]) -> str:
-    return listed(list(map(quoted, texts)), MAX_NAMED)
+    return listed([*map(quoted, distinct)], MAX_NAMED) + (
+        "" if is_complete else f" ({total:,} in all)"
+    )
 
 
 def _was(number: int) -> str:

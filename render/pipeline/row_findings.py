@@ -1,4 +1,4 @@
-"""Findings on the Pipeline page, each in the row of its step."""
+"""Attaches each finding to the row of its step on the Pipeline page."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from tokenloupe.engine import Finding, Trace
 from tokenloupe.engine.diagnosis import step_of
-from tokenloupe.render.pipeline.rows import STAGE_TITLES, Row
+from tokenloupe.render.pipeline.rows import Row
 from tokenloupe.render.pipeline.view import View
 
-# What a notice at the top says already, if it is on the same step.
+# Findings that repeat a notice, if that notice is on the same step.
 _ANNOUNCED = {"characters-dropped", "text-removed", "characters-unknown", "truncation-saved"}
 
 
@@ -25,10 +25,9 @@ def with_findings(view: View, trace: Trace, findings: Sequence[Finding]) -> View
 
 
 def row_of(pointer: str, trace: Trace, rows: Sequence[Row]) -> int:
-    """The last row, which is the result or the failure, if no step that ran holds the pointer."""
+    """Returns the index of the row for a pointer, or of the last row if no step matches."""
     if step := step_of(pointer, trace):
-        wanted = STAGE_TITLES[step.stage], step.pointer, step.summary
         for at, row in enumerate(rows):
-            if (row["stage"], row.get("pointer"), row["summary"]) == wanted:
+            if (row["kind"], row.get("pointer")) == (step.stage, step.pointer):
                 return at
     return len(rows) - 1

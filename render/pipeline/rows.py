@@ -1,14 +1,17 @@
-"""A row is one step on the page."""
+"""The row record: one step of the pipeline, as the page draws it."""
 
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from tokenloupe.engine.trace import Label, Stage, StepError
 from tokenloupe.render.cells import Lane
 
-STAGE_TITLES: dict[Stage, str] = {
+RowKind = Stage | Literal["input", "ids", "result"]
+
+STAGE_TITLES: dict[RowKind, str] = {
+    "input": "Input",
     "added_tokens": "Added tokens",
     "normalizer": "Normalize",
     "piece_normalizer": "Normalize pieces",
@@ -17,19 +20,21 @@ STAGE_TITLES: dict[Stage, str] = {
     "truncation": "Truncate",
     "post_processor": "Post-process",
     "padding": "Pad",
+    "ids": "IDs",
     "decoder": "Decode",
+    "result": "Result",
 }
-_IDS = {"Input": "input", "IDs": "ids", "Decode": "lookup", "Result": "result"}
 
 
 class Row(TypedDict):
-    stage: str
+    kind: RowKind
+    title: str  # for display only
     name: str
     summary: str
     effect: str  # what it changed, over the whole text
     changed: bool
     lanes: list[Lane]
-    id: NotRequired[str]  # by which a share link names it
+    id: NotRequired[str]  # stored in share links
     pointer: NotRequired[str]
     config: NotRequired[str]
     examples: NotRequired[list[tuple[str, str]]]
@@ -39,29 +44,25 @@ class Row(TypedDict):
     error: NotRequired[str]
 
 
-def step_row(label: Label, lanes: list[Lane], effects: list[str]) -> Row:
+def plain_row(kind: RowKind, name: str, summary: str, lanes: list[Lane], effect: str = "") -> Row:
+    """Builds a row that belongs to no component."""
+    title = STAGE_TITLES[kind]
     return Row(
-        stage=STAGE_TITLES[label.stage],
-        name="" if label.stage == "added_tokens" else label.type,
-        summary=label.summary,
-        effect=", ".join(effects) or "No change",
-        changed=bool(effects),
-        lanes=lanes,
-        pointer=label.pointer,
-        config=label.config,
+        kind=kind, title=title, name=name, summary=summary, effect=effect, changed=True, lanes=lanes
     )
 
 
-def plain_row(stage: str, name: str, summary: str, lanes: list[Lane], effect: str = "") -> Row:
-    """A row that stands for no component."""
-    return Row(stage=stage, name=name, summary=summary, effect=effect, changed=True, lanes=lanes)
+def step_row(label: Label, lanes: list[Lane], effects: list[str]) -> Row:
+    name = "" if label.stage == "added_tokens" else label.type
+    row = plain_row(label.stage, name, label.summary, lanes, ", ".join(effects) or "No change")
+    return row | {"changed": bool(effects), "pointer": label.pointer, "config": label.config}
 
 
 def with_ids(rows: list[Row]) -> list[Row]:
-    """A component's row goes by its pointer, and a second row for it by that and `#2`."""
+    """Sets each row's ID: its pointer if it has one, with `#2` appended for a repeat."""
     seen: Counter[str] = Counter()
     for row in rows:
-        name = row.get("pointer") or _IDS[row["stage"]]
+        name = row.get("pointer") or ("lookup" if row["kind"] == "decoder" else row["kind"])
         seen[name] += 1
         row["id"] = name if seen[name] == 1 else f"{name}#{seen[name]}"
     return rows
@@ -71,5 +72,5 @@ def failure_row(failure: StepError, lanes: list[Lane]) -> Row:
     if failure.label:
         row = step_row(failure.label, lanes, ["Failed"])
     else:
-        row = plain_row("Decode", "", "", lanes, "Failed")
+        row = plain_row("decoder", "", "", lanes, "Failed")
     return row | {"error": str(failure.error)}

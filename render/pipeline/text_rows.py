@@ -1,4 +1,4 @@
-"""The input, and the steps that rewrite or cut text: before the model, and in decoding."""
+"""Builds the rows of the input and of the steps that rewrite or split text."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ from tokenloupe.render.pipeline.rows import Row, plain_row, step_row
 from tokenloupe.render.pipeline.window import Window
 
 MAX_EXAMPLES = 6
-LONGEST_HOVERED_WHOLE = 40  # a longer piece is hovered a character at a time
+MAX_WHOLE_HOVER_LENGTH = 40  # a longer piece is hovered a character at a time
 
 
 def second_text_at(trace: Trace) -> int | None:
@@ -45,34 +45,28 @@ def second_text_at(trace: Trace) -> int | None:
 def input_row(trace: Trace, window: Window) -> Row:
     text, second = trace.joined_text, len(trace.text) + 1
     sides: tuple[list[Cell], list[Cell]] = [], []
-    for position in range(window.start, window.end):
-        if position != len(trace.text):
-            fate, step = trace.fates.at(position)
-            in_second = position >= second
-            note = f"{position - second * in_second}: {character_name(text[position])}, {fate}"
+    for at in range(window.start, window.end):
+        if at != len(trace.text):
+            fate, step = trace.fates.at(at)
+            note = f"{at - second if at >= second else at}: {character_name(text[at])}, {fate}"
             note += f" by {step.type}" if step else ""
             mark = fate if fate in ("dropped", "unknown", "truncated") else ""
-            previous, span = text[position - 1 : position], (position, position + 1)
-            sides[in_second].append(
-                character_cell(text[position], previous, span, mark=mark, note=note)
-            )
+            each = character_cell(text[at], text[at - 1 : at], (at, at + 1), mark=mark, note=note)
+            sides[at >= second].append(each)
     lanes = lane_per_text("text", [Group(cells=s) for s in sides if s], second_text_at(trace))
-    return plain_row("Input", "", "The text as it was given.", lanes)
+    return plain_row("input", "", "The input text.", lanes)
 
 
-def text_row(trace: Trace, step: TextStep, window: Window, *, in_bytes: bool) -> Row:
-    last = [each for each in trace.steps if isinstance(each, TextStep) and each.stage != "decoder"][
-        -1
-    ]
-    drawer = _Drawer(step, window, in_bytes=in_bytes, is_last=step is last)
+def text_row(trace: Trace, step: TextStep, window: Window, *, in_bytes: bool, is_last: bool) -> Row:
+    drawer = _TextDrawer(step, window, in_bytes=in_bytes, is_last=is_last)
     groups = list(drawer.groups(boxed=step.stage == "pre_tokenizer"))
     lanes = lane_per_text("text", groups, second_text_at(trace))
     return step_row(step.label, lanes, _effects(step)) | {"examples": drawer.examples()}
 
 
 def decoder_row(step: TextStep, window: Window, to_input: Callable[[Span], Span]) -> Row:
-    """Here spans count IDs; `to_input` turns them into the spans that the page links by."""
-    drawer = _Drawer(step, window)
+    """Builds a decoder's row. `to_input` maps its spans, which count IDs, to input spans."""
+    drawer = _TextDrawer(step, window)
     groups = list(drawer.groups(boxed=len(step.after) > 1))
     for group in groups:
         if "span" in group:
@@ -86,7 +80,7 @@ def decoder_row(step: TextStep, window: Window, to_input: Callable[[Span], Span]
 def _effects(step: TextStep) -> list[str]:
     if step.stage == "added_tokens":
         before, after = (len(p) - p.added_ids.count(PLAIN) for p in (step.before, step.after))
-        return [f"{after - before:,} cut out"] if after > before else []
+        return [f"{after - before:,} matched"] if after > before else []
     removals = sum(log.new_texts.count("") for log in step.logs)
     insertions = sum(len(log.gaps) for log in step.logs)
     replacements = sum(map(len, step.logs)) - removals - insertions
@@ -98,17 +92,17 @@ def _effects(step: TextStep) -> list[str]:
     return effects
 
 
-def _one_by_one(text: str) -> str:
-    """A label that keeps an accent apart from its letter, or NFD would seem to change nothing."""
+def _label_each_character(text: str) -> str:
+    """Labels each character separately, so that a decomposition such as NFD is visible."""
     return "".join(map(label, text))
 
 
-def _place(change: Change) -> tuple[int, bool]:
+def _sort_key(change: Change) -> tuple[int, bool]:
     return change.span[0], not change.leads
 
 
-class _Drawer:
-    """Draws what a step left in the window: new characters marked, removed ones struck out."""
+class _TextDrawer:
+    """Draws a step's output in the window: new characters marked, removed ones struck out."""
 
     def __init__(
         self, step: TextStep, window: Window, *, in_bytes: bool = False, is_last: bool = False
@@ -121,7 +115,7 @@ class _Drawer:
                 change
                 for change in islice(log.within(window.start, window.end), MAX_CELLS)
                 if window.holds(change.span[0])
-                # Whitespace that was cut on is plain to see as the gap between two pieces.
+                # Whitespace removed by a split already shows as the gap between two pieces.
                 and not (log.from_cutting and not change.old.strip(WHITESPACE_CHARACTERS))
             )
         self._written: dict[Span, str] = defaultdict(str)
@@ -129,11 +123,14 @@ class _Drawer:
             self._written[start, end] += new[:MAX_CELLS]
             for position in range(start, min(end, start + MAX_CELLS)):
                 self._written[position, -1] += new[:MAX_CELLS]
-        self._removed = deque(sorted((c for c in self._changes if not c.new), key=_place))
+        self._removed = deque(sorted((c for c in self._changes if not c.new), key=_sort_key))
 
     def examples(self) -> list[tuple[str, str]]:
         pairs = dict.fromkeys((change.old[:24], change.new[:24]) for change in self._changes)
-        return [(_one_by_one(old), _one_by_one(new)) for old, new in islice(pairs, MAX_EXAMPLES)]
+        return [
+            (_label_each_character(old), _label_each_character(new))
+            for old, new in islice(pairs, MAX_EXAMPLES)
+        ]
 
     def groups(self, *, boxed: bool) -> Iterator[Group]:
         pieces, shown = self._pieces, self._window.characters(self._pieces)
@@ -142,40 +139,35 @@ class _Drawer:
             start, end = max(pieces.starts[index], shown.start), min(pieces.ends[index], shown.stop)
             if start >= end:
                 continue
-            if gone := self._ghosts((pieces.alignment.span(start, start + 1)[0], False)):
-                yield Group(cells=gone)
+            if removed := self._removed_before((pieces.alignment.span(start, start + 1)[0], False)):
+                yield Group(cells=removed)
             is_added = pieces.added_ids[index] != PLAIN
             cells = []
             for each in self._cells(pieces, start, end, self._in_bytes and not is_added):
                 if self._removed:
-                    cells += self._ghosts((each["span"][0], True))
+                    cells += self._removed_before((each["span"][0], True))
                 cells.append(each)
             group = Group(cells=cells, boxed=boxed or is_added)
             if self._is_last:
                 group["piece"] = index
             if is_added:
                 group |= {"mark": "added", "note": f"Added token, ID {pieces.added_ids[index]}"}
-            if group["boxed"] and end - start <= LONGEST_HOVERED_WHOLE:
+            if group["boxed"] and end - start <= MAX_WHOLE_HOVER_LENGTH:
                 group["span"] = pieces.alignment.span(start, end)
             yield group
-        if gone := self._ghosts((self._window.total + 1, False)):
-            yield Group(cells=gone)
+        if removed := self._removed_before((self._window.total + 1, False)):
+            yield Group(cells=removed)
 
     def _cells(self, pieces: Pieces, start: int, end: int, in_bytes: bool) -> Iterator[Cell]:
         text = pieces.text[start:end]
         data = read_bytes(text) if in_bytes else None
-        letters: Iterable[tuple[str, str, Span]] = zip(
-            text, text, pieces.alignment.spans(start, end), strict=True
-        )
-        if data is not None and data.isascii():
-            letters = zip(text, data.decode(), pieces.alignment.spans(start, end), strict=True)
-        elif data is not None:
+        letters: Iterable[tuple[str, str, Span]]
+        if data is None or data.isascii():
+            readable = text if data is None else data.decode()
+            letters = zip(text, readable, pieces.alignment.spans(start, end), strict=True)
+        else:
             letters = (
-                (
-                    text[a:b],
-                    readable_text(text[a:b]),
-                    pieces.alignment.span(start + a, start + b),
-                )
+                (text[a:b], readable_text(text[a:b]), pieces.alignment.span(start + a, start + b))
                 for a, b, _ in byte_characters(data, ascii_too=True)
             )
         previous, written = "", self._written
@@ -189,9 +181,9 @@ class _Drawer:
             previous = shown
             yield result
 
-    def _ghosts(self, before: tuple[int, bool]) -> list[Cell]:
-        ghosts = []
-        while self._removed and _place(self._removed[0]) < before:
+    def _removed_before(self, before: tuple[int, bool]) -> list[Cell]:
+        cells = []
+        while self._removed and _sort_key(self._removed[0]) < before:
             span, old, *_ = self._removed.popleft()
-            ghosts.append(cell(old, span, mark="removed", note="Removed by this step"))
-        return ghosts
+            cells.append(cell(old, span, mark="removed", note="Removed by this step"))
+        return cells

@@ -1,4 +1,4 @@
-"""The model's tokens, and the steps that cut them down or add to them."""
+"""Builds the rows of the model, truncation, post-processing and padding."""
 
 from __future__ import annotations
 
@@ -18,14 +18,14 @@ from tokenloupe.render.pipeline.window import Window, tokens_shown
 
 MAX_OVERFLOW_LANES = 4
 MAX_OVERFLOW_COUNTED = 10_000
-LONGEST_RUN_OF_PADS = 3
+MAX_UNFOLDED_PADS = 3
 
 KIND_NOTES = {
     "vocabulary": "",
     "byte": ", one byte of a character that is not in the vocabulary",
     "unknown": ", unknown",
     "added": ", an added token",
-    "special": ", put in by the post-processor",
+    "special": ", added by the post-processor",
     "padding": ", padding",
 }
 
@@ -40,22 +40,20 @@ class TokenDrawer:
 
     def shown(self, encoding: Encoding) -> list[int]:
         if self._latest[0] != encoding.origins:  # most steps leave the tokens where they are
-            self._latest = (
-                encoding.origins,
-                tokens_shown(encoding.origins, self._wanted, self._window),
-            )
+            shown = tokens_shown(encoding.origins, self._wanted, self._window)
+            self._latest = encoding.origins, shown
         return self._latest[1]
 
     def span(self, encoding: Encoding, index: int) -> Span:
         origin = encoding.origins[index]
         if origin is not None:
             return self._model.span_of(origin)
-        # An inserted token has no place in the text, so its copies are linked by a made-up one.
+        # An inserted token has no input span, so a synthetic one links its copies.
         start = self._window.total + 2 + encoding.ids[index]
         return start, start + 1
 
     def cell(self, encoding: Encoding, index: int, mark: str = "") -> Cell:
-        """Most tokens pass through several steps unchanged, so each is worked out once."""
+        """Returns a token's cell. It is cached, since most tokens pass several steps unchanged."""
         columns = encoding.origins, encoding.ids, encoding.tokens, encoding.kinds, encoding.offsets
         key = mark, *[column[index] for column in columns]
         if key not in self._cells:
@@ -67,9 +65,8 @@ class TokenDrawer:
         note = f"ID {encoding.ids[index]}{KIND_NOTES[kind]}"
         if encoding.origins[index] is not None:
             source = self._trace.joined_text[slice(*span)]
-            note += (
-                f", from {quoted(source) if source else 'no character'} at {encoding.spans[index]}"
-            )
+            source = quoted(source) if source else "no character"
+            note += f", from {source} at {encoding.spans[index]}"
             if encoding.offsets[index] != encoding.spans[index]:
                 note += f", but offsets {encoding.offsets[index]}"
         in_bytes = self._trace.byte_level and kind in ("vocabulary", "unknown")
@@ -78,11 +75,10 @@ class TokenDrawer:
 
     def lane(self, encoding: Encoding, name: str = "", *, with_ids: bool = False) -> Lane:
         groups = []
-        for is_padding, run in groupby(
-            self.shown(encoding), lambda at: encoding.kinds[at] == "padding"
-        ):
+        shown, kinds = self.shown(encoding), encoding.kinds
+        for is_padding, run in groupby(shown, lambda at: kinds[at] == "padding"):
             indexes = list(run)
-            is_folded = is_padding and len(indexes) > LONGEST_RUN_OF_PADS
+            is_folded = is_padding and len(indexes) > MAX_UNFOLDED_PADS
             for index in indexes[: 1 if is_folded else MAX_CELLS + 1]:
                 each = self.cell(encoding, index)
                 if with_ids:
@@ -109,7 +105,7 @@ class TokenDrawer:
         return step_row(model.label, lanes, [effect])
 
     def _pre_token_cells(self, index: int) -> list[Cell]:
-        model, pieces = self._model, self._model.before
+        model, pieces, in_bytes = self._model, self._model.before, self._trace.byte_level
         sequence = pieces.sequence(index)
         encoding, shift = model.after[sequence], sequence * len(model.after[0])
         first, stop = model.first_tokens[index : index + 2]
@@ -120,10 +116,8 @@ class TokenDrawer:
             edges = max(pieces.starts[index], shown.start), min(pieces.ends[index], shown.stop)
             first, stop = (bisect_left(dropped, edge) for edge in edges)
             for at in dropped[first : min(stop, first + MAX_CELLS)]:
-                text, span = pieces.text[at], pieces.alignment.span(at, at + 1)
-                cells.append(
-                    token_cell(text, span, self._trace.byte_level, mark="dropped", note=note)
-                )
+                span = pieces.alignment.span(at, at + 1)
+                cells.append(token_cell(pieces.text[at], span, in_bytes, mark="dropped", note=note))
             cells.sort(key=lambda each: each["span"][0])
         return cells
 
@@ -147,15 +141,15 @@ class TokenDrawer:
             room = MAX_OVERFLOW_LANES
             for number, each in enumerate(islice(overflow_windows(after), MAX_OVERFLOW_COUNTED), 1):
                 windows += 1
-                if room and self._touches(each):
+                if room and self._overlaps_window(each):
                     lanes.append(self.lane(each, f"{name} overflow {number}".strip()))
                     room -= 1
         cut = step.tokens_removed
-        at_least = "at least " * (windows >= MAX_OVERFLOW_COUNTED)
-        effects = [f"{count(cut, 'token')} cut", at_least + count(windows, "overflow window")]
+        at_least = "at least " if windows >= MAX_OVERFLOW_COUNTED else ""
+        effects = [f"{count(cut, 'token')} removed", at_least + count(windows, "overflow window")]
         return step_row(step.label, lanes, effects if cut else [])
 
-    def _touches(self, overflow: Encoding) -> bool:
+    def _overlaps_window(self, overflow: Encoding) -> bool:
         first, last = overflow.origins[0] or 0, overflow.origins[-1] or 0
         return first < self._wanted.stop and last >= self._wanted.start
 
@@ -164,20 +158,16 @@ def _effects(before: Encoding, after: Encoding) -> Iterator[str]:
     added = after.origins.count(None) - before.origins.count(None)
     if added:
         yield f"{count(added, 'token')} added"
-    old, new = _from_text(before), _from_text(after)
+    old, new = (list(map(is_not, each.origins, repeat(None))) for each in (before, after))
 
     def changed(column: str) -> int:
         ours, theirs = compress(getattr(before, column), old), compress(getattr(after, column), new)
         return sum(map(ne, ours, theirs))
 
     if sum(old) != sum(new) or changed("origins"):
-        yield "the texts rearranged"
+        yield "sequences rearranged"
         return
     if moved := changed("offsets"):
         yield f"{count(moved, 'offset')} trimmed"
     if retyped := changed("type_ids"):
         yield f"{count(retyped, 'type ID')} changed"
-
-
-def _from_text(encoding: Encoding) -> Sequence[bool]:
-    return list(map(is_not, encoding.origins, repeat(None)))

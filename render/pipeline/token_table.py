@@ -25,7 +25,7 @@ COLUMNS = [
 
 
 def token_table(trace: Trace) -> pd.DataFrame:
-    """One row per token. `source_text` is the text at the token's true span."""
+    """Returns one row per token. `source_text` is the text at the token's true span."""
     rows = list(_rows(trace, range(len(trace.encoding or ()))))
     return pd.DataFrame(rows, columns=COLUMNS).astype({"word_id": "Int64", "sequence_id": "Int64"})
 
@@ -46,13 +46,13 @@ def _rows(trace: Trace, indexes: Iterable[int]) -> Iterator[tuple[Any, ...]]:
 
 
 def with_visible_text(table: pd.DataFrame) -> pd.DataFrame:
-    """`st.dataframe` hides spaces and newlines at the end of a cell."""
+    """Makes whitespace visible, since `st.dataframe` hides it at the end of a cell."""
     return table.assign(**{name: table[name].map(visible) for name in TEXT_COLUMNS})
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
     guarded = table.assign(**{name: table[name].map(not_a_formula) for name in TEXT_COLUMNS})
-    # The byte order mark is how Excel knows that it is UTF-8.
+    # Excel needs the byte order mark to detect UTF-8.
     return guarded.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
 
 

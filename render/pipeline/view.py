@@ -1,8 +1,8 @@
-"""Puts the rows together into all that the browser needs to draw a trace."""
+"""Assembles the rows, figures and notices that the browser needs to draw a trace."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from operator import ne
 from typing import Any
@@ -19,12 +19,7 @@ from tokenloupe.render.pipeline.decode_rows import (
     round_trips,
 )
 from tokenloupe.render.pipeline.model_work import Pin, work_view
-from tokenloupe.render.pipeline.notices import (
-    Notice,
-    all_notices,
-    decoding_notices,
-    truncated_tokens,
-)
+from tokenloupe.render.pipeline.notices import all_notices, decoding_notices, truncated_tokens
 from tokenloupe.render.pipeline.rows import Row, failure_row, plain_row, with_ids
 from tokenloupe.render.pipeline.text_rows import input_row, text_row
 from tokenloupe.render.pipeline.token_rows import TokenDrawer
@@ -32,60 +27,53 @@ from tokenloupe.render.pipeline.token_table import table_view
 from tokenloupe.render.pipeline.window import Window, window_on_ids, window_on_text
 
 View = dict[str, Any]
-Figure = tuple[str, str, str]  # the value, what it counts, and a mark if it deserves attention
+Figure = tuple[str, str, str]  # the value, its unit, and a CSS class for emphasis
 
 
 def trace_view(trace: Trace, position: int = 0, pin: Pin | None = None) -> View:
-    """Draws the window that holds `position`, with the model's work on the pinned pre-token."""
+    """Builds the view of the window that holds `position`, with the pinned pre-token open."""
     window = window_on_text(trace, position)
-    rows = list(trace_rows(trace, window, pin))
-    figures = trace_figures(trace)
-    return _view(rows, figures, all_notices(trace), window, "characters", trace.byte_level)
+    return {
+        "figures": list(trace_figures(trace)),
+        "notices": [notice._asdict() for notice in all_notices(trace)],
+        "window": window.to_dict("characters"),
+        "byte_level": trace.byte_level,
+        "rows": with_ids(list(trace_rows(trace, window, pin))),
+    }
 
 
 def decode_view(decoding: DecodeTrace, position: int = 0) -> View:
     window = window_on_ids(len(decoding.ids), position)
     rows = decode_rows(decoding, window, lambda span: span)
-    figures = [_figure(len(decoding.ids), "ID")]
+    figures = [figure(len(decoding.ids), "ID")]
     if decoding.decoded is not None:
         rows.append(decoded_row(decoding, window))
-        figures.append(_figure(len(decoding.decoded), "character"))
-    return _view(rows, figures, decoding_notices(decoding), window, "IDs", decoding.byte_level)
-
-
-def _view(
-    rows: list[Row],
-    figures: Iterable[Figure],
-    notices: Iterable[Notice],
-    window: Window,
-    unit: str,
-    byte_level: bool,
-) -> View:
+        figures.append(figure(len(decoding.decoded), "character"))
     return {
-        "figures": list(figures),
-        "notices": [notice._asdict() for notice in notices],
-        "window": vars(window) | {"count": window.count, "unit": unit},
-        "byte_level": byte_level,
+        "figures": figures,
+        "notices": [notice._asdict() for notice in decoding_notices(decoding)],
+        "window": window.to_dict("IDs"),
+        "byte_level": decoding.byte_level,
         "rows": with_ids(rows),
     }
 
 
-def _figure(number: int, noun: str) -> Figure:
+def figure(number: int, noun: str, mark: str = "") -> Figure:
+    """Splits a count into its number and noun. A count of zero is not marked."""
     value, _, name = count(number, noun).partition(" ")
-    return value, name, ""
+    return value, name, mark if number else ""
 
 
 def trace_figures(trace: Trace) -> Iterator[Figure]:
-    yield _figure(len(trace.text) + len(trace.pair or ""), "character")
+    yield figure(len(trace.text) + len(trace.pair or ""), "character")
     if trace.encoding is None or trace.model_step is None:
         return
-    yield _figure(len(trace.encoding), "token")
+    yield figure(len(trace.encoding), "token")
     unknown = sum(text.kinds.count("unknown") for text in trace.model_step.after)
-    losses = [("unknown", "token", unknown), ("dropped", "character", trace.fates.count("dropped"))]
+    yield figure(unknown, "unknown token", "unknown")
+    yield figure(trace.fates.count("dropped"), "dropped character", "dropped")
     if truncated := truncated_tokens(trace):
-        losses.append(("truncated", "token", truncated))
-    for fate, unit, number in losses:
-        yield f"{number:,}", f"{fate} {unit}{'s' * (number != 1)}", fate if number else ""
+        yield figure(truncated, "truncated token", "truncated")
     if trace.decoded is not None:
         yield "Exact" if round_trips(trace) else "Inexact", "round trip", ""
 
@@ -93,10 +81,10 @@ def trace_figures(trace: Trace) -> Iterator[Figure]:
 def trace_rows(trace: Trace, window: Window, pin: Pin | None) -> Iterator[Row]:
     yield input_row(trace, window)
     in_bytes = False
-    for step in trace.steps:
-        if isinstance(step, TextStep) and step.stage != "decoder":
-            in_bytes |= step.label.spells_bytes
-            yield text_row(trace, step, window, in_bytes=in_bytes)
+    steps = [step for step in trace.steps if isinstance(step, TextStep) and step.stage != "decoder"]
+    for step in steps:
+        in_bytes |= step.label.spells_bytes
+        yield text_row(trace, step, window, in_bytes=in_bytes, is_last=step is steps[-1])
     if trace.model_step:
         drawer = TokenDrawer(trace, trace.model_step, window)
         yield drawer.model_row() | {"work": work_view(trace, window, pin)}
@@ -105,10 +93,10 @@ def trace_rows(trace: Trace, window: Window, pin: Pin | None) -> Iterator[Row]:
             yield _ids_row(trace, trace.encoding, drawer)
             yield from _decoding_rows(trace, trace.encoding, trace.decoding, drawer, window)
     if trace.failure:
-        yield failure_row(trace.failure, _culprit(trace, trace.failure))
+        yield failure_row(trace.failure, _failed_pre_token(trace, trace.failure))
 
 
-def _culprit(trace: Trace, failure: StepError) -> list[Lane]:
+def _failed_pre_token(trace: Trace, failure: StepError) -> list[Lane]:
     if failure.span is None:
         return []
     text = trace.joined_text[slice(*failure.span)]
@@ -120,9 +108,9 @@ def _ids_row(trace: Trace, encoding: Encoding, drawer: TokenDrawer) -> Row:
     differing = sum(map(ne, encoding.offsets, encoding.spans))
     effect = count(len(encoding), "token")
     if differing:
-        effect += f", {differing:,} with offsets that are not the true span"
+        effect += f", {differing:,} whose offsets differ from the true span"
     lanes = [drawer.lane(encoding, with_ids=True)]
-    row = plain_row("IDs", "", "What a language model receives.", lanes, effect)
+    row = plain_row("ids", "", "What a language model receives.", lanes, effect)
     row["table"] = table_view(trace, encoding, drawer)
     return row
 

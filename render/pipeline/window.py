@@ -1,4 +1,4 @@
-"""The part of a long text that is drawn."""
+"""Selects the part of a long text that is drawn."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ from tokenloupe.engine.text import Pieces, Span
 
 WINDOW_CHARACTERS = 500
 WINDOW_IDS = 200
-FURTHEST_SNAP = 100
+MAX_SNAP_DISTANCE = 100
 
 
 @dataclass(frozen=True)
 class Window:
-    """Whatever starts from `start` up to `end` is in it. The last one takes its `end` too."""
+    """The items that start in [start, end). The last window also includes `end`."""
 
     start: int
     end: int
@@ -28,19 +28,22 @@ class Window:
     def count(self) -> int:
         return max(1, -(-self.total // self.size))
 
+    def to_dict(self, unit: str) -> dict[str, object]:
+        return vars(self) | {"count": self.count, "unit": unit}
+
     def holds(self, position: int) -> bool:
         return self.start <= position and (position < self.end or self.end == self.total)
 
     def with_margins(self, width: int) -> tuple[Window, Window, Window]:
-        """The stretch before it, itself, and the stretch after it."""
+        """Returns the margin before this window, the window, and the margin after it."""
         is_last = self.end >= self.total
-        beyond = self.total + 1  # keeps a margin from taking its `end`
+        beyond = self.total + 1  # so that a margin excludes its `end`
         before = replace(self, start=max(self.start - width, 0), end=self.start, total=beyond)
         end = self.end if is_last else min(self.end + width, self.total)
         return before, self, replace(self, start=self.end, end=end, total=beyond)
 
     def among(self, length: int, start_of: Callable[[int], int]) -> range:
-        """Of `length` things in the order of the text, those in the window."""
+        """Returns the indexes of the items, sorted by start, that are in the window."""
         everything = range(length)
         first = bisect_left(everything, self.start, key=start_of) if self.start else 0
         stop = bisect_left(everything, self.end, key=start_of) if self.end < self.total else length
@@ -50,7 +53,7 @@ class Window:
         return self.among(len(pieces.text), lambda at: pieces.alignment.span(at, at + 1)[0])
 
     def pieces(self, pieces: Pieces) -> range:
-        """Those that have a character in the window."""
+        """Returns the indexes of the pieces that have a character in the window."""
         if self.count == 1:
             return range(len(pieces))
         shown = self.characters(pieces)
@@ -58,7 +61,7 @@ class Window:
 
 
 def window_on_text(trace: Trace, position: int) -> Window:
-    """The window that holds `position`. Its edges move back a little, so as to split no token."""
+    """Returns the window that holds `position`, with its edges moved to token boundaries."""
     total, size = len(trace.joined_text), WINDOW_CHARACTERS
 
     def edge(number: int) -> int:
@@ -84,11 +87,11 @@ def _snapped(trace: Trace, position: int) -> int:
     starts = [latest_start(len(trace.pre_tokens), trace.pre_tokens.span)]
     if trace.model_step:
         starts.append(latest_start(trace.model_step.token_count, trace.model_step.span_of))
-    return next((start for start in starts if position - start <= FURTHEST_SNAP), position)
+    return next((start for start in starts if position - start <= MAX_SNAP_DISTANCE), position)
 
 
 def tokens_shown(origins: Sequence[int | None], wanted: range, window: Window) -> list[int]:
-    """Which tokens of an encoding to draw. An inserted one goes with the text token before it."""
+    """Returns the indexes of the tokens to draw. An inserted token follows the one before it."""
     if window.count == 1:
         return list(range(len(origins)))
     first = next((origin for origin in origins if origin is not None), None)

@@ -72,8 +72,8 @@ def test_the_example_on_a_text(comparer):
     expect(comparer.causes).to_have_text(['Only A has the merge "hel" + "lo".'])
     expect(comparer.main.locator(".differences.idle")).to_contain_text("truncation")
     a, b = (comparer.side("model", letter) for letter in "AB")
-    expect(a.locator(".apart")).to_have_text(["hello"])
-    b.locator(".apart").last.hover()
+    expect(a.locator(".marked")).to_have_text(["hello"])
+    b.locator(".marked").last.hover()
     expect(a.locator(".lanes .lit")).to_have_text(["hello"])
     expect(comparer.side("input", "A").locator(".lit")).to_have_text(["l", "o"])
 
@@ -91,7 +91,7 @@ def test_the_example_on_a_text(comparer):
     expect(comparer.causes).to_have_count(0)
     comparer.type("world " * 200 + "hello")
     comparer.press("Next difference")
-    expect(a.locator(".apart")).to_have_text(["hel", "lo"])
+    expect(a.locator(".marked")).to_have_text(["hel", "lo"])
 
 
 def test_a_second_file_that_fails_leaves_the_last_one_and_both_outlast_a_page_switch(comparer):
@@ -168,7 +168,7 @@ def test_a_corpus_from_upload_to_a_row_and_the_download(comparer):
 
     comparer.press("Side by side")
     expect(comparer.editor()).to_have_value("hello hello")
-    expect(comparer.side("model", "B").locator(".apart")).to_have_text(["hel", "lo"] * 2)
+    expect(comparer.side("model", "B").locator(".marked")).to_have_text(["hel", "lo"] * 2)
     comparer.press("Back to the corpus")
     expect(comparer.headline).to_contain_text("They differ on 1 of 2 rows")
     comparer.go("Pipeline")

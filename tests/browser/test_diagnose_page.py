@@ -54,7 +54,7 @@ def test_from_a_broken_upload_to_a_download_that_works(visitor):
     expect(side(dropped, "After")).to_have_text(["a", "b", "<unk>", "a", "b"])
     expect(dropped).to_contain_text("This changes IDs")
     visitor.press("Apply fix", dropped)
-    expect(visitor.report.locator(".verdict")).to_contain_text("Nothing was found wrong")
+    expect(visitor.report.locator(".verdict")).to_contain_text("No problems found")
     expect(card(visitor)).to_contain_text("With 2 edits")
 
     fixed = downloaded(visitor)

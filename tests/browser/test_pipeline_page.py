@@ -75,7 +75,7 @@ def test_each_model_shows_its_work(visitor):
     work = visitor.view.locator(".work")
     visitor.select("Sample", "BERT-style")
     visitor.view.locator(".notice button").click()
-    expect(work.locator(".search").last).to_have_text("2##€dead end")
+    expect(work.locator(".search").last).to_have_text("2##€no match")
     visitor.control("all").click()
 
     visitor.select("Sample", "T5-style")

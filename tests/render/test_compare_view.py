@@ -52,7 +52,7 @@ def marked(band):
         [
             each["text"].replace(STAND_IN, "")
             for each in cells(rows)
-            if "apart" in each.get("mark", "")
+            if "marked" in each.get("mark", "")
         ]
         for rows in band["sides"]
     ]
@@ -68,11 +68,11 @@ def test_it_shows_every_row_of_both_traces_and_the_verdict_of_the_engine(case, p
     view = json.loads(json.dumps(side_by_side_view(glance)))
     for side, trace in enumerate((result.trace_a, result.trace_b)):
         rows = [row for band in view["bands"] for row in band["sides"][side]]
-        shown = [(r["stage"], r["name"]) for r in rows if r["name"] != "With special tokens kept"]
-        assert shown == [(row["stage"], row["name"]) for row in trace_view(trace)["rows"]]
-    parting = [b["key"].removesuffix("-again") for b in view["bands"] if b["standing"] == "parts"]
-    assert parting == ([result.first_stage] if result.first_stage else [])
-    assert all(marked(band) == [[], []] for band in view["bands"] if band["standing"] == "same")
+        shown = [(r["title"], r["name"]) for r in rows if r["name"] != "With special tokens kept"]
+        assert shown == [(row["title"], row["name"]) for row in trace_view(trace)["rows"]]
+    first = [b["key"].removesuffix("-again") for b in view["bands"] if b["status"] == "first"]
+    assert first == ([result.first_stage] if result.first_stage else [])
+    assert all(marked(band) == [[], []] for band in view["bands"] if band["status"] == "same")
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -112,8 +112,8 @@ def test_tokens_that_differ_only_in_their_ids_show_them():
 
 def test_unrelated_models_are_marked_only_where_they_cut_differently():
     view = drawn(sample("bert-wordpiece"), sample("bytelevel-no-merges"), "(1)")
-    assert view["marks"] == "cut differently"
-    assert bands(view)["model"]["standing"] == "parts"
+    assert view["marks"] == "split differently"
+    assert bands(view)["model"]["status"] == "first"
     assert marked(bands(view)["model"]) == [[], []]
 
 

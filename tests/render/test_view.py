@@ -28,7 +28,7 @@ def load(*model, **components):
 
 
 def row(view, name):
-    return next(each for each in view["rows"] if name in (each["name"], each["stage"]))
+    return next(each for each in view["rows"] if name in (each["name"], each["title"]))
 
 
 def cells(view, name, lane=0):
@@ -64,10 +64,10 @@ def test_changes_and_losses_are_marked_where_they_happen():
         ),
         (sample("code-bpe"), "jj", '"j" (2 in all) was dropped'),
         (sample("bytelevel-no-merges"), "n?", '"?" became unknown: not in the vocabulary.'),
-        (sample("bert-wordpiece"), "the€the", '"the€the" became unknown: no entry fits at "€"'),
+        (sample("bert-wordpiece"), "the€the", '"the€the" became unknown: no entry matches at "€"'),
         (sample("bert-wordpiece"), "a" * 101, f'"{"a" * 40}…" became unknown: it is longer than'),
         (sample("bert-wordpiece"), "a\u200d", '"⟨ZWJ⟩" was dropped by BertNormalizer.'),
-        (load(c.bpe("a"), truncation=c.truncation(1)), "aaa", "2 tokens of 3 were cut off."),
+        (load(c.bpe("a"), truncation=c.truncation(1)), "aaa", "2 tokens of 3 were truncated."),
         (load(c.bpe("a"), pre_tokenizer=c.metaspace()), "a", 'The inserted "▁" was dropped'),
         (
             load(c.unigram({"a": -1.0}), pre_tokenizer=c.metaspace()),
@@ -167,7 +167,7 @@ def test_a_click_opens_the_work_near_it():
 @pytest.mark.parametrize("size", [5, 500])
 def test_any_pipeline_can_be_drawn(size, monkeypatch):
     monkeypatch.setattr(window, "WINDOW_CHARACTERS", size)
-    monkeypatch.setattr(window, "FURTHEST_SNAP", size // 5)
+    monkeypatch.setattr(window, "MAX_SNAP_DISTANCE", size // 5)
     drawn = 0
     for seed in range(400):
         generator = Generator(random.Random(seed))
@@ -179,7 +179,7 @@ def test_any_pipeline_can_be_drawn(size, monkeypatch):
             assert ("error" in view["rows"][-1]) == (trace.error is not None)
             drawn += trace.error is None
         if trace.decoding:
-            assert decode_view(trace.decoding)["rows"][-1]["stage"] == "Result"
+            assert decode_view(trace.decoding)["rows"][-1]["title"] == "Result"
     assert drawn > 800
 
 

@@ -54,8 +54,8 @@ def test_each_demo_has_the_stages_that_it_asks_for(name):
     for demo in lesson.demos:
         for text in [lesson.ids] if demo.takes_ids else [lesson.text, *lesson.tries]:
             result = demo.run(tokenizer_of(demo), text, lesson.pair)
-            drawn = {row["stage"] for row in trace_blocks.stages("", result, demo.stages)["rows"]}
-            assert drawn == set(demo.stages) - {"Work", "Table"}
+            drawn = {row["kind"] for row in trace_blocks.stages("", result, demo.stages)["rows"]}
+            assert drawn == set(demo.stages) - {"work", "table"}
 
 
 @pytest.mark.parametrize("sample", SAMPLES)

@@ -104,7 +104,7 @@ def _tables(state: CompareState, result: ConfigComparison) -> None:
     found = difference_tables.listings(result)
     chosen = state.listing or ""
     if chosen not in found or not found[chosen].rows:
-        chosen = difference_tables.first_of_interest(found)
+        chosen = difference_tables.default_tab(found)
     listing, query = found[chosen], state.query.text.strip("\n")
 
     def on_request(request: dict[str, Any]) -> None:

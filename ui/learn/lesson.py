@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tokenloupe.engine import DecodeTrace, Tokenizer, Trace
+from tokenloupe.render.trace_blocks import StagePart
 from tokenloupe.ui.state.edits import Edit
 from tokenloupe.ui.widgets.parse_input import read_ids
 
@@ -16,7 +17,7 @@ class Demo:
     """One sample at work on the lesson's text."""
 
     sample: str
-    stages: Sequence[str] = ()  # with none, each line of the text is tokenized by itself
+    stages: Sequence[StagePart] = ()  # with none, each line of the text is tokenized by itself
     pointer: str = ""  # the step that the Pipeline page opens on
     edit: Edit | None = None
     stored: bool = False  # spelled as in the file

@@ -182,7 +182,7 @@ def _verdict(guess: str | None, answer: str | None) -> Block:
 
 
 def _evidence(demo: Demo, results: list[Trace | DecodeTrace]) -> list[Block]:
-    stages = [stage for stage in demo.stages if stage != "Table"] or ["IDs"]
-    if len(results) > 1:
-        stages.append("IDs")
+    stages: list[view.StagePart] = [stage for stage in demo.stages if stage != "table"]
+    if not stages or len(results) > 1:
+        stages.append("ids")
     return [view.stages(str(at), each, stages) | {"hint": ""} for at, each in enumerate(results)]

@@ -32,7 +32,7 @@ _LESSONS = [
         "`[SEP]` frame the text, and decoding turns the IDs into text again.",
         "the keeper reads tokens",
         ["the sea", "unbelievable", "lighthouses"],
-        [Demo(BERT, ["Input", "Model", "IDs", "Result"])],
+        [Demo(BERT, ["input", "model", "ids", "result"])],
         Question(
             "How many IDs does the language model get for `the keeper`?",
             ["2", "3", "5", "10"],
@@ -52,8 +52,8 @@ _LESSONS = [
         "The ﬁrst Résumé: x²",
         ["US or us?", "½ ＷＩＤＥ ™", "Привет, ёжик"],
         [
-            Demo(BERT, ["Normalize"], "/normalizer"),
-            Demo(T5, ["Normalize"], "/normalizer"),
+            Demo(BERT, ["normalizer"], "/normalizer"),
+            Demo(T5, ["normalizer"], "/normalizer"),
         ],
         Question(
             "What does the BERT-style tokenizer give for `Café` and for `CAFE`?",
@@ -74,7 +74,7 @@ _LESSONS = [
         "and marks the start of each word with `▁`.",
         "It's 3.14, isn't it?",
         ["def f(x): return x**2", "a.b@c.org", "東京タワー is tall"],
-        [Demo(sample, ["Pre-tokenize"], "/pre_tokenizer") for sample in (BERT, GPT2, T5)],
+        [Demo(sample, ["pre_tokenizer"], "/pre_tokenizer") for sample in (BERT, GPT2, T5)],
         Question(
             "Into how many pieces does the GPT-2-style rule cut `we'll pay $25`?",
             ["3", "4", "5", "6"],
@@ -95,7 +95,7 @@ _LESSONS = [
         "Step through it with ‹ and ›.",
         " morning keepers",
         [" lighthouse", " unbelievable", " zzz"],
-        [Demo(GPT2, ["Model", "Work"], "/model")],
+        [Demo(GPT2, ["model", "work"], "/model")],
         Question(
             "With a space before it, `tokens` becomes one token. How many merges does that take?",
             ["1", "3", "6", "7"],
@@ -116,8 +116,8 @@ _LESSONS = [
         "a café 你 😀",
         ["👍🏽", "naïve", "नमस्ते"],
         [
-            Demo(GPT2, ["Input", "IDs"], "/model", adds_special_tokens=False),
-            Demo(GPT2, ["IDs"], "/model", stored=True, adds_special_tokens=False),
+            Demo(GPT2, ["input", "ids"], "/model", adds_special_tokens=False),
+            Demo(GPT2, ["ids"], "/model", stored=True, adds_special_tokens=False),
         ],
         Question(
             "How many tokens does `🦊` cost?",
@@ -139,7 +139,7 @@ _LESSONS = [
         "with the highest sum. Click a runner-up to see the path that lost.",
         "unbelievable",
         ["lighthouses", "understanding", "tokenizers"],
-        [Demo(sample, ["Model", "Work"], "/model") for sample in (BERT, T5)],
+        [Demo(sample, ["model", "work"], "/model") for sample in (BERT, T5)],
         Question(
             "`☃` is not in the vocabulary. How much of `snow☃man` does WordPiece give up?",
             [answers.PART_LOST, answers.ALL_LOST],
@@ -162,7 +162,7 @@ _LESSONS = [
         [
             Demo(
                 BERT,
-                ["Truncate", "Post-process", "IDs", "Table"],
+                ["truncation", "post_processor", "ids", "table"],
                 "/post_processor",
                 SIXTEEN_TOKENS,
             )
@@ -189,8 +189,8 @@ _LESSONS = [
         "It's a Café, no? ☃",
         ["3.14", "a.b@c.org", "the sea"],
         [
-            Demo(BERT, ["IDs", "Result"], "/decoder"),
-            Demo(CTC, ["Decode", "Result"], takes_ids=True),
+            Demo(BERT, ["ids", "result"], "/decoder"),
+            Demo(CTC, ["decoder", "result"], takes_ids=True),
         ],
         Question(
             "A speech model gives the IDs of `b b o o k`, with no `<pad>`. What does CTC write?",

@@ -39,7 +39,7 @@ def show(session: Session) -> None:
     with st.container(), st.spinner("Listing the entries…"):
         index = VocabularyIndex.of(tokenizer)
     if state.section == "overview":
-        _overview(state, view.Drawer(tokenizer, index, state.stored, None))
+        _overview(state, view.VocabularyDrawer(tokenizer, index, state.stored, None))
         return
     search = index, state.query.text, state.search_by, state.stored
     find = partial(index.search, state.query.text, state.search_by, stored=state.stored)
@@ -53,7 +53,7 @@ def show(session: Session) -> None:
     first = state.first_row[1] if state.first_row[0] == listing else 0
     on_request = partial(_on_request, state, index, listing)
     chosen = state.memoize("chosen", (search, state.entry), partial(_chosen, state, index, found))
-    drawer = view.Drawer(tokenizer, index, state.stored, chosen)
+    drawer = view.VocabularyDrawer(tokenizer, index, state.stored, chosen)
     if state.section == "tokens":
         left, right = st.columns(2, gap="large")
         with left:
@@ -110,15 +110,15 @@ def _details(
     session: Session,
     state: VocabularyState,
     tokenizer: Tokenizer,
-    drawer: view.Drawer,
+    drawer: view.VocabularyDrawer,
     place: int,
     on_request: Any,
 ) -> None:
-    entry = drawer.catalogue.stored[place]
+    entry = drawer.index.stored[place]
     about = state.memoize("portrait", (tokenizer, entry), partial(token_details, tokenizer, entry))
     trace_blocks(
         "portrait",
-        state.memoize("drawn", drawer, lambda: list(drawer.portrait(place, about))),
+        state.memoize("drawn", drawer, lambda: list(drawer.details(place, about))),
         on_request,
     )
     if about.own_text and st.button(
@@ -129,8 +129,8 @@ def _details(
         st.switch_page(PAGES["pipeline"].script)
 
 
-def _overview(state: VocabularyState, drawer: view.Drawer) -> None:
-    index = drawer.catalogue
+def _overview(state: VocabularyState, drawer: view.VocabularyDrawer) -> None:
+    index = drawer.index
     with st.container():
         census = job_progress.result("census", index, index.census, "Counting the entries")
     if census:

@@ -2,5 +2,5 @@ import "../before_after.js";
 import "../unpack.js";
 
 function mount({ parentElement, data }) {
-  redraw(rootOf(parentElement, "contrast"), drawContrast(data));
+  redraw(rootOf(parentElement, "contrast"), drawBeforeAfter(data));
 }

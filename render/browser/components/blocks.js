@@ -1,2 +1,1 @@
 import "../blocks.js";
-import "../blocks_mount.js";

@@ -29,7 +29,7 @@ export default function mount({ parentElement, data, setStateValue }) {
   if (data.lines > 2) area.style.height ||= `calc(${data.lines}lh + 1.2rem)`;
   area.placeholder = data.placeholder;
   area.setAttribute("aria-label", data.label);
-  // Python's echo of an edit is always behind the keyboard, so only a new revision is written.
+  // Python's echo lags behind typing, so the text is written only on a new revision.
   if (area.revision !== data.revision) {
     area.timer = clearTimeout(area.timer);
     Object.assign(area, { revision: data.revision, value: data.text });

@@ -1,4 +1,4 @@
-// Mounts the view in an exported file. There is no server to ask, so every answer is in the file.
+// Mounts the view in an exported file, which embeds all data since it has no server.
 import "../slides.js";
 import "../styles/export.css";
 

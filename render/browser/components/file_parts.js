@@ -1,4 +1,4 @@
-// The parts of the file, to choose one from. Streamlit's radio cannot tell two Replaces apart.
+// A selectable list of the file's parts. Streamlit's radio cannot have two equal labels.
 import "../before_after.js";
 import "../unpack.js";
 

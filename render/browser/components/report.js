@@ -1,11 +1,11 @@
-// The findings (see ui/view/report.py).
+// Draws the findings (see render/diagnose/report.py).
 import "../before_after.js";
 import "../unpack.js";
 
 const SEVERITY_TITLES = { error: "Errors", warning: "Warnings", note: "Notes" };
 
-/** A `details` that stays as the visitor left it when the report is drawn again. */
-function remembered(state, key, isOpen, summary, ...parts) {
+/** Builds a `details` element that keeps its open state across redraws. */
+function persistentDetails(state, key, isOpen, summary, ...parts) {
   const details = h("details", { open: state[key] ?? isOpen }, summary, parts);
   summary.dataset.control = key;
   summary.onclick = () => { state[key] = !details.open; };
@@ -14,8 +14,8 @@ function remembered(state, key, isOpen, summary, ...parts) {
 
 function drawMembers(finding, state) {
   const rest = finding.count - finding.members.length;
-  return remembered(state, `members-${finding.key}`, false,
-    h("summary.aside", `All ${number(finding.count)} places`),
+  return persistentDetails(state, `members-${finding.key}`, false,
+    h("summary.aside", `All ${number(finding.count)} locations`),
     h("div.members", { tabIndex: 0 },
       finding.members.map(([pointer, value]) => [h("bdi.place", pointer), h("bdi", value)]),
       rest > 0 && h(".aside", `and ${number(rest)} more`)));
@@ -30,7 +30,7 @@ function drawFinding(finding, state, send) {
   const lines = excerpt.map(([text, atFault]) => h(atFault ? "div.at-fault" : "div", text));
   const head = h("summary.head", h(".message", finding.message),
     h(".code", finding.code, finding.count > 1 && ` × ${number(finding.count)}`));
-  const element = remembered(state, finding.key, finding.severity !== "note", head,
+  const element = persistentDetails(state, finding.key, finding.severity !== "note", head,
     (finding.pointer || finding.count > 1) && labelled("Where",
       h("div.with-action",
         h("div", h("bdi.place", finding.pointer),
@@ -44,7 +44,7 @@ function drawFinding(finding, state, send) {
         h("div", fix.words, fix.changes_ids && h("div.changes-ids",
           "This changes IDs. A model trained with this file expects the old ones.")),
         action("fix", "Apply fix", "primary"))),
-    fix?.preview && drawContrast(fix.preview));
+    fix?.preview && drawBeforeAfter(fix.preview));
   element.classList.add("finding", finding.severity);
   element.dataset.code = finding.code;
   return element;
@@ -59,8 +59,7 @@ function mount({ parentElement, data, setTriggerValue }) {
       findings.map((each) => drawFinding(each, state, send)));
   });
   redraw(rootOf(parentElement, "report"),
-    data.verdict && h("div.figures", h("strong.verdict", data.verdict),
-      data.figures.map(([value, name, mark]) => h(`.figure.${mark}`, h("strong", value), ` ${name}`))),
+    data.verdict && h("div.figures", h("strong.verdict", data.verdict), drawFigures(data.figures)),
     groups,
     data.left_out > 0 && h("p.aside", `And ${number(data.left_out)} more, which tokenloupe check lists.`));
 }

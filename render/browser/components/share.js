@@ -19,7 +19,7 @@ function mount({ parentElement, data }) {
   field.onfocus = () => ((field.value = shareLink(data)), field.select());
   const copy = button("copy", "Copy", async () => {
     field.focus();
-    // The clipboard is closed to a page that is served without HTTPS.
+    // The Clipboard API is unavailable without HTTPS.
     const isCopied = await navigator.clipboard?.writeText(field.value).then(() => true, () => false);
     copy.textContent = isCopied || document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
   });

@@ -1,14 +1,14 @@
-// Two traces, stage against stage (see ui/view/side_by_side.py).
+// Draws two traces stage by stage (see render/compare/side_by_side.py).
 import "../trace.js";
 import "../styles/side_letters.css";
 import "../styles/compare.css";
 import "../unpack.js";
 
-const STANDINGS = { same: "= same", parts: "≠ they part here", differs: "≠ differs" };
+const STATUS_LABELS = { same: "= same", first: "≠ first difference", differs: "≠ differs" };
 const FADE_PIXELS = 32; // as in compare.css
-const BOTH_HINT = "Hover over anything to follow it through both. Click it to look inside the models.";
+const BOTH_HINT = "Hover over anything to follow it through both tokenizers. Click it to look inside the models.";
 
-/** Scrolls only the box itself, and only if the element is out of its sight. */
+/** Scrolls the box, and not the page, until the element is visible. */
 function reveal(box, element) {
   if (!element) return;
   const [outer, inner] = [box.getBoundingClientRect(), element.getBoundingClientRect()];
@@ -38,7 +38,7 @@ class SideBySide extends TraceView {
     this.bringIntoView(this.rows.querySelector('[data-band="model"]'));
   }
 
-  press() {} // there are no steps to walk through
+  press() {} // this view has no stepping
 
   hover(target) {
     const span = target?.span[0] >= 0 ? target.span : null;
@@ -50,13 +50,9 @@ class SideBySide extends TraceView {
     this.inspector.classList.toggle("active", Boolean(target?.note));
   }
 
-  click(element) {
-    const target = targetOf(element);
-    const isFromText = target && target.span[0] >= 0 && target.span[0] <= this.view.window.total;
-    if (!isFromText || element.closest(".work")) return;
-    const clicked = element.closest(".linked")?.source.span ?? target.span;
-    this.ask({ pin: clicked[0], piece: target.piece ?? null });
-    this.awaitsWork = true;
+  hasModel = true;
+
+  openModel() {
     this.state.opened.set("model", true);
     this.draw();
     this.showWork();
@@ -70,9 +66,7 @@ class SideBySide extends TraceView {
     const { view } = this;
     this.root.classList.toggle("shows-stored", this.state.stored);
     const heads = view.figures.map((figures, at) => h("div.side",
-      h("div.figures", h(`.side-letter.side-${"AB"[at]}`, "AB"[at]),
-        figures.filter(([value], index) => value !== "0" || !index).map(([value, name, mark]) =>
-          h(`.figure.${mark}`, h("strong", value), ` ${name}`)))));
+      h("div.figures", sideLetter(at), drawFigures(figures.filter(([value], index) => value !== "0" || !index)))));
     const top = h("div.band.heads", h("div"), heads);
     const [oldTop, ...elements] = this.rows.children;
     if (isUpdate && elements.length === view.bands.length) {
@@ -92,33 +86,31 @@ class SideBySide extends TraceView {
       for (const group of work ? side.querySelectorAll(".lanes .group") : []) {
         group.classList.toggle("pinned", group.group.piece === work.piece && !work.is_excerpt);
       }
-      for (const lanes of side.querySelectorAll('[data-stage="Model"] .lanes')) {
-        markOverlapping(lanes, work?.is_excerpt && work.subject.span, "excerpted");
-      }
+      markExcerpt(side, work);
     }
-    for (const lanes of this.rows.querySelectorAll(".brief .lanes")) reveal(lanes, lanes.querySelector(".apart"));
+    for (const lanes of this.rows.querySelectorAll(".brief .lanes")) reveal(lanes, lanes.querySelector(".marked"));
     this.hover(null);
     this.drawToolbar();
   }
 
-  /** For each side, its rows and how to draw them, or else a few words. */
+  /** Returns each side's rows with their drawing options, or a placeholder text. */
   plan(band) {
     const isOpen = band.key !== "input" && this.isOpen(band);
     const sides = band.sides.map((rows) => this.planSide(band, rows, isOpen));
     const notices = band.key === "input" ? this.view.notices : [[], []];
     const shapes = sides.map((side) => (Array.isArray(side) ? side.length : side));
-    return { isOpen, sides, notices, frame: JSON.stringify([band.key, band.standing, isOpen, shapes, notices]) };
+    return { isOpen, sides, notices, frame: JSON.stringify([band.key, band.status, isOpen, shapes, notices]) };
   }
 
-  /** Closed, a stage shows the names of its components, and what leaves the last of them. */
+  /** Plans one side. A closed stage shows its components' names and its final output. */
   planSide(band, rows, isOpen) {
     if (!rows.length) return this.hasFailedBefore(band, rows) ? "Not reached" : "None";
     if (isOpen) return rows.map((row) => [row, { heading: "" }]);
     const last = rows.at(-1);
     const names = rows.filter((row) => row.pointer).map((row) => row.name).filter(Boolean);
     const name = [names.join(", "), !last.pointer && last.name].filter(Boolean).join(" · ");
-    const isIdle = band.sides.flat().every((row) => !row.changed) && band.standing === "same";
-    if (isIdle) return name ? `${name}: no change` : "No change";
+    const isUnchanged = band.sides.flat().every((row) => !row.changed) && band.status === "same";
+    if (isUnchanged) return name ? `${name}: no change` : "No change";
     return [[{ ...last, name, changed: true }, { heading: "", brief: true }]];
   }
 
@@ -130,8 +122,8 @@ class SideBySide extends TraceView {
     const halves = sides.map((side, at) => h("div.side", { "data-side": "AB"[at], rows: band.sides[at] },
       Array.isArray(side) ? side.map(([row, how]) => drawRow(row, this.state.sides[at], how)) : h("p.aside.none", side),
       notices[at].map(([kind, text]) => h(`div.notice.${kind}`, h(".sign", "!"), h(".words", text)))));
-    return h(`div.band.${band.standing}.${isOpen ? "open" : ""}`, { "data-band": band.key, frame },
-      h("div.gutter", h("h3.stage", title), h(".standing", STANDINGS[band.standing] ?? "")), halves);
+    return h(`div.band.${band.status}.${isOpen ? "open" : ""}`, { "data-band": band.key, frame },
+      h("div.gutter", h("h3.stage", title), h(".status", STATUS_LABELS[band.status] ?? "")), halves);
   }
 
   updateBand(element, band) {
@@ -162,18 +154,14 @@ class SideBySide extends TraceView {
       this.draw();
     };
     const next = view.next_difference;
-    const stored = h("label", h("input", {
-      type: "checkbox", checked: state.stored, "data-control": "stored",
-      onchange: (event) => ((state.stored = event.target.checked), this.draw()),
-    }), "Stored spelling (Ġ)");
     redraw(
       this.toolbar,
       button("all", "Open every stage", openAll, { "aria-pressed": areOpen }),
       this.drawPager(),
       next !== null && button("next-difference", "Next difference ›", () => this.ask({ show: next, pin: next })),
       h(".options",
-        this.rows.querySelector(".apart") && h(".legend", "Marked: ", h(".character.apart", view.marks)),
-        view.byte_level && stored),
+        this.rows.querySelector(".marked") && h(".legend", "Marked: ", h(".character.marked", view.marks)),
+        view.byte_level && this.checkbox("stored", "Stored spelling (Ġ)")),
     );
   }
 }

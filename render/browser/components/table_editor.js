@@ -1,4 +1,4 @@
-// A table that is searched and never drawn whole (see ui/diagnose/tables.py).
+// A searchable editor for large tables (see ui/diagnose/table_editor.py).
 import "../before_after.js";
 import "../unpack.js";
 
@@ -6,22 +6,22 @@ const SEARCH_MILLISECONDS = 150;
 
 class TableEditor {
   constructor(root, query) {
-    this.typed = new Map(); // by the entry's own text, so it outlasts a search or another edit
+    this.typed = new Map(); // keyed by the entry's text, to survive a search or another edit
     this.search = this.field("Search", query, { placeholder: "Search by token, or by number" });
     this.search.oninput = () => {
       clearTimeout(this.timer);
       this.timer = setTimeout(() => this.send({}), SEARCH_MILLISECONDS);
     };
-    this.tally = h(".aside");
+    this.count = h(".aside");
     this.body = h("div");
-    root.append(h("div.search-line", this.search, this.tally), this.body);
+    root.append(h("div.search-line", this.search, this.count), this.body);
   }
 
   field(label, value, properties) {
     return h("input", { type: "text", value, spellcheck: false, "aria-label": label, ...properties });
   }
 
-  /** A field with an entry's JSON, and the button that sends it. */
+  /** Builds a field for an entry's JSON, and its submit button. */
   form(name, label, own, text, request) {
     const submit = () => {
       this.sent = own;
@@ -42,11 +42,11 @@ class TableEditor {
   }
 
   show(view) {
-    if (view.stamp !== this.stamp) this.typed.delete(this.sent); // it went through
+    if (view.stamp !== this.stamp) this.typed.delete(this.sent); // the edit was accepted
     this.stamp = view.stamp;
     this.sent = view.refusal ? null : this.sent;
     const shown = view.rows.length < view.matches ? `The first ${view.rows.length} of ` : "";
-    this.tally.textContent = view.query
+    this.count.textContent = view.query
       ? `${shown}${number(view.matches)} found among ${number(view.total)}`
       : `${shown}${number(view.total)}`;
     const rows = view.rows.map(({ position, number: id, tokens, text }) => h("tr",

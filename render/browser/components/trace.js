@@ -3,7 +3,7 @@ import "../slides.js";
 import "../unpack.js";
 
 function mount({ parentElement, data, setTriggerValue }) {
-  // The state is the tab's, so that it outlasts a page switch or an error in the input.
+  // The state is per tab, so that it survives a page switch or an input error.
   window.tokenloupeTraceState ??= TraceView.newState();
   parentElement.traceView ??= new TraceView(parentElement, window.tokenloupeTraceState);
   parentElement.traceView.ask = (request) => setTriggerValue("request", request);

@@ -1,2 +1,1 @@
 import "../trace_blocks.js";
-import "../blocks_mount.js";

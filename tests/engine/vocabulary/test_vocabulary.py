@@ -13,7 +13,7 @@ from tokenloupe.engine.jobs import finish
 from tokenloupe.engine.text.patterns import matching
 from tokenloupe.engine.vocabulary.details import token_details
 from tokenloupe.engine.vocabulary.index import VocabularyIndex
-from tokenloupe.render.vocabulary import Drawer
+from tokenloupe.render.vocabulary import VocabularyDrawer
 from tokenloupe.ui.state.samples import SAMPLES
 
 
@@ -116,9 +116,9 @@ def test_portraits():
 @pytest.mark.parametrize("name", SAMPLES)
 def test_every_entry_can_be_drawn(name):
     tokenizer = sample(name)
-    drawer = Drawer(tokenizer, VocabularyIndex.of(tokenizer), False, None)
-    for place, entry in enumerate(drawer.catalogue.stored):
-        facts, *_ = drawer.portrait(place, token_details(tokenizer, entry))
+    drawer = VocabularyDrawer(tokenizer, VocabularyIndex.of(tokenizer), False, None)
+    for place, entry in enumerate(drawer.index.stored):
+        facts, *_ = drawer.details(place, token_details(tokenizer, entry))
         assert f"ID {tokenizer.token_to_id(entry)}." in facts["facts"][0][1][1]
 
 
@@ -135,7 +135,7 @@ def test_of_several_merges_for_an_entry_the_one_that_applies_is_named():
     model = c.bpe(["a", "b", "c", "ab", "bc", "abc"]) | {"merges": ["b c", "a b", "ab c", "a bc"]}
     tokenizer = Tokenizer.from_str(json.dumps(c.config(model)))
     catalogue = VocabularyIndex.of(tokenizer)
-    facts, *_ = Drawer(tokenizer, catalogue, False, None).portrait(
+    facts, *_ = VocabularyDrawer(tokenizer, catalogue, False, None).details(
         catalogue.stored.index("abc"), token_details(tokenizer, "abc")
     )
     left, right, words = dict(facts["facts"])["Made from"]
