@@ -84,7 +84,7 @@ def _tokenized_corpus(training: Training, step: int, corpus: str) -> Block:
                 cells[at]["mark"] = cells[at + 1]["mark"] = "merging"
         groups.append(Group(cells=cells))
     whole = len(corpus.lstrip()) <= MAX_CHARACTERS
-    title = f"{'The corpus' if whole else 'The start of the corpus'}, tokenized at current step"
+    title = f"{'The corpus' if whole else 'The start of the corpus'}, tokenized at this step"
     return {"kind": "lane", "title": title, "lane": lane("tokens", groups)}
 
 

@@ -65,9 +65,8 @@ class VocabularyDrawer:
 
     def details(self, position: int, details: TokenDetails) -> Iterator[Block]:
         entries = self.index
-        data = details.data[:MAX_BYTES].hex(" ").upper() + (
-            " …" if details.data[MAX_BYTES:] else ""
-        )
+        data = details.data[:MAX_BYTES].hex(" ").upper()
+        data += " …" if len(details.data) > MAX_BYTES else ""
         facts: list[tuple[str, list[Any]]] = [
             ("Token", [cell(entries.readable[position]), f" ID {details.id}. {details.kind}."]),
             ("Stored as", [cell(entries.stored[position], mark="bare")]),
@@ -82,7 +81,7 @@ class VocabularyDrawer:
             )
             row = next((at for at in making if merges.ranks[at] in made), making[0])
             left, right = merges.lefts[row], merges.rights[row]
-            more = f", or by {count(len(making) - 1, 'other merge')}" if making[1:] else ""
+            more = f", or by {count(len(making) - 1, 'other merge')}" if len(making) > 1 else ""
             rank = f" at rank {merges.ranks[row]:,}{more}"
             facts.append(("Made from", [self._chip_of(left), self._chip_of(right), rank]))
         yield {"kind": "facts", "facts": [*facts, ("Round trip", _round_trip(details))]}
@@ -107,7 +106,7 @@ def _round_trip(details: TokenDetails) -> list[Any]:
         return [text, " encodes to it."]
     if trace.error:
         return [text, f" cannot be encoded. {trace.error}"]
-    tokens = [each for group in token_lane(trace)["groups"][:24] for each in group["cells"]]
+    tokens: list[Any] = [c for group in token_lane(trace)["groups"][:24] for c in group["cells"]]
     if details.kind == CONTINUES:
         return ["Not applicable: it occurs only after the start of a word."]
     if trace.encoding and details.id in trace.encoding.ids:

@@ -16,7 +16,7 @@ PAGE_ROWS = 50
 class TableFormat(NamedTuple):
     headings: Sequence[str]
     draw: Callable[[Any], Sequence[object]]
-    texts: Callable[[Any], Sequence[str]]  # what a search attributes in
+    texts: Callable[[Any], Sequence[str]]  # the fields to search
     numbers: Callable[[Any], Sequence[int | None]]
 
 

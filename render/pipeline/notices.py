@@ -7,7 +7,7 @@ from itertools import chain, groupby, islice, pairwise
 from typing import Literal, NamedTuple
 
 from tokenloupe.engine import DecodeTrace, Trace
-from tokenloupe.engine.stages.models import WordPiece
+from tokenloupe.engine.stages import WordPiece
 from tokenloupe.engine.text import quoted, where
 from tokenloupe.engine.trace import Fate, Loss, ModelStep, TextStep, TokenStep, WordPieceWork, Work
 from tokenloupe.engine.wording import count, listed

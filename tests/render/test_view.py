@@ -14,8 +14,11 @@ from tokenloupe.engine.text.visible_text import visible
 from tokenloupe.render.cells import STAND_IN
 from tokenloupe.render.pipeline import window
 from tokenloupe.render.pipeline.model_work import Pin
+from tokenloupe.render.pipeline.row_findings import row_of
+from tokenloupe.render.pipeline.rows import STAGE_TITLES
 from tokenloupe.render.pipeline.token_table import as_csv, as_json, token_table
 from tokenloupe.render.pipeline.view import decode_view, trace_view
+from tokenloupe.render.trace_blocks import stages
 from tokenloupe.ui.state.samples import SAMPLES
 
 
@@ -212,3 +215,36 @@ def test_csv_holds_no_formula_and_loses_nothing():
 
 def test_nothing_is_invisible():
     assert visible("\u0301a b\n\x1b\u202e\u00a0\udcf0") == "◌\u0301a·b↵⟨U+001B⟩⟨U+202E⟩⟨NBSP⟩⟨F0⟩"
+
+
+def test_rows_are_found_by_kind_whatever_their_titles(monkeypatch):
+    for kind in STAGE_TITLES:
+        monkeypatch.setitem(STAGE_TITLES, kind, "Renamed")
+    trace = sample("bert-wordpiece").trace("hello")
+    rows = trace_view(trace)["rows"]
+    ids = {each["id"]: each["kind"] for each in rows if "pointer" not in each}
+    assert ids == {"input": "input", "ids": "ids", "lookup": "decoder", "result": "result"}
+    assert rows[row_of("/model/vocab", trace, rows)]["kind"] == "model"
+    assert [each["kind"] for each in stages("", trace, ["input", "ids"])["rows"]] == [
+        "input",
+        "ids",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("tokens", "collapses"),
+    [("l <pad> l", True), ("l l <pad> <pad> l l", True), ("l l", False), ("l <pad> a", False)],
+)
+@pytest.mark.parametrize("decoder", ["CTC", "Fuse"])
+def test_repeats_collapsed_across_a_skipped_token_are_reported(decoder, tokens, collapses):
+    vocab = {"l": 0, "a": 1, "<pad>": 2}
+    flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
+    ctc = {"pad_token": "<pad>", "word_delimiter_token": "|", "cleanup": True}
+    tokenizer = load(
+        {"type": "WordLevel", "vocab": vocab, "unk_token": "a"},
+        added_tokens=[{"id": 2, "content": "<pad>", "special": True, **flags}],
+        decoder={"type": decoder, **(ctc if decoder == "CTC" else {})},
+    )
+    view = decode_view(tokenizer.trace_decode([vocab[token] for token in tokens.split()]))
+    reported = ["before CTC collapsed repeats" in each["text"] for each in view["notices"]]
+    assert reported == ([True] if collapses and decoder == "CTC" else [])
