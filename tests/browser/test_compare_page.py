@@ -70,7 +70,7 @@ def comparer(browser, address):
 def test_the_example_on_a_text(comparer):
     expect(comparer.headline).to_contain_text("The cuts differ")
     expect(comparer.causes).to_have_text(['Only A has the merge "hel" + "lo".'])
-    expect(comparer.main.locator(".differences.idle")).to_contain_text("truncation")
+    expect(comparer.main.locator(".differences.no-effect")).to_contain_text("truncation")
     a, b = (comparer.side("model", letter) for letter in "AB")
     expect(a.locator(".marked")).to_have_text(["hello"])
     b.locator(".marked").last.hover()
