@@ -55,9 +55,7 @@ def test_training_from_a_corpus_to_a_loaded_tokenizer(visitor):
     visitor.go_to("Learn")
     visitor.choose("Train a BPE")
     visitor.type("low low lot", "Corpus")
-    expect(visitor.main.locator("p.sentence")).to_contain_text(
-        "lo: it occurs 3 times. That is a tie"
-    )
+    expect(visitor.main.locator("p.sentence")).to_contain_text("lo: it occurs 3 times. It is a tie")
     visitor.press("Next")
     visitor.main.get_by_role("slider").press("ArrowRight")
     expect(visitor.main.locator(".figures")).to_contain_text("2 of 4 merges made")
