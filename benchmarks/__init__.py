@@ -1,1 +1,1 @@
-"""Measures Tokenloupe beside the library. docs/speed.md has the method."""
+"""Benchmarks Tokenloupe against `tokenizers`. docs/speed.md has the method."""

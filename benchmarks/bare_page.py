@@ -1,4 +1,4 @@
-"""The app's editor and nothing else: the least that a keystroke can cost."""
+"""A page with only the app's editor: the baseline for keystroke latency."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""Five visitors type and change tokenizers at once, and the server's memory is watched."""
+"""Measures the server's memory while five visitors type and switch tokenizers."""
 
 from __future__ import annotations
 
@@ -19,20 +19,20 @@ PAGES = "pipeline", "pipeline", "pipeline", "compare", "compare"
 EDITS = 2000
 CHANGES = 20
 WORDS = 12
-PATIENCE_MILLISECONDS = 180_000
+TIMEOUT_MILLISECONDS = 180_000
 
 
 def rows(files: Mapping[str, Path], _rounds: int) -> Iterator[Measurement]:
-    """Memory has levelled off if the last quarter of the run holds no more than the third."""
+    """Compares mean memory in the last quarter of the run with that in the third."""
     words = texts.path_of("prose").read_text(encoding="utf-8").split()
-    chance, paths, sizes = random.Random(0), cycle(files.values()), []
-    expect.set_options(timeout=PATIENCE_MILLISECONDS)
+    rng, paths, sizes = random.Random(0), cycle(files.values()), []
+    expect.set_options(timeout=TIMEOUT_MILLISECONDS)
     with server(TOKENLOUPE, "--no-browser") as address, sync_playwright() as playwright:
         browser = launch(playwright)
         pages = [browser.new_page() for _ in PAGES]
         errors: list[object] = []
         for page, route in zip(pages, PAGES, strict=True):
-            page.set_default_timeout(PATIENCE_MILLISECONDS)
+            page.set_default_timeout(TIMEOUT_MILLISECONDS)
             page.on("pageerror", lambda error: errors.append(error))
             page.goto(f"{address}/{route}")
             page.get_by_test_id("stSidebar").get_by_text("Path", exact=True).click()
@@ -42,15 +42,14 @@ def rows(files: Mapping[str, Path], _rounds: int) -> Iterator[Measurement]:
                 _open(pages[turn * CHANGES // turns % len(pages)], next(paths))
             for page in pages:
                 editor = page.get_by_role("textbox", name="Text", exact=True)
-                editor.fill(f"{turn}: {' '.join(chance.sample(words, WORDS))}")
+                editor.fill(f"{turn}: {' '.join(rng.sample(words, WORDS))}")
             for page in pages:
-                expect(page.locator('[data-stage="Input"] .cells').first).to_contain_text(
-                    f"{turn}:"
-                )
+                cells = page.locator('[data-stage="Input"] .cells').first
+                expect(cells).to_contain_text(f"{turn}:")
                 errors += page.get_by_test_id("stAlertContentError").all_inner_texts()
             sizes.append(_megabytes(address.process_id))
     if errors:
-        raise SystemExit(f"The visitors met {len(errors)} errors. The first: {errors[0]}")
+        raise SystemExit(f"The visitors got {len(errors)} errors. The first: {errors[0]}")
     quarters = [mean(sizes[turns * at // 4 : turns * (at + 1) // 4]) for at in range(4)]
     note = f"no error; by quarter: {', '.join(f'{each:.0f}' for each in quarters)} MB"
     measure = f"Memory over {EDITS:,} edits, last quarter to third"

@@ -1,4 +1,4 @@
-"""The engine beside the library: encoding, loading, tracing, and how the cost grows."""
+"""Measures encoding, loading, tracing and scaling against the library."""
 
 from __future__ import annotations
 
@@ -18,25 +18,23 @@ Files = Mapping[str, Path]
 
 WORKER = Path(__file__).with_name("worker.py")
 LARGE_FILE_BYTES = 9_000_000
-PYTHONS = {
-    "ours": Path(sys.executable),
-    "0.23.3": Path(sys.executable),
-    "1.0.0": new_library.PYTHON,
-}
+PYTHONS = {"ours": sys.executable, "0.23.3": sys.executable, "1.0.0": new_library.PYTHON}
 
 
 def rows(files: Files, rounds: int) -> Iterator[Measurement]:
     for kind in texts.KINDS:
-        tasks = [("encode", side) for side in PYTHONS] + [("trace", "ours")] * (kind == "prose")
+        tasks = [("encode", side) for side in PYTHONS]
+        if kind == "prose":
+            tasks.append(("trace", "ours"))
         results = {name: _best(tasks, path, kind, rounds) for name, path in files.items()}
         yield from _encoding(kind, results)
         if kind == "prose":
-            yield from _loading({n: results[n] for n in files if _is_large(files[n])})
+            large = [name for name in files if files[name].stat().st_size >= LARGE_FILE_BYTES]
+            yield from _loading({name: results[name] for name in large})
             for name, each in results.items():
                 seconds, encode = each["trace", "ours"]["trace"], each["encode", "ours"]["encode"]
-                yield Measurement(
-                    "Trace and first window, to our encode", name, seconds, encode, "s", 3
-                )
+                measure = "Trace and first window, to our encode"
+                yield Measurement(measure, name, seconds, encode, "s", 3)
     for name, path in files.items():
         figures = _run("growth", "ours", path, "prose")
         for text, target in (("prose", 15), ("word", 25)):
@@ -49,7 +47,7 @@ Results = Mapping[str, Mapping[tuple[str, str], Figures]]
 
 
 def _encoding(kind: str, results: Results) -> Iterator[Measurement]:
-    measure, is_held = f"Encode {kind}, to 0.23.3", kind == "prose"
+    measure, has_target = f"Encode {kind}, to 0.23.3", kind == "prose"
     times = []
     for name, each in results.items():
         ours, old, new = (each["encode", side] for side in PYTHONS)
@@ -57,9 +55,11 @@ def _encoding(kind: str, results: Results) -> Iterator[Measurement]:
             raise SystemExit(f"On {name}, our IDs or offsets for the {kind} are not the library's.")
         times.append((ours["encode"], old["encode"]))
         note = f"1.0.0: {new['encode']:.2f} s" if new else "1.0.0 refuses it"
-        yield Measurement(measure, name, *times[-1], "s", 2 if is_held else None, note)
+        yield Measurement(measure, name, *times[-1], "s", 2 if has_target else None, note)
     ours_mean, old_mean = map(geometric_mean, zip(*times, strict=True))
-    yield Measurement(measure, "geometric mean", ours_mean, old_mean, "s", 1 if is_held else None)
+    yield Measurement(
+        measure, "geometric mean", ours_mean, old_mean, "s", 1 if has_target else None
+    )
 
 
 def _loading(results: Results) -> Iterator[Measurement]:
@@ -67,19 +67,14 @@ def _loading(results: Results) -> Iterator[Measurement]:
         for name, each in results.items():
             ours, old, new = (each["encode", side].get(key, 0) for side in PYTHONS)
             note = f"1.0.0: {new:.2f} {unit}" if new else "1.0.0 refuses it"
-            yield Measurement(
-                f"{title} to the first token, to 0.23.3", name, ours, old, unit, 1.5, note
-            )
-
-
-def _is_large(file: Path) -> bool:
-    return file.stat().st_size >= LARGE_FILE_BYTES
+            measure = f"{title} to the first token, to 0.23.3"
+            yield Measurement(measure, name, ours, old, unit, 1.5, note)
 
 
 def _best(
     tasks: list[tuple[str, str]], file: Path, kind: str, rounds: int
 ) -> dict[tuple[str, str], Figures]:
-    """The sides take turns, so that a busy moment on the machine does not fall on one alone."""
+    """Returns each task's best figures. Tasks alternate, so machine load affects all alike."""
     turns = [{task: _run(*task, file, kind) for task in tasks} for _ in range(rounds)]
     return {
         task: {key: min(turn[task][key] for turn in turns) for key in turns[0][task]}

@@ -1,4 +1,4 @@
-"""From a keystroke to its paint, in Chromium, beside a page that has only the editor."""
+"""Measures keystroke-to-paint latency in Chromium, against a page with only the editor."""
 
 from __future__ import annotations
 
@@ -16,11 +16,11 @@ SCRIPT = Path(__file__).with_name("keystroke.js")
 BARE_PAGE = Path(__file__).with_name("bare_page.py")
 PARAGRAPH_CHARACTERS = 400
 KEYSTROKES = 10  # in each round
-FIRST_LETTER = 0x430  # Cyrillic, which the paragraph lacks, so that each can be seen to arrive
+FIRST_LETTER = 0x430  # Cyrillic, which the paragraph lacks, so that each letter can be detected
 
 
 def rows(files: Mapping[str, Path], rounds: int) -> Iterator[Measurement]:
-    """On the largest file. Compare sets it against the second largest."""
+    """Measures Pipeline on the largest file, and Compare on the two largest."""
     largest, second, *_ = sorted(files, key=lambda name: -files[name].stat().st_size)
     paragraphs = texts.path_of("prose").read_text(encoding="utf-8").split("\n")
     paragraph = next(each for each in paragraphs if len(each) > PARAGRAPH_CHARACTERS)

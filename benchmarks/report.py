@@ -13,7 +13,7 @@ class Measurement(NamedTuple):
     measured: float
     against: float
     unit: str
-    target: float | None  # the highest ratio that is wanted
+    target: float | None  # the highest acceptable ratio
     note: str = ""
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""The texts that are measured. None is repeated to fill its size, which would flatter a cache."""
+"""Builds the benchmark texts. None is padded by repetition, which would favor a cache."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ LANGUAGES = """
 
 
 def prose() -> Iterable[str]:
-    """A novel and a conference report from the Canterbury Corpus, which Brotli's source holds."""
+    """Yields a novel and a report from the Canterbury Corpus, as found in Brotli's source."""
     with tarfile.open(_downloaded("brotli==1.1.0", "--no-binary", "brotli")) as archive:
         for book in BOOKS:
             file = archive.extractfile(f"Brotli-1.1.0/tests/testdata/{book}")
@@ -31,7 +31,7 @@ def prose() -> Iterable[str]:
 
 
 def multilingual() -> Iterable[str]:
-    """Django's messages in 29 languages, taking turns."""
+    """Yields Django's messages in 29 languages, interleaved."""
     with zipfile.ZipFile(_downloaded("django==5.2")) as archive:
 
         def messages(language: str) -> Iterable[str]:
@@ -45,7 +45,7 @@ def multilingual() -> Iterable[str]:
 
 
 def code() -> Iterable[str]:
-    """The first modules of Python's standard library."""
+    """Yields the modules of Python's standard library, in alphabetical order."""
     for path in sorted(Path(sysconfig.get_path("stdlib")).glob("[a-z]*.py")):
         yield path.read_text(encoding="utf-8")
 

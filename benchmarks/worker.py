@@ -1,4 +1,4 @@
-"""One measurement, in a process of its own so that every cache is cold. It prints JSON.
+"""Takes one measurement in a fresh process, so that every cache is cold, and prints JSON.
 
     worker.py TASK SIDE FILE TEXT_FILE
 
@@ -67,7 +67,7 @@ def trace(module: Any, side: str, file: str, text: str) -> Figures:
 
 
 def growth(module: Any, side: str, file: str, text: str) -> Figures:
-    """Tokenloupe keeps no cache between texts, so one process serves for all."""
+    """Measures time and memory at two text lengths. No cache is kept between texts."""
     tokenizer = open_file(module, side, file)
     word = "".join(re.findall("[a-z]+", text))[:WORD_LETTERS]
     figures = {}
@@ -75,11 +75,11 @@ def growth(module: Any, side: str, file: str, text: str) -> Figures:
         works = [partial(encoded, tokenizer, side, t) for t in (whole[: len(whole) // 10], whole)]
         for size, work in zip(("short", "long"), works, strict=True):
             figures[f"{name} time {size}"] = min(timed(work)[1] for _ in range(3))
-            figures[f"{name} memory {size}"] = _most_allocated(work) / 1e6
+            figures[f"{name} memory {size}"] = _peak_allocation(work) / 1e6
     return figures
 
 
-def _most_allocated(work: Callable[[], object]) -> int:
+def _peak_allocation(work: Callable[[], object]) -> int:
     tracemalloc.start()
     work()
     _, peak = tracemalloc.get_traced_memory()

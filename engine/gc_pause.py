@@ -1,4 +1,4 @@
-"""Keeps Python's cycle collector out of work that makes many objects and no cycles."""
+"""Pauses Python's garbage collector during work that creates many objects and no cycles."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def paused() -> Iterator[None]:
-    """It would walk a large vocabulary again and again, for a third of the time of a load."""
+    """Disables the collector, whose scans of a large vocabulary take a third of the load time."""
     was_on = gc.isenabled()
     gc.disable()
     try:

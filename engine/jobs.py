@@ -1,4 +1,4 @@
-"""Long work is a generator: it yields its progress, and returns its result."""
+"""A job is a generator for a long task: it yields its progress and returns its result."""
 
 from __future__ import annotations
 

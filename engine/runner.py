@@ -1,4 +1,4 @@
-"""The pipeline, in order. `encode` and `trace` both run this, so they cannot drift apart."""
+"""Runs the pipeline's components in order. Both `encode` and `trace` use it."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ C = TypeVar("C", bound=Component)
 def encode(
     pipeline: Pipeline, text: str, pair: str | None, add_special_tokens: bool, steps: list[Step]
 ) -> Encoding:
-    """Adds to `steps` as it goes, so that they are there even if a later one fails."""
+    """Encodes a text or pair, appending to `steps` so that they are kept if a step fails."""
     texts = [text] if pair is None else [text, pair]
     pieces = Pieces.from_texts(text, pair, has_offsets=pipeline.dialect.reports_offsets)
     for added_tokens in pipeline.raw_added_tokens:
@@ -40,32 +40,31 @@ def encode(
     for pre_tokenizer in pipeline.pre_tokenizers:
         pieces = _text_step(steps, pre_tokenizer, pieces, lambda it, p: it.pre_tokenize(p))
 
-    with _blaming(pipeline.model.label):
+    with _errors_from(pipeline.model.label):
         model_step = run_model(pipeline.model.label, pipeline.model.component, pieces, texts)
     if not pipeline.dialect.reports_offsets:
-        model_step = replace(model_step, after=tuple(_by_id(pipeline, e) for e in model_step.after))
+        model_step = replace(
+            model_step, after=tuple(_tokens_from_ids(pipeline, e) for e in model_step.after)
+        )
     steps.append(model_step)
     parts = model_step.after
 
     def token_step(label: Label, work: Callable[[], Iterable[Encoding]]) -> tuple[Encoding, ...]:
-        with _blaming(label):
+        with _errors_from(label):
             after = tuple(work())
         steps.append(TokenStep(label, parts, after, len(model_step.after[0])))
         return after
 
     for truncation in pipeline.truncation:
-        counts = (
-            each.component.special_count(pair is not None) for each in pipeline.post_processors
-        )
-        specials = sum(counts) if add_special_tokens else 0
-        parts = token_step(
-            truncation.label, partial(truncation.component.truncate, parts, specials)
-        )
-    parts = _numbered(parts, pipeline.has_post_processor)
+        processors = pipeline.post_processors if add_special_tokens else ()
+        specials = sum(each.component.special_count(pair is not None) for each in processors)
+        truncate = partial(truncation.component.truncate, parts, specials)
+        parts = token_step(truncation.label, truncate)
+    parts = _with_sequence_ids(parts, pipeline.has_post_processor)
     for processor in pipeline.post_processors:
         process = partial(processor.component.process, parts, add_special_tokens)
         parts = token_step(processor.label, process)
-    with _blaming(steps[-1].label):
+    with _errors_from(steps[-1].label):
         parts = (concatenated(parts),)
     for padding in pipeline.padding:
         parts = token_step(padding.label, partial(map, padding.component.pad, parts))
@@ -82,8 +81,8 @@ def _normalize(normalizer: Normalizer, pieces: Pieces) -> Pieces:
     return normalizer.normalize(pieces).without_empty()
 
 
-def _by_id(pipeline: Pipeline, encoding: Encoding) -> Encoding:
-    """Layout 2.0 yields only IDs. So a token is spelled by its ID, and its offsets are true."""
+def _tokens_from_ids(pipeline: Pipeline, encoding: Encoding) -> Encoding:
+    """Looks tokens up by ID and uses spans as offsets, since layout 2.0 yields only IDs."""
     tokens = list(map(pipeline.spelling, encoding.ids))
     return replace(encoding, tokens=tokens, offsets=list(encoding.spans))
 
@@ -91,14 +90,14 @@ def _by_id(pipeline: Pipeline, encoding: Encoding) -> Encoding:
 def _text_step(
     steps: list[Step], placed: Placed[C], before: Pieces, work: Callable[[C, Pieces], Pieces]
 ) -> Pieces:
-    with _blaming(placed.label), time_budget(len(before.text)):
+    with _errors_from(placed.label), time_budget(len(before.text)):
         after = work(placed.component, before)
     steps.append(TextStep(placed.label, before, after))
     return after
 
 
-def _numbered(texts: Sequence[Encoding], has_post_processor: bool) -> tuple[Encoding, ...]:
-    """Gives out sequence IDs. With no post-processor, the library leaves the overflow out."""
+def _with_sequence_ids(texts: Sequence[Encoding], has_post_processor: bool) -> tuple[Encoding, ...]:
+    """Assigns sequence IDs. With no post-processor, the library skips the overflow."""
     if has_post_processor:
         return tuple(
             with_overflow_too(partial(as_sequence, sequence=n), t) for n, t in enumerate(texts)
@@ -107,7 +106,7 @@ def _numbered(texts: Sequence[Encoding], has_post_processor: bool) -> tuple[Enco
 
 
 @contextmanager
-def _blaming(label: Label) -> Iterator[None]:
+def _errors_from(label: Label) -> Iterator[None]:
     try:
         yield
     except TokenizerError as error:

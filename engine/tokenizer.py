@@ -1,8 +1,9 @@
-"""The tokenizer: what users of the engine hold."""
+"""`Tokenizer`: loads a tokenizer.json, and encodes, decodes and traces with it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from operator import index
 from os import PathLike
 from typing import Any
@@ -23,7 +24,7 @@ from tokenloupe.engine.trace.traces import DecodeTrace, StepError, Trace
 
 
 class Tokenizer:
-    """A tokenizer.json, ready to run. It never changes, so threads can share it."""
+    """A loaded tokenizer.json. It is immutable, so threads can share it, and it pickles."""
 
     def __init__(
         self,
@@ -64,11 +65,11 @@ class Tokenizer:
         return ModelFolder.open(OnHub(repo_id, revision, subfolder).read()).tokenizer
 
     def patched(self, patch: Iterable[Mapping[str, Any]]) -> Tokenizer:
-        """A variant, by RFC 6902 patch. It shares all that the patch leaves alone."""
+        """Returns a copy with an RFC 6902 patch applied. Unchanged tables are shared."""
         return Tokenizer(parsing.patched(self.document, patch), parent=self.pipeline)
 
     def to_str(self, pretty: bool = False) -> str:
-        """The document as it was given: key order, unknown fields, and every digit."""
+        """Returns the JSON, with its original key order, unknown fields and digits."""
         return document.write(self.document, pretty=pretty)
 
     @gc_pause.paused()
@@ -90,7 +91,7 @@ class Tokenizer:
         *,
         skip_special_tokens: bool = True,
     ) -> Trace:
-        """Encodes, decodes again, and keeps every step. A failing step ends up in `error`."""
+        """Encodes, decodes, and records every step. A step's failure is stored in `error`."""
         check_texts(text, pair)
         steps: list[Step] = []
         encoding = decoding = failure = None
@@ -187,11 +188,8 @@ def _checked_ids(values: Iterable[Any]) -> list[int]:
 
 
 def _checked_id(value: Any) -> int:
-    try:
+    with suppress(TypeError):
         if 0 <= index(value) < 2**32:
             return index(value)
-    except TypeError:
-        pass
-    raise TokenizerError(
-        f"{value!r:.40} is not an ID: expected a whole number from 0 to 4294967295."
-    )
+    message = f"{value!r:.40} is not an ID: expected a whole number from 0 to 4294967295."
+    raise TokenizerError(message)

@@ -1,4 +1,4 @@
-"""Small parts of messages."""
+"""Formats counts, lists and positions for messages."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ MAX_NAMED = 4
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    """`1 token`, `1,200 tokens`."""
+    """Formats a number with its noun: `1 token`, `1,200 tokens`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def listed(items: Collection[str], most: int = MAX_NAMED) -> str:
-    """`a, b and 3 more`."""
+    """Joins items into a phrase: `a, b and 3 more`."""
     names = list(islice(items, most))
     if len(items) > most:
         names.append(f"{len(items) - most:,} more")
@@ -24,7 +24,7 @@ def listed(items: Collection[str], most: int = MAX_NAMED) -> str:
 
 
 def named(texts: Collection[str], most: int = MAX_NAMED) -> str:
-    """As `listed`, for the user's own strings."""
+    """Joins a user's strings like `listed`, and quotes each."""
     return listed([quoted(text, 24) if at < most else "" for at, text in enumerate(texts)], most)
 
 
@@ -33,9 +33,9 @@ def by_number(things: Sized, one: str, several: str) -> str:
 
 
 def and_more(things: Sized, noun: str) -> str:
-    """What follows a message that spoke only of the first of them."""
+    """Returns a sentence that counts the items after the first, or "" if there are none."""
     more = len(things) - 1
-    return f" The same goes for {more:,} more {noun}{'s' * (more != 1)}." if more else ""
+    return f" The same goes for {count(more, f'more {noun}')}." if more else ""
 
 
 def line_and_column(text: str, position: int) -> str:

@@ -1,8 +1,8 @@
-"""Reads back from `tokenizers` how Precompiled classes characters when it cuts text into clusters.
+"""Extracts from `tokenizers` the character classes that Precompiled uses for grapheme clusters.
 
-It writes engine/text/tables/graphemes.json. Run it only to follow a new release; it takes some
-minutes. The library never shows a cluster, but it replaces one of under 6 bytes whole. So a map
-that replaces one short pair of characters tells whether that pair stood apart from its neighbour.
+It writes engine/text/tables/graphemes.json. Run it only for a new release; it takes some minutes.
+The library never reports clusters, but it replaces one of under 6 bytes as a whole. So a map that
+replaces one short pair of characters reveals whether that pair was a separate cluster.
 """
 
 from __future__ import annotations
@@ -37,7 +37,7 @@ EXAMPLES = {
     "LV": "가",
     "LVT": "각",
 }
-# The pair to replace, and the text round the character in question, which is written as `_`.
+# The pair to replace, and the text around the character in question, which is written as `_`.
 PROBES = [
     *((pair, f"{pair}_") for pair in ["a" + ACUTE, "©" + ZWJ]),
     *((SIGN + last, f"{SIGN}{last}_") for last in [SIGN, LEAD, VOWEL, TRAIL]),
@@ -54,7 +54,7 @@ BATCH = 500
 
 
 def answers(release: Release, pair: str, context: str) -> Iterator[bool]:
-    """For every character, whether the pair was a cluster of its own."""
+    """Yields, for every character, whether the pair was a separate cluster next to it."""
     marking = precompiled({pair: "!"})
     # A line feed keeps the probes of a batch apart, so ASCII, which has it and CR, goes singly.
     batches = [*EVERYTHING[:128]]

@@ -1,7 +1,7 @@
-"""Reads the classes and the case folding of patterns back from the library, as tables.
+"""Extracts the library's regex character classes and case folding into tables.
 
-Run it only to follow a new release: `python scripts/freeze_patterns.py 0.23 1.0`. Each takes some
-minutes. Python and `regex` suggest what to ask about, but every entry is the library's answer.
+Run it only for a new release: `python scripts/freeze_patterns.py 0.23 1.0`. Each takes some
+minutes. Python and `regex` supply the candidates, but every entry comes from the library.
 """
 
 from __future__ import annotations
@@ -95,7 +95,7 @@ def old_tables() -> Tables:
 
 
 def new_classes(old: UnicodeTables) -> dict[str, CharSet]:
-    """Blocks are gone, and a name has a kind, because `\\p{sc=…}` takes only a script."""
+    """Extracts 1.0's classes. It has no blocks, and a name has a kind, as in `\\p{sc=…}`."""
     spellings = {f"special/{name}": rf"\p{{{name}}}" for name in SPECIAL.split()}
     spellings |= {f"posix/{name}": f"[:{name}:]" for name in POSIX.split()}
     for name in old.family("property/"):
@@ -109,7 +109,7 @@ def new_classes(old: UnicodeTables) -> dict[str, CharSet]:
 
 
 def new_tables() -> Tables:
-    """Only what differs from 0.23. A set that is there already is named, not spelled again."""
+    """Returns the tables that differ from 0.23. A set that already exists becomes an alias."""
     old = UnicodeTables("patterns-0.23")
     classes = new_classes(old)
     kept = [f"property/{name}" for name in old.family("property/")]

@@ -1,4 +1,4 @@
-"""Reads the components' Unicode tables back from both releases of `tokenizers`.
+"""Extracts the components' Unicode tables from both releases of `tokenizers`.
 
 It writes engine/text/tables/components-*.json. Run it only to follow a new release; it takes some
 minutes. `unicodedata` gives the classes of marks their numbers, but every entry is the library's.
@@ -42,13 +42,13 @@ def deleted_by(release: Release, normalizer: Json) -> CharSet:
 
 
 def cut_off_by(release: Release, pre_tokenizer: Json) -> CharSet:
-    """The characters that do not stay in one piece with the letters around them."""
+    """Finds the characters that the pre-tokenizer splits from adjacent letters."""
     counts = release.piece_counts(pre_tokenizer, (f"a{character}a" for character in EVERYTHING))
     return CharSet.of(compress(EVERYTHING, (count > 1 for count in counts)))
 
 
 def single_word_table(release: Release) -> CharSet:
-    """The characters next to which a `single_word` token is not found."""
+    """Finds the characters next to which a `single_word` token does not match."""
     off = dict.fromkeys(["lstrip", "rstrip", "normalized", "special"], False)
     token = {"id": 1, "content": "<x>", "single_word": True, **off}
     found = release.finds_added_token(token, (f"{character}<x>" for character in EVERYTHING))
@@ -63,7 +63,7 @@ def compositions(release: Release, nfd: Mapping[str, str]) -> dict[str, str]:
 
 
 def combining_tables(release: Release, nfd: Mapping[str, str]) -> dict[str, Table]:
-    """A mark's class shows in how it is reordered against one mark of each class."""
+    """Finds each mark's combining class from how NFD orders it against reference marks."""
 
     def swapped(characters: Sequence[str], *, before: str = "", after: str = "") -> CharSet:
         pairs = [before + character + after for character in characters]
@@ -73,10 +73,10 @@ def combining_tables(release: Release, nfd: Mapping[str, str]) -> dict[str, Tabl
     highest, lowest = "\u0345", "\u0334"
     whole = [c for c in EVERYTHING if c not in nfd and ord(c) not in SYLLABLES]
     marks = list(swapped(whole, before=highest) | swapped(whole, after=lowest))
-    yardsticks = {unicodedata.combining(mark): mark for mark in marks}
+    references = {unicodedata.combining(mark): mark for mark in marks}
     classes = {
         number: CharSet.of(marks) - swapped(marks, before=mark) - swapped(marks, after=mark)
-        for number, mark in sorted(yardsticks.items())
+        for number, mark in sorted(references.items())
         if number
     }
     if sorted(mark for members in classes.values() for mark in members) != marks:
@@ -146,7 +146,7 @@ def spelled_as_changes(old: Table, new: Table) -> str:
 
 
 def overlay(old: Mapping[str, Table], new: Mapping[str, Table]) -> dict[str, str]:
-    """The tables that differ, each whole or as changes, whichever is shorter."""
+    """Returns the tables that differ, each in full or as changes, whichever is shorter."""
     spellings = dict.fromkeys(sorted(old.keys() - new.keys()), "")
     for name, table in new.items():
         if name not in old:

@@ -1,7 +1,7 @@
-"""`tokenizers` 1.0.0, in a process of its own: it cannot share an environment with 0.23.3.
+"""Runs `tokenizers` 1.0.0 in a subprocess, since it cannot share an environment with 0.23.3.
 
 That release runs only whole tokenizers and reports only IDs, so `normalized` and `piece_counts`
-watch one stage through a model that hides nothing.
+infer one stage's output from the IDs of a trivial model.
 """
 
 from __future__ import annotations
@@ -30,67 +30,64 @@ BYTES_MODEL: Json = {
     "merges": [],
     "byte_fallback": True,
 }
-UNKNOWING_MODEL: Json = {"type": "WordLevel", "vocab": {"<unk>": 0}, "unk_token": "<unk>"}
+UNK_ONLY_MODEL: Json = {"type": "WordLevel", "vocab": {"<unk>": 0}, "unk_token": "<unk>"}
 
 _handles = count()
-_forgotten: list[int] = []
+_released: list[int] = []
 
 
 class LibraryError(Exception):
-    """The library refused."""
+    """An error that the library raised."""
 
 
 class PanicException(BaseException):
-    """Named, and outside `Exception`, as the library's own is."""
+    """A Rust panic. Like the library's own class, it does not derive from `Exception`."""
 
 
 class NewTokenizer:
     def __init__(self, config: Json | str) -> None:
         self._handle = next(_handles)
-        _ask("load", self._handle, _text(config))
+        _request("load", self._handle, _text(config))
 
     def __del__(self) -> None:
-        _forgotten.append(self._handle)
+        _released.append(self._handle)
 
     def encode(self, text: str, pair: str | None = None, add_special_tokens: bool = True) -> Any:
-        """A dict of `ids`, `type_ids` and `attention_mask`: this release reports nothing else."""
-        return _ask("encode", self._handle, text, pair, add_special_tokens)
+        """Returns `ids`, `type_ids` and `attention_mask`: this release reports nothing else."""
+        return _request("encode", self._handle, text, pair, add_special_tokens)
 
     def ids_of_each(self, texts: Iterable[str]) -> list[list[int]]:
-        """Each text encoded by itself, without special tokens."""
+        """Encodes each text separately, without special tokens."""
         results: list[list[int]] = []
         remaining = iter(texts)
         while batch := list(islice(remaining, TEXTS_PER_REQUEST)):
-            results += _ask("ids_of_each", self._handle, batch)
+            results += _request("ids_of_each", self._handle, batch)
         return results
 
     def decode(self, ids: list[int], skip_special_tokens: bool = True) -> Any:
-        return self._call("decode", ids, skip_special_tokens)
+        return _request("call", self._handle, "decode", ids, skip_special_tokens)
 
     def id_to_token(self, token_id: int) -> Any:
-        return self._call("id_to_token", token_id)
+        return _request("call", self._handle, "id_to_token", token_id)
 
     def get_vocab(self) -> Any:
-        return self._call("get_vocab")
-
-    def _call(self, method: str, *arguments: object) -> Any:
-        return _ask("call", self._handle, method, *arguments)
+        return _request("call", self._handle, "get_vocab")
 
 
 def saved_as_layout_2(config: Json | str) -> str:
-    """The JSON text that 1.0.0 writes for a file of either layout."""
-    return str(_ask("saved", _text(config)))
+    """Returns the JSON that 1.0.0 saves for a file of either layout."""
+    return str(_request("saved", _text(config)))
 
 
 def normalized(normalizer: Json, texts: Iterable[str]) -> list[str]:
-    """What a normalizer, written as in layout 2.0, makes of each text."""
+    """Applies a layout 2.0 normalizer to each text."""
     tokenizer = NewTokenizer({"version": "2.0", "normalizer": normalizer, "model": BYTES_MODEL})
     return [bytes(ids).decode() for ids in tokenizer.ids_of_each(texts)]
 
 
 def piece_counts(pre_tokenizer: Json, texts: Iterable[str]) -> list[int]:
-    """How many pieces a pre-tokenizer, written as in layout 2.0, makes of each text."""
-    config = {"version": "2.0", "pre_tokenizer": pre_tokenizer, "model": UNKNOWING_MODEL}
+    """Counts the pieces that a layout 2.0 pre-tokenizer makes of each text."""
+    config = {"version": "2.0", "pre_tokenizer": pre_tokenizer, "model": UNK_ONLY_MODEL}
     return list(map(len, NewTokenizer(config).ids_of_each(texts)))
 
 
@@ -101,18 +98,18 @@ def _worker() -> subprocess.Popen[str]:
     command = [str(PYTHON), "-I", str(WORKER)]
     worker = subprocess.Popen(command, text=True, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
     atexit.register(worker.communicate)
-    if (version := _answer(worker)) != "1.0.0":
+    if (version := _read_response(worker)) != "1.0.0":
         raise RuntimeError(f"{PYTHON} has tokenizers {version}, not 1.0.0")
     return worker
 
 
-def _ask(*request: object) -> Any:
-    worker, forgotten = _worker(), [_forgotten.pop() for _ in range(len(_forgotten))]
-    print(json.dumps([forgotten, *request]), file=worker.stdin, flush=True)
-    return _answer(worker)
+def _request(*request: object) -> Any:
+    worker, released = _worker(), [_released.pop() for _ in range(len(_released))]
+    print(json.dumps([released, *request]), file=worker.stdin, flush=True)
+    return _read_response(worker)
 
 
-def _answer(worker: subprocess.Popen[str]) -> Any:
+def _read_response(worker: subprocess.Popen[str]) -> Any:
     assert worker.stdout
     outcome, value = json.loads(worker.stdout.readline())
     if outcome != "result":

@@ -1,4 +1,4 @@
-"""Runs in the environment that has `tokenizers` 1.0.0, and answers each line of JSON with one."""
+"""Serves `new_library` from the `tokenizers` 1.0.0 environment, one JSON line per request."""
 
 from __future__ import annotations
 
@@ -39,8 +39,8 @@ def main() -> None:
     by_name = {each.__name__: each for each in functions}
     print(json.dumps(["result", tokenizers.__version__]), flush=True)
     for line in sys.stdin:
-        forgotten, name, *arguments = json.loads(line)
-        for handle in forgotten:
+        released, name, *arguments = json.loads(line)
+        for handle in released:
             loaded.pop(handle, None)
         try:
             answer = ["result", by_name[name](*arguments)]

@@ -1,4 +1,4 @@
-"""The same few questions, put to either release of `tokenizers`."""
+"""A common interface for probing either release of `tokenizers`."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import tokenizers
 
 from tokenloupe.scripts import new_library
-from tokenloupe.scripts.new_library import UNKNOWING_MODEL, Json
+from tokenloupe.scripts.new_library import UNK_ONLY_MODEL, Json
 
 
 class Release(NamedTuple):
-    """Each question takes a part of a tokenizer.json, and has one answer for each text."""
+    """Each function takes a part of a tokenizer.json, and returns one result per text."""
 
     normalized: Callable[[Json, Iterable[str]], list[str]]
     piece_counts: Callable[[Json, Iterable[str]], list[int]]
@@ -21,7 +21,7 @@ class Release(NamedTuple):
 
 
 def _old(**parts: object) -> Any:
-    config = {"version": "1.0", "model": UNKNOWING_MODEL, **parts}
+    config = {"version": "1.0", "model": UNK_ONLY_MODEL, **parts}
     return tokenizers.Tokenizer.from_str(json.dumps(config))
 
 
@@ -40,7 +40,7 @@ def _old_finds(token: Json, texts: Iterable[str]) -> list[bool]:
 
 
 def _new_finds(token: Json, texts: Iterable[str]) -> list[bool]:
-    config = {"version": "2.0", "model": UNKNOWING_MODEL, "added_tokens": [token]}
+    config = {"version": "2.0", "model": UNK_ONLY_MODEL, "added_tokens": [token]}
     return list(map(any, new_library.NewTokenizer(config).ids_of_each(texts)))
 
 

@@ -1,4 +1,4 @@
-"""Builds a Precompiled normalizer from a few replacements, to ask the library questions with."""
+"""Builds a Precompiled normalizer from a few replacements, for probing the library."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 
 def precompiled(replacements: Mapping[str, str]) -> dict[str, str]:
-    """Every trie node gets a block of 256 units to itself: wasteful, and free of collisions."""
+    """Builds the normalizer's JSON. Each trie node gets its own 256 units, so none collide."""
     units, strings = [0] * 256, b""
 
     def fill(unit_index: int, prefix: bytes) -> None:

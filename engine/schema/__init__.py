@@ -1,4 +1,4 @@
-"""From bytes to JSON to typed components, with a pointer to all that is wrong or assumed."""
+"""Parses a tokenizer.json into typed components. Every error and note has a JSON Pointer."""
 
 from tokenloupe.engine.schema.document import Json, abbreviated, child, found, write
 from tokenloupe.engine.schema.field_reader import did_you_mean

@@ -1,4 +1,4 @@
-"""Reads the component in a slot: by its type or its shape, with any Sequence laid flat."""
+"""Reads one component, by its "type" or else by its fields, and flattens any Sequence."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from tokenloupe.engine.errors import Note, NoteKind, TokenizerError, unsupported
+from tokenloupe.engine.schema import slots
 from tokenloupe.engine.schema.document import Json, abbreviated, child, found, write
 from tokenloupe.engine.schema.field_reader import (
     FieldReader,
@@ -19,13 +20,7 @@ from tokenloupe.engine.schema.field_reader import (
 )
 from tokenloupe.engine.schema.layout2 import leniency
 from tokenloupe.engine.schema.layout2.id_templates import read_template
-from tokenloupe.engine.schema.slots import (
-    IN_LAYOUT_2,
-    MODEL,
-    PIECE_NORMALIZER,
-    POST_PROCESSOR,
-    Slot,
-)
+from tokenloupe.engine.schema.slots import Slot
 from tokenloupe.engine.schema.tables import Tables
 from tokenloupe.engine.schema.value_readers import spellings
 from tokenloupe.engine.stages.component import Component
@@ -42,7 +37,7 @@ USUAL_UNKNOWN_TOKENS = ("<unk>", "[UNK]", "<UNK>", "[unk]")
 
 @dataclass(frozen=True)
 class Placed(Generic[C]):
-    """A component, and where in the file it stands."""
+    """A component with its label, which says where it is in the file."""
 
     label: Label
     component: C
@@ -69,7 +64,7 @@ class ComponentReader:
         if self._is_layout_2 and kind is TemplateProcessing:
             return place(read_template(self.fields, value, pointer), stage, pointer, value, name)
         if self._is_layout_2 and isinstance(value, dict):
-            kind = IN_LAYOUT_2.get(kind, kind)
+            kind = slots.IN_LAYOUT_2.get(kind, kind)
             read = leniency.as_read(self.fields, kind, value, pointer)
         return place(self.fields.build(kind, read, pointer, **given), stage, pointer, value)
 
@@ -78,42 +73,40 @@ class ComponentReader:
             raise wrong_value(value, 'an object with a "type"', pointer)
         stated = value.get("type")
         name = slot.aliases.get(stated, stated) if isinstance(stated, str) else None
-        is_known = name in self._names(slot)
+        is_known = name in slot.type_names
         if self._is_layout_2 and is_known and name != stated:
             note = unsupported(pointer, f"the type {found(stated)}. Use {found(name)}")
             self.notes.append(replace(note, kind=NoteKind.TYPE_IGNORED))
-        # For post-processors 0.23 goes by shape even where the type is one that it knows.
-        if not is_known or (slot is POST_PROCESSOR and not self._is_layout_2):
+        # 0.23 identifies a post-processor by its fields, even if its type is valid.
+        if not is_known or (slot is slots.POST_PROCESSOR and not self._is_layout_2):
             try:
-                if (by_shape := self._by_shape(slot, value, pointer, name)) is not None:
+                if (by_shape := self._read_by_shape(slot, value, pointer, name)) is not None:
                     return by_shape
             except TokenizerError:
                 if not is_known:
                     raise
         if is_known and name:
-            return self._as(name, slot, value, pointer)
-        if slot is MODEL and list(value) == ["vocab"]:
-            return self._bare_vocabulary(value, pointer)
+            return self._read_as(name, slot, value, pointer)
+        if slot is slots.MODEL and list(value) == ["vocab"]:
+            return self._read_bare_vocabulary(value, pointer)
         if "type" not in value:
-            raise missing("type", one_of(self._names(slot)), value, pointer)
-        raise wrong_value(
-            stated, one_of(self._names(slot)), child(pointer, "type"), self._names(slot)
-        )
+            raise missing("type", one_of(slot.type_names), value, pointer)
+        raise wrong_value(stated, one_of(slot.type_names), child(pointer, "type"), slot.type_names)
 
-    def _as(self, name: str, slot: Slot, value: Json, pointer: str) -> list[Placed[Any]]:
+    def _read_as(self, name: str, slot: Slot, value: Json, pointer: str) -> list[Placed[Any]]:
         if name == "Sequence":
-            return self._members(slot, value, pointer)
+            return self._read_sequence(slot, value, pointer)
         kind = slot.types[name]
         given: dict[str, Callable[[], Any]] = {}
         if kind is BPE and "merges" in value and "vocab" in value:
             given["merges"] = partial(self._tables.merges, self.fields, value, pointer)
         elif kind is BPE:
             given["merges"] = tuple  # one of the two is missing, and `build` will say so
-        if name == "Metaspace" and slot is not PIECE_NORMALIZER:
+        if name == "Metaspace" and slot is not slots.PIECE_NORMALIZER:
             self._check_old_prefix_flag(value, pointer)
         return [self.build(kind, slot.stage, value, pointer, **given)]
 
-    def _members(self, slot: Slot, value: Json, pointer: str) -> list[Placed[Any]]:
+    def _read_sequence(self, slot: Slot, value: Json, pointer: str) -> list[Placed[Any]]:
         key = slot.members_key or ""
         if self._is_layout_2 and value.get(key) is None:
             return []
@@ -126,26 +119,26 @@ class ComponentReader:
         lists = gather(partial(self.read, slot, each, child(pointer, at)) for at, each in members)
         return [placed for each in lists for placed in each]
 
-    def _by_shape(
+    def _read_by_shape(
         self, slot: Slot, value: Json, pointer: str, name: str | None
     ) -> list[Placed[Any]] | None:
-        """The first reading that works, if there is one. Raises if a shape fits but is faulty."""
+        """Infers the type from the fields. Returns None if none fits; raises if all fits fail."""
         is_typed = isinstance(value.get("type"), str) if self._is_layout_2 else "type" in value
-        if slot is MODEL and is_typed:
+        if slot is slots.MODEL and is_typed:
             return None
         errors: list[TokenizerError] = []
         for shape in slot.shapes:
             keys = [slot.members_key] if shape == "Sequence" else required_keys(slot.types[shape])
-            is_lookup_table = slot is MODEL and isinstance(value.get("vocab"), dict)
+            is_lookup_table = slot is slots.MODEL and isinstance(value.get("vocab"), dict)
             if any(key not in value for key in keys) or (shape == "Unigram" and is_lookup_table):
                 continue
             try:
-                components = self._as(shape, slot, value, pointer)
+                components = self._read_as(shape, slot, value, pointer)
             except TokenizerError as error:
                 errors.append(error)
                 continue
             kind = NoteKind.TYPE_IGNORED if "type" in value else NoteKind.TYPE_MISSING
-            if self._is_layout_2 and slot is not MODEL:
+            if self._is_layout_2 and slot is not slots.MODEL:
                 what = f'this, read here as {shape}, until its "type" says so'
                 self.notes.append(replace(unsupported(pointer, what), kind=kind))
             elif shape == "Precompiled":
@@ -160,11 +153,13 @@ class ComponentReader:
             raise errors[0]
         return None
 
-    def _bare_vocabulary(self, value: Json, pointer: str) -> list[Placed[Any]]:
-        """Wav2Vec2-style files, which only the JavaScript library opens."""
+    def _read_bare_vocabulary(self, value: Json, pointer: str) -> list[Placed[Any]]:
+        """Reads a Wav2Vec2-style model, which has only a "vocab", as WordLevel."""
         vocabulary = value["vocab"]
         unknown = next((name for name in USUAL_UNKNOWN_TOKENS if name in vocabulary), "<unk>")
-        model = self.fields.build(MODEL.types["WordLevel"], value | {"unk_token": unknown}, pointer)
+        model = self.fields.build(
+            slots.MODEL.types["WordLevel"], value | {"unk_token": unknown}, pointer
+        )
         message = (
             f"The model has only a vocab, so it was read as WordLevel, with {found(unknown)} as "
             'the unknown token. The library refuses it until it has a "type" and an "unk_token".'
@@ -177,17 +172,13 @@ class ComponentReader:
         flag = self.fields.read(bool | None, value.get("add_prefix_space"), pointer)
         if flag is False and value.get("prepend_scheme") != "never":
             raise TokenizerError(
-                'Found false, which the library accepts only beside "prepend_scheme": "never". '
+                'Found false, which the library accepts only with "prepend_scheme": "never". '
                 "Add that, or remove this old flag.",
                 pointer,
             )
-
-    @staticmethod
-    def _names(slot: Slot) -> list[str]:
-        return [*slot.types, "Sequence"] if slot.members_key else list(slot.types)
 
 
 def _shape_note(value: Json, shape: str, failed: list[TokenizerError]) -> str:
     stated = f"has the type {found(value['type'])}" if "type" in value else "has no type"
     note = f"This {stated}. Like the library, Tokenloupe reads it as {shape}, by its fields."
-    return f"{note} A closer reading failed: {failed[0].problems[0]}" if failed else note
+    return f"{note} A closer match failed to load: {failed[0].problems[0]}" if failed else note

@@ -1,4 +1,4 @@
-"""A JSON document that keeps what was written: key order, unknown fields, and every digit."""
+"""Writes, abbreviates and patches JSON, preserving key order, unknown fields and digits."""
 
 from __future__ import annotations
 
@@ -19,10 +19,11 @@ Json = Any
 
 _encode_plain = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_PATCH_ERRORS = jsonpatch.JsonPatchException, JsonPointerException, LookupError, TypeError
 
 
 class Number(float):
-    """A number with a fraction or an exponent, and the digits that it was written with."""
+    """A float that remembers the digits it was written with."""
 
     __slots__ = ("text",)
     text: str
@@ -32,13 +33,17 @@ class Number(float):
         number.text = text
         return number
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Number, (self.text,)
+
 
 def child(pointer: str, key: str | int) -> str:
+    """Appends a key to a JSON Pointer: `child("/model", "a/b")` is `/model/a~1b`."""
     return f"{pointer}/{str(key).replace('~', '~0').replace('/', '~1')}"
 
 
 def write(value: Json, *, pretty: bool = False, margin: str = "\n") -> str:
-    """`json.dumps` has no way to write a number as given, hence this."""
+    """Serializes JSON. Unlike `json.dumps`, it writes each `Number` with its original digits."""
     if isinstance(value, Number):
         return value.text
     if not isinstance(value, dict | list | tuple) or not value:
@@ -61,7 +66,7 @@ def write(value: Json, *, pretty: bool = False, margin: str = "\n") -> str:
 
 
 def abbreviated(value: Json, most: int = 12) -> Json:
-    """For showing: a long table keeps its first few entries, and says how many more it has."""
+    """Returns a copy for display, with long strings, lists and objects shortened."""
     if isinstance(value, str) and len(value) > 400:
         return f"{value[:40]}… {len(value) - 40:,} more characters"
     if not isinstance(value, dict | list):
@@ -75,47 +80,46 @@ def abbreviated(value: Json, most: int = 12) -> Json:
 
 
 def found(value: Json) -> str:
-    """A value, short enough for a message."""
+    """Returns a value as JSON, shortened to fit in a message."""
     text = printable(write(abbreviated(value, most=4)))
     return text if len(text) <= 60 else text[:59] + "…"
 
 
 def lone_surrogate(text: str) -> re.Match[str] | None:
-    """Half of a UTF-16 pair: Python and JSON can spell one, but it is no character."""
+    """Finds the first surrogate code point, which Python and JSON allow but UTF-8 does not."""
     try:
         if not text.isascii():
-            text.encode()  # several times as quick as the search
+            text.encode()  # several times faster than the search
     except UnicodeEncodeError:
         return _SURROGATE.search(text)
     return None
 
 
 def apply_patch(document: Json, patch: Iterable[Mapping[str, Json]]) -> Json:
-    """RFC 6902. Only the containers on each changed path are copied; the rest is shared."""
+    """Applies an RFC 6902 patch. Only the containers on each changed path are copied."""
     copied: dict[int, Json] = {}
     for number, operation in enumerate(patch):
         try:
-            for step in _moved(document, operation) if operation["op"] == "move" else [operation]:
+            for step in (
+                _split_move(document, operation) if operation["op"] == "move" else [operation]
+            ):
                 if step["op"] != "test":
-                    document = _own_path(document, step["path"], copied)
+                    document = _copy_path(document, step["path"], copied)
                 document = jsonpatch.JsonPatch([dict(step)]).apply(document, in_place=True)
-        except (
-            jsonpatch.JsonPatchException,
-            JsonPointerException,
-            LookupError,
-            TypeError,
-        ) as error:
+        except _PATCH_ERRORS as error:
+            reason = 'it needs a valid "op", an existing "path", and any needed "value" or "from".'
+            if isinstance(error, jsonpatch.JsonPatchTestFailed):
+                reason = "the document has a different value there."
             path = operation.get("path") if isinstance(operation, Mapping) else None
             raise TokenizerError(
-                f"Operation {number} of the patch, {found(operation)}, cannot be applied: "
-                f"{_patch_fault(error)}",
+                f"Operation {number} of the patch, {found(operation)}, cannot be applied: {reason}",
                 path if isinstance(path, str) else "",
             ) from None
     return document
 
 
-def _moved(document: Json, move: Mapping[str, Json]) -> list[Mapping[str, Json]]:
-    """In two steps, because the removal can shift what the path leads to."""
+def _split_move(document: Json, move: Mapping[str, Json]) -> list[Mapping[str, Json]]:
+    """Splits a move into a remove and an add, as the removal can shift the target path."""
     source, target = JsonPointer(move["from"]), JsonPointer(move["path"])
     value = source.resolve(document)
     if source == target:
@@ -128,22 +132,16 @@ def _moved(document: Json, move: Mapping[str, Json]) -> list[Mapping[str, Json]]
     ]
 
 
-def _own_path(document: Json, path: str, copied: dict[int, Json]) -> Json:
-    def owned(container: Json) -> Json:
+def _copy_path(document: Json, path: str, copied: dict[int, Json]) -> Json:
+    def copy_once(container: Json) -> Json:
         if id(container) not in copied:
             container = copy(container)
             copied[id(container)] = container
         return container
 
-    document = parent = owned(document)
+    document = parent = copy_once(document)
     for part in JsonPointer(path).parts[:-1]:
         key = int(part) if isinstance(parent, list) and part.isdecimal() else part
-        parent[key] = owned(parent[key])
+        parent[key] = copy_once(parent[key])
         parent = parent[key]
     return document
-
-
-def _patch_fault(error: Exception) -> str:
-    if isinstance(error, jsonpatch.JsonPatchTestFailed):
-        return "the document holds something else there."
-    return 'it needs a valid "op", a "path" that exists, and a "value" or "from" where due.'

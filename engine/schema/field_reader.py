@@ -1,11 +1,12 @@
-"""Reads JSON into a component by the annotations of its fields, reporting every misfit at once."""
+"""Reads JSON into a dataclass by its field annotations, and reports all errors at once."""
 
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache, partial
+from itertools import islice
 from types import UnionType
 from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -19,23 +20,20 @@ T = TypeVar("T")
 
 _type_hints: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
-MAX_PROBLEMS = 200  # in one list or object; a longer report would help nobody
+MAX_PROBLEMS = 200  # in one list or object; keeps the error report readable
 
 _SCALARS: dict[object, tuple[str, Callable[[Json], bool]]] = {
     bool: ("true or false", lambda value: isinstance(value, bool)),
     str: ("a string", lambda value: isinstance(value, str)),
     Char: ("exactly one character", lambda value: isinstance(value, str) and len(value) == 1),
     int: ("a whole number, 0 or more", lambda value: type(value) is int and 0 <= value < 2**64),
-    TokenId: (
-        "an ID from 0 to 4294967295",
-        lambda value: type(value) is int and 0 <= value < 2**32,
-    ),
+    TokenId: ("an ID from 0 to 4294967295", lambda n: type(n) is int and 0 <= n < 2**32),
     float: ("a number", lambda value: isinstance(value, float) or type(value) is int),
 }
 
 
 class ValueReader(NamedTuple):
-    """How to read a type that JSON spells in a way of its own, such as a pattern."""
+    """Reads a type that has its own JSON form, such as a pattern."""
 
     expected: str
     read: Callable[[FieldReader, Json, str], Any]
@@ -46,10 +44,10 @@ class FieldReader:
         self.dialect = dialect
         self.notes: list[Note] = []
         self.pattern_size = 0
-        self._spellings = spellings
+        self._value_readers = spellings
 
     def build(self, kind: type[T], value: Json, pointer: str, **given: Callable[[], Any]) -> T:
-        """`given` supplies the fields that cannot be read from their own JSON alone."""
+        """Builds a dataclass from an object. `given` overrides how some fields are read."""
         if not isinstance(value, dict):
             raise wrong_value(value, "an object", pointer)
         readers = dict(given)
@@ -67,8 +65,8 @@ class FieldReader:
             raise error.under(pointer) from None
 
     def read(self, annotation: Any, value: Json, pointer: str) -> Any:
-        if annotation in self._spellings:
-            return self._spellings[annotation].read(self, value, pointer)
+        if annotation in self._value_readers:
+            return self._value_readers[annotation].read(self, value, pointer)
         if dataclasses.is_dataclass(annotation) and isinstance(annotation, type):
             return self.build(annotation, value, pointer)
         origin, arguments = get_origin(annotation), get_args(annotation)
@@ -92,8 +90,8 @@ class FieldReader:
 
     def expected(self, annotation: Any) -> str:
         origin, arguments = get_origin(annotation), get_args(annotation)
-        if annotation in self._spellings:
-            return self._spellings[annotation].expected
+        if annotation in self._value_readers:
+            return self._value_readers[annotation].expected
         if annotation in _SCALARS:
             return _SCALARS[annotation][0]
         if origin is Literal:
@@ -106,8 +104,8 @@ class FieldReader:
 
     def _missing(self, name: str, kind: type, value: Json, pointer: str) -> None:
         fields = fields_of(kind)
-        spare_keys = [key for key in value if key not in fields and key != "type"]
-        raise missing(name, self.expected(fields[name][0]), spare_keys, pointer)
+        unknown_keys = [key for key in value if key not in fields and key != "type"]
+        raise missing(name, self.expected(fields[name][0]), unknown_keys, pointer)
 
     def _members(
         self, members: Iterable[tuple[Any, Any]], value: Json, pointer: str
@@ -120,7 +118,7 @@ def _is_whole_float(value: Json) -> bool:
 
 
 def fields_of(kind: type) -> dict[str, tuple[Any, bool]]:
-    """Each field's annotation, and whether the file has to give it."""
+    """Returns each field's annotation, and whether it is required."""
     hints = _type_hints(kind)
     return {
         each.name: (hints[each.name], each.default is dataclasses.MISSING)
@@ -134,29 +132,36 @@ def required_keys(kind: type) -> list[str]:
 
 
 def gather(readers: Iterable[Callable[[], Any]]) -> tuple[Any, ...]:
-    """Calls them all, even after one has failed, and then raises every problem together."""
+    """Calls every reader and returns the results, or raises all their problems together."""
     results = []
+
+    def errors() -> Iterator[TokenizerError]:
+        for reader in readers:
+            try:
+                results.append(reader())
+            except TokenizerError as error:
+                yield error
+
+    raise_all(errors())
+    return tuple(results)
+
+
+def raise_all(errors: Iterable[TokenizerError]) -> None:
+    """Raises one error with the distinct problems of these errors, if there are any."""
     problems: dict[Problem, None] = {}
-    failures = 0
-    for reader in readers:
-        try:
-            results.append(reader())
-        except TokenizerError as error:
-            problems |= dict.fromkeys(error.problems)
-            failures += 1
-            if failures >= MAX_PROBLEMS or len(problems) >= 10 * MAX_PROBLEMS:
-                break
+    for error in islice(errors, MAX_PROBLEMS):
+        problems |= dict.fromkeys(error.problems)
+        if len(problems) >= 10 * MAX_PROBLEMS:
+            break
     if problems:
         raise TokenizerError.of(list(problems))
-    return tuple(results)
 
 
 def wrong_value(
     value: Json, expected: str, pointer: str, names: Iterable[str] = ()
 ) -> TokenizerError:
-    return TokenizerError(
-        f"Found {found(value)}, but expected {expected}.{did_you_mean(value, names)}", pointer
-    )
+    message = f"Found {found(value)}, but expected {expected}.{did_you_mean(value, names)}"
+    return TokenizerError(message, pointer)
 
 
 def nearest(name: Json, names: Iterable[str]) -> str | None:
@@ -177,8 +182,8 @@ def one_of(names: Iterable[str]) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
-def missing(name: str, expected: str, spare_keys: Iterable[str], pointer: str) -> TokenizerError:
-    typo = nearest(name, spare_keys)
+def missing(name: str, expected: str, unknown_keys: Iterable[str], pointer: str) -> TokenizerError:
+    typo = nearest(name, unknown_keys)
     advice = f"Rename {found(typo)} to it." if typo else "Add it."
     message = f'"{name}" is missing, and is required here: {expected}. {advice}'
     return TokenizerError(message, child(pointer, name))

@@ -1,4 +1,4 @@
-"""Reads a model's merges. Where a patch has edited a few, the rest are not read again."""
+"""Reads BPE merges. After a small patch, only the edited entries are read again."""
 
 from __future__ import annotations
 
@@ -9,11 +9,10 @@ from operator import add
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.schema.document import Json, child, found
-from tokenloupe.engine.schema.field_reader import wrong_value
+from tokenloupe.engine.schema.field_reader import raise_all, wrong_value
 from tokenloupe.engine.schema.table_edits import (
     MAX_EDITS,
     Stretch,
-    raise_all,
     shared_stretches,
     without,
 )
@@ -29,15 +28,17 @@ Pair = tuple[int, int]
 
 @dataclass(frozen=True)
 class ReadMerges:
-    """A merge table, and all that it was built from."""
+    """A merge table with the inputs it was built from, so that a patch can reuse it."""
 
     table: MergeTable
     listed: Json
     vocabulary: Vocabulary
     prefix_size: int
     mixes_spellings: bool  # which only layout 2.0 allows
-    shadowed: dict[Pair, list[int]] = field(default_factory=dict)  # a repeated pair's earlier ranks
-    whole: ReadMerges | None = None  # for an overlay: the table beneath it
+    shadowed: dict[Pair, list[int]] = field(
+        default_factory=dict
+    )  # a duplicate pair's earlier ranks
+    whole: ReadMerges | None = None  # after a patch: the full table that this one edits
 
 
 def is_comment(entry: Json) -> bool:
@@ -50,7 +51,7 @@ def read_merges(
     vocabulary: Vocabulary,
     prefix_size: int,
     may_mix: bool,
-    like: ReadMerges | None,
+    parent: ReadMerges | None,
 ) -> ReadMerges:
     if not isinstance(value, list):
         raise wrong_value(value, MERGES, pointer)
@@ -59,25 +60,25 @@ def read_merges(
     shadowed: dict[Pair, list[int]] = {}
     results: list[int] = []
     are_strings = bool(value) and isinstance(value[0], str)
-    reusable = _reusable(like, value, vocabulary, may_mix) if like else []
-    if not (reusable or prefix_size) and (table := _all_at_once(value, ids)):
+    reusable = _reusable_ranges(parent, value, vocabulary, may_mix) if parent else []
+    if not (reusable or prefix_size) and (table := _read_in_bulk(value, ids)):
         return ReadMerges(table, value, vocabulary, prefix_size, mixes_spellings=False)
-    kept: list[Stretch] = []  # as `reusable`, but by ranks
+    kept: list[Stretch] = []  # `reusable`, in ranks instead of list indexes
 
-    def places() -> Iterator[int]:
-        """Those that have to be read. The results of the stretches between are copied."""
+    def unread_indexes() -> Iterator[int]:
+        """Yields the indexes to read, and copies the results of the reusable ranges between."""
         done = 0
         for old, new, length in reusable:
             yield from range(done, new)
-            if like:
-                old -= len(like.listed) - len(like.table.results)
+            if parent:
+                old -= len(parent.listed) - len(parent.table.results)
                 kept.append((old, len(results), length))
-                results.extend(like.table.results[old : old + length])
+                results.extend(parent.table.results[old : old + length])
             done = new + length
         yield from range(done, len(value))
 
-    def faults() -> Iterator[TokenizerError]:
-        for index in places():
+    def errors() -> Iterator[TokenizerError]:
+        for index in unread_indexes():
             pair = entry = value[index]
             if is_string := type(entry) is str if may_mix else are_strings:
                 pair = entry.split(" ") if type(entry) is str else None
@@ -105,16 +106,16 @@ def read_merges(
                 shadowed.setdefault(key, []).append(ranks[key])
                 ranks[key] = rank
 
-    raise_all(faults())
+    raise_all(errors())
     mixes = may_mix and len(set(map(type, value))) > 1
-    if like and kept:
-        table = MergeTable(EditedRanks(like.table.ranks, kept, ranks, like.shadowed), results)
-        return ReadMerges(table, value, vocabulary, prefix_size, mixes, whole=like)
+    if parent and kept:
+        table = MergeTable(EditedRanks(parent.table.ranks, kept, ranks, parent.shadowed), results)
+        return ReadMerges(table, value, vocabulary, prefix_size, mixes, whole=parent)
     return ReadMerges(MergeTable(ranks, results), value, vocabulary, prefix_size, mixes, shadowed)
 
 
-def _all_at_once(listed: Json, ids: Mapping[str, int]) -> MergeTable | None:
-    """A column at a time. None for a list with a fault, a comment or a repeat in it."""
+def _read_in_bulk(listed: Json, ids: Mapping[str, int]) -> MergeTable | None:
+    """Reads all merges at once. Returns None if there is an error, comment or duplicate."""
     kinds = set(map(type, listed))
     if kinds == {str} and not any(map(str.startswith, listed, repeat(COMMENT))):
         listed = list(map(str.split, listed, repeat(" ")))
@@ -132,13 +133,13 @@ def _all_at_once(listed: Json, ids: Mapping[str, int]) -> MergeTable | None:
     return MergeTable(ranks, results) if len(ranks) == len(results) else None
 
 
-def _reusable(
+def _reusable_ranges(
     old: ReadMerges, value: Json, vocabulary: Vocabulary, may_mix: bool
 ) -> Sequence[Stretch]:
-    """The stretches of the list that mean what they did: the same entries, with the same IDs."""
+    """Finds the ranges of the list whose entries and token IDs are unchanged."""
     comments = len(old.listed) - len(old.table.results)
     if not all(map(is_comment, old.listed[:comments])):
-        return []  # with a comment further down, places do not tell ranks
+        return []  # after a later comment, indexes no longer give ranks
     if not value or not old.table.results:
         return []
     if not may_mix and (old.mixes_spellings or type(value[0]) is not type(old.listed[0])):

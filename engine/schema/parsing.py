@@ -1,4 +1,4 @@
-"""From a file's bytes to its JSON, with a note on whatever had to be stripped away."""
+"""Parses a file's bytes as JSON, with a note on anything that had to be stripped."""
 
 from __future__ import annotations
 
@@ -26,6 +26,11 @@ from tokenloupe.engine.wording import line_and_column
 
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _BEFORE_CONSTANT = re.compile(r'(?:[^"NI-]++|-(?!I)|"(?:[^"\\]++|\\.)*+")*+')  # NaN or Infinity
+_TOO_DEEP = (
+    f"The JSON is nested more than {MAX_NESTING} levels deep, which is Tokenloupe's limit. "
+    "Flatten any nested Sequence."
+)
+_wrapper_note = partial(Note, "", kind=NoteKind.WRAPPER, is_refused=True)
 
 
 def parse_bytes(data: bytes) -> tuple[Json, list[Note]]:
@@ -36,9 +41,7 @@ def parse_bytes(data: bytes) -> tuple[Json, list[Note]]:
         wrong_file_kinds.refuse_by_start(data)
         raise
     document, notes = parse_text(text)
-    if how_read:
-        notes.insert(0, _wrapper_note(how_read))
-    return document, notes
+    return document, [_wrapper_note(how_read), *notes] if how_read else notes
 
 
 def parse_text(text: str) -> tuple[Json, list[Note]]:
@@ -47,7 +50,7 @@ def parse_text(text: str) -> tuple[Json, list[Note]]:
         document, notes = parse_text(text.lstrip("\ufeff"))
         return document, [_wrapper_note("A byte order mark was skipped."), *notes]
     if not text.strip():
-        raise TokenizerError("The file is empty. Bring a model's tokenizer.json.")
+        raise TokenizerError("The file is empty. Open a model's tokenizer.json.")
     _check_value_count(text)
     try:
         document, notes = _parse_wrapped(text)
@@ -55,7 +58,7 @@ def parse_text(text: str) -> tuple[Json, list[Note]]:
         raise TokenizerError(OUT_OF_MEMORY) from None
     if isinstance(document, str) and document.lstrip().startswith("{"):
         document, inner_notes = parse_text(document)
-        note = _wrapper_note("The JSON was saved inside a JSON string, and was taken out.")
+        note = _wrapper_note("The JSON was saved inside a JSON string, and was unwrapped.")
         return document, [*notes, note, *inner_notes]
     wrong_file_kinds.refuse_by_keys(document)
     size_limits.check_sizes(document)
@@ -63,7 +66,7 @@ def parse_text(text: str) -> tuple[Json, list[Note]]:
 
 
 def parse_object(data: bytes) -> dict[str, Json]:
-    """For a file beside the tokenizer."""
+    """Parses a JSON object from another file of the model, such as tokenizer_config.json."""
     TOKENIZER_FILE.check(len(data))
     text, _ = decode_file(data)
     _check_value_count(text)
@@ -74,13 +77,13 @@ def parse_object(data: bytes) -> dict[str, Json]:
 
 
 def _check_value_count(text: str) -> None:
-    """Before parsing, because three bytes such as `[],` become 64 in memory."""
+    """Limits the number of values before parsing: `[],` takes 64 bytes in memory."""
     count = sum(map(text.count, ",[{"))
     if count > MAX_JSON_VALUES:
         _refuse_by_start(text)
         raise TokenizerError(
-            f"Going by its commas and brackets, the file holds {count:,} values, and Tokenloupe's "
-            f"limit is {MAX_JSON_VALUES:,}. Is this a data set? Bring a model's tokenizer.json."
+            f"Judging by its commas and brackets, the file has {count:,} values, and Tokenloupe's "
+            f"limit is {MAX_JSON_VALUES:,}. Is this a data set? Open a model's tokenizer.json."
         )
 
 
@@ -89,10 +92,11 @@ def _refuse_by_start(text: str) -> None:
 
 
 def _parse_wrapped(text: str) -> tuple[Json, list[Note]]:
-    """A clean file is parsed once. Only one that fails has its wrappers taken off, one by one."""
+    """Parses JSON. If that fails, strips one wrapper at a time and tries again."""
     notes: list[Note] = []
     for attempt, note in chain([(text, "")], json_wrappers.peeled(text)):
-        notes += [_wrapper_note(note)] if note else []
+        if note:
+            notes.append(_wrapper_note(note))
         try:
             return _load(attempt, notes), notes
         except json.JSONDecodeError as error:
@@ -101,12 +105,8 @@ def _parse_wrapped(text: str) -> tuple[Json, list[Note]]:
     raise TokenizerError(message)
 
 
-def _wrapper_note(what_was_done: str) -> Note:
-    return Note("", what_was_done, NoteKind.WRAPPER, is_refused=True)
-
-
 def parse_json(text: str, *, as_member: bool = False) -> Json:
-    """Parses typed JSON. With `as_member`, `"a": 1` is an object with that one member."""
+    """Parses JSON that a user typed. With `as_member`, `"a": 1` is read as `{"a": 1}`."""
     try:
         return _load(f"{{{text}\n}}" if as_member else text, [])
     except json.JSONDecodeError as error:
@@ -115,7 +115,7 @@ def parse_json(text: str, *, as_member: bool = False) -> Json:
 
 
 def patched(document: Json, patch: Iterable[Mapping[str, Json]]) -> Json:
-    """The patch's values are held to the same rules as a file's."""
+    """Applies a patch, with the same checks and limits as for a file."""
     try:
         operations = _load(write(list(patch)), [])
     except TokenizerError:
@@ -128,7 +128,7 @@ def patched(document: Json, patch: Iterable[Mapping[str, Json]]) -> Json:
 
 
 def _load(text: str, notes: list[Note]) -> Json:
-    # Each object with a repeated key. It is held here, so that its `id` stays its own.
+    # Each object with a repeated key. Holding a reference keeps its `id` from being reused.
     as_written: dict[int, tuple[Json, repeated_keys.Pairs]] = {}
 
     def as_object(pairs: list[tuple[str, Json]]) -> Json:
@@ -145,7 +145,7 @@ def _load(text: str, notes: list[Note]) -> Json:
             object_pairs_hook=as_object,
         )
     except RecursionError:
-        raise _too_deep() from None
+        raise TokenizerError(_TOO_DEEP) from None
     except (TokenizerError, json.JSONDecodeError):
         raise
     except ValueError:
@@ -154,11 +154,10 @@ def _load(text: str, notes: list[Note]) -> Json:
     if _ESCAPED_SURROGATE.search(text) or lone_surrogate(text):
         _refuse_surrogates(document)
     if as_written:
-        # Listed first, because settling may remove a key from an object that is being walked.
-        places = [(at, each) for at, each in _containers(document, "") if id(each) in as_written]
-        notes += repeated_keys.settle(
-            document, ((at, *as_written[id(each)]) for at, each in places)
-        )
+        # Listed first, because resolving may remove a key from an object that is being walked.
+        containers = _containers(document, "")
+        objects = [(at, *as_written[id(each)]) for at, each in containers if id(each) in as_written]
+        notes += repeated_keys.settle(document, objects)
     return document
 
 
@@ -171,24 +170,14 @@ def _check_nesting(document: Json) -> None:
         if not any(are_containers := list(map({dict, list}.__contains__, kinds))):
             return
         level = list(compress(chain.from_iterable(level), are_containers))
-    raise _too_deep()
-
-
-def _too_deep() -> TokenizerError:
-    return TokenizerError(
-        f"The JSON is nested more than {MAX_NESTING} levels deep, which is Tokenloupe's limit. "
-        "Flatten any Sequence that sits inside another."
-    )
+    raise TokenizerError(_TOO_DEEP)
 
 
 def _file_syntax_message(text: str, error: json.JSONDecodeError) -> str:
     if text[error.pos :].strip() and not error.msg.startswith("Unterminated string"):
         return _syntax_message(text, error.msg, error.pos)
     end = line_and_column(text, len(text.rstrip()))
-    return (
-        f"The JSON breaks off at {end}, so the file seems to be cut short. "
-        "Download or copy it again."
-    )
+    return f"The JSON ends at {end}, so the file seems to be cut short. Download or copy it again."
 
 
 def _syntax_message(text: str, fault: str, position: int) -> str:

@@ -23,7 +23,7 @@ from tokenloupe.engine.text.dialect import Dialect
 
 @dataclass(frozen=True)
 class Pipeline:
-    """An absent component is an empty list."""
+    """A tokenizer's components, with each Sequence flattened. An absent one is an empty list."""
 
     raw_added_tokens: Sequence[Placed[AddedTokens]]
     normalizers: Sequence[Placed[Normalizer]]
@@ -45,14 +45,12 @@ class Pipeline:
 
     @property
     def byte_level(self) -> bool:
-        """Whether the vocabulary is spelled in GPT-2's byte alphabet."""
-        return any(p.label.spells_bytes for p in self.normalizers) or any(
-            p.label.spells_bytes for p in self.pre_tokenizers
-        )
+        """Whether the vocabulary is written in GPT-2's byte alphabet."""
+        return any(each.label.spells_bytes for each in (*self.normalizers, *self.pre_tokenizers))
 
     @property
     def vocabulary(self) -> Vocabulary:
-        """The model's, as the library reports it."""
+        """The model's vocabulary, as the library reports it."""
         vocabulary = self.model.component.vocab
         return vocabulary.in_byte_alphabet if self.decodes_bytes else vocabulary
 
@@ -67,7 +65,7 @@ class Pipeline:
         return f"[ID {token_id}]" if token is None else token
 
     def for_decoder(self, token_id: int, token: str) -> str:
-        """A model that decodes by itself knows its own entries. Any other token is plain text."""
+        """Returns the token as the decoders get it: in the byte alphabet if `decodes_bytes`."""
         if not self.decodes_bytes:
             return token
         entry = self.model.component.vocab.tokens.get(token_id)

@@ -37,22 +37,21 @@ LAYOUT_2_KEYS = [*TOP_LEVEL_KEYS, "piece_normalizer", "role_to_token"]
 def read_pipeline(
     document: Json, parent: Pipeline | None = None, dialect: Dialect | None = None
 ) -> Pipeline:
-    """`parent` is the pipeline that this document is a patch of; their tables are shared.
+    """Builds the pipeline, reusing the tables of `parent` if the document is a patch of it.
 
-    `dialect` reads it as that release would, whatever its version says.
+    `dialect` overrides the one that the document's "version" selects.
     """
     if not isinstance(document, dict):
         raise wrong_value(document, 'a JSON object with a "model"', "")
     stated = _stated_dialect(document)
-    pipeline = _as_named(document, parent, dialect or stated, stated)
+    pipeline = _read_components(document, parent, dialect or stated, stated)
     if pipeline.dialect is LAYOUT_1:
         return pipeline
-    return converted(
-        replace(pipeline, notes=[*pipeline.notes, *refusals(pipeline, document)]), document
-    )
+    notes = [*pipeline.notes, *refusals(pipeline, document)]
+    return converted(replace(pipeline, notes=notes), document)
 
 
-def _as_named(
+def _read_components(
     document: Json, parent: Pipeline | None, dialect: Dialect, stated: Dialect
 ) -> Pipeline:
     keys = LAYOUT_2_KEYS if stated is LAYOUT_2 else TOP_LEVEL_KEYS
@@ -133,16 +132,16 @@ def _unknown_key_notes(document: Json, keys: Sequence[str]) -> Iterator[Note]:
 def normalize_each(
     normalizers: Sequence[Placed[Normalizer]], dialect: Dialect, contents: Sequence[str]
 ) -> list[str]:
-    """All at once, each content as a piece of its own."""
+    """Normalizes many strings in one pass, each as a separate piece."""
     pieces = Pieces.from_strings(contents, has_offsets=dialect.reports_offsets)
-    alive = list(range(len(contents)))
+    non_empty = list(range(len(contents)))
     for each in normalizers:
         try:
             with time_budget(len(pieces.text)):
                 pieces = each.component.normalize(pieces)
         except TokenizerError as error:
             raise error.under(each.label.pointer) from None
-        alive = [index for index, text in zip(alive, pieces, strict=True) if text]
+        non_empty = [index for index, text in zip(non_empty, pieces, strict=True) if text]
         pieces = pieces.without_empty()
-    forms = dict(zip(alive, pieces, strict=True))
+    forms = dict(zip(non_empty, pieces, strict=True))
     return [forms.get(index, "") for index in range(len(contents))]

@@ -1,6 +1,6 @@
-"""A key that stands twice in one object. The library's answer depends on where that is.
+"""Handles a key that appears more than once in an object, as the library does.
 
-In layout 2.0 it keeps the last. In layout 1.0 it does too, except in the places listed here.
+The last value wins, except at the layout 1.0 pointers listed here.
 """
 
 from __future__ import annotations
@@ -36,18 +36,18 @@ _REFUSED_IN_PROCESSOR = {
 
 
 def settle(document: Json, objects: Iterable[tuple[str, Json, Pairs]]) -> list[Note]:
-    """Takes each object with its pointer and its pairs as written. Gives a note for each key."""
+    """Resolves the repeated keys of each (pointer, object, pairs). Returns a note per key."""
     is_layout_2 = isinstance(document, dict) and document.get("version") == "2.0"
-    remarks = (
-        _last_was_used(pointer, key, values)
+    all_notes = (
+        _last_value_note(pointer, key, values)
         if is_layout_2
-        else _in_layout_1(pointer, owner, key, values)
+        else _resolve_in_layout_1(pointer, owner, key, values)
         for pointer, owner, pairs in objects
         for key, values in _repeated(pairs)
     )
-    notes = list(islice(remarks, MAX_NOTES))
-    if more := sum(1 for _ in remarks):
-        notes.append(_note("", f"Another {more:,} keys stand more than once."))
+    notes = list(islice(all_notes, MAX_NOTES))
+    if more := sum(1 for _ in all_notes):
+        notes.append(_note("", f"Another {more:,} keys appear more than once."))
     return notes
 
 
@@ -62,17 +62,17 @@ def _repeated(pairs: Pairs) -> Iterator[tuple[str, list[Json]]]:
     return iter(repeated.items())
 
 
-def _fact(key: str, values: list[Json]) -> str:
-    return f"The key {quoted(key)} stands here {len(values):,} times"
+def _describe(key: str, values: list[Json]) -> str:
+    return f"The key {quoted(key)} appears {len(values):,} times"
 
 
-def _last_was_used(pointer: str, key: str, values: list[Json], caveat: str = "") -> Note:
+def _last_value_note(pointer: str, key: str, values: list[Json], caveat: str = "") -> Note:
     outcome = f"As in the library, the last one was used: {found(values[-1])}."
-    return _note(child(pointer, key), f"{_fact(key, values)}. {outcome}{caveat}")
+    return _note(child(pointer, key), f"{_describe(key, values)}. {outcome}{caveat}")
 
 
-def _in_layout_1(pointer: str, owner: Json, key: str, values: list[Json]) -> Note:
-    at, fact = child(pointer, key), _fact(key, values)
+def _resolve_in_layout_1(pointer: str, owner: Json, key: str, values: list[Json]) -> Note:
+    at, fact = child(pointer, key), _describe(key, values)
     processor = owner if re.fullmatch(_PROCESSOR, pointer) else {}
     if {"sep", "cls"} <= processor.keys() and key in ("trim_offsets", "add_prefix_space"):
         del owner[key]  # the library gives up on RobertaProcessing, and tries BertProcessing
@@ -87,4 +87,4 @@ def _in_layout_1(pointer: str, owner: Json, key: str, values: list[Json]) -> Not
         )
     reads_each = re.fullmatch(f"|{_PROCESSOR}/special_tokens", pointer)
     caveat = " The library also refuses the file if an earlier one is faulty."
-    return _last_was_used(pointer, key, values, caveat if reads_each else "")
+    return _last_value_note(pointer, key, values, caveat if reads_each else "")

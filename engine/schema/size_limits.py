@@ -1,6 +1,6 @@
-"""Patterns and added tokens take hundreds of times their size once they are ready to match.
+"""Limits the size of component settings and added tokens, before they are built.
 
-So a file that is within the limit on bytes is measured again, before any of them is built.
+The file size limit is not enough: compiled, they take hundreds of times as much memory.
 """
 
 from __future__ import annotations

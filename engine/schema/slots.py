@@ -1,4 +1,4 @@
-"""Which components can stand where in a file, and how the library tells them apart."""
+"""Lists the component types allowed under each top-level key, and how to tell them apart."""
 
 from __future__ import annotations
 
@@ -24,8 +24,12 @@ class Slot:
     stage: Stage  # which is also its key in the file
     types: Mapping[str, type[Component]]
     members_key: str | None = None  # where a Sequence lists its members
-    shapes: Sequence[str] = ()  # the types that are tried, in order, when `type` settles nothing
+    shapes: Sequence[str] = ()  # the types that are tried, in order, when `type` does not decide
     aliases: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def type_names(self) -> list[str]:
+        return [*self.types, "Sequence"] if self.members_key else list(self.types)
 
 
 def _by_name(*kinds: type[Component]) -> dict[str, type[Component]]:

@@ -1,25 +1,20 @@
-"""Finds the few places in which a patched table differs from the one that it was made from."""
+"""Finds the ranges that a patched list shares with its original."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from itertools import compress, count
 from operator import is_not
-from typing import NoReturn
 
-from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.schema.field_reader import gather
-
-MAX_EDITS = 1000  # past this, to build the table anew is as quick
+MAX_EDITS = 1000  # with more, rebuilding the table is as fast
 _CHUNK = 8192
 
-# A stretch that two lists share: where it starts in the old one and in the new, and its length.
+# A range that two lists share: its start in the old one, its start in the new one, and its length.
 Stretch = tuple[int, int, int]
 
 
 def shared_stretches(old: Sequence[object], new: Sequence[object]) -> list[Stretch] | None:
-    """A patch keeps the very objects that it leaves alone. None if it has changed too many."""
+    """Finds the ranges that hold identical objects. Returns None after too many edits."""
     stretches, at_old, at_new, edits = [], 0, 0, 0
     while at_old < len(old) and at_new < len(new):
         if length := _shared_length(old, new, at_old, at_new):
@@ -46,7 +41,7 @@ def _shared_length(old: Sequence[object], new: Sequence[object], at_old: int, at
 def _next_shared(
     old: Sequence[object], new: Sequence[object], at_old: int, at_new: int
 ) -> tuple[int, int]:
-    """How far to go in each list to reach an entry that both have, as near as there is one."""
+    """Returns how far to skip in each list to reach the nearest shared entry."""
     seen_old: dict[int, int] = {}
     seen_new: dict[int, int] = {}
     for step in range(MAX_EDITS):
@@ -62,7 +57,7 @@ def _next_shared(
 
 
 def without(stretches: Iterable[Stretch], old_places: Sequence[int]) -> Iterator[Stretch]:
-    """Cuts these places of the old list, which must ascend, out of the stretches."""
+    """Removes these indexes of the old list, given in ascending order, from the ranges."""
     for at_old, at_new, length in stretches:
         start, shift = at_old, at_new - at_old
         inside = [place for place in old_places if at_old <= place < at_old + length]
@@ -73,15 +68,8 @@ def without(stretches: Iterable[Stretch], old_places: Sequence[int]) -> Iterator
 
 
 def fresh_places(stretches: Iterable[Stretch], new_length: int) -> Iterator[int]:
-    """The places in the new list that no stretch covers."""
+    """Yields the indexes of the new list that are in no shared range."""
     done = 0
     for _, at_new, length in (*stretches, (0, new_length, 0)):
         yield from range(done, at_new)
         done = at_new + length
-
-
-def raise_all(errors: Iterable[TokenizerError]) -> None:
-    def fail(error: TokenizerError) -> NoReturn:
-        raise error
-
-    gather(partial(fail, error) for error in errors)

@@ -9,9 +9,15 @@ from math import isfinite
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.schema.document import Json, Number, child, write
-from tokenloupe.engine.schema.field_reader import FieldReader, ValueReader, gather, wrong_value
+from tokenloupe.engine.schema.field_reader import (
+    FieldReader,
+    ValueReader,
+    gather,
+    raise_all,
+    wrong_value,
+)
 from tokenloupe.engine.schema.merges import MERGES, ReadMerges, read_merges
-from tokenloupe.engine.schema.table_edits import Stretch, fresh_places, raise_all, shared_stretches
+from tokenloupe.engine.schema.table_edits import Stretch, fresh_places, shared_stretches
 from tokenloupe.engine.stages.component import TokenId
 from tokenloupe.engine.stages.models.vocabulary import (
     MergeTable,
@@ -27,10 +33,10 @@ _POWERS_OF_TEN = [float(f"1e{exponent}") for exponent in range(309)]
 
 
 class Tables:
-    """Remembers each table with the very JSON object that it was built from.
+    """Reads a model's tables, and caches each with the JSON object it was built from.
 
-    A patch shares every object that it does not touch, so a patched tokenizer finds its parent's
-    tables here. If it has edited one, only the entries that it changed are read.
+    A patch shares the objects that it does not touch, so a patched tokenizer reuses its parent's
+    tables. In an edited table, only the changed entries are read.
     """
 
     def __init__(self, parent: Tables | None = None) -> None:
@@ -44,7 +50,7 @@ class Tables:
 
     @property
     def vocabulary(self) -> Vocabulary:
-        """As the file spells it. A byte-level model of layout 2.0 may run on a respelled one."""
+        """The vocabulary as in the file. A byte-level model of layout 2.0 may convert it."""
         known = self._scored or self._plain
         return known[1] if known else Vocabulary({})
 
@@ -64,7 +70,7 @@ class Tables:
 
     def _vocabulary(self, reader: FieldReader, value: Json, pointer: str) -> Vocabulary:
         known = self._plain or (self._parent._plain if self._parent else None)
-        # One whose IDs are written as 1.0 is no plain vocabulary to layout 1.0.
+        # IDs written as floats are valid only in layout 2.0, so such a vocabulary is read again.
         if not (known and known[0] is value and (self._plain or known[1].ids is value)):
             known = value, _vocabulary(reader, value, pointer)
         self._plain = known
@@ -97,25 +103,27 @@ def _vocabulary(reader: FieldReader, value: Json, pointer: str) -> Vocabulary:
     numbers = value.values()
     if set(map(type, numbers)) == {int} and min(numbers) >= 0 and max(numbers) < 2**32:
         return Vocabulary(value)
-    odd = [t for t, number in value.items() if type(number) is not int or not 0 <= number < 2**32]
-    ids = gather(partial(reader.read, TokenId, value[t], child(pointer, t)) for t in odd)
-    return Vocabulary(value | dict(zip(odd, ids, strict=True)) if odd else value)
+    invalid = [
+        t for t, number in value.items() if type(number) is not int or not 0 <= number < 2**32
+    ]
+    ids = gather(partial(reader.read, TokenId, value[t], child(pointer, t)) for t in invalid)
+    return Vocabulary(value | dict(zip(invalid, ids, strict=True)) if invalid else value)
 
 
 def _scored_vocabulary(
-    value: Json, pointer: str, like: tuple[Json, ScoredVocabulary] | None
+    value: Json, pointer: str, parent: tuple[Json, ScoredVocabulary] | None
 ) -> ScoredVocabulary:
     if not isinstance(value, list):
         raise wrong_value(value, SCORED, pointer)
     tokens, scores = [""] * len(value), array("d", [0.0]) * len(value)
     stretches: list[Stretch] = []
-    if like:
-        stretches = shared_stretches(like[0], value) or []
+    if parent:
+        stretches = shared_stretches(parent[0], value) or []
         for old, new, length in stretches:
-            tokens[new : new + length] = like[1].listed[old : old + length]
-            scores[new : new + length] = array("d", like[1].scores[old : old + length])
+            tokens[new : new + length] = parent[1].listed[old : old + length]
+            scores[new : new + length] = array("d", parent[1].scores[old : old + length])
 
-    def faults() -> Iterator[TokenizerError]:
+    def errors() -> Iterator[TokenizerError]:
         for index in fresh_places(stretches, len(value)):
             entry = value[index]
             token, score = entry if type(entry) is list and len(entry) == 2 else (None, None)
@@ -126,18 +134,18 @@ def _scored_vocabulary(
             if not isfinite(scores[index]):
                 yield wrong_value(score, "a score that is finite", f"{pointer}/{index}/1")
 
-    raise_all(faults())
+    raise_all(errors())
     return ScoredVocabulary(tokens, scores)
 
 
 def score_as_the_library_reads(written: str) -> float:
-    """All the digits as one integer, divided by a power of ten. That rounds twice.
+    """Parses a Unigram score as the library does: its digits divided by a power of ten.
 
-    It differs from `float(written)` in the last bit for a quarter of T5's scores, which is enough
+    That rounds twice. For a quarter of T5's scores it differs from `float` in the last bit, enough
     to break a tie between two paths the other way.
     """
     whole, _, fraction = written.partition(".")
-    if len(written) <= 20 and fraction.isdecimal() and whole != "-0":  # as nearly all are
+    if len(written) <= 20 and fraction.isdecimal() and whole != "-0":  # the common case
         return float(int(whole + fraction)) / _POWERS_OF_TEN[len(fraction)]
     mantissa, _, power = written.lower().partition("e")
     whole, _, fraction = mantissa.lstrip("-").partition(".")

@@ -1,14 +1,11 @@
-"""The small values that a tokenizer.json spells in ways of their own."""
+"""Reads the values that have their own JSON form: patterns, charsmaps, slots and padding."""
 
 from __future__ import annotations
 
 import base64
 from dataclasses import dataclass
 from functools import partial
-from threading import Lock
 from typing import Literal
-
-from cachetools import LRUCache, cached
 
 from tokenloupe.engine.errors import TokenizerError, unsupported
 from tokenloupe.engine.limits import MAX_PATTERN_SIZE
@@ -19,7 +16,7 @@ from tokenloupe.engine.stages.padding import Padding
 from tokenloupe.engine.stages.post_processors import SpecialSlot, TextSlot
 from tokenloupe.engine.text.charsmap import CharsMap
 from tokenloupe.engine.text.dialect import LAYOUT_2, Dialect
-from tokenloupe.engine.text.patterns import Pattern
+from tokenloupe.engine.text.patterns import Pattern, compiled
 
 PATTERN = '{"String": text} or {"Regex": pattern}'
 REGEX = '{"pattern": …, "syntax": "oniguruma"}'
@@ -44,13 +41,6 @@ def variant(value: Json, names: list[str], expected: str, pointer: str) -> tuple
     return name, content, child(pointer, name)
 
 
-# A variant of a tokenizer has the same patterns, and they take longer to compile than all the rest.
-_compiled = cached(
-    LRUCache[object, Pattern](MAX_PATTERN_SIZE, getsizeof=lambda pattern: pattern.size + 1000),
-    lock=Lock(),
-)(Pattern)
-
-
 def _pattern(stated: Dialect, reader: FieldReader, value: Json, pointer: str) -> Pattern:
     name, content, pointer = variant(value, ["String", "Regex"], PATTERN, pointer)
     syntax = "oniguruma"
@@ -62,11 +52,11 @@ def _pattern(stated: Dialect, reader: FieldReader, value: Json, pointer: str) ->
     source = reader.read(str, content, pointer)
     if reader.pattern_size > MAX_PATTERN_SIZE:
         raise TokenizerError(
-            f"Written out, the file's patterns have more than {MAX_PATTERN_SIZE:,} characters, "
+            f"When expanded, the file's patterns have more than {MAX_PATTERN_SIZE:,} characters, "
             "which is Tokenloupe's limit. Use fewer, or repeat large classes less often."
         )
     try:
-        pattern = _compiled(source, reader.dialect.syntaxes[syntax] if name == "Regex" else None)
+        pattern = compiled(source, reader.dialect.syntaxes[syntax] if name == "Regex" else None)
     except TokenizerError as error:
         raise error.under(pointer) from None
     reader.pattern_size += pattern.size
@@ -107,7 +97,7 @@ def _padding_strategy(reader: FieldReader, value: Json, pointer: str) -> Json:
 
 
 def spellings(stated: Dialect) -> dict[object, ValueReader]:
-    """`stated` is the layout that the file claims."""
+    """Returns the reader for each such type. `stated` is the layout that the file declares."""
     return {
         Pattern: ValueReader(PATTERN, partial(_pattern, stated)),
         CharsMap: ValueReader(CHARSMAP, _charsmap),

@@ -1,4 +1,4 @@
-"""Many files that are taken for a tokenizer.json are something else. This says what they are."""
+"""Recognizes files that are often mistaken for a tokenizer.json, and says what they are."""
 
 from __future__ import annotations
 
@@ -7,14 +7,14 @@ import re
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.schema.document import Json
 
-_FROM_SAME_FOLDER = "Bring the tokenizer.json from the same model."
+_FROM_SAME_FOLDER = "Open the tokenizer.json from the same model."
 _CONVERT = (
     f"{_FROM_SAME_FOLDER} If it has none, transformers can write one: "
     "AutoTokenizer.from_pretrained(folder).save_pretrained(folder)."
 )
 HEAD_BYTES = 4096
 
-# What the file is, what to bring instead, and how its first bytes look.
+# What the file is, what to do instead, and a pattern for its first bytes.
 _BY_START = [
     (
         "a Git LFS pointer, which only says where the real file is kept",
@@ -26,10 +26,10 @@ _BY_START = [
         'Use the page\'s "download" or "raw" link to get the file itself.',
         rb"(?is)\s*<(!doctype html|html|head|body)\b",
     ),
-    ("a GGUF model", "Bring the tokenizer.json of the model that it was made from.", rb"GGUF"),
+    ("a GGUF model", "Open the tokenizer.json of the model that it was made from.", rb"GGUF"),
     (
         "an archive",
-        "Unpack it, and bring the tokenizer.json inside.",
+        "Unpack it, and open the tokenizer.json inside.",
         rb"(?s)PK\x03\x04|\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|.{257}ustar",
     ),
     ("a SentencePiece model", _CONVERT, rb"(?s)\n.\n.{2,40}\x15.{4}\x18"),
@@ -39,7 +39,7 @@ _BY_START = [
 
 
 def refuse_by_start(data: bytes) -> None:
-    """For a file that did not parse. Returns if it is of no known kind."""
+    """Raises if the first bytes of an unparsable file are those of a known file type."""
     head = data[:HEAD_BYTES].removeprefix(b"\xef\xbb\xbf")
     for kind, advice, start in _BY_START:
         if re.match(start, head):
@@ -53,7 +53,7 @@ def refuse_by_start(data: bytes) -> None:
 
 
 def refuse_by_keys(document: Json) -> None:
-    """For valid JSON. Returns if it may well be a tokenizer.json."""
+    """Raises if the keys of valid JSON are those of another known file type."""
     if not isinstance(document, dict) or isinstance(document.get("model"), dict):
         return
     has_only_numbers = document and all(type(value) is int for value in document.values())
@@ -64,9 +64,8 @@ def refuse_by_keys(document: Json) -> None:
             "a Keras tokenizer, whose format has nothing to do with Hugging Face's",
             "Tokenloupe reads only files saved by the tokenizers or transformers library.",
         )
-    if {"tokenizer_class", "added_tokens_decoder", "model_max_length", "do_lower_case"} & set(
-        document
-    ):
+    config_keys = {"tokenizer_class", "added_tokens_decoder", "model_max_length", "do_lower_case"}
+    if config_keys & set(document):
         raise _wrong_kind("a tokenizer_config.json, which has only settings", _FROM_SAME_FOLDER)
     if {"architectures", "model_type"} & set(document):
         raise _wrong_kind("a model's config.json", _FROM_SAME_FOLDER)

@@ -1,4 +1,4 @@
-"""Text that remembers where it came from, and the Unicode rules that the stages apply to it."""
+"""Text with its alignment to the input, and the Unicode rules that the stages apply to it."""
 
 from tokenloupe.engine.text.alignment import Alignment, Identity, Span
 from tokenloupe.engine.text.byte_alphabet import (

@@ -1,4 +1,4 @@
-"""Where each character of a text came from in the input."""
+"""Maps each character of a text to its position in the input."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from tokenloupe.engine.text.columns import pick, plus, where
 Span = tuple[int, int]
 
 # One row of four integers per character, in one flat array: a million characters cost 16 MB,
-# and a stretch that a step leaves alone is copied with one slice.
+# and a range that a step leaves unchanged is copied with one slice.
 ROW = 4
 _ROW_OF_BYTES = Struct(f"{ROW}i")
 
@@ -23,9 +23,10 @@ _ROW_OF_BYTES = Struct(f"{ROW}i")
 class Alignment:
     """Two positions for every character: the library's *offset*, and the true *span*.
 
-    They part ways where the library is careless: NFC turns `e` + U+0301 into `é`, whose span covers
-    both and whose offset covers the `e` alone. A character that a step made up has an empty span.
-    Offsets restart at 0 in the second text of a pair; spans run on through both texts.
+    They can differ: NFC turns `e` + U+0301 into `é`, whose span covers both and whose offset covers
+    only the `e`. An inserted character has an empty span.
+
+    Offsets restart at 0 in the second text of a pair; spans continue through both texts.
     """
 
     def __init__(self, rows: array[int], in_order: bool = True) -> None:
@@ -42,18 +43,18 @@ class Alignment:
 
     @staticmethod
     def token_rows(numbers: Sequence[int], lengths: Sequence[int]) -> array[int]:
-        """In decoding, each character's span is the number of its token."""
+        """Builds rows for decoding, where a character's span is the index of its token."""
         packed = map(_ROW_OF_BYTES.pack, repeat(0), repeat(0), numbers, plus(numbers, 1))
         rows = array("i")
         deque(map(rows.frombytes, map(mul, packed, lengths)), maxlen=0)
         return rows
 
     def offset(self, start: int, end: int) -> Span:
-        """What the library reports for these characters: it looks only at the first and last."""
+        """Returns the library's offsets for a range, from its first and last characters."""
         return self.rows[ROW * start], self.rows[ROW * end - 3]
 
     def span(self, start: int, end: int) -> Span:
-        """The smallest range of the input that covers all that went into these characters."""
+        """Returns the smallest range of the input that covers the sources of a range."""
         rows, first, last = self.rows, ROW * start + 2, ROW * end - 2
         if self.in_order or first == last:
             for low in range(first, last + 1, ROW):
@@ -69,29 +70,29 @@ class Alignment:
     def offset_columns(
         self, starts: Sequence[int], ends: Sequence[int]
     ) -> tuple[Sequence[int], Sequence[int]]:
-        """`offset`, for many ranges at once."""
+        """Returns the `offset` of many ranges, as starts and ends."""
         return pick(self.rows[0::ROW], starts), pick(self.rows[1::ROW], plus(ends, -1))
 
     def span_columns(
         self, starts: Sequence[int], ends: Sequence[int]
     ) -> tuple[list[int], list[int]]:
-        """`span`, for many ranges at once. Only those with a made-up end are searched."""
+        """Returns the `span` of many ranges, as starts and ends."""
         lows, highs, lasts = self.rows[2::ROW], self.rows[3::ROW], plus(ends, -1)
         span_starts, span_ends = list(pick(lows, starts)), list(pick(highs, lasts))
-        made_up = list(map(eq, span_starts, pick(highs, starts)))
-        if any(made_up):  # as the ▁ before each word is
-            seconds = plus(starts, map(and_, made_up, map(lt, starts, lasts)))
+        inserted = list(map(eq, span_starts, pick(highs, starts)))
+        if any(inserted):  # such as the ▁ before each word
+            seconds = plus(starts, map(and_, inserted, map(lt, starts, lasts)))
             span_starts = list(pick(lows, seconds))
-            made_up = list(map(eq, span_starts, pick(highs, seconds)))
-        doubtful = map(or_, made_up, map(eq, pick(lows, lasts), span_ends))
-        for at in where(doubtful if self.in_order else map(lt, starts, lasts)):
+            inserted = list(map(eq, span_starts, pick(highs, seconds)))
+        needs_search = map(or_, inserted, map(eq, pick(lows, lasts), span_ends))
+        for at in where(needs_search if self.in_order else map(lt, starts, lasts)):
             span_starts[at], span_ends[at] = self.span(starts[at], ends[at])
         return span_starts, span_ends
 
     def offsets_and_spans(
         self, starts: Sequence[int], ends: Sequence[int]
     ) -> tuple[list[Span], list[Span]]:
-        """The two are mostly equal, and then share one tuple."""
+        """Returns both for many ranges. Where they are equal, they share a tuple to save memory."""
         reported, true = self.offset_columns(starts, ends), self.span_columns(starts, ends)
         offsets = list(zip(*reported, strict=True))
         spans = list(offsets)
@@ -100,7 +101,7 @@ class Alignment:
         return offsets, spans
 
     def sources(self, starts: Iterable[int], ends: Iterable[int]) -> list[int]:
-        """Each position of the input that went into one of these ranges, some more than once."""
+        """Returns the input positions that these ranges came from, possibly with repeats."""
         places = list(chain.from_iterable(map(range, starts, ends)))
         lows, highs = pick(self.rows[2::ROW], places), pick(self.rows[3::ROW], places)
         is_single = list(map(eq, plus(lows, 1), highs))
@@ -111,19 +112,19 @@ class Alignment:
         return pick(self.rows[2::ROW], positions) if positions else ()
 
     def spans(self, start: int, end: int) -> zip[Span]:
-        """The span of each character in turn."""
+        """Returns the span of each character in a range."""
         rows, first, stop = self.rows, ROW * start, ROW * end
         return zip(rows[first + 2 : stop : ROW], rows[first + 3 : stop : ROW], strict=True)
 
     def gap(self, position: int, *, closes_piece: bool) -> int:
-        """The place in the input for text that is inserted before the character at `position`."""
+        """Returns the input position for text inserted before the character at `position`."""
         if not closes_piece:
             return self.rows[ROW * position + 2]
         return self.rows[ROW * position - 1] if position else 0
 
 
 class Identity(Alignment):
-    """Every character still stands where it stood in the input. Most texts never need the rows."""
+    """The alignment of unchanged text. Its rows are built only on demand."""
 
     def __init__(self, length: int) -> None:
         self._length, self.in_order = length, True

@@ -1,4 +1,4 @@
-"""The two ways in which vocabularies spell bytes: GPT-2's alphabet (`Ġ`), and `<0x20>`."""
+"""Converts bytes to and from GPT-2's byte alphabet (`Ġ`) and byte tokens (`<0x20>`)."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _OTHERS = [byte for byte in range(256) if byte not in _PRINTABLE]
 LETTER_OF = {byte: chr(byte) for byte in _PRINTABLE}
 LETTER_OF |= {byte: chr(0x100 + index) for index, byte in enumerate(_OTHERS)}
 BYTE_OF = {letter: byte for byte, letter in LETTER_OF.items()}
-RESPELLED = ~CharSet.parse("21-7E")  # the characters that are not their own letter
+RESPELLED = ~CharSet.parse("21-7E")  # the characters that `spell_bytes` changes
 
 _OUTSIDE = re.compile(f"[^{re.escape(''.join(BYTE_OF))}]")
 _LONG_CHARACTER = re.compile(rb"[\x80-\xff][\x80-\xbf]{0,3}")
@@ -23,17 +23,17 @@ _BYTE_TOKEN = re.compile(r"<0x([0-9A-Fa-f+][0-9A-Fa-f])>")  # the library also r
 
 
 def spell_bytes(text: str) -> str:
-    """`" é"` is spelled `"ĠÃ©"`."""
+    """Writes a text's UTF-8 bytes in the byte alphabet: `" é"` becomes `"ĠÃ©"`."""
     return text.encode().decode("latin-1").translate(LETTER_OF)
 
 
 def respelled(entry: str) -> str:
-    """A vocabulary entry, with each character that is not a letter of the alphabet spelled."""
+    """Applies `spell_bytes` to only the characters that are outside the byte alphabet."""
     return _OUTSIDE.sub(lambda match: spell_bytes(match[0]), entry)
 
 
 def read_bytes(spelling: str) -> bytes | None:
-    """The bytes that `spelling` stands for, or None if it is not wholly in the alphabet."""
+    """Returns the bytes for a byte-alphabet string, or None if it has other characters."""
     try:
         return bytes(map(BYTE_OF.__getitem__, spelling))
     except KeyError:
@@ -41,13 +41,13 @@ def read_bytes(spelling: str) -> bytes | None:
 
 
 def readable_text(spelling: str) -> str:
-    """`"ĠÃ©"` reads `" é"`. Bytes that make no whole character come as surrogate escapes."""
+    """Decodes `"ĠÃ©"` to `" é"`. Bytes that are invalid UTF-8 become surrogate escapes."""
     data = read_bytes(spelling)
     return spelling if data is None else data.decode(errors="surrogateescape")
 
 
 def byte_characters(data: bytes, *, ascii_too: bool = False) -> Iterator[tuple[int, int, str]]:
-    """Each UTF-8 character with its byte range. A broken one is U+FFFD."""
+    """Yields each UTF-8 character with its byte range. An invalid one becomes U+FFFD."""
     for match in (_ANY_CHARACTER if ascii_too else _LONG_CHARACTER).finditer(data):
         start = match.start()
         while start < match.end():

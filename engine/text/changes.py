@@ -13,7 +13,7 @@ from tokenloupe.engine.text.alignment import Alignment, Span
 
 
 class TextEdit(NamedTuple):
-    """Put `text` in place of the characters from `start` to `end` of a piece.
+    """Replaces the characters from `start` to `end` of a piece with `text`.
 
     By default the new characters all come from the whole of that range, and take the offset of the
     character before `end`. The other fields say otherwise, with positions that count from `start`.
@@ -22,14 +22,14 @@ class TextEdit(NamedTuple):
     start: int
     end: int
     text: str
-    offsets_from: Sequence[int] | None = None  # per new character: whose offset it takes
-    sources: Sequence[Span] | None = None  # per new character: what really went into it
-    lag: int = 0  # characters that the library forgets to pass, so that later offsets fall behind
+    offsets_from: Sequence[int] | None = None  # per new character: the index whose offset it takes
+    sources: Sequence[Span] | None = None  # per new character: the range that it came from
+    lag: int = 0  # characters that the library fails to skip, which shifts later offsets back
 
 
 @lru_cache(16)
 def prefix(text: str) -> TextEdit:
-    """The library gives a prefix the offset of the first character after it."""
+    """Returns an edit that prepends text. As in the library, it takes the next offset."""
     return TextEdit(0, 0, text, offsets_from=(0,) * len(text))
 
 
@@ -39,7 +39,7 @@ class Change(NamedTuple):
     span: Span
     old: str
     new: str
-    leads: bool  # False if something from the same place in the input stands before it
+    leads: bool  # False if it follows other text from the same input position
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,11 @@ class ChangeLog:
 
     text: str  # as it was before the pass
     alignment: Alignment
-    from_cutting: bool = False  # True where the removals are what a split left out
+    from_cutting: bool = False  # True if the removals come from a split
     starts: array[int] = field(default_factory=lambda: array("i"))
     ends: array[int] = field(default_factory=lambda: array("i"))
     new_texts: list[str] = field(default_factory=list)
-    gaps: dict[int, int] = field(default_factory=dict)  # for insertions: their place in the input
+    gaps: dict[int, int] = field(default_factory=dict)  # for insertions: their input position
 
     def add(self, start: int, end: int, new_text: str) -> None:
         self.starts.append(start)
@@ -68,7 +68,7 @@ class ChangeLog:
         return self.alignment.span(self.starts[index], self.ends[index])
 
     def within(self, start: int, end: int) -> Iterator[Change]:
-        """The changes that touch this range of the input, its edges included."""
+        """Yields the changes that touch this range of the input, including at its edges."""
         first = bisect_left(range(len(self)), start, key=lambda index: self.span(index)[1])
         for index in range(first, len(self)):
             span = self.span(index)

@@ -78,7 +78,7 @@ class CharSet:
         return re.compile(self.bracketed + "+")
 
     def among(self, text: str) -> list[str]:
-        """The members that occur in `text`, each once."""
+        """Returns the distinct members that occur in `text`."""
         if text.isascii() and len(text) > 1000:
             return [each for each in self._ascii if each in text]
         return self._one.findall("".join(set(text)))
@@ -88,11 +88,11 @@ class CharSet:
         return self._one.findall("".join(map(chr, range(128))))
 
     def each_in(self, text: str) -> Iterator[tuple[int, int]]:
-        """The place of every member in `text`, one character at a time."""
+        """Yields the range of each member in `text`, one character at a time."""
         return map(re.Match.span, self._one.finditer(text))
 
     def runs_in(self, text: str) -> Iterator[tuple[int, int]]:
-        """The place of every unbroken run of members in `text`."""
+        """Yields the range of each run of consecutive members in `text`."""
         return map(re.Match.span, self._run.finditer(text))
 
 

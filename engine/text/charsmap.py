@@ -11,7 +11,7 @@ from tokenloupe.engine.text.changes import TextEdit
 from tokenloupe.engine.text.columns import places_of_any
 from tokenloupe.engine.text.graphemes import graphemes
 
-LONGEST_WHOLE_CLUSTER = 5  # in UTF-8 bytes; longer ones are looked up a character at a time
+MAX_CLUSTER_BYTES = 5  # longer grapheme clusters are looked up a character at a time
 
 
 class CharsMap:
@@ -25,7 +25,7 @@ class CharsMap:
         self._strings = blob[4 + 4 * count :]
 
     def lookup(self, text: str) -> str | None:
-        """The replacement for the shortest key that `text` starts with."""
+        """Returns the replacement for the shortest key that `text` starts with."""
         try:
             node = _offset(self._units[0])
             for byte in text.encode():
@@ -42,10 +42,10 @@ class CharsMap:
         return None
 
     def edits(self, text: str) -> list[TextEdit]:
-        """The replacements, with the offsets that the library gives them.
+        """Returns the replacements, with the offsets that the library gives them.
 
-        It deals offsets out by position, and books a deletion on the character before. That moves
-        a character which had no position of its own; and if there is none, the deletion is lost.
+        It assigns offsets by position, and attaches a deletion to the previous character. That
+        shifts an inserted character; with no previous character, the deletion is not counted.
         """
         edits: list[TextEdit] = []
         written = 0  # characters of output so far
@@ -74,7 +74,7 @@ class CharsMap:
 
     def _replacements_in_cluster(self, cluster: str) -> list[tuple[int, int, str]]:
         # A key that matches only the start of a short cluster still replaces all of it.
-        if len(cluster.encode()) <= LONGEST_WHOLE_CLUSTER:
+        if len(cluster.encode()) <= MAX_CLUSTER_BYTES:
             new = self.lookup(cluster)
             if new is not None:
                 return [(0, len(cluster), new)]

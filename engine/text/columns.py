@@ -1,4 +1,4 @@
-"""Whole columns at a time. These loops run in C, ten times as fast as a `for` in Python."""
+"""Bulk operations on sequences. Their loops run in C, ten times as fast as a Python `for`."""
 
 from __future__ import annotations
 
@@ -10,15 +10,12 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-MAX_SCANS = 32  # up to here, a scan for each character is quicker than one look at every place
+MAX_SCANS = 32  # up to this many characters, one scan for each is faster than a single pass
 
 
 def pick(column: Sequence[T], indexes: Sequence[int]) -> Sequence[T]:
-    """`pick("abc", [2, 0])` is c, a."""
-    picked: Sequence[T] = (
-        itemgetter(*indexes)(column) if len(indexes) > 1 else [column[at] for at in indexes]
-    )
-    return picked
+    """Returns the items at these indexes: `pick("abc", [2, 0])` is c, a."""
+    return itemgetter(*indexes)(column) if len(indexes) > 1 else [column[at] for at in indexes]
 
 
 def put(column: MutableSequence[T], indexes: Iterable[int], values: Iterable[T]) -> None:
@@ -26,7 +23,7 @@ def put(column: MutableSequence[T], indexes: Iterable[int], values: Iterable[T])
 
 
 def where(conditions: Iterable[object]) -> list[int]:
-    """The indexes of the true ones."""
+    """Returns the indexes of the true values."""
     return list(compress(count(), conditions))
 
 
@@ -39,7 +36,7 @@ def plus(column: Iterable[int], other: Iterable[int] | int) -> list[int]:
 
 
 def shared(values: Iterable[T]) -> list[T]:
-    """A list in which equal values are one object."""
+    """Returns a list in which equal values are the same object, to save memory."""
     seen: dict[T, T] = {}
     return list(map(seen.setdefault, *tee(values)))
 
@@ -55,7 +52,7 @@ def places_of_any(wanted: Collection[str], column: Sequence[str]) -> list[int]:
 
 
 def flattened(groups: Sequence[Sequence[T]]) -> tuple[list[T], list[int]]:
-    """All the members, and the number of each one's group: ab, c gives a, b, c and 0, 0, 1."""
+    """Returns all items and each one's group index: ab, c gives a, b, c and 0, 0, 1."""
     members = list(chain.from_iterable(groups))
     if len(groups) == 1:
         return members, [0] * len(members)

@@ -1,4 +1,4 @@
-"""A text, and where its pieces lie in it and in the input."""
+"""The data of `Pieces`: a text, the ranges of its pieces, and its alignment to the input."""
 
 from __future__ import annotations
 
@@ -22,10 +22,10 @@ PLAIN = -1  # in `Pieces.added_ids`: the piece is ordinary text
 
 @dataclass(frozen=True)
 class CutText:
-    """Each piece is a range of `text`. What lies between the pieces has been removed.
+    """A text split into pieces, each a range of `text`. What is between pieces was removed.
 
-    The two texts of a pair travel together. Spans count on from the first into the second, leaving
-    one position free, so that an empty span at the end of one is not at the start of the other.
+    Both texts of a pair are held together. Spans continue from the first into the second, skipping
+    one position, so that an empty span at the end of one is not at the start of the other.
     """
 
     text: str
@@ -35,7 +35,7 @@ class CutText:
     added_ids: array[int]
     second_text_at: int  # the span at which the second text starts, or would
     logs: tuple[ChangeLog, ...] = ()  # every pass so far that changed something
-    written: int = 0  # the characters and cuts that all passes so far have left in memory
+    written: int = 0  # total size of all passes so far, for the work limit
     has_offsets: bool = True  # False where the library keeps none: in decoding, and in layout 2.0
 
     @classmethod
@@ -43,51 +43,40 @@ class CutText:
         second_text_at = len(text) + 1
         alignment: Alignment = Identity(len(text))
         if pair:
-            alignment = Alignment(
-                alignment.rows + alignment.identity_rows(len(pair), second_text_at)
-            )
+            pair_rows = Alignment.identity_rows(len(pair), second_text_at)
+            alignment = Alignment(alignment.rows + pair_rows)
         texts = [each for each in (text, pair) if each]
-        return cls._side_by_side(texts, alignment, second_text_at, has_offsets)
+        return cls._from_adjacent(texts, alignment, second_text_at, has_offsets)
 
     @classmethod
     def from_strings(cls, strings: Sequence[str], *, has_offsets: bool) -> Self:
-        """Each is a text of its own, and none is empty."""
+        """Makes one piece of each non-empty string, with positions that restart at 0."""
         rows = array("i")
         for string in strings:
             rows += Alignment.identity_rows(len(string))
-        return cls._side_by_side(strings, Alignment(rows), len(rows), has_offsets)
+        return cls._from_adjacent(strings, Alignment(rows), len(rows), has_offsets)
 
     @classmethod
     def from_parts(cls, parts: Sequence[str]) -> Self:
-        """One text, already cut."""
+        """Makes the pieces of one text that is already split."""
         length = sum(map(len, parts))
-        return cls._side_by_side(parts, Identity(length), length + 1, False)
+        return cls._from_adjacent(parts, Identity(length), length + 1, False)
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[str], numbers: Sequence[int]) -> Self:
-        """For decoding, where the input is a list of IDs: `numbers` are places in that list."""
+        """Makes one piece per token, for decoding. `numbers` are indexes in the list of IDs."""
         lengths = list(map(len, tokens))
         check_length(sum(lengths))
-        rows = Alignment.token_rows(numbers, lengths)
-        return cls._side_by_side(
-            tokens, Alignment(rows), max(numbers, default=0) + 2, has_offsets=False
-        )
+        alignment = Alignment(Alignment.token_rows(numbers, lengths))
+        return cls._from_adjacent(tokens, alignment, max(numbers, default=0) + 2, has_offsets=False)
 
     @classmethod
-    def _side_by_side(
+    def _from_adjacent(
         cls, texts: Sequence[str], alignment: Alignment, second_text_at: int, has_offsets: bool
     ) -> Self:
         cuts = array("i", accumulate(map(len, texts), initial=0))
-        plain = array("q", [PLAIN]) * len(texts)
-        return cls(
-            "".join(texts),
-            alignment,
-            cuts[:-1],
-            cuts[1:],
-            plain,
-            second_text_at,
-            has_offsets=has_offsets,
-        )
+        columns = cuts[:-1], cuts[1:], array("q", [PLAIN]) * len(texts)
+        return cls("".join(texts), alignment, *columns, second_text_at, has_offsets=has_offsets)
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -99,7 +88,7 @@ class CutText:
         return map(self.text.__getitem__, map(slice, self.starts, self.ends))
 
     def bounds(self) -> zip[tuple[int, int, int]]:
-        """The start, end and added token ID of each piece."""
+        """Returns the start, end and added token ID of each piece."""
         return zip(self.starts, self.ends, self.added_ids, strict=True)
 
     def span(self, index: int) -> Span:
@@ -111,14 +100,14 @@ class CutText:
         return gap, gap
 
     def sequence(self, index: int) -> int:
-        """0 for a piece of the first text, 1 for one of the second."""
+        """Returns 0 for a piece of the first text, and 1 for a piece of the second."""
         position = self.alignment.gap(self.starts[index], closes_piece=False)
         return int(position >= self.second_text_at)
 
     def once_each(
         self, keys: Sequence[K], work: Callable[[K], T], for_added: Callable[[int], T]
     ) -> list[T]:
-        """A result for each piece, worked out once per distinct key. Words repeat, so this pays."""
+        """Returns a result per piece, calling `work` only once for each distinct key."""
         has_added = self.added_ids.count(PLAIN) < len(self)
         plain = compress(keys, map(eq, self.added_ids, repeat(PLAIN))) if has_added else keys
         known: dict[K, Any] = {key: work(key) for key in dict.fromkeys(plain)}

@@ -1,8 +1,8 @@
-"""A defect of `tokenizers` 0.23: text with no offset at the start of a piece is written twice.
+"""Reproduces a defect of `tokenizers` 0.23: unaligned text at a piece's start is duplicated.
 
-An empty match, as of `^`, puts such text there. A step that then rewrites the whole piece reads it
-from its start, but writes the result after that text. Mostly the library runs off the end and
-panics, and there we give the plain result. Where the piece shrinks enough at its end, it does not.
+An empty match, such as `^`, inserts text with an empty offset. A step that then rewrites the whole
+piece reads from its start, but writes after that text. Usually the library overruns the piece and
+panics, and we give the plain result. If the piece shrinks enough at its end, the duplicate stays.
 """
 
 from __future__ import annotations
@@ -21,43 +21,46 @@ Editor = Callable[[str], Iterable[TextEdit]]
 
 
 def rewrite_whole(pieces: Pieces, edit: Editor) -> Pieces:
-    """For a normalizer."""
+    """Applies a normalizer's edits, with the defect."""
 
-    def edits(blind: int, text: str) -> Iterable[TextEdit]:
-        if not blind:
+    def edits(unaligned: int, text: str) -> Iterable[TextEdit]:
+        if not unaligned:
             return edit(text)
         planned = list(edit(text))
-        if _last_offset_read(planned, len(text)) + blind >= len(text):
+        if _last_offset_read(planned, len(text)) + unaligned >= len(text):
             return planned
-        return [TextEdit(0, 0, text[:blind], offsets_from=range(blind), lag=-blind), *planned]
+        return [
+            TextEdit(0, 0, text[:unaligned], offsets_from=range(unaligned), lag=-unaligned),
+            *planned,
+        ]
 
-    lengths = _blind_lengths(pieces)
+    lengths = _unaligned_lengths(pieces)
     return pieces.rewrite_by(lengths, edits) if lengths else pieces.rewrite(edit)
 
 
 def rewrite_each(pieces: Pieces, characters: CharSet, new: Callable[[str], str]) -> Pieces:
-    """For a pre-tokenizer. A piece that has no offset at all is written again after the result."""
+    """Applies a pre-tokenizer's replacements. A wholly unaligned piece is appended again."""
 
-    def edits(blind: int, text: str) -> Iterable[TextEdit]:
+    def edits(unaligned: int, text: str) -> Iterable[TextEdit]:
         usual = [TextEdit(start, end, new(text[start])) for start, end in characters.each_in(text)]
-        return usual if blind < len(text) else [*usual, TextEdit(len(text), len(text), text)]
+        return usual if unaligned < len(text) else [*usual, TextEdit(len(text), len(text), text)]
 
-    if lengths := _blind_lengths(pieces):
+    if lengths := _unaligned_lengths(pieces):
         return pieces.rewrite_by(lengths, edits)
     return pieces.rewrite_each(characters, new)
 
 
-def _blind_lengths(pieces: Pieces) -> list[int]:
-    """For each piece, or none at all if no piece has a blind start."""
+def _unaligned_lengths(pieces: Pieces) -> list[int]:
+    """Counts each piece's leading characters with empty offsets. Returns [] if none has any."""
     if not pieces.has_offsets or isinstance(pieces.alignment, Identity):
         return []
     firsts = list(compress(pieces.starts, map(lt, pieces.starts, pieces.ends)))
     if all(map(lt, *pieces.alignment.offset_columns(firsts, plus(firsts, 1)))):
         return []
-    return [_blind_length(pieces, index) for index in range(len(pieces))]
+    return [_unaligned_length(pieces, index) for index in range(len(pieces))]
 
 
-def _blind_length(pieces: Pieces, index: int) -> int:
+def _unaligned_length(pieces: Pieces, index: int) -> int:
     start = position = pieces.starts[index]
     while position < pieces.ends[index]:
         first, last = pieces.alignment.offset(position, position + 1)
@@ -68,7 +71,7 @@ def _blind_length(pieces: Pieces, index: int) -> int:
 
 
 def _last_offset_read(edits: Sequence[TextEdit], length: int) -> int:
-    """The character whose offset the last character of the result takes; -1 for an empty result."""
+    """Returns the index whose offset the result's last character takes, or -1 if it is empty."""
     end, lag = length, sum(edit.lag for edit in edits)
     for edit in reversed(edits):
         if edit.end < end:

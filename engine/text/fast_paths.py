@@ -1,6 +1,6 @@
-"""The usual cuts and edits, made a column at a time.
+"""Bulk versions of the common splits and edits.
 
-`Pieces` falls back on its plain loops for all that is unusual, and a test holds the two equal.
+`Pieces` uses its plain loops for all other cases, and a test checks that the two agree.
 """
 
 from __future__ import annotations
@@ -12,22 +12,15 @@ from itertools import accumulate, chain, compress, repeat
 from operator import eq, le, lt, ne, or_, sub
 from typing import NamedTuple, TypeVar
 
+from tokenloupe.engine.text import columns
 from tokenloupe.engine.text.alignment import ROW, Alignment, Span
 from tokenloupe.engine.text.changes import ChangeLog, TextEdit, prefix
-from tokenloupe.engine.text.columns import (
-    MAX_SCANS,
-    field,
-    flattened,
-    pick,
-    places_of_any,
-    plus,
-    where,
-)
+from tokenloupe.engine.text.columns import pick, plus, where
 from tokenloupe.engine.text.rewriting import check_length
 
 Part = TypeVar("Part", Span, TextEdit)
 
-LONGEST_TEXT = 2_000_000  # all edits are held at once here, where the plain loop takes one by one
+MAX_TEXT_LENGTH = 2_000_000  # bounds memory: these functions hold all edits at once
 
 
 class Ranges(NamedTuple):
@@ -45,7 +38,7 @@ class Ranges(NamedTuple):
 
 
 def placed(parts: Sequence[Sequence[Span]], bases: Sequence[int]) -> tuple[Ranges, Sequence[int]]:
-    """Each piece's parts as ranges of the whole text, less the empty ones, and whose they are."""
+    """Returns the non-empty parts as ranges of the whole text, and each one's piece index."""
     _, ranges, owners = _in_whole_text(parts, bases)
     has_text = list(map(lt, *ranges))
     return ranges.only(has_text), list(compress(owners, has_text))
@@ -54,14 +47,14 @@ def placed(parts: Sequence[Sequence[Span]], bases: Sequence[int]) -> tuple[Range
 def _in_whole_text(
     parts: Sequence[Sequence[Part]], bases: Sequence[int]
 ) -> tuple[list[Part], Ranges, list[int]]:
-    flat, owners = flattened(parts)
+    flat, owners = columns.flattened(parts)
     shifts = pick(bases, owners)
-    starts, ends = (array("i", plus(field(flat, column), shifts)) for column in (0, 1))
+    starts, ends = (array("i", plus(columns.field(flat, column), shifts)) for column in (0, 1))
     return flat, Ranges(starts, ends), owners
 
 
 def left_out(pieces: Ranges, parts: Ranges) -> Ranges:
-    """A gap opens where a piece starts or a part ends, and closes at the next of the others."""
+    """Returns the ranges of the pieces that no part covers."""
     if sum(parts.ends) - sum(parts.starts) == sum(pieces.ends) - sum(pieces.starts):
         return Ranges((), ())
     gaps = Ranges(sorted([*pieces.starts, *parts.ends]), sorted([*parts.starts, *pieces.ends]))
@@ -69,7 +62,7 @@ def left_out(pieces: Ranges, parts: Ranges) -> Ranges:
 
 
 def usual_edits(text: str, edits: Iterable[TextEdit]) -> list[TextEdit] | None:
-    """Those that change something, or None unless all are plain replacements or prefixes."""
+    """Drops the edits that change nothing. Returns None if any needs the plain loop."""
     changing = []
     for edit in edits:
         start, end, new, offsets_from, sources, lag = edit
@@ -88,21 +81,21 @@ def usual_edits(text: str, edits: Iterable[TextEdit]) -> list[TextEdit] | None:
 def rewritten(
     text: str, alignment: Alignment, pieces: Ranges, edits: Sequence[Sequence[TextEdit]]
 ) -> tuple[str, Alignment, Ranges, ChangeLog]:
-    """Makes the usual edits of each piece. What lies between the pieces stays there."""
+    """Applies each piece's `usual_edits`. Text between the pieces is left in place."""
     flat, old = _in_whole_text(edits, pieces.starts)[:2]
     firsts = list(accumulate(map(len, edits), initial=0))
-    return _applied(text, alignment, pieces, old, field(flat, 2), lambda: firsts)
+    return _applied(text, alignment, pieces, old, columns.field(flat, 2), lambda: firsts)
 
 
 def translated(
     text: str, alignment: Alignment, pieces: Ranges, table: Mapping[str, str]
 ) -> tuple[str, Alignment, Ranges, ChangeLog]:
     """Replaces each character that is in the table. All of them must lie inside the pieces."""
-    places = places_of_any(table, text)
+    places = columns.places_of_any(table, text)
     starts, ends = array("i", places), array("i", plus(places, 1))
     new = list(map(table.__getitem__, pick(text, places)))
     are_single = all(len(each) == 1 and each not in table for each in table.values())
-    if are_single and len(table) <= MAX_SCANS:
+    if are_single and len(table) <= columns.MAX_SCANS:
         log = ChangeLog(text, alignment, False, starts, ends, new)
         for character, replacement in table.items():
             text = text.replace(character, replacement)
@@ -122,13 +115,13 @@ def _applied(
     new: list[str],
     firsts: Callable[[], Sequence[int]],
 ) -> tuple[str, Alignment, Ranges, ChangeLog]:
-    """`firsts` gives the number of each piece's first edit, and then the number of edits."""
+    """Applies edits. `firsts` gives each piece's first edit index, then the edit count."""
     old_sizes, new_sizes = list(map(sub, old.ends, old.starts)), list(map(len, new))
     check_length(len(text) + sum(new_sizes) - sum(old_sizes))
     inserted = where(map(eq, *old))
     gaps = alignment.span_starts(pick(old.starts, inserted))
-    columns = array("i", old.starts), array("i", old.ends), new
-    log = ChangeLog(text, alignment, False, *columns, dict(zip(inserted, gaps, strict=True)))
+    logged = array("i", old.starts), array("i", old.ends), new
+    log = ChangeLog(text, alignment, False, *logged, dict(zip(inserted, gaps, strict=True)))
     new_text = _spliced(text, old, new)
 
     # Where one character becomes one other, its row stays as it is.
@@ -137,16 +130,15 @@ def _applied(
         return new_text, alignment, pieces, log
     growth = list(accumulate(map(sub, new_sizes, old_sizes), initial=0))
     before = pick(growth, firsts())
-    moved = Ranges(
-        array("i", plus(pieces.starts, before)), array("i", plus(pieces.ends, before[1:]))
-    )
+    starts = array("i", plus(pieces.starts, before))
+    moved = Ranges(starts, array("i", plus(pieces.ends, before[1:])))
     del growth, before
     sizes = list(compress(new_sizes, reshapes))
     return new_text, _realigned(alignment, old.only(reshapes), sizes), moved, log
 
 
 def _realigned(alignment: Alignment, old: Ranges, sizes: Sequence[int]) -> Alignment:
-    """New characters take the offset of the last old one. A prefix takes that of the next."""
+    """Updates the alignment. New text takes the last replaced offset; a prefix takes the next."""
     rows, done = array("i"), 0
     source = alignment.rows
     for start, end, size in zip(old.starts, old.ends, sizes, strict=True):
@@ -155,7 +147,7 @@ def _realigned(alignment: Alignment, old: Ranges, sizes: Sequence[int]) -> Align
         if size:
             row = source[done : done + ROW] if start == end else source[done - ROW : done]
             if start == end:
-                row[3] = row[2]  # it is made up, so its span is empty
+                row[3] = row[2]  # inserted text has an empty span
             elif start + 1 < end:
                 row[2], row[3] = alignment.span(start, end)
             rows += row if size == 1 else row * size

@@ -1,4 +1,4 @@
-"""Extended grapheme clusters: what a reader takes for one character.
+"""Splits text into extended grapheme clusters (user-perceived characters).
 
 The rules are those of Unicode's annex 29. The classes of characters are the library's own, the same
 in both releases, and `scripts/freeze_graphemes.py` reads them back from it.
@@ -12,11 +12,11 @@ from functools import cache
 from io import StringIO
 
 from tokenloupe.engine.text.charset import LAST_CODE_POINT, CharSet
-from tokenloupe.engine.text.unicode import UnicodeTables
+from tokenloupe.engine.text.unicode import shared_tables
 
-CLASSES = UnicodeTables("graphemes")
-# In no table, for a cluster with one of these is too long for the library to show.
-_FLAG_HALVES = CharSet.parse("1F1E6-1F1FF")
+CLASSES = shared_tables("graphemes")
+# Not in the extracted table: a cluster with one of these is too long to probe the library with.
+_REGIONAL_INDICATORS = CharSet.parse("1F1E6-1F1FF")
 
 # The rules run over a copy of the text in which each character is the letter of its class.
 _LETTERS = {
@@ -37,7 +37,7 @@ _LETTERS = {
 }
 _CLUSTER = re.compile(
     r"""
-    - [sekzj]* | [CWX] (?![sekzjVT])    # a short cut for the usual cases
+    - [sekzj]* | [CWX] (?![sekzjVT])    # a shortcut for the common cases
     | rn | [rnc]
     | p* (?: L* (?: V+ | WV* | X ) T* | L+ | T+
            | RR
@@ -59,10 +59,10 @@ def graphemes(text: str) -> Sequence[str]:
 
 @cache
 def _class_letters() -> bytearray:
-    """The letter of each code point, or `-` for one of no class."""
+    """Returns the class letter of each code point, or `-` if it has no class."""
     letters = bytearray(b"-" * (LAST_CODE_POINT + 1))
     sets = {letter: CLASSES.set(name) for name, letter in _LETTERS.items()}
-    sets |= {"r": CharSet.of("\r"), "n": CharSet.of("\n"), "R": _FLAG_HALVES}
+    sets |= {"r": CharSet.of("\r"), "n": CharSet.of("\n"), "R": _REGIONAL_INDICATORS}
     for letter, members in sets.items():
         for first, last in members.ranges:
             letters[first : last + 1] = letter.encode() * (last + 1 - first)

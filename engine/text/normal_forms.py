@@ -1,4 +1,4 @@
-"""NFC, NFD, NFKC and NFKD, as edits that know where each character went."""
+"""NFC, NFD, NFKC and NFKD, as edits that track the source of each character."""
 
 from __future__ import annotations
 
@@ -22,11 +22,11 @@ class _Character(NamedTuple):
     text: str
     start: int  # the range of the cluster that went into it
     end: int
-    weight: int  # how many input characters the library believes that it stands for
+    weight: int  # how many input characters the library counts for it
 
 
 class NormalForm:
-    """Decompose, put the marks in order, and for the C forms compose again."""
+    """Decomposes, sorts the combining marks, and for NFC and NFKC composes again."""
 
     def __init__(self, unicode: UnicodeTables, *, compatibility: bool, compose: bool) -> None:
         syllables, syllable_pairs = _hangul()
@@ -39,8 +39,8 @@ class NormalForm:
             for number, marks in unicode.family("combining/").items()
             for mark in marks
         }
-        # Nothing reaches across a character that is no mark and composes with nothing before it,
-        # so the text can be normalized in short clusters, and most of it passed over.
+        # Normalization never crosses a character that is not a mark and composes with nothing
+        # before it, so the text is normalized in short clusters and most of it is skipped.
         attaching = {*self._classes, *(pair[1] for pair in self._compositions)}
         attaching |= {whole for whole, to in self._decompositions.items() if to[0] in attaching}
         tail, changing = CharSet.of(attaching).bracketed, CharSet.of(self._decompositions).bracketed
@@ -60,7 +60,7 @@ class NormalForm:
         text = "".join(character.text for character in characters)
         if len(cluster) == 1:
             return None if text == cluster else TextEdit(0, 1, text)
-        # The library deals offsets out by position, without regard to which mark moved where.
+        # The library assigns offsets by position, ignoring how the marks were reordered.
         offsets_from, cursor = [], 0
         for character in characters:
             offsets_from.append(cursor if character.weight else cursor - 1)
@@ -108,7 +108,7 @@ def normal_form(name: str, unicode: UnicodeTables) -> NormalForm:
 
 @cache
 def _hangul() -> tuple[dict[str, str], dict[str, str]]:
-    """Each syllable's letters, and the pair that composes into each syllable."""
+    """Returns the decompositions and the compositions of Hangul syllables."""
     letters, pairs = {}, {}
     for index, syllable in enumerate(map(chr, SYLLABLES)):
         rest, trail = divmod(index, len(TRAILS) + 1)

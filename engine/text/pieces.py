@@ -1,4 +1,4 @@
-"""The text as it travels from one component to the next."""
+"""`Pieces`: the text as it is passed from one component to the next."""
 
 from __future__ import annotations
 
@@ -17,21 +17,22 @@ from tokenloupe.engine.text.changes import ChangeLog, TextEdit
 from tokenloupe.engine.text.charset import CharSet
 from tokenloupe.engine.text.columns import pick, shared
 from tokenloupe.engine.text.cut_text import PLAIN, CutText, K
+from tokenloupe.engine.text.fast_paths import Ranges
 from tokenloupe.engine.text.rewriting import Rewriter
 
 __all__ = ["PLAIN", "Pieces"]
+Edits = Iterable[TextEdit]
 
 
 class Pieces(CutText):
-    """A component can do two things with pieces: `split` them or `rewrite` them.
+    """A text in pieces, which a component can `split` or `rewrite`.
 
-    Both give it one plain string at a time, pass over added tokens, and keep the books on positions
-    and changes.
+    Both pass it one plain string at a time, skip added tokens, and track positions and changes.
     """
 
     def split(self, cut: Callable[[str], Iterable[Span]]) -> Pieces:
         """Replaces each piece by the ranges of it that `cut` returns. The rest is removed."""
-        if not self._suits_bulk():
+        if not self._can_use_fast_path():
             return self.split_out(lambda text: ((start, end, PLAIN) for start, end in cut(text)))
         texts, is_cut = list(self), False
 
@@ -43,21 +44,17 @@ class Pieces(CutText):
 
         parts = self.once_each(texts, parts_of, lambda at: [(0, len(texts[at]))])
         if not is_cut and all(texts):
-            return self._after(ChangeLog(self.text, self.alignment), len(self))
+            return self._with_changes(ChangeLog(self.text, self.alignment), len(self))
         ranges, owners = fast_paths.placed(parts, self.starts)
         gaps = fast_paths.left_out(self._ranges, ranges)
         removed = array("i", gaps.starts), array("i", gaps.ends)
         log = ChangeLog(self.text, self.alignment, True, *removed, [""] * len(gaps.starts))
-        return self._after(
-            log,
-            len(owners),
-            starts=array("i", ranges.starts),
-            ends=array("i", ranges.ends),
-            added_ids=array("q", pick(self.added_ids, owners)),
-        )
+        starts, ends = array("i", ranges.starts), array("i", ranges.ends)
+        added_ids = array("q", pick(self.added_ids, owners))
+        return self._with_changes(log, len(owners), starts=starts, ends=ends, added_ids=added_ids)
 
     def split_out(self, cut: Callable[[str], Iterable[tuple[int, int, int]]]) -> Pieces:
-        """As `split`, with a third number for each range: an added token's ID, or `PLAIN`."""
+        """Splits like `split`. Each range has a third value: an added token's ID, or `PLAIN`."""
         starts, ends, added_ids = array("i"), array("i"), array("q")
         log = ChangeLog(self.text, self.alignment, from_cutting=True)
         for base, stop, added_id in self.bounds():
@@ -73,47 +70,39 @@ class Pieces(CutText):
                     added_ids.append(part_id)
             if covered < stop:
                 log.add(covered, stop, "")
-        return self._after(log, len(starts), starts=starts, ends=ends, added_ids=added_ids)
+        return self._with_changes(log, len(starts), starts=starts, ends=ends, added_ids=added_ids)
 
-    def rewrite(self, edit: Callable[[str], Iterable[TextEdit]]) -> Pieces:
+    def rewrite(self, edit: Callable[[str], Edits]) -> Pieces:
         """Applies the edits that `edit` returns for each piece. They must come left to right."""
         return self._rewrite(list(self), edit, lambda text: text)
 
     def rewrite_each(self, characters: CharSet, new: Callable[[str], str]) -> Pieces:
-        """As `rewrite`, for a step that treats a character alike wherever it stands."""
+        """Replaces each of these characters with `new(character)`."""
         present = characters.among(self.text)
         if present and sum(self.ends) - sum(self.starts) < len(self.text):
             present = characters.among("".join(self))  # it may be only between the pieces
-        if present and self._suits_bulk():
-            outside = fast_paths.left_out(
-                fast_paths.Ranges([0], [len(self.text)]), self._plain_ranges()
-            )
-            if not characters.among("".join(map(self.text.__getitem__, map(slice, *outside)))):
-                table = {old: new(old) for old in present if new(old) != old}
-                return self._rewritten(
-                    *fast_paths.translated(self.text, self.alignment, self._ranges, table)
-                )
         if not present:
             return self.unchanged()
+        if self._can_use_fast_path():
+            outside = fast_paths.left_out(Ranges([0], [len(self.text)]), self._plain_ranges())
+            if not characters.among("".join(map(self.text.__getitem__, map(slice, *outside)))):
+                table = {old: new(old) for old in present if new(old) != old}
+                result = fast_paths.translated(self.text, self.alignment, self._ranges, table)
+                return self._rewritten(*result)
         return self.rewrite(
             lambda text: (TextEdit(a, b, new(text[a])) for a, b in characters.each_in(text))
         )
 
-    def rewrite_by(
-        self, facts: Iterable[K], edit: Callable[[K, str], Iterable[TextEdit]]
-    ) -> Pieces:
-        """As `rewrite`, for edits that also depend on a fact about each piece, as its number."""
+    def rewrite_by(self, facts: Iterable[K], edit: Callable[[K, str], Edits]) -> Pieces:
+        """Rewrites like `rewrite`, but also passes `edit` a value per piece, such as its index."""
         keys = shared(zip(facts, self, strict=False))
         return self._rewrite(keys, lambda key: edit(*key), lambda key: key[1])
 
     def _rewrite(
-        self,
-        keys: Sequence[K],
-        edit: Callable[[K], Iterable[TextEdit]],
-        text_of: Callable[[K], str],
+        self, keys: Sequence[K], edit: Callable[[K], Edits], text_of: Callable[[K], str]
     ) -> Pieces:
-        if not self._suits_bulk():
-            return self._rewrite_in_turn(lambda index: edit(keys[index]))
+        if not self._can_use_fast_path():
+            return self._rewrite_one_by_one(lambda index: edit(keys[index]))
         planned: dict[K, list[TextEdit]] = {}
 
         def plan(key: K) -> list[TextEdit] | None:
@@ -122,33 +111,32 @@ class Pieces(CutText):
 
         edits: list[Any] = self.once_each(keys, plan, lambda _: [])
         if None in edits:
-            return self._rewrite_in_turn(lambda index: planned[keys[index]])
+            return self._rewrite_one_by_one(lambda index: planned[keys[index]])
         if not any(edits):
             return self.unchanged()
-        return self._rewritten(
-            *fast_paths.rewritten(self.text, self.alignment, self._ranges, edits)
+        result = fast_paths.rewritten(self.text, self.alignment, self._ranges, edits)
+        return self._rewritten(*result)
+
+    def _rewritten(self, text: str, alignment: Alignment, ranges: Ranges, log: ChangeLog) -> Pieces:
+        starts, ends = array("i", ranges.starts), array("i", ranges.ends)
+        return self._with_changes(
+            log, len(text), text=text, alignment=alignment, starts=starts, ends=ends
         )
 
-    def _rewritten(
-        self, text: str, alignment: Alignment, ranges: fast_paths.Ranges, log: ChangeLog
-    ) -> Pieces:
-        starts, ends = array("i", ranges.starts), array("i", ranges.ends)
-        return self._after(log, len(text), text=text, alignment=alignment, starts=starts, ends=ends)
-
     @property
-    def _ranges(self) -> fast_paths.Ranges:
-        return fast_paths.Ranges(self.starts, self.ends)
+    def _ranges(self) -> Ranges:
+        return Ranges(self.starts, self.ends)
 
-    def _plain_ranges(self) -> fast_paths.Ranges:
+    def _plain_ranges(self) -> Ranges:
         if self.added_ids.count(PLAIN) == len(self):
             return self._ranges
         return self._ranges.only(map(eq, self.added_ids, repeat(PLAIN)))
 
-    def _suits_bulk(self) -> bool:
-        """In 0.23, an added token that strips whitespace can overlap the next piece."""
-        return len(self.text) < fast_paths.LONGEST_TEXT and self._ranges.are_apart()
+    def _can_use_fast_path(self) -> bool:
+        """Rules out long texts, and the overlapping pieces that added tokens can cause in 0.23."""
+        return len(self.text) < fast_paths.MAX_TEXT_LENGTH and self._ranges.are_apart()
 
-    def _rewrite_in_turn(self, edit: Callable[[int], Iterable[TextEdit]]) -> Pieces:
+    def _rewrite_one_by_one(self, edit: Callable[[int], Edits]) -> Pieces:
         rewriter = Rewriter(self.text, self.alignment)
         cuts = array("i", [0])
         opening_offset = 0
@@ -159,23 +147,20 @@ class Pieces(CutText):
             rewriter.add_piece(start, end, edits, opening_offset)
             cuts.append(rewriter.length)
             opening_offset = 0 if added_id == PLAIN else self.alignment.offset(start, end)[1]
-        text, alignment = rewriter.result()
-        return self._after(
-            rewriter.log, len(text), text=text, alignment=alignment, starts=cuts[:-1], ends=cuts[1:]
-        )
+        return self._rewritten(*rewriter.result(), Ranges(cuts[:-1], cuts[1:]), rewriter.log)
 
     def unchanged(self) -> Pieces:
-        """A pass that changes nothing still takes time, so it counts towards the limit."""
-        return self._after(ChangeLog(self.text, self.alignment), len(self.text))
+        """Records a pass that changed nothing. It still counts towards the work limit."""
+        return self._with_changes(ChangeLog(self.text, self.alignment), len(self.text))
 
     def hollowed(self, indexes: Iterable[int]) -> Pieces:
-        """Removes all the text of these pieces, and leaves them in their places."""
+        """Removes the text of these pieces, and keeps them as empty pieces."""
         ends, log = array("i", self.ends), ChangeLog(self.text, self.alignment)
         for index in indexes:
             if self.added_ids[index] == PLAIN:
                 log.add(self.starts[index], ends[index], "")
                 ends[index] = self.starts[index]
-        return self._after(log, len(ends), ends=ends)
+        return self._with_changes(log, len(ends), ends=ends)
 
     def without_empty(self) -> Pieces:
         if all(map(int.__lt__, self.starts, self.ends)):
@@ -183,7 +168,7 @@ class Pieces(CutText):
         return self.split(lambda text: [(0, len(text))])
 
     def joined(self, group_sizes: Iterable[int] | None = None) -> Pieces:
-        """For decoding, where pieces lie side by side: makes one of each group, or one of all."""
+        """Joins adjacent pieces in groups of these sizes, or all into one. For decoding only."""
         if group_sizes is None:
             firsts = array("i", [0])
         else:
@@ -192,7 +177,7 @@ class Pieces(CutText):
         ends = (firsts + array("i", [len(self.text)]))[1:]
         return replace(self, starts=firsts, ends=ends, added_ids=array("q", [PLAIN]) * len(firsts))
 
-    def _after(self, log: ChangeLog, size: int, **changes: Any) -> Pieces:
+    def _with_changes(self, log: ChangeLog, size: int, **changes: Any) -> Pieces:
         written = self.written + size + len(log)
         if written > MAX_REWRITTEN_CHARACTERS:
             raise TokenizerError(

@@ -1,4 +1,4 @@
-"""Applies edits to a text, and carries its alignment along."""
+"""Applies edits to a text, and updates its alignment."""
 
 from __future__ import annotations
 
@@ -21,14 +21,14 @@ class Rewriter:
         self._parts: list[str] = []
         self._rows = array("i")
         self._in_order = alignment.in_order
-        self._position = 0  # the old text is dealt with up to here
-        self._rows_copied = 0  # rows are copied late, in one slice per undisturbed stretch
+        self._position = 0  # the old text is processed up to here
+        self._rows_copied = 0  # rows are copied late, in one slice per unchanged range
         self._lag = 0
 
     def add_piece(
         self, start: int, end: int, edits: Iterable[TextEdit], opening_offset: int
     ) -> None:
-        """`opening_offset` is what the library reports for text put before all of the piece."""
+        """Appends an edited piece. Text inserted before its start gets `opening_offset`."""
         if start != self._position or self._lag:
             self._copy_rows(self._position)
             self._position = self._rows_copied = start
@@ -96,5 +96,5 @@ def check_length(length: int) -> None:
     if length > MAX_WORKING_CHARACTERS:
         raise TokenizerError(
             f"This step grows the text past {MAX_WORKING_CHARACTERS:,} characters, which is "
-            "Tokenloupe's limit. Use a shorter text, or look for a replacement that feeds another."
+            "Tokenloupe's limit. Use a shorter text, or look for replacements that multiply it."
         )

@@ -1,4 +1,4 @@
-"""Which writing system a text is mostly in."""
+"""Detects the main script (writing system) of a text."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _RUNS = regex.compile(
 
 
 def main_script(text: str) -> str:
-    """Han characters count as Japanese in a text that also has kana."""
+    """Returns the script with the most letters. Han counts as Japanese if there is also kana."""
     letters: Counter[str] = Counter()
     for run in _RUNS.finditer(text, concurrent=False):
         letters[run.lastgroup or OTHER] += len(run[0])

@@ -1,4 +1,4 @@
-"""The records that a run leaves: plain and immutable, for pages and terminals to draw."""
+"""Immutable records of a run, which the app and the command line display."""
 
 from tokenloupe.engine.trace.encoding import concatenated, overflow_windows
 from tokenloupe.engine.trace.fates import Fate, Loss

@@ -19,7 +19,7 @@ _COLUMNS = [*_LISTED, *_MASKS, "kinds", "origins"]
 
 @dataclass(frozen=True)
 class Encoding:
-    """One list per field, one entry per token.
+    """The tokens of a text, as one list per field with one entry per token.
 
     `offsets` are what the library reports, defects included. `spans` are where each token really
     came from. Both count characters from the start of the token's own text.
@@ -36,7 +36,7 @@ class Encoding:
     kinds: list[Kind] = field(repr=False)
     origins: list[int | None] = field(repr=False)  # each token's number in the model's output
     sequence_ranges: Mapping[int, Span] = field(default_factory=dict, repr=False)
-    # Overflow is made on demand: a long pair has one window for every two windows of its texts.
+    # Computed on demand: a pair has one window for each combination of its texts' windows.
     make_overflow: Callable[[], Iterable[Encoding]] | None = field(
         default=None, repr=False, compare=False
     )
@@ -46,7 +46,7 @@ class Encoding:
 
     @cached_property
     def sequence_ids(self) -> list[int | None]:
-        # As the library does it: a sequence with no recorded range claims every token.
+        # As in the library, a sequence with no recorded range covers every token.
         result: list[int | None] = [None] * len(self)
         for sequence in range(len(self.sequence_ranges) or 1):
             start, end = self.sequence_ranges.get(sequence, (0, len(self)))
@@ -77,7 +77,7 @@ def check_size(tokens: int, subject: str, pointer: str = "") -> None:
 
 
 def inserted(ids: Sequence[int], tokens: Sequence[str], type_id: int, kind: Kind) -> Encoding:
-    """Tokens that do not come from the text: special ones, or padding."""
+    """Builds an encoding of tokens that are not from the text: special tokens or padding."""
     count = len(ids)
     return Encoding(
         ids=list(ids),
@@ -107,7 +107,7 @@ def as_sequence(encoding: Encoding, sequence: int) -> Encoding:
 
 
 def with_overflow_too(change: Callable[[Encoding], Encoding], encoding: Encoding) -> Encoding:
-    """Makes the same change to an encoding and to each of its overflow windows."""
+    """Applies a change to an encoding and its overflow. `change` is kept, so it must pickle."""
     overflow = encoding.make_overflow and partial(_changed_overflow, change, encoding)
     return replace(change(encoding), make_overflow=overflow)
 
@@ -130,9 +130,8 @@ def concatenated(parts: Sequence[Encoding]) -> Encoding:
     ranges: dict[int, Span] = {}
     for part in parts:
         shift = len(columns["ids"])
-        ranges |= {
-            n: (start + shift, end + shift) for n, (start, end) in part.sequence_ranges.items()
-        }
+        for sequence, (start, end) in part.sequence_ranges.items():
+            ranges[sequence] = start + shift, end + shift
         for name, column in columns.items():
             column += getattr(part, name)
     overflows = any(part.make_overflow for part in parts)
@@ -141,7 +140,7 @@ def concatenated(parts: Sequence[Encoding]) -> Encoding:
 
 
 def _concatenated_overflow(parts: Sequence[Encoding]) -> Iterator[Encoding]:
-    """Every window of the last cut part with every window of the rest, in the library's order."""
+    """Yields every combination of the parts' overflow windows, in the library's order."""
     at = max(index for index, part in enumerate(parts) if part.make_overflow)
     before, last, after = concatenated(parts[:at]), parts[at], parts[at + 1 :]
     for earlier in overflow_windows(before):

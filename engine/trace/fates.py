@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import repeat
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.changes import ChangeLog
@@ -17,7 +17,7 @@ from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.steps import ModelStep, Step, TextStep, TokenStep
 
 Fate = Literal["kept", "changed", "separator", "unknown", "dropped", "truncated"]
-FATES: tuple[Fate, ...] = ("kept", "changed", "separator", "unknown", "dropped", "truncated")
+FATES: tuple[Fate, ...] = get_args(Fate)
 KEPT, CHANGED, SEPARATOR, UNKNOWN, DROPPED, TRUNCATED = range(len(FATES))
 NO_STEP = -1
 
@@ -31,9 +31,13 @@ class Loss(NamedTuple):
     characters: tuple[str, ...]  # each once, in order of appearance
     first_position: int
 
+    def to_dict(self) -> dict[str, object]:
+        cause = {"fate": self.fate, "pointer": self.step.pointer}
+        return {**cause, "count": self.total, "characters": list(self.characters)}
+
 
 class Fates:
-    """Positions count on through both texts, as spans do in `Pieces`."""
+    """The fate of each input character. Positions continue through both texts of a pair."""
 
     def __init__(self, joined_text: str, steps: Sequence[Step]) -> None:
         self._text, self._steps = joined_text, steps
@@ -44,14 +48,14 @@ class Fates:
         reach_model = _covered(text_steps[-1].after, len(joined_text)) if removes else bytearray()
         for number, text_step in enumerate(text_steps):
             for log in text_step.logs:
-                self._note_changes(number, log, reach_model)
+                self._record_changes(number, log, reach_model)
         model = None
         for number, step in enumerate(steps):
             if isinstance(step, ModelStep):
                 model = step
-                self._note_model(number, step)
+                self._record_model(number, step)
             elif isinstance(step, TokenStep) and model:
-                self._note_lost_tokens(number, step, model)
+                self._record_lost_tokens(number, step, model)
 
     def at(self, position: int) -> tuple[Fate, Step | None]:
         number = self._responsible[position]
@@ -76,7 +80,7 @@ class Fates:
             for (number, fate), lost in sorted(characters.items())
         ]
 
-    def _note_changes(self, number: int, log: ChangeLog, reach_model: bytearray) -> None:
+    def _record_changes(self, number: int, log: ChangeLog, reach_model: bytearray) -> None:
         separates = log.from_cutting or self._steps[number].stage == "piece_normalizer"
         if _is_uniform(log, separates):
             positions = log.alignment.sources(log.starts, log.ends)
@@ -87,7 +91,7 @@ class Fates:
         for start, end, new_text in zip(log.starts, log.ends, log.new_texts, strict=True):
             for at, span in enumerate(log.alignment.spans(start, end), start):
                 for position in range(*span):
-                    # A character of which something is left, as é without its accent, is changed.
+                    # A partly removed character, such as é without its accent, counts as changed.
                     if new_text or reach_model[position]:
                         fate = CHANGED
                     elif separates and (
@@ -99,13 +103,13 @@ class Fates:
                         fate = DROPPED
                     self._fates[position], self._responsible[position] = fate, number
 
-    def _note_model(self, number: int, step: ModelStep) -> None:
+    def _record_model(self, number: int, step: ModelStep) -> None:
         words, span = step.tokenizations, step.before.alignment.span
         losses = [*zip(words.unknown, repeat(UNKNOWN)), *zip(words.dropped, repeat(DROPPED))]
         for at, fate in losses:
             self._mark(span(at, at + 1), fate, number)
 
-    def _note_lost_tokens(self, number: int, step: TokenStep, model: ModelStep) -> None:
+    def _record_lost_tokens(self, number: int, step: TokenStep, model: ModelStep) -> None:
         kept = [part.origins for part in step.after]
         if step.stage == "padding" or all(part.origins in kept for part in step.before):
             return
@@ -118,7 +122,7 @@ class Fates:
 
     def _mark(self, span: Span, fate: int, number: int) -> None:
         for position in range(*span):
-            if self._fates[position] not in (SEPARATOR, DROPPED):  # it was gone already
+            if self._fates[position] not in (SEPARATOR, DROPPED):  # it was already removed
                 self._fates[position], self._responsible[position] = fate, number
 
 
@@ -129,7 +133,7 @@ def _covered(pieces: Pieces, length: int) -> bytearray:
 
 
 def _is_uniform(log: ChangeLog, separates: bool) -> bool:
-    """Whether it removes nothing, or only separators, so that all can be noted at once."""
+    """Returns whether the log removes at most separators, so it can be recorded in bulk."""
     if "" not in log.new_texts:
         return True
     if not separates or any(log.new_texts):

@@ -1,4 +1,4 @@
-"""A model's work on one pre-token, in enough detail to replay it."""
+"""Records of how a model tokenized one pre-token, in enough detail to replay it."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from tokenloupe.engine.trace.tokens import Token
 
 @dataclass(frozen=True)
 class Work:
-    """The work on `text[start:end]`, which is all of the pre-token unless a part was asked for."""
+    """How `text[start:end]` was tokenized. That is the whole pre-token, or an excerpt of it."""
 
     model: ClassVar[str]
 
@@ -28,7 +28,7 @@ class Work:
 
 @dataclass(frozen=True)
 class AddedTokenWork(Work):
-    """An added token was cut out earlier, so the model never saw it."""
+    """An added token, which was matched before the model ran."""
 
     model = "added"
 
@@ -50,7 +50,7 @@ class Round(NamedTuple):
     """The symbols at one moment, and the merge that comes next."""
 
     symbols: tuple[Token, ...]
-    ranks: tuple[int | None, ...]  # of each pair of neighbours; None where they are no merge
+    ranks: tuple[int | None, ...]  # of each pair of neighbours; None if they have no merge
     winner: int | None  # the index of the pair that merges next; None in the last round
 
 
@@ -102,7 +102,7 @@ class WordPieceWork(Work):
 
 
 class Edge(NamedTuple):
-    """A way to get from `start` to `end`: a vocabulary entry, or with no ID an unknown step."""
+    """A lattice edge: a vocabulary entry, or an unknown character if `id` is None."""
 
     start: int
     end: int

@@ -42,7 +42,7 @@ class Label:
 
 
 class Part(NamedTuple):
-    """A piece of text or a token, and the span of text number `sequence` that it came from."""
+    """A piece of text or a token, with its span in the first or second text (`sequence`)."""
 
     text: str
     span: Span | None  # None for a token that a template or padding put in
@@ -127,15 +127,15 @@ class ModelStep(Step):
 
     @cached_property
     def unknown_ids(self) -> frozenset[int]:
-        results = (result for result in self.tokenizations.results)
+        results = self.tokenizations.results
         return frozenset(t.id for result in results for t in result.tokens if t.kind == "unknown")
 
     def pre_token_of(self, origin: int) -> int:
-        """The pre-token that the model's token number `origin` came from."""
+        """Returns the index of the pre-token that the model's token `origin` came from."""
         return bisect_right(self.first_tokens, origin) - 1
 
     def span_of(self, origin: int) -> Span:
-        """That token's span, counted on through both texts as in `Pieces`."""
+        """Returns a model token's span, with positions that continue through both texts."""
         first_text = self.after[0]
         if origin < len(first_text):
             return first_text.spans[origin]
@@ -169,7 +169,7 @@ def _text_parts(pieces: Pieces) -> list[Part]:
     for index, (text, added_id) in enumerate(zip(pieces, pieces.added_ids, strict=True)):
         start, end = pieces.span(index)
         sequence = int(start >= pieces.second_text_at)
-        shift = sequence * pieces.second_text_at
+        shift = pieces.second_text_at if sequence else 0
         token_id = None if added_id == PLAIN else added_id
         parts.append(Part(text, (start - shift, end - shift), sequence, token_id))
     return parts

@@ -1,4 +1,4 @@
-"""What a model makes of one pre-token. Positions count the characters of that pre-token."""
+"""A model's tokens for one pre-token. Positions are character indexes in that pre-token."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from tokenloupe.engine.text.alignment import Span
 
-# Where a token came from. It is recorded when the token is made, never read off its spelling.
+# Where a token came from. It is recorded when the token is made, never inferred from its text.
 Kind = Literal["vocabulary", "byte", "unknown", "added", "special", "padding"]
 
 
@@ -20,7 +20,7 @@ class Token(NamedTuple):
 
 
 class StrayBytes(NamedTuple):
-    """A byte range past the end of its pre-token, which the library takes for one of the input."""
+    """A byte range past the end of its pre-token, which the library reports as an offset."""
 
     start: int
     end: int

@@ -28,14 +28,14 @@ class Explainer(Protocol):
 
 
 class StepError(Exception):
-    """Carries a refusal out of the pipeline, with the component that made it."""
+    """A `TokenizerError` raised during a run, with the component that raised it."""
 
     def __init__(
         self, error: TokenizerError, span: Span | None = None, label: Label | None = None
     ) -> None:
-        self.error = error
+        super().__init__(error, span, label)  # pickle calls the class with these
+        self.error, self.label = error, label
         self.span = span  # of the pre-token that the model failed on
-        self.label = label
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class DecodeTrace:
     steps: tuple[TextStep, ...]
     decoded: str | None
     failure: StepError | None = field(repr=False)
-    tokens: Sequence[str | None] = field(repr=False)  # None for an ID that stands for nothing
+    tokens: Sequence[str | None] = field(repr=False)  # None for an unknown ID
     used: Sequence[int] = field(repr=False)  # the indexes of the tokens that reach the decoder
     byte_level: bool = field(repr=False)
 
@@ -87,7 +87,7 @@ class Trace:
 
     @cached_property
     def joined_text(self) -> str:
-        """Both texts, such that the spans inside `Pieces` index it."""
+        """Both texts joined by a newline, so that the spans in `Pieces` index it."""
         return self.text if self.pair is None else f"{self.text}\n{self.pair}"
 
     @cached_property
@@ -96,7 +96,7 @@ class Trace:
 
     @cached_property
     def pre_tokens(self) -> Pieces:
-        """What the model was given, or the text as far as it got."""
+        """The model's input, or the last step's output if an earlier step failed."""
         if self.model_step:
             return self.model_step.before
         if self.steps and isinstance(self.steps[-1], TextStep):
@@ -108,17 +108,17 @@ class Trace:
         return Fates(self.joined_text, self.steps)
 
     def fate(self, position: int, sequence: int = 0) -> tuple[Fate, Step | None]:
-        """What became of one character of the input, and the step responsible."""
+        """Returns what became of one input character, and the step responsible."""
         text = (self.pair or "") if sequence else self.text
         if not 0 <= position < len(text):
             raise TokenizerError(f"There is no character {position}: the text has {len(text):,}.")
-        return self.fates.at(position + sequence * (len(self.text) + 1))
+        return self.fates.at(position + len(self.text) + 1 if sequence else position)
 
     def explain(self, index: int, *, near: int | None = None) -> Work:
-        """The model's work on a pre-token. A pair's second text numbers on from its first.
+        """Returns how the model tokenized a pre-token. Indexes continue through both texts.
 
-        With `near`, only on the few tokens around that character of the pre-token. That keeps it
-        cheap for a tokenizer that has no pre-tokenizer, where the whole text is one pre-token.
+        `near` limits it to a few tokens around that character of the pre-token. That keeps it
+        cheap for a tokenizer with no pre-tokenizer, where the whole text is one pre-token.
         """
         count = len(self.pre_tokens)
         if not -count <= index < count:
@@ -146,15 +146,7 @@ class Trace:
             "steps": [step.to_dict() for step in self.steps],
             "encoding": None if self.encoding is None else self.encoding.to_dict(),
             "decoded": self.decoded,
-            "losses": [
-                {
-                    "fate": loss.fate,
-                    "pointer": loss.step.pointer,
-                    "count": loss.total,
-                    "characters": list(loss.characters),
-                }
-                for loss in self.fates.losses
-            ],
+            "losses": [loss.to_dict() for loss in self.fates.losses],
             "error": error_dict(self.decoding.error if self.decoding else self.error),
         }
         if explain:
@@ -168,13 +160,13 @@ def error_dict(error: TokenizerError | None) -> dict[str, str] | None:
 
 
 def _excerpt(tokens: Sequence[Token], near: int, length: int) -> Span:
-    """A short range around `near` whose ends no token reaches across."""
+    """Returns a short range around `near` that splits no token."""
     ends_before = accumulate((token.end for token in tokens), max, initial=0)
     starts_after = [*accumulate((t.start for t in reversed(tokens)), min, initial=length)][::-1]
     cuts = [0, *(b for a, b in zip(ends_before, starts_after, strict=True) if a <= b), length]
     near = max(0, min(near, length - 1))
-    wish = max(0, min(near - EXCERPT_CHARACTERS // 2, length - EXCERPT_CHARACTERS))
+    target = max(0, min(near - EXCERPT_CHARACTERS // 2, length - EXCERPT_CHARACTERS))
     inner_start = max(cut for cut in cuts if cut <= near)
     inner_end = min(cut for cut in cuts if cut > near)
-    nearby = [cut for cut in cuts if wish <= cut <= wish + EXCERPT_CHARACTERS]
+    nearby = [cut for cut in cuts if target <= cut <= target + EXCERPT_CHARACTERS]
     return min(inner_start, *nearby, near), max(inner_end, *nearby, near)

@@ -1,4 +1,4 @@
-"""What a model made of each pre-token, kept word by word."""
+"""A model's results for all pre-tokens, stored per word."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ from tokenloupe.engine.trace.tokens import Token, Tokenization
 
 @dataclass(frozen=True)
 class Words:
-    """A word is a pre-token, or a part of a long one that no token can reach out of.
+    """The tokenization of each word: a pre-token, or a part of a long one that no token crosses.
 
-    Equal words share one result, which is what makes a long text cheap.
+    Equal words share one result, which makes long texts cheap.
     """
 
     pieces: Pieces
@@ -25,7 +25,7 @@ class Words:
     first_tokens: Sequence[int]  # likewise, the number of each word's first token
 
     def __getitem__(self, pre_token: int) -> Tokenization:
-        """Its tokens and its losses, counted from its own start."""
+        """Returns a pre-token's tokenization, with positions relative to its start."""
         index = range(len(self.firsts) - 1)[pre_token]
         words = range(self.firsts[index], self.firsts[index + 1])
         if len(words) == 1:
@@ -39,20 +39,20 @@ class Words:
                 Token(t.id, t.text, t.start + shift, t.end + shift, t.kind) for t in result.tokens
             )
             unknown += (at + shift for at in result.unknown)
-        return Tokenization(tokens, unknown)  # one that drops a character is never cut up
+        return Tokenization(tokens, unknown)  # a pre-token with dropped characters is one word
 
     def __iter__(self) -> Iterator[Tokenization]:
         return map(self.__getitem__, range(len(self.firsts) - 1))
 
     def surface(self, token_number: int) -> str:
-        """The characters that the model made this token of."""
+        """Returns the text that this token was made from."""
         word = bisect_right(self.first_tokens, token_number) - 1
         token = self.results[word].tokens[token_number - self.first_tokens[word]]
         return self.pieces[word][token.start : token.end]
 
     @cached_property
     def unknown(self) -> list[int]:
-        """The places in the pre-tokens' text of the characters that became unknown."""
+        """The positions in `pieces.text` of the characters that became unknown tokens."""
         return self._places(field(self.results, 1))
 
     @cached_property

@@ -41,7 +41,7 @@ def one_by_one(method):
 @contextmanager
 def plain_paths():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fast_paths, "LONGEST_TEXT", 0)
+        patch.setattr(fast_paths, "MAX_TEXT_LENGTH", 0)
         patch.setattr(BPE, "_is_plain", False)
         patch.setattr(merges, "_all_at_once", lambda *_: None)
         patch.setattr(fates, "_is_uniform", lambda *_: False)

@@ -1,6 +1,6 @@
-"""Turns the components that a layout 2.0 file names into the ones that `tokenizers` 1.0 runs.
+"""Converts the components in a layout 2.0 file to those that `tokenizers` 1.0 runs.
 
-Old-style components may stand in such a file. One of them can become two steps, and each step keeps
+Such a file may have layout 1.0 components. One of them can become two steps, and each step keeps
 the pointer of the component that it came from.
 """
 
@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any, TypeVar
 
 from tokenloupe.engine.errors import Note, NoteKind
@@ -19,6 +18,7 @@ from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.stages import decoders, layout2, piece_normalizers
 from tokenloupe.engine.stages.component import Component, TokenId
 from tokenloupe.engine.stages.models import WordLevel
+from tokenloupe.engine.stages.padding import Padding
 from tokenloupe.engine.stages.pre_tokenizers import (
     GPT2_PATTERN,
     ByteLevel,
@@ -27,8 +27,7 @@ from tokenloupe.engine.stages.pre_tokenizers import (
     Split,
     WhitespaceSplit,
 )
-from tokenloupe.engine.text.dialect import LAYOUT_2
-from tokenloupe.engine.text.patterns import Pattern
+from tokenloupe.engine.text.patterns import FancyRegex, Pattern, compiled
 from tokenloupe.engine.trace.steps import Stage
 
 C = TypeVar("C", bound=Component)
@@ -44,21 +43,13 @@ def converted(pipeline: Pipeline, document: Json) -> Pipeline:
         pipeline,
         post_processors=list(_templates(pipeline)),
         has_post_processor=True,
-        padding=[
-            _in_place_of(each, replace(each.component, **_pad(pipeline, each.component)))
-            for each in pipeline.padding
-        ],
+        padding=[_in_place_of(each, _pad(pipeline, each.component)) for each in pipeline.padding],
     )
 
 
 def _in_place_of(old: Placed[Any], new: C, stage: Stage | None = None) -> Placed[C]:
-    label = replace(
-        old.label,
-        stage=stage or old.label.stage,
-        summary=new.describe(),
-        spells_bytes=new.spells_bytes,
-    )
-    return Placed(label, new)
+    label = replace(old.label, summary=new.describe(), spells_bytes=new.spells_bytes)
+    return Placed(replace(label, stage=stage or label.stage), new)
 
 
 def _keeping_empty_pieces(pipeline: Pipeline) -> Iterator[Placed[Any]]:
@@ -69,39 +60,34 @@ def _keeping_empty_pieces(pipeline: Pipeline) -> Iterator[Placed[Any]]:
 
 
 def _with_metaspace(pipeline: Pipeline) -> Pipeline:
-    """A Metaspace that comes first, or right after a WhitespaceSplit, is a piece normalizer."""
+    """Turns a Metaspace that is first, or follows a WhitespaceSplit, into a piece normalizer."""
     members = pipeline.pre_tokenizers
     at = int(bool(members) and isinstance(members[0].component, WhitespaceSplit))
     old = members[at].component if at < len(members) else None
-    if not isinstance(old, Metaspace) or (
-        at and not (old.split and old.prepend_scheme == "always")
-    ):
+    if not isinstance(old, Metaspace) or (at and (not old.split or old.prepend_scheme != "always")):
         return pipeline
     marker = piece_normalizers.Metaspace(
         old.replacement, old.prepend_scheme, "any_unicode" if at else "only_space"
     )
     split = Split(Pattern(old.replacement), "MergedWithNext", invert=False)
-    return replace(
-        _with_piece_normalizer(pipeline, members[at], marker),
-        pre_tokenizers=[*[_in_place_of(members[at], split)] * old.split, *members[at + 1 :]],
-    )
+    splits = [_in_place_of(members[at], split)] if old.split else []
+    pipeline = _with_piece_normalizer(pipeline, members[at], marker)
+    return replace(pipeline, pre_tokenizers=[*splits, *members[at + 1 :]])
 
 
 def _with_piece_normalizer(pipeline: Pipeline, old: Placed[Any], new: Any) -> Pipeline:
     message = f"This is ignored, as the pre-tokenizer {old.label.type} takes its place."
-    notes = [
-        Note(each.label.pointer, message, NoteKind.IGNORED_SETTING)
-        for each in pipeline.piece_normalizers
-    ]
-    return replace(
-        pipeline,
-        piece_normalizers=[_in_place_of(old, new, "piece_normalizer")],
-        notes=[*pipeline.notes, *notes],
-    )
+    pipeline = _note_ignored(pipeline, pipeline.piece_normalizers, message)
+    return replace(pipeline, piece_normalizers=[_in_place_of(old, new, "piece_normalizer")])
+
+
+def _note_ignored(pipeline: Pipeline, ignored: Sequence[Placed[Any]], message: str) -> Pipeline:
+    notes = [Note(each.label.pointer, message, NoteKind.IGNORED_SETTING) for each in ignored]
+    return replace(pipeline, notes=[*pipeline.notes, *notes])
 
 
 def _with_bytes(pipeline: Pipeline) -> Pipeline:
-    """A ByteLevel pre-tokenizer leaves its cuts behind, and hands the bytes to the model."""
+    """Turns a ByteLevel pre-tokenizer into a Split and a byte-level model."""
     model, members = pipeline.model.component, list(pipeline.pre_tokenizers)
     old = next((each for each in members if isinstance(each.component, ByteLevel)), None)
     if not isinstance(model, layout2.BPE) or not (old or model.byte_level):
@@ -109,25 +95,20 @@ def _with_bytes(pipeline: Pipeline) -> Pipeline:
     spelling = place(layout2.ByteSpelling(), "pre_tokenizer", BYTE_LEVEL, True, "byte_level")
     if old and isinstance(flags := old.component, ByteLevel):
         at = members.index(old)
-        cuts = [_in_place_of(old, _split(GPT2_PATTERN, "Isolated"))] * flags.use_regex
+        cuts = [_in_place_of(old, _split(GPT2_PATTERN, "Isolated"))] if flags.use_regex else []
         members[at:] = [*cuts, *_after_byte_level(members[at + 1 :])]
         spelling = _in_place_of(old, spelling.component)
         if flags.add_prefix_space:
             pipeline = _with_piece_normalizer(pipeline, old, piece_normalizers.PrefixSpace())
     reading = decoders.ByteLevel(add_prefix_space=False, trim_offsets=False)
-    message = "This is ignored: a byte-level model decodes by itself."
-    ignored = [
-        Note(each.label.pointer, message, NoteKind.IGNORED_SETTING)
-        for each in pipeline.decoders
-        if not isinstance(each.component, decoders.ByteLevel | decoders.NoDecoder)
-    ]
+    redundant = decoders.ByteLevel, decoders.NoDecoder
+    ignored = [each for each in pipeline.decoders if not isinstance(each.component, redundant)]
     return replace(
-        pipeline,
+        _note_ignored(pipeline, ignored, "This is ignored: a byte-level model decodes by itself."),
         pre_tokenizers=[*members, spelling],
         model=Placed(pipeline.model.label, model.for_bytes()),
         decoders=[_in_place_of(spelling, reading, "decoder")],
         decodes_bytes=True,
-        notes=[*pipeline.notes, *ignored],
     )
 
 
@@ -140,10 +121,8 @@ def _after_byte_level(members: Sequence[Placed[Any]]) -> Iterator[Placed[Any]]:
             yield each
 
 
-@cache
 def _split(source: str, behavior: Any) -> Split:
-    pattern = Pattern(source, LAYOUT_2.syntaxes["fancy_regex"], trusted=True)
-    return Split(pattern, behavior, invert=False)
+    return Split(compiled(source, FancyRegex, trusted=True), behavior, invert=False)
 
 
 def _templates(pipeline: Pipeline) -> Iterator[Placed[Any]]:
@@ -155,8 +134,6 @@ def _templates(pipeline: Pipeline) -> Iterator[Placed[Any]]:
             yield _in_place_of(each, template.runnable(pipeline.spelling))
 
 
-def _pad(pipeline: Pipeline, padding: Any) -> dict[str, Any]:
-    return {
-        "pad_token": pipeline.id_to_token(padding.pad_id) or padding.pad_token,
-        "pad_type_id": TokenId(padding.pad_type_id % TYPE_IDS),
-    }
+def _pad(pipeline: Pipeline, padding: Padding) -> Padding:
+    token = pipeline.id_to_token(padding.pad_id) or padding.pad_token
+    return replace(padding, pad_token=token, pad_type_id=TokenId(padding.pad_type_id % TYPE_IDS))

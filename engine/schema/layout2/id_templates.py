@@ -1,4 +1,4 @@
-"""Layout 2.0 has one post-processor: a template of IDs. The older kinds are turned into it."""
+"""Reads layout 2.0's only post-processor, a template of IDs, and converts older ones to it."""
 
 from __future__ import annotations
 
@@ -31,13 +31,13 @@ class IdsSlot(NamedTuple):
 
 @dataclass(frozen=True)
 class IdTemplate(Component):
-    """A template as the file gives it. It can run once the vocabulary has named its IDs."""
+    """A template as in the file. `runnable` looks up the tokens for its IDs."""
 
     single: Sequence[TextSlot | IdsSlot]
     pair: Sequence[TextSlot | IdsSlot]
 
     def describe(self) -> str:
-        return "Lays the text out among special tokens."
+        return "Adds special tokens around the text."
 
     def runnable(self, token_of: Callable[[int], str]) -> TemplateProcessing:
         specials: dict[str, SpecialToken] = {}
@@ -48,7 +48,7 @@ class IdTemplate(Component):
             tokens = list(map(token_of, slot.ids))
             name = " ".join(tokens)
             if name in specials and specials[name].ids != slot.ids:
-                name += f" {list(slot.ids)}"  # other IDs that are spelled alike
+                name += f" {list(slot.ids)}"  # different IDs with the same token text
             specials[name] = SpecialToken(name, slot.ids, tokens)
             return SpecialSlot(name, slot.type_id % TYPE_IDS)
 
@@ -60,7 +60,7 @@ AS_IS = IdTemplate((TextSlot(0, 0),), (TextSlot(0, 0), TextSlot(1, 1)))
 
 
 def as_id_template(processor: Component) -> IdTemplate | None:
-    """None for a processor that only trims offsets, which this layout does not have."""
+    """Converts a post-processor. Returns None for one that only trims offsets."""
     if not isinstance(processor, BertProcessing | RobertaProcessing):
         return processor if isinstance(processor, IdTemplate) else None
     cls, sep = IdsSlot((processor.cls[1],), 0), IdsSlot((processor.sep[1],), 0)

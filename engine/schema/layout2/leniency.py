@@ -1,4 +1,4 @@
-"""What `tokenizers` 1.0 lets pass in a component's JSON, and what it makes of it."""
+"""Accepts the missing and mistyped fields that `tokenizers` 1.0 accepts."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ DEFAULTS: dict[str, dict[str, Json]] = {
     "Split": {"behavior": "Isolated", "invert": False},
     "Digits": {"individual_digits": False},
 }
-NEVER_OMITTED = {"BertNormalizer": {"strip_accents"}, "FixedLength": {"length"}}
-NEVER_FORGIVEN = {"byte_level", "prepend_scheme", "direction", "unk_id", "length"}
+REQUIRED_KEYS = {"BertNormalizer": {"strip_accents"}, "FixedLength": {"length"}}
+STRICTLY_TYPED = {"byte_level", "prepend_scheme", "direction", "unk_id", "length"}
 
 
 def as_read(reader: FieldReader, kind: type, value: Json, pointer: str) -> Json:
-    """The component with its defaults filled in. An option of the wrong type counts as absent."""
+    """Returns the component's JSON with defaults filled in and mistyped options removed."""
     name, notes = kind.__name__, reader.notes
     defaults, result = DEFAULTS.get(name, {}), dict(value)
     for key, (annotation, is_required) in fields_of(kind).items():
@@ -28,13 +28,13 @@ def as_read(reader: FieldReader, kind: type, value: Json, pointer: str) -> Json:
             continue
         if value[key] is None and key not in ("byte_level", "length"):
             result.pop(key)
-        elif key not in NEVER_FORGIVEN and _is_of_another_type(reader, annotation, value[key]):
+        elif key not in STRICTLY_TYPED and _has_wrong_type(reader, annotation, value[key]):
             message = (
                 f"Found {found(result.pop(key))}, but expected {reader.expected(annotation)}. "
                 "Like the library, Tokenloupe ignores it."
             )
             notes.append(Note(child(pointer, key), message, NoteKind.IGNORED_SETTING))
-    for key in NEVER_OMITTED.get(name, set()) - set(value):
+    for key in REQUIRED_KEYS.get(name, set()) - set(value):
         notes.append(unsupported(pointer, f"a {name} without {found(key)}"))
     delimiter = value.get("delimiter")
     if name == "CharDelimiterSplit" and isinstance(delimiter, str) and len(delimiter) > 1:
@@ -46,8 +46,8 @@ def as_read(reader: FieldReader, kind: type, value: Json, pointer: str) -> Json:
     return defaults | result
 
 
-def _is_of_another_type(reader: FieldReader, annotation: object, value: Json) -> bool:
-    if get_origin(annotation) is Literal:  # a name that it does not know is still refused
+def _has_wrong_type(reader: FieldReader, annotation: object, value: Json) -> bool:
+    if get_origin(annotation) is Literal:  # an unknown name is still refused
         return not isinstance(value, str)
     try:
         reader.read(annotation, value, "")

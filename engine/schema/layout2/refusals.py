@@ -1,4 +1,4 @@
-"""What `tokenizers` 1.0 refuses although its meaning is plain. Such a file opens, with a note."""
+"""Finds settings that `tokenizers` 1.0 refuses. Tokenloupe loads them, with a note."""
 
 from __future__ import annotations
 
@@ -28,26 +28,26 @@ from tokenloupe.engine.stages.pre_tokenizers import (
 from tokenloupe.engine.text.byte_alphabet import byte_token
 from tokenloupe.engine.text.visible_text import quoted
 
-Fault = tuple[str, str]  # a pointer, and what is refused
+Refusal = tuple[str, str]  # a pointer, and what is refused
 
 MEMBERS = "/pre_tokenizer/pretokenizers"
 DIGIT_LETTERS = frozenset("²³¹¼½¾")  # of the byte alphabet
 
 
 def refusals(pipeline: Pipeline, document: Json) -> list[Note]:
-    """`pipeline` holds the components as the file names them."""
-    faults = [
+    """Returns a note for each refused setting. Takes the pipeline before conversion."""
+    refused = [
         *_pre_tokenizers(pipeline, document.get("pre_tokenizer") or {}),
         *_bpe(pipeline, document["model"]),
         *_post_processors(pipeline.post_processors, document.get("post_processor") or {}),
     ]
     for each in pipeline.padding:
         if each.component.pad_type_id >= TYPE_IDS:
-            faults.append(("/padding/pad_type_id", f"a pad_type_id over {TYPE_IDS - 1}"))
-    return [unsupported(pointer, what) for pointer, what in faults]
+            refused.append(("/padding/pad_type_id", f"a pad_type_id over {TYPE_IDS - 1}"))
+    return [unsupported(pointer, what) for pointer, what in refused]
 
 
-def _pre_tokenizers(pipeline: Pipeline, value: Json) -> Iterator[Fault]:
+def _pre_tokenizers(pipeline: Pipeline, value: Json) -> Iterator[Refusal]:
     members = pipeline.pre_tokenizers
     outer = (value.get("pretokenizers") or []) if value.get("type") == "Sequence" else [value]
     places = ["/pre_tokenizer", *(f"{MEMBERS}/{at}" for at in range(len(outer)))]
@@ -62,34 +62,28 @@ def _pre_tokenizers(pipeline: Pipeline, value: Json) -> Iterator[Fault]:
             if pointer != f"{MEMBERS}/1" or outer[0]["type"] != WhitespaceSplit.__name__:
                 yield pointer, "a Metaspace that neither comes first nor follows a WhitespaceSplit"
             elif component.prepend_scheme != "always" or not component.split:
-                yield (
-                    pointer,
-                    "a Metaspace after WhitespaceSplit unless it always prepends and splits",
-                )
+                what = "a Metaspace after WhitespaceSplit unless it always prepends and splits"
+                yield pointer, what
         elif isinstance(component, ByteLevel):
             if not isinstance(pipeline.model.component, BPE):
                 yield pointer, "a ByteLevel pre-tokenizer with a model other than BPE"
-            others = [each for each in outer if each["type"] != "Metaspace" or _splits(each)]
+            others = [m for m in outer if m["type"] != "Metaspace" or m.get("split") is not False]
             if component.add_prefix_space and len(others) > 1:
-                yield f"{pointer}/add_prefix_space", "this flag beside other pre-tokenizers"
+                yield f"{pointer}/add_prefix_space", "this flag together with other pre-tokenizers"
             later = {each.label.pointer: each.component for each in members[index + 1 :]}
             for at in places[max(places.index(pointer), 1) + 1 :]:
                 if not _may_follow_byte_level(later.get(at), pipeline):
                     yield at, "this pre-tokenizer after ByteLevel"
 
 
-def _splits(metaspace: Json) -> bool:
-    return metaspace.get("split") is not False
-
-
 def _may_follow_byte_level(component: object, pipeline: Pipeline) -> bool:
-    """Only one that cuts the text where it would have cut its bytes."""
+    """Returns whether the pre-tokenizer splits a text and its bytes at the same places."""
     if isinstance(component, Split):
         return component.pattern.is_regex and component.pattern.source == "[0-9][0-9][0-9]"
     model = pipeline.model.component
     if not isinstance(component, Digits) or not isinstance(model, BPE):
         return False
-    # Digits took these letters for digits too, so a cut beside one must make no difference.
+    # Digits also matched these letters, so splitting next to one must not change any token.
     would_be_cut = (
         len(token) > 1
         and not DIGIT_LETTERS.isdisjoint(token)
@@ -100,7 +94,7 @@ def _may_follow_byte_level(component: object, pipeline: Pipeline) -> bool:
     return affixes == (None, None) and not any(would_be_cut)
 
 
-def _bpe(pipeline: Pipeline, value: Json) -> Iterator[Fault]:
+def _bpe(pipeline: Pipeline, value: Json) -> Iterator[Refusal]:
     model = pipeline.model.component
     if not isinstance(model, BPE):
         return
@@ -124,7 +118,7 @@ def _bpe(pipeline: Pipeline, value: Json) -> Iterator[Fault]:
             break
 
 
-def _post_processors(members: Sequence[Placed[Any]], value: Json) -> Iterator[Fault]:
+def _post_processors(members: Sequence[Placed[Any]], value: Json) -> Iterator[Refusal]:
     for pointer in _empty_sequences(value, "/post_processor"):
         yield pointer, "an empty Sequence of post-processors"
     templates = [each for each in members if as_id_template(each.component) not in (None, AS_IS)]
@@ -132,13 +126,11 @@ def _post_processors(members: Sequence[Placed[Any]], value: Json) -> Iterator[Fa
         yield each.label.pointer, "a second post-processor that adds tokens"
     for each in members:
         if isinstance(template := each.component, IdTemplate):
-            for key, slots, due in (
-                ("single", template.single, "A"),
-                ("pair", template.pair, "AB"),
-            ):
+            for key, needed in (("single", "A"), ("pair", "AB")):
+                slots = getattr(template, key)
                 texts = "".join("AB"[s.sequence] for s in slots if isinstance(s, TextSlot))
-                if texts != due:
-                    what = f"a template that does not hold {' and then '.join(due)}, once"
+                if texts != needed:
+                    what = f"a template that does not hold {' and then '.join(needed)}, once"
                     yield f"{each.label.pointer}/{key}", what
 
 

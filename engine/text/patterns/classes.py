@@ -1,4 +1,4 @@
-"""Character classes for translated patterns, in a source that is quick to match."""
+"""Common character classes, and the translation of a class to `regex` syntax."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _FAN_OUT = 6
 
 
 def class_source(members: CharSet) -> str:
-    """`regex` tries a class's ranges one by one, so a large class is written as a search tree."""
+    """Returns a class in `regex` syntax, as a search tree if large: ranges are tried in turn."""
     if not members.ranges:
         return "(?!)"
     ascii_ranges = [each for each in members.ranges if each[0] < 0x80]

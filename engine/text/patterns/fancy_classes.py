@@ -6,15 +6,15 @@ import re
 from abc import ABC
 from collections.abc import Callable
 
-from tokenloupe.engine.text.charset import WHITESPACE, CharSet
-from tokenloupe.engine.text.patterns.classes import CONTROLS, HEX_DIGITS
+from tokenloupe.engine.text.charset import CharSet
+from tokenloupe.engine.text.patterns.classes import CONTROLS
 from tokenloupe.engine.text.patterns.folding import same_but_for_case
 from tokenloupe.engine.text.patterns.translator import Translator
-from tokenloupe.engine.text.unicode import UnicodeTables
+from tokenloupe.engine.text.unicode import shared_tables
 
 _HEX = "[0-9A-Fa-f]"
 _CODE_POINT = rf"[xuU]\{{{_HEX}{{1,8}}\}}|x{_HEX}{{2}}|u{_HEX}{{4}}|U{_HEX}{{8}}"
-# The library pastes other text in for these, which goes wrong beside some neighbours.
+# The library substitutes pattern text for these, which is wrong in some contexts.
 _PASTED_NAME = "(?i:alnum|blank|cntrl|graph|print)"
 _PROPERTY_KINDS = {"gc": "gc", "generalcategory": "gc", "sc": "sc", "script": "sc"}
 _OPERATORS: dict[str, Callable[[CharSet, CharSet], CharSet]] = {
@@ -25,7 +25,7 @@ _OPERATORS: dict[str, Callable[[CharSet, CharSet], CharSet]] = {
 
 
 class FancyClasses(Translator, ABC):
-    tables = UnicodeTables("patterns-0.23", "patterns-1.0")
+    tables = shared_tables("patterns-0.23", "patterns-1.0")
     max_nesting = 32  # the library's own limits count groups, repeats and operators together
     # The library rewrites these as bracketed classes, so a hyphen after one starts no range.
     rewritten_escapes = r"\\[hH]"
@@ -58,13 +58,8 @@ class FancyClasses(Translator, ABC):
         if self.sees(r"\\[pP]"):
             raise self.invalid(r"a property needs a name in braces, as in \p{L}")
         if match := self.take(r"\\([dDwWsShH])"):
-            members = {
-                "d": self.tables.set("gc/nd"),
-                "w": self.word(in_brackets=in_brackets),
-                "s": WHITESPACE,
-                "h": HEX_DIGITS,
-            }[match[1].lower()]
-            return ~members if match[1].isupper() else members
+            word = self.word(in_brackets=in_brackets)
+            return self.shorthand(match[1], self.tables.set("gc/nd"), word)
         return None
 
     def _property(self, name: str, spelling: str) -> CharSet:

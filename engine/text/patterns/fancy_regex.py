@@ -1,4 +1,4 @@
-"""The `fancy_regex` syntax of layout 2.0: Rust's own, with lookaround and backreferences."""
+"""Translates layout 2.0's `fancy_regex` syntax: Rust's, plus lookaround and backreferences."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class FancyRegex(FancyClasses):
         super().__init__(source)
         self._choices = 0  # how many repeats and alternations have been read
         self._backtrackers = 0  # and how many parts that the library needs its backtracker for
-        self._groups_looking_around: set[int] = set()
+        self._groups_in_lookaround: set[int] = set()
         self._anchors: set[str] = set()
 
     def translate(self) -> Node:
@@ -50,9 +50,11 @@ class FancyRegex(FancyClasses):
                 "a lookbehind of varying length that holds a group, a word edge or a lookaround"
             )
         if is_behind and self._choices > choices:
-            self.check_size(5 * node.size)  # the library has less room for these
+            self.check_size(5 * node.size)  # the library's size limit is lower here
         if library_rewrites.joins_twin_repeats(node):
-            raise self.unsupported(f"twin repeats round an optional part, as in a+b?a+, {_MISREAD}")
+            raise self.unsupported(
+                f"equal repeats around an optional part, as in a+b?a+, {_MISREAD}"
+            )
         self._choices += bool(self.sees(r"\|"))
         return node
 
@@ -90,7 +92,7 @@ class FancyRegex(FancyClasses):
             if match[0] == r"\K" and self.open_groups:
                 raise self.unsupported(r"\K inside a group")
             self._anchors.add(match[0])
-            self._backtrackers += match[0] not in (r"\A", r"\z")
+            self._backtrackers += int(match[0] not in (r"\A", r"\z"))
             return anchor(_ANCHORS[match[0]])
         if match := self.take(self.word_edge_spelling):
             self._backtrackers += 1
@@ -121,24 +123,22 @@ class FancyRegex(FancyClasses):
             least, most = most, least
         self._choices += least != most
         self._check_repeat(node, Counts(least, most))
-        if not is_atomic:
-            return self.repeat(node, least, most, "?" * is_lazy)
-        if self.looks_behind():
+        if is_atomic and self.looks_behind():
             raise self.unsupported("a possessive repeat in a lookbehind")
-        node = self.repeat(node, least, most, "?" * is_lazy)
-        return self.combined(f"(?>{node.source})", node.can_be_empty, [node])
+        node = self.repeat(node, least, most, "?" if is_lazy else "")
+        return self.combined(f"(?>{node.source})", node.can_be_empty, [node]) if is_atomic else node
 
     def _check_repeat(self, body: Node, counts: Counts) -> None:
         if library_rewrites.rolls_twin_repeats(body, counts):
-            raise self.unsupported(f"twin repeats in a repeat, as in (a+(ba+)?)+, {_MISREAD}")
+            raise self.unsupported(f"equal repeats in a repeat, as in (a+(ba+)?)+, {_MISREAD}")
         if library_rewrites.repeats_lazy_repeat(body):
             raise self.unsupported(f"a repeat of a lazy repeat, as in (a+?)*, {_MISREAD}")
         if body.uncaptured is not body and body.uncaptured.counts:
             self.captures_are_exact = False
 
-    def repeat(self, node: Node, least: int, most: int | None, manner: str = "") -> Node:
-        """The library writes out every possible turn, and refuses a result that is too large."""
-        whole = super().repeat(node, least, most, manner)
+    def repeat(self, node: Node, least: int, most: int | None, mode: str = "") -> Node:
+        """Builds a repeat, sized as the library expands it: once for each possible iteration."""
+        whole = super().repeat(node, least, most, mode)
         return whole._replace(size=self.combined("", False, [node], most or least or 1).size)
 
     def takes_possessive(self, quantifier: str, least: int, most: int | None) -> bool:
@@ -165,11 +165,11 @@ class FancyRegex(FancyClasses):
         self.group_names.append(name[1] or name[2] if name else None)
         self._backtrackers += 1
         if set(self.open_groups) - {"(", "(?:", "(?>"}:
-            self._groups_looking_around.add(len(self.group_names))
+            self._groups_in_lookaround.add(len(self.group_names))
         return self.group("(")
 
     def restores_flags(self, opening: str) -> bool:
-        """A bare flag outlives any other group: `((?i)a)b` matches `aB`."""
+        """Only `(?:` ends the scope of an inline flag: `((?i)a)b` matches `aB`."""
         return opening == "(?:"
 
     def _backreference(self) -> Node | None:
@@ -180,15 +180,12 @@ class FancyRegex(FancyClasses):
         return None
 
     def _reference_to(self, number: int) -> Node:
-        if number in self._groups_looking_around or self.looks_behind():
+        if number in self._groups_in_lookaround or self.looks_behind():
             raise self.unsupported("a backreference in a lookbehind, or to a group in a lookaround")
         return self.backreference(number)
 
-    def caseless(self, text: str) -> str:
-        return self.any_case(text)
-
 
 def _class(members: CharSet) -> Node:
-    """`size` is an upper estimate of the room that the library needs for the class."""
+    """Returns a class node, with an upper estimate of its compiled size in the library."""
     is_ascii = all(last < 0x80 for _, last in members.ranges)
     return Node(class_source(members), size=15 * len(members.ranges) + (0 if is_ascii else 500))

@@ -10,7 +10,7 @@ from tokenloupe.engine.text.unicode import UnicodeTables
 
 
 def same_but_for_case(members: CharSet, tables: UnicodeTables) -> CharSet:
-    """`members`, and every character that differs from one of them only in case."""
+    """Adds every character that differs from one of `members` only in case."""
     families = _case_families(tables)
     is_small = sum(last - first for first, last in members.ranges) < len(families)
     cased = members if is_small else (letter for letter in families if letter in members)
@@ -24,7 +24,7 @@ def _case_families(tables: UnicodeTables) -> dict[str, str]:
 
 
 def full_folds(text: str, tables: UnicodeTables) -> Iterator[tuple[str, str]]:
-    """Cuts `text` up, each part with the single letters that fold to it: `("ss", "ßẞ")`."""
+    """Yields the parts of `text`, each with the letters that fold to it: `("ss", "ßẞ")`."""
     long_folds, letters_folding_to = tables.map("long_folds"), _letters_folding_to(tables)
     folded = text.translate(_short_folds(tables))
     position = 0
@@ -46,6 +46,6 @@ def _letters_folding_to(tables: UnicodeTables) -> dict[str, str]:
 
 @cache
 def _short_folds(tables: UnicodeTables) -> dict[int, str]:
-    """`S` and `ſ` to `s`, and so on for each letter that some long fold holds."""
+    """Maps `S` and `ſ` to `s`, and likewise for each letter of a multi-letter fold."""
     families, folded = _case_families(tables), set("".join(_letters_folding_to(tables)))
     return {ord(other): letter for letter in folded for other in families.get(letter, "")}

@@ -1,7 +1,7 @@
-"""Shapes that `tokenizers` 1.0.0 rewrites before matching, into something that means another thing.
+"""Detects patterns whose meaning `tokenizers` 1.0.0 changes when it rewrites them.
 
-There `\\d+\\.?\\d+` matches a lone digit. The rewrites feed one another, so they are not imitated:
-these tests are wide enough to catch all that they change, and the pattern is refused.
+There `\\d+\\.?\\d+` matches a single digit. The rewrites interact, so they are not reproduced:
+these checks are broad enough to catch every affected pattern, which is then refused.
 """
 
 from __future__ import annotations
@@ -13,9 +13,9 @@ from tokenloupe.engine.text.patterns.nodes import Counts, Node
 
 
 def joins_twin_repeats(sequence: Node) -> bool:
-    """`x+y?x+` is rewritten as if its second half were optional."""
+    """Detects `x+y?x+`, which is rewritten as if its second half were optional."""
     parts = [part for part in sequence.parts if part.source]
-    looped = list(map(_looped, parts))
+    looped = list(map(_repeated_source, parts))
     times_looped = Counter(looped)
     for at in range(len(parts) - 2):
         first, between, last = parts[at : at + 3]
@@ -31,34 +31,34 @@ def joins_twin_repeats(sequence: Node) -> bool:
 
 
 def rolls_twin_repeats(body: Node, counts: Counts) -> bool:
-    """`(?:x+(?:yx+)?)+` is rewritten as `x+(?:yx+)*`."""
+    """Detects `(?:x+(?:yx+)?)+`, which is rewritten as `x+(?:yx+)*`."""
     parts = [part for part in _innermost(body).parts if part.source]
     if counts.most is not None or len(parts) < 2 or not any(p.can_be_empty for p in parts[-2:]):
         return False
-    first = _looped(parts[0])
-    return bool(first) and first in map(_looped, _endings(parts[-1]))
+    first = _repeated_source(parts[0])
+    return bool(first) and first in map(_repeated_source, _endings(parts[-1]))
 
 
 def repeats_lazy_repeat(body: Node) -> bool:
-    """`(x+?)*` is rewritten as `(x+?)?`."""
+    """Detects `(x+?)*`, which is rewritten as `(x+?)?`."""
     inner = body.uncaptured
     if not inner.counts:
         return False
-    is_lazy = inner.counts.manner == "?" and inner.counts.least != inner.counts.most
+    is_lazy = inner.counts.mode == "?" and inner.counts.least != inner.counts.most
     return is_lazy or repeats_lazy_repeat(inner.parts[0])
 
 
 def _is_greedy_run(node: Node) -> bool:
     body = node.parts[0]
     is_one_character = body.is_plain and len(body.caseless_text or "") <= 1
-    return is_one_character and node.counts is not None and not node.counts.manner
+    return is_one_character and node.counts is not None and not node.counts.mode
 
 
-def _looped(node: Node) -> str:
-    """The source of what `node` repeats without end; empty if it does not."""
+def _repeated_source(node: Node) -> str:
+    """Returns the source of what `node` repeats without an upper bound, or ""."""
     if not node.counts:
         return ""
-    return _innermost(node).source if node.counts.most is None else _looped(node.parts[0])
+    return _innermost(node).source if node.counts.most is None else _repeated_source(node.parts[0])
 
 
 def _innermost(node: Node) -> Node:

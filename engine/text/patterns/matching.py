@@ -8,11 +8,14 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
 from math import inf
+from threading import Lock
 from time import thread_time
 
 import regex
+from cachetools import LRUCache, cached
 
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.limits import MAX_PATTERN_SIZE
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.patterns.translator import Translator
 from tokenloupe.engine.text.visible_text import quoted
@@ -21,16 +24,16 @@ BASE_SECONDS = 2.0
 SECONDS_PER_CHARACTER = 30e-6
 
 # `regex` is a thousand times slower beside a busy thread if it gives up the GIL at every match.
-# So it keeps the GIL for a short turn, and only a search that outlasts its turn lets go.
+# So a search holds the GIL for this long, and releases it only if it needs more time.
 TURN_SECONDS = 0.05
-TEXTS_AT_ONCE = 100  # between two looks at the budget
+TEXTS_AT_ONCE = 100  # searched between two checks of the time budget
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=inf)
 
 
 @contextmanager
 def time_budget(characters: int) -> Iterator[None]:
-    """Bounds the patterns of one step. Only this thread's time counts, never another visitor's."""
+    """Limits the time of one step's patterns. Only this thread's CPU time counts."""
     token = _deadline.set(thread_time() + BASE_SECONDS + SECONDS_PER_CHARACTER * characters)
     try:
         yield
@@ -44,11 +47,11 @@ class Pattern:
     def __init__(
         self, source: str, syntax: type[Translator] | None = None, *, trusted: bool = False
     ) -> None:
-        """A `trusted` pattern never matches nothing and cannot run away, so it is not timed."""
+        """Compiles it. A `trusted` pattern is not timed, and must never match the empty string."""
         self.source = source
-        self.size = len(source)  # with its classes and repeats written out
+        self.size = len(source)  # with its classes and repeats expanded
         self.translation: str | None = None  # in the syntax of `regex`
-        self._trusted = trusted
+        self._syntax, self._trusted = syntax, trusted
         self.is_regex = syntax is not None
         self._string = re.compile(re.escape(source)) if syntax is None else None
         if syntax is not None:
@@ -58,6 +61,10 @@ class Pattern:
             self._can_be_empty = translation.can_be_empty
             self._step_after_empty = int(syntax.skips_after_empty_match)
             self._regex = regex.compile(translation.source, regex.V1, cache_pattern=False)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickles only the source: the translation spells out whole Unicode classes."""
+        return compiled, (self.source, self._syntax, self._trusted)
 
     def __str__(self) -> str:
         return f"the pattern {quoted(self.source, 30)}" if self.is_regex else quoted(self.source)
@@ -89,11 +96,11 @@ class Pattern:
                 position += 1  # where Python would retry here for a longer match
             else:
                 spans.append((start, end))
-                position = end + self._step_after_empty * (start == end)
+                position = end + self._step_after_empty if start == end else end
         return spans
 
     def occurs_in_each(self, texts: Sequence[str]) -> Iterator[bool]:
-        """For a regular expression, and many short texts."""
+        """Yields whether this regular expression matches in each of many short texts."""
         for done in range(0, len(texts), TEXTS_AT_ONCE):
             self._seconds_left()
             some = texts[done : done + TEXTS_AT_ONCE]
@@ -118,7 +125,13 @@ class Pattern:
         if seconds < TURN_SECONDS:
             raise TokenizerError(
                 f"Matching {self} took too long on this text, so it was stopped. A repeat inside "
-                "a repeat, such as (a+)+, can backtrack without end: make one possessive, (a++)+.",
+                "a repeat, such as (a+)+, can backtrack endlessly: make one possessive, (a++)+.",
                 "/pattern",
             )
         return seconds
+
+
+@cached(LRUCache(MAX_PATTERN_SIZE, getsizeof=lambda pattern: pattern.size + 1000), lock=Lock())
+def compiled(source: str, syntax: type[Translator] | None, trusted: bool = False) -> Pattern:
+    """Returns a cached `Pattern`. Compiling takes longer than the rest of loading a patch."""
+    return Pattern(source, syntax, trusted=trusted)

@@ -1,4 +1,4 @@
-"""The translated parts of a pattern."""
+"""The syntax tree of a translated pattern."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import NamedTuple
 class Counts(NamedTuple):
     least: int
     most: int | None
-    manner: str = ""  # "?" for a lazy repeat, "+" for a possessive one
+    mode: str = ""  # "?" for a lazy repeat, "+" for a possessive one
 
 
 class Node(NamedTuple):
@@ -27,7 +27,7 @@ class Node(NamedTuple):
 
     @property
     def uncaptured(self) -> Node:
-        """What is inside any capturing groups."""
+        """The node without its enclosing capturing groups."""
         is_group = len(self.parts) == 1 and self.source == f"({self.parts[0].source})"
         return self.parts[0].uncaptured if is_group else self
 

@@ -1,29 +1,22 @@
-"""Oniguruma's Ruby syntax, in which layout 1.0 writes its patterns."""
+"""Translates Oniguruma's Ruby syntax, which layout 1.0 uses."""
 
 from __future__ import annotations
 
 import re
 
 from tokenloupe.engine.limits import MAX_NESTING
-from tokenloupe.engine.text.charset import WHITESPACE, CharSet
-from tokenloupe.engine.text.patterns.classes import (
-    ANYTHING,
-    CONTROLS,
-    HEX_DIGITS,
-    LINE_BREAK,
-    LINE_START,
-    NOT_NEWLINE,
-    class_source,
-)
+from tokenloupe.engine.text.charset import CharSet
+from tokenloupe.engine.text.patterns import classes
+from tokenloupe.engine.text.patterns.classes import class_source
 from tokenloupe.engine.text.patterns.folding import full_folds, same_but_for_case
 from tokenloupe.engine.text.patterns.nodes import Node, anchor
 from tokenloupe.engine.text.patterns.translator import Translator
-from tokenloupe.engine.text.unicode import UnicodeTables
+from tokenloupe.engine.text.unicode import shared_tables
 
 MAX_REPEAT = 100_000
 _INTERVAL = r"\{(?=,?\d)(\d{0,9})(,(\d{0,9}))?\}"
 _ANCHORS = {
-    "^": LINE_START,
+    "^": classes.LINE_START,
     "$": r"(?=\n|\Z)",
     r"\A": r"\A",
     r"\z": r"\Z",
@@ -34,10 +27,10 @@ _ANCHORS = {
 
 
 class Oniguruma(Translator):
-    tables = UnicodeTables("patterns-0.23")
+    tables = shared_tables("patterns-0.23")
 
     def choice(self, branches: list[Node]) -> Node:
-        """The library will not repeat `(?:a|^)`, any more than `^`."""
+        """Builds an alternation. `(?:a|^)` counts as an anchor: the library will not repeat it."""
         return super().choice(branches)._replace(is_anchor=any(b.is_anchor for b in branches))
 
     def branch(self) -> Node:
@@ -64,11 +57,11 @@ class Oniguruma(Translator):
             return self.word_edge(self.tables.set("bare_word"), edges)
         if match := self.take(r"\.|\\[NO]"):
             takes_newline = match[0] == r"\O" or (match[0] == "." and "m" in self.flags)
-            return Node(class_source(ANYTHING if takes_newline else NOT_NEWLINE))
+            return Node(class_source(classes.ANYTHING if takes_newline else classes.NOT_NEWLINE))
         if self.take(r"\\R"):
             if self.looks_behind():
                 raise self.unsupported(r"\R in a lookbehind")
-            return Node(LINE_BREAK)
+            return Node(classes.LINE_BREAK)
         if self.take(r"\("):
             return self._group()
         if self.take(r"\["):
@@ -82,8 +75,8 @@ class Oniguruma(Translator):
             if node.is_anchor:
                 raise self.invalid("an anchor cannot be repeated")
             if len(match[0]) == 1:
-                manner = self.take(r"[?+]")
-                node = self.repeat(node, *self.counts(match), manner[0] if manner else "")
+                mode = self.take(r"[?+]")
+                node = self.repeat(node, *self.counts(match), mode[0] if mode else "")
             else:
                 node = self._interval(node, match)
         return node
@@ -108,7 +101,7 @@ class Oniguruma(Translator):
             flags = (self.flags | set(match[1])) - set(match[2] or "")
             if match[3] == ":":
                 return self.group("(?:", flags)._replace(caseless_text=None, is_anchor=False)
-            # A bare flag holds to the end of its group, and takes later alternatives with it.
+            # An inline flag applies to the end of its group, including later alternatives.
             return self.nested("(?:", flags)._replace(caseless_text=None, is_anchor=False)
         name = self.take(r"\?(?:<([^\W\d]\w*)>|'([^\W\d]\w*)')")
         if not name and self.sees(r"\?"):
@@ -141,12 +134,12 @@ class Oniguruma(Translator):
         if self.sees("[x0-7]"):
             return self._character_from_bytes()
         letter = self.take_character("it ends with a lone backslash")
-        return CONTROLS.get(letter, letter)
+        return classes.CONTROLS.get(letter, letter)
 
     def _character_from_bytes(self) -> str:
-        r"""`\xc3\xa9` is `é`: these escapes give UTF-8 bytes, not code points."""
-        data = bytearray()
-        while match := self.take(r"\\" * bool(data) + r"(?:x([0-9A-Fa-f]{1,2})|([0-7]{1,3}))"):
+        """Reads escapes that give UTF-8 bytes, not code points: `\\xc3\\xa9` is `é`."""
+        data, byte = bytearray(), r"(?:x([0-9A-Fa-f]{1,2})|([0-7]{1,3}))"
+        while match := self.take(rf"\\{byte}" if data else byte):
             data.append(min(int(match[1], 16) if match[1] else int(match[2], 8), 0xFF))
             if text := data.decode(errors="ignore"):
                 if text.encode() == data:
@@ -162,13 +155,8 @@ class Oniguruma(Translator):
         if self.sees(r"\\[pP]\{"):
             raise self.invalid('a property is never closed with "}"')
         if match := self.take(r"\\([dDwWsShH])"):
-            members = {
-                "d": self.tables.set("property/nd"),
-                "w": self._named_class("word", match[0], in_brackets),
-                "s": WHITESPACE,
-                "h": HEX_DIGITS,
-            }[match[1].lower()]
-            return ~members if match[1].isupper() else members
+            word = self._named_class("word", match[0], in_brackets)
+            return self.shorthand(match[1], self.tables.set("property/nd"), word)
         return None
 
     def _named_class(self, name: str, spelling: str, in_brackets: bool) -> CharSet:
@@ -195,7 +183,10 @@ class Oniguruma(Translator):
     def _bracket_members(self, depth: int) -> CharSet:
         if depth > MAX_NESTING:
             raise self.unsupported(f"classes nested more than {MAX_NESTING} deep")
-        shared, ranges = ANYTHING, list(self._bracket_item(depth) if self.sees(r"\]") else ())
+        shared, ranges = (
+            classes.ANYTHING,
+            list(self._bracket_item(depth) if self.sees(r"\]") else ()),
+        )
         while not self.take(r"\]"):
             if self.take("&&"):
                 self.charge(4 * len(shared.ranges))
@@ -237,7 +228,7 @@ class Oniguruma(Translator):
         return "\b" if self.take(r"\\b") else self._literal()
 
     def caseless(self, text: str) -> str:
-        """Full case folding: `ß` matches `SS`, and `ss` matches `ß`."""
+        """Applies full case folding: `ß` matches `SS`, and `ss` matches `ß`."""
         parts = []
         for folded, letters in full_folds(text, self.tables):
             if letters and self.looks_behind():

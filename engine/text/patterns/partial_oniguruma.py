@@ -1,4 +1,4 @@
-"""What `tokenizers` 1.0.0 makes of the syntax "oniguruma": `fancy_regex`, with a few changes."""
+"""Translates the "oniguruma" syntax of `tokenizers` 1.0.0: `fancy_regex` with a few changes."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class PartialOniguruma(FancyRegex):
         self.flags = frozenset("m")
         self._has_words = bool(re.search(r"\\[wWbB]", source))
 
-    # The library swaps \w and \b in the pattern's text, by a count of brackets that these upset.
+    # The library swaps \w and \b in the pattern's text, counting brackets, which these cases break.
     def skip_comments(self) -> bool:
         start = self.position
         anything_left = super().skip_comments()
@@ -35,7 +35,7 @@ class PartialOniguruma(FancyRegex):
         return super().bracketed(depth)
 
     def line_start(self) -> str:
-        """In a lookbehind it matches after a final line feed too; in a lookahead, only at times."""
+        """Translates `^`. After a final newline it matches in lookbehinds and some lookaheads."""
         if {"(?=", "(?!"} & set(self.open_groups):
             raise self.unsupported(r"^ in a lookahead (\A is the start of the text)")
         return super().line_start() if self.looks_behind() else LINE_START

@@ -1,4 +1,4 @@
-"""Reads a pattern from left to right, and words the refusals."""
+"""Scans a pattern from left to right, and builds its error messages."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import re
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.visible_text import quoted
 
-MAX_SIZE = 2_000_000  # of the translation, with its repeats written out as `regex` would
+MAX_SIZE = 2_000_000  # of the translation, with its repeats expanded as `regex` does
 
 
 class Scanner:

@@ -1,7 +1,7 @@
-"""The grammar that the library's pattern syntaxes share, translated for `regex`.
+"""Translates the grammar that the library's pattern syntaxes share into `regex` syntax.
 
-Nothing is left for `regex` to interpret in its own way: every class, anchor and case-insensitive
-letter is written out from the library's tables. What cannot be written out is refused by name.
+Every class, anchor and case-insensitive letter is expanded from the library's tables, so `regex`
+never applies its own rules. A construct that cannot be expanded is refused by name.
 """
 
 from __future__ import annotations
@@ -12,8 +12,8 @@ from itertools import groupby
 from typing import ClassVar
 
 from tokenloupe.engine.limits import MAX_NESTING
-from tokenloupe.engine.text.charset import CharSet, spell_range
-from tokenloupe.engine.text.patterns.classes import class_source
+from tokenloupe.engine.text.charset import WHITESPACE, CharSet, spell_range
+from tokenloupe.engine.text.patterns.classes import HEX_DIGITS, class_source
 from tokenloupe.engine.text.patterns.folding import same_but_for_case
 from tokenloupe.engine.text.patterns.nodes import Counts, Node, anchor
 from tokenloupe.engine.text.patterns.scanner import Scanner
@@ -57,9 +57,9 @@ class Translator(Scanner, ABC):
     def repeated(self, node: Node) -> Node:
         """Reads any quantifiers that follow `node`."""
 
-    @abstractmethod
     def caseless(self, text: str) -> str:
-        """The source that matches `text` in any case."""
+        """Returns the source that matches `text` in any case."""
+        return self.any_case(text)
 
     def alternatives(self) -> Node:
         branches = [self.branch()]
@@ -95,7 +95,7 @@ class Translator(Scanner, ABC):
         return Node(source, can_be_empty, size=size, parts=tuple(parts))
 
     def group(self, opening: str, flags: frozenset[str] | None = None) -> Node:
-        """Reads a group's inside and its `)`. `opening` is how `regex` begins such a group."""
+        """Reads a group's content and its `)`. `opening` is its start in `regex` syntax."""
         if opening == "(?>" and self.looks_behind():
             raise self.unsupported("an atomic group in a lookbehind")
         number = len(self.group_names)
@@ -133,7 +133,7 @@ class Translator(Scanner, ABC):
         return any(opening.startswith("(?<") for opening in self.open_groups)
 
     def counts(self, quantifier: re.Match[str]) -> tuple[int, int | None]:
-        """The least and the most. An interval's groups are its `n`, `,m` and `m`."""
+        """Returns the minimum and maximum. The match groups of `{n,m}` are `n`, `,m` and `m`."""
         if len(quantifier[0]) == 1:
             return int(quantifier[0] == "+"), 1 if quantifier[0] == "?" else None
         least = int(quantifier[1] or 0)
@@ -141,26 +141,26 @@ class Translator(Scanner, ABC):
             return least, least
         return least, int(quantifier[3]) if quantifier[3] else None
 
-    def repeat(self, node: Node, least: int, most: int | None, manner: str = "") -> Node:
-        """`manner` is `?` for a lazy repeat and `+` for a possessive one."""
-        if manner == "+" and self.looks_behind():
+    def repeat(self, node: Node, least: int, most: int | None, mode: str = "") -> Node:
+        """Builds a repeat. `mode` is `?` for a lazy one and `+` for a possessive one."""
+        if mode == "+" and self.looks_behind():
             raise self.unsupported("a possessive repeat in a lookbehind")
         if node.can_be_empty and most not in (0, 1):
-            source = self._endless_run(node, most, manner)
+            source = self._repeat_of_optional(node, most, mode)
         else:
-            source = f"(?:{node.source}){{{least},{'' if most is None else most}}}{manner}"
+            source = f"(?:{node.source}){{{least},{'' if most is None else most}}}{mode}"
         whole = self.combined(source, node.can_be_empty or least == 0, [node], max(least, 1))
-        return whole._replace(counts=Counts(least, most, manner))
+        return whole._replace(counts=Counts(least, most, mode))
 
-    def _endless_run(self, node: Node, most: int | None, manner: str) -> str:
-        """Engines differ on a turn that matches nothing, but all agree that `(a?)+` is `a*`."""
+    def _repeat_of_optional(self, node: Node, most: int | None, mode: str) -> str:
+        """Rewrites `(a?)+` as `a*`. Engines disagree on other repeats that can match nothing."""
         inner = node.uncaptured
-        is_run = inner.counts and not inner.counts.manner and inner.parts[0].is_plain
-        if not is_run or most is not None or manner == "?" or inner.counts == Counts(0, 0):
+        is_run = inner.counts and not inner.counts.mode and inner.parts[0].is_plain
+        if not is_run or most is not None or mode == "?" or inner.counts == Counts(0, 0):
             raise self.unsupported("a repeat of something that can match nothing, as in (a|b?)*")
         self.captures_are_exact &= inner is node
         empty_groups = "()" * (node.source.count("(") - inner.source.count("("))
-        return f"{empty_groups}(?:{inner.parts[0].source})*{manner}"
+        return f"{empty_groups}(?:{inner.parts[0].source})*{mode}"
 
     def group_called(self, name: str | None) -> int:
         self.charge(len(self.group_names))
@@ -180,30 +180,30 @@ class Translator(Scanner, ABC):
     def character(self, character: str) -> Node:
         if "i" in self.flags:
             return self.caseless_node(character)
-        return Node(literal_source(character))
+        return Node(spell_range(ord(character), ord(character)))
 
     def caseless_node(self, text: str) -> Node:
         return Node(self.caseless(text), caseless_text=text)
 
     def any_case(self, text: str) -> str:
-        """Letter by letter, with no folding of one letter into several."""
+        """Returns a case-insensitive source for `text`, without multi-letter folds."""
         cases = (same_but_for_case(CharSet.of(letter), self.tables) for letter in text)
         return "".join(map(class_source, cases))
 
+    def shorthand(self, letter: str, digits: CharSet, word: CharSet) -> CharSet:
+        members = {"d": digits, "w": word, "s": WHITESPACE, "h": HEX_DIGITS}[letter.lower()]
+        return ~members if letter.isupper() else members
+
     def word_edge(self, word: CharSet, edges: str) -> Node:
-        """`edges` lists what may stand before and after: `"wn nw"` is a word boundary."""
+        """Builds an anchor from word/non-word pairs: `"wn nw"` is a word boundary."""
         members = class_source(word)
         before = {"w": f"(?<={members})", "n": f"(?<!{members})"}
         after = {"w": f"(?={members})", "n": f"(?!{members})"}
         return anchor("(?:" + "|".join(before[e[0]] + after[e[1]] for e in edges.split()) + ")")
 
     def skip_comments(self) -> bool:
-        """Returns whether anything is left."""
+        """Skips comments, and whitespace under `(?x)`. Returns whether anything is left."""
         comment = r"\(\?#(?:\\.|[^)\\])*\)"
         while self.take(comment + (r"|[ \t\n\r\f]|#[^\n]*" if "x" in self.flags else "")):
             pass
         return self.position < len(self.source)
-
-
-def literal_source(text: str) -> str:
-    return "".join(spell_range(code, code) for code in map(ord, text))

@@ -123,7 +123,7 @@ def test_every_repeated_key_is_mentioned():
     vocab = '"vocab": {"a": 5, "b": 5, "a": 6, '
     text = json.dumps(c.config(c.bpe("ab"))).replace('"vocab": {', vocab)
     assert [str(note) for note in Tokenizer.from_str(text).notes] == [
-        f'/model/vocab/{key}: The key "{key}" stands here {times} times. As in the library, the '
+        f'/model/vocab/{key}: The key "{key}" appears {times} times. As in the library, the '
         f"last one was used: {value}."
         for key, times, value in [("a", 3, 0), ("b", 2, 1)]
     ]
@@ -134,4 +134,4 @@ def test_past_a_thousand_they_are_counted():
     entries = json.dumps(model["vocab"])[:-1]
     text = json.dumps(c.config(model)).replace(entries, f"{entries}, {entries[1:]}")
     notes = Tokenizer.from_str(text).notes
-    assert (len(notes), notes[-1].message) == (1001, "Another 201 keys stand more than once.")
+    assert (len(notes), notes[-1].message) == (1001, "Another 201 keys appear more than once.")
