@@ -43,7 +43,7 @@ def plain_paths():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(fast_paths, "MAX_TEXT_LENGTH", 0)
         patch.setattr(BPE, "_is_plain", False)
-        patch.setattr(merges, "_all_at_once", lambda *_: None)
+        patch.setattr(merges, "_read_in_bulk", lambda *_: None)
         patch.setattr(fates, "_is_uniform", lambda *_: False)
         patch.setattr(
             cut_text, "Identity", lambda length: Alignment(Alignment.identity_rows(length))
