@@ -1,9 +1,20 @@
 """Compares two tokenizers on a text, by their files, and on a corpus. Only `compare` is public."""
 
-from tokenloupe.engine.comparison.configs import compare_configs
-from tokenloupe.engine.comparison.corpus import compare_corpus, corpus_csv
-from tokenloupe.engine.comparison.figures import CorpusComparison, CorpusGroup, CorpusRow, Figures
-from tokenloupe.engine.comparison.quick_verdict import QuickVerdict
+from tokenloupe.engine.comparison.by_files.compare_files import compare_configs
+from tokenloupe.engine.comparison.causes.distinguishing_text import find_distinguishing_text
+from tokenloupe.engine.comparison.on_corpus.compare_rows import compare_corpus, corpus_csv
+from tokenloupe.engine.comparison.on_corpus.figures import (
+    CorpusComparison,
+    CorpusGroup,
+    CorpusRow,
+    Figures,
+)
+from tokenloupe.engine.comparison.on_text.compare_text import (
+    QuickVerdict,
+    compare,
+    compare_text,
+    find_causes_job,
+)
 from tokenloupe.engine.comparison.records import (
     Comparison,
     ConfigComparison,
@@ -17,9 +28,7 @@ from tokenloupe.engine.comparison.records import (
     Verdict,
     VocabularyDifference,
 )
-from tokenloupe.engine.comparison.runs import Run
-from tokenloupe.engine.comparison.search import find_distinguishing_text
-from tokenloupe.engine.comparison.text import compare, compare_text, find_causes_job
+from tokenloupe.engine.comparison.verdict import Run
 
 __all__ = [
     "Comparison",

@@ -1,4 +1,4 @@
-"""What a comparison finds. Summaries are plain text, with users' strings made printable."""
+"""The results of comparisons. Summaries are plain text, with users' strings made printable."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.trace.steps import Stage, Step
 from tokenloupe.engine.trace.traces import JSON_VERSION, Trace, error_dict
 
-# From the least grave to the most.
+# From the least severe to the most.
 Verdict = Literal[
     "identical", "offsets", "decoded", "special_tokens", "ids", "cuts", "both_fail", "one_fails"
 ]
@@ -20,7 +20,7 @@ StandIn = Literal["yes", "same_ids", "new_ids", "no"]
 
 @dataclass(frozen=True)
 class Difference:
-    """One setting, merge or entry. A side that does not state it has None for its pointer."""
+    """A setting, merge or entry that differs. The pointer is None for a side that lacks it."""
 
     stage: Stage | None  # None for the layout, and for a key of tokenizer_config.json
     change: Change
@@ -33,7 +33,7 @@ class Difference:
 
     @property
     def pointer(self) -> str:
-        """Into A, or into B where only B has the setting."""
+        """Returns the pointer into A, or into B if only B has the setting."""
         return (self.pointer_b or "") if self.pointer_a is None else self.pointer_a
 
     def to_dict(self) -> dict[str, Any]:
@@ -48,7 +48,7 @@ class StageComparison:
     stage: Stage
     steps_a: tuple[Step, ...] = field(repr=False)
     steps_b: tuple[Step, ...] = field(repr=False)
-    differs: bool  # what leaves the stage really differs, whether that arose here or earlier
+    differs: bool  # the stage's output differs, whether that began here or earlier
     spans: tuple[Span, ...]  # where, in `Trace.joined_text`; an empty span marks an insertion
 
 
@@ -61,7 +61,7 @@ class Comparison:
     same_ids: bool
     first_stage: Stage | None
     explaining: tuple[Difference, ...]  # the causes in full
-    bystanders: tuple[Difference, ...]  # the differences that play no part on this text
+    bystanders: tuple[Difference, ...]  # the differences that have no effect on this text
     related: bool  # if not, the cause is the model, and nothing was tried
     minimal: bool  # False if the trials ran out before each cause was shown to be needed
     trials: int
@@ -101,9 +101,9 @@ def _result(trace: Trace) -> dict[str, Any]:
 
 
 class Entry(NamedTuple):
-    """A token as each side spells and numbers it. A side that lacks it has None."""
+    """A token's spelling and ID on each side. They are None for a side that lacks it."""
 
-    text: str  # what it stands for; bytes that make no character are surrogate escapes
+    text: str  # its text; the bytes of a partial character are surrogate escapes
     token_a: str | None
     token_b: str | None
     id_a: int | None
@@ -125,7 +125,7 @@ class VocabularyDifference:
     other_id: Sequence[Entry] = field(repr=False)
     only_a: Sequence[Entry] = field(repr=False)
     only_b: Sequence[Entry] = field(repr=False)
-    respelled: bool  # the two spell differently, so tokens were matched by what they stand for
+    respelled: bool  # the spellings differ, so tokens were matched by their text
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ class MergeDifference:
 
 @dataclass(frozen=True)
 class ConfigComparison:
-    """Two files by meaning, whatever the text."""
+    """The differences between two tokenizers' files, independent of any text."""
 
     same: bool
     summary: str  # it also says which files were compared
@@ -172,10 +172,10 @@ class ConfigComparison:
 
 @dataclass(frozen=True)
 class Search:
-    """The search for a text that tells two tokenizers apart."""
+    """The result of searching for a text on which two tokenizers differ."""
 
     text: str | None  # None if there was no such text among those tried
-    pair: str | None  # a second text, where only a pair tells them apart
+    pair: str | None  # a second text, if they differ only on a pair
     verdict: Verdict | None
     tried: tuple[tuple[str, int], ...]  # each kind of candidate, and how many
     summary: str

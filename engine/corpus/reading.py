@@ -6,7 +6,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
@@ -19,12 +19,12 @@ from tokenloupe.engine.limits import CORPUS_FILE
 from tokenloupe.engine.schema.document import lone_surrogate
 from tokenloupe.engine.schema.field_reader import did_you_mean
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import count
+from tokenloupe.engine.wording import count, listed
 
 MAX_ROWS = 100_000
 MAX_ROW_CHARACTERS = 100_000
 MAX_COLUMNS = 1000
-LONGEST_HEADING = 10_000
+MAX_HEADER_CHARACTERS = 10_000
 MAX_TITLE_LINES = 10
 
 Format = Literal["text", "csv", "jsonl"]
@@ -46,7 +46,7 @@ class Corpus:
 
 @cache
 def built_in_corpus() -> Corpus:
-    """Model-written sentences in a dozen languages, with some code and numbers."""
+    """Returns model-written sentences in a dozen languages, with some code and numbers."""
     groups = json.loads((Path(__file__).parent / "sentences.json").read_text(encoding="utf-8"))
     return Corpus(tuple(row for rows in groups.values() for row in rows))
 
@@ -54,7 +54,7 @@ def built_in_corpus() -> Corpus:
 def read_corpus(
     data: bytes, name: str = "", column: str | None = None, encoding: str | None = None
 ) -> Corpus:
-    """The ending of `name` gives the format. With no `column`, the likeliest is taken."""
+    """Reads a corpus in the format that `name` ends in. With no `column`, it picks one."""
     CORPUS_FILE.check(len(data))
     text, how_read = decode_file(data, encoding)
     suffix = PurePath(name).suffix.lower()
@@ -71,7 +71,7 @@ def read_corpus(
         records = _json_records(text) if form == "jsonl" else _csv_records(text, suffix)
         columns, column, rows = _from_column(records, column, notes)
     if not rows:
-        raise TokenizerError("The corpus holds no text. Bring a file with one text in each row.")
+        raise TokenizerError("The corpus has no text. Use a file with one text in each row.")
     for number, row in enumerate(rows, 1):
         if len(row) > MAX_ROW_CHARACTERS:
             raise TokenizerError(
@@ -87,7 +87,7 @@ def read_corpus(
 
 
 def _lines(text: str) -> Iterator[str]:
-    """Unlike `splitlines`, it leaves characters such as U+2028 in their rows."""
+    """Yields the lines. Unlike `splitlines`, it does not split at U+2028 and the like."""
     return (match[1] for match in _LINE.finditer(text))
 
 
@@ -115,27 +115,23 @@ def _from_column(
     if column is None:
         usual = (key for key in sizes if key.lower() in _USUAL_COLUMNS and sizes[key])
         column = next(usual, max(sizes, key=sizes.__getitem__))
-        notes += [f"The column {quoted(column)} was taken for the text."] * (len(sizes) > 1)
+        if len(sizes) > 1:
+            notes.append(f"The column {quoted(column)} is used as the text.")
     elif column not in sizes:
-        raise TokenizerError(
-            f"The corpus has no column {quoted(column)} with text. It has {_listed([*sizes])}."
-            + did_you_mean(column, sizes)
-        )
+        others = f"It has {listed(list(map(quoted, sizes)), 12)}.{did_you_mean(column, sizes)}"
+        raise TokenizerError(f"The corpus has no column {quoted(column)} with text. {others}")
     rows = [record[column] for record in records if record.get(column)]
     if skipped := len(records) - len(rows):
         notes.append(f"Left out: {count(skipped, 'row')} with no text in that column.")
     return tuple(sizes), column, rows
 
 
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(map(quoted, names[:12])) + ", …" * (len(names) > 12)
-
-
 def _without_title(text: str, suffix: str, notes: list[str]) -> str:
-    """Empties the lines above the heading, so that the others keep their numbers."""
+    """Blanks any title lines above the header, so that the other lines keep their numbers."""
     first: list[str] = []
     for number, line in enumerate(islice(_LINE.finditer(text), MAX_TITLE_LINES + 1)):
-        split = next(csv.reader([line[1][:LONGEST_HEADING]], **_dialect(line[1], suffix)), [])
+        start = line[1][:MAX_HEADER_CHARACTERS]
+        split = next(csv.reader([start], **_dialect(start, suffix)), [])
         cells = [name for cell in split if (name := cell.strip(' "').lower())]
         first = first or cells
         if not set(cells).isdisjoint(_USUAL_COLUMNS):
@@ -147,13 +143,13 @@ def _without_title(text: str, suffix: str, notes: list[str]) -> str:
 
 
 def _dialect(line: str, suffix: str) -> dict[str, Any]:
-    if suffix == ".tsv":  # there a quotation mark is mostly just that
+    if suffix == ".tsv":  # quotation marks in a TSV are usually literal
         return {"delimiter": "\t", "quoting": csv.QUOTE_NONE}
     return {"delimiter": max(",;\t", key=re.sub('"[^"]*"', "", line).count)}
 
 
 def _csv_records(text: str, suffix: str) -> Iterator[Record]:
-    """The first row names the columns, and shows the delimiter."""
+    """Yields the rows. The first line gives the column names and the delimiter."""
     dialect = _dialect(next(_lines(text.lstrip("\r\n"))), suffix)
     reader = csv.reader(io.StringIO(text, newline=""), strict=True, **dialect)
     try:

@@ -1,6 +1,6 @@
-"""Trains a BPE: count every pair of neighbours, merge the commonest, and go round again.
+"""Trains a BPE: counts every adjacent pair, merges the most frequent, and repeats.
 
-In `low low lot` the pair `l o` stands three times and `o w` twice, so `lo` is the first new token.
+In `low low lot` the pair `l o` occurs three times and `o w` twice, so `lo` is the first new token.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ from tokenloupe.engine.tokenizer import Tokenizer, check_texts
 Alphabet = Literal["characters", "bytes"]
 
 MAX_MERGES = 10_000
-CONTENDERS = 8  # the pairs that are kept of each round, for showing
+MAX_TOP_PAIRS = 8  # recorded for each round
 UNKNOWN = "<unk>"
 
 _BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
@@ -32,14 +32,14 @@ _METASPACE = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "alwa
 _WORDS = {"type": "Sequence", "pretokenizers": [{"type": "WhitespaceSplit"}, _METASPACE]}
 
 
-class Pair(NamedTuple):
+class PairCount(NamedTuple):
     left: str
     right: str
     occurrences: int
 
 
 class TrainingRound(NamedTuple):
-    contenders: Sequence[Pair]  # the commonest first; that one is merged
+    contenders: Sequence[PairCount]  # the most frequent first; that one is merged
     entries: int  # in the vocabulary, before the merge
     tokens: int  # in the corpus, before the merge
 
@@ -55,36 +55,35 @@ class Training:
         return len(self.rounds) - 1
 
     def tokenizer(self, merges: int) -> Tokenizer:
-        """As it stood after so many merges."""
-        winners = [each.contenders[0] for each in self.rounds[:merges]]
-        return _tokenizer(self.alphabet, self.vocabulary[: self.rounds[merges].entries], winners)
+        """Returns the tokenizer as it was after this many merges."""
+        pairs = [each.contenders[0] for each in self.rounds[:merges]]
+        return _tokenizer(self.alphabet, self.vocabulary[: self.rounds[merges].entries], pairs)
 
 
-def train(corpus: str, alphabet: Alphabet, most_merges: int) -> Job[Training]:
-    """It stops early if every word has become one token."""
+def train(corpus: str, alphabet: Alphabet, max_merges: int) -> Job[Training]:
+    """Learns up to `max_merges` merges. It stops early if every word has become one token."""
     check_texts(corpus, None)
-    yield Progress("Counting the words", 0, most_merges)
+    yield Progress("Counting the words", 0, max_merges)
     words = _count_words(corpus, alphabet)
     if not words:
         raise TokenizerError("The corpus has no words to learn from. Give it some text.")
-    letters = BYTE_OF if alphabet == "bytes" else set("".join(words))
-    vocabulary = [UNKNOWN] * (alphabet == "characters") + sorted(letters)
+    vocabulary = sorted(BYTE_OF) if alphabet == "bytes" else [UNKNOWN, *sorted(set("".join(words)))]
     symbol_of = {token: chr(number) for number, token in enumerate(vocabulary)}
     pairs = _Pairs({"".join(map(symbol_of.__getitem__, word)): n for word, n in words.items()})
 
     rounds: list[TrainingRound] = []
     while True:
-        commonest = pairs.commonest(CONTENDERS)
-        named = [Pair(vocabulary[ord(p[0])], vocabulary[ord(p[1])], n) for p, n in commonest]
+        top = pairs.most_frequent(MAX_TOP_PAIRS)
+        named = [PairCount(vocabulary[ord(p[0])], vocabulary[ord(p[1])], n) for p, n in top]
         rounds.append(TrainingRound(named, len(vocabulary), pairs.symbols))
-        if not commonest or len(rounds) > most_merges:
+        if not top or len(rounds) > max_merges:
             return Training(alphabet, vocabulary, rounds)
         token = named[0].left + named[0].right
         if token not in symbol_of:  # a corpus can spell out <unk>
             symbol_of[token] = chr(len(vocabulary))
             vocabulary.append(token)
-        pairs.merge(commonest[0][0], symbol_of[token])
-        yield Progress("Merging", len(rounds), most_merges)
+        pairs.merge(top[0][0], symbol_of[token])
+        yield Progress("Merging", len(rounds), max_merges)
 
 
 def _count_words(corpus: str, alphabet: Alphabet) -> Counter[str]:
@@ -104,16 +103,16 @@ class _Pairs:
         self._words, self._frequencies = list(frequencies), list(frequencies.values())
         self.symbols = sum(len(word) * times for word, times in frequencies.items())
         self._counts: Counter[str] = Counter()
-        self._holders: defaultdict[str, set[int]] = defaultdict(set)
+        self._words_with: defaultdict[str, set[int]] = defaultdict(set)
         for index, (word, times) in enumerate(frequencies.items()):
             for pair in map(add, word, word[1:]):
                 self._counts[pair] += times
-                self._holders[pair].add(index)
+                self._words_with[pair].add(index)
         self._queue = [(-count, pair) for pair, count in self._counts.items()]
         heapify(self._queue)
 
-    def commonest(self, wanted: int) -> list[tuple[str, int]]:
-        """A count only ever falls, so an outdated one is put right when it reaches the front."""
+    def most_frequent(self, wanted: int) -> list[tuple[str, int]]:
+        """Returns the top pairs. Counts only fall, so a stale one is updated when popped."""
         found: list[tuple[str, int]] = []
         while self._queue and len(found) < wanted:
             negated, pair = heappop(self._queue)
@@ -126,9 +125,9 @@ class _Pairs:
         return found
 
     def merge(self, pair: str, merged: str) -> None:
-        """Only the pairs next to a merge change, so nothing else is counted again."""
+        """Merges a pair in every word, and recounts only the pairs next to it."""
         new_pairs = set()
-        for index in self._holders.pop(pair):
+        for index in self._words_with.pop(pair):
             word = self._words[index] = self._words[index].replace(pair, merged)
             times = self._frequencies[index]
             for at in places_of(merged, word):
@@ -137,14 +136,14 @@ class _Pairs:
                 for old, new in _neighbours(word, at, pair):
                     self._counts[old] -= times
                     self._counts[new] += times
-                    self._holders[new].add(index)
+                    self._words_with[new].add(index)
                     new_pairs.add(new)
         for new in new_pairs:
             heappush(self._queue, (-self._counts[new], new))
 
 
 def _neighbours(word: str, at: int, pair: str) -> Iterator[tuple[str, str]]:
-    """The pairs on either side of a new token: what they were, and what they are."""
+    """Yields the pair on each side of a new token, before and after the merge."""
     merged, before, after = word[at], word[at - 1 : at], word[at + 1 : at + 2]
     if before:
         yield (pair[1] if before == merged else before) + pair[0], before + merged
@@ -152,7 +151,9 @@ def _neighbours(word: str, at: int, pair: str) -> Iterator[tuple[str, str]]:
         yield pair[1] + after, merged + after
 
 
-def _tokenizer(alphabet: Alphabet, vocabulary: Sequence[str], merges: Sequence[Pair]) -> Tokenizer:
+def _tokenizer(
+    alphabet: Alphabet, vocabulary: Sequence[str], merges: Sequence[PairCount]
+) -> Tokenizer:
     in_bytes = alphabet == "bytes"
     model = {
         "type": "BPE",

@@ -1,4 +1,4 @@
-"""All about one entry of a vocabulary."""
+"""Collects one vocabulary entry's details: its kind, its bytes, and whether a text produces it."""
 
 from __future__ import annotations
 
@@ -6,15 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.stages.models import BPE, Unigram, WordPiece
-from tokenloupe.engine.text import byte_alphabet
+from tokenloupe.engine.stages.models import BPE, WordPiece
+from tokenloupe.engine.text.byte_alphabet import read_byte_token
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.trace.model_work import Work
 from tokenloupe.engine.trace.traces import Trace
 from tokenloupe.engine.vocabulary.entries import Entries
+from tokenloupe.engine.vocabulary.token_text import has_partial_character
 
 CONTINUES = "Continues a word"
-LONGEST_EXPLAINED = 160
+MAX_EXPLAINED_LENGTH = 160
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class TokenDetails:
     data: bytes
     score: float | None
     work: Work | None  # how merges build it, or the other ways in which Unigram could spell it
-    own_text: Trace | None  # None for a part of a character, which no one can type
+    own_text: Trace | None  # None for a partial character, which cannot be typed
     is_reached: bool  # whether that text encodes to it, and to nothing else
 
 
@@ -33,25 +34,19 @@ def token_details(tokenizer: Tokenizer, entry: str) -> TokenDetails:
     entries, added = Entries(tokenizer), tokenizer.pipeline.added
     model, is_added = entries.model, entry in added.ids
     token_id = added.ids[entry] if is_added else model.vocab.ids[entry]
-    byte = byte_alphabet.read_byte_token(entry) if getattr(model, "byte_fallback", 0) else None
-    text = entry if is_added else entries.text_of(entry)
-    if byte is not None:
-        kind, data, text = "Fallback byte", bytes([byte]), chr(byte) if byte < 0x80 else None
-    else:
-        kind = _kind(entries, entry, token_id)
-        data = byte_alphabet.read_bytes(entry) or b"" if text is None else text.encode()
+    is_byte = model.has_byte_fallback and read_byte_token(entry) is not None
+    text = entry if is_added and not is_byte else entries.spelling.text(entry)
     # Many tokenizers put a space before the text themselves.
-    texts = [] if text is None else dict.fromkeys([text, text.removeprefix(" ") or text])
-    traces = [entries.unlimited.trace(each, add_special_tokens=False) for each in texts]
+    texts = [] if has_partial_character(text) else [text, text.removeprefix(" ") or text]
+    traces = [entries.unlimited.trace(t, add_special_tokens=False) for t in dict.fromkeys(texts)]
     reaching = [each for each in traces if each.encoding and each.encoding.ids == [token_id]]
-    is_scored = isinstance(model, Unigram) and entry in model.vocab.ids
     return TokenDetails(
         token_id,
-        kind,
+        "Fallback byte" if is_byte else _kind(entries, entry, token_id),
         entries.added_pointer(token_id) if is_added else entries.entry_pointer(entry),
-        data,
-        model.vocab.scores[token_id] if isinstance(model, Unigram) and is_scored else None,
-        None if is_added or byte is not None else _work(entries, entry),
+        text.encode(errors="surrogateescape"),
+        model.scores[token_id] if model.scores and entry in model.vocab.ids else None,
+        None if is_added or is_byte else _work(entries, entry),
         next(iter(reaching or traces), None),
         bool(reaching),
     )
@@ -69,15 +64,12 @@ def _kind(entries: Entries, entry: str, token_id: int) -> str:
 def _work(entries: Entries, entry: str) -> Work | None:
     model = entries.model
     if isinstance(model, BPE):
-        prefix = (
-            entries.model.subword_prefix if entry.startswith(entries.model.subword_prefix) else ""
-        )
-        suffix = entries.model.word_suffix if entry.endswith(entries.model.word_suffix) else ""
-        if prefix:
-            return None  # its first symbol has the prefix too, which no pre-token's has
+        if model.subword_prefix and entry.startswith(model.subword_prefix):
+            return None  # no pre-token starts with a prefixed symbol
+        suffix = model.word_suffix if entry.endswith(model.word_suffix) else ""
         model = replace(model, ignore_merges=False, dropout=None, end_of_word_suffix=suffix)
         entry = entry.removesuffix(suffix)
-    if isinstance(model, BPE | Unigram) and 1 < len(entry) <= LONGEST_EXPLAINED:
+    if (model.merge_table or model.scores) and 1 < len(entry) <= MAX_EXPLAINED_LENGTH:
         with suppress(TokenizerError):
             return model.explain(entry, 0, len(entry))
     return None

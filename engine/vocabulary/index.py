@@ -1,4 +1,4 @@
-"""A tokenizer's entries and merges in columns, so that a quarter of a million search quickly."""
+"""Holds a tokenizer's entries and merges in columns, so that 250,000 can be searched quickly."""
 
 from __future__ import annotations
 
@@ -14,26 +14,26 @@ from weakref import WeakKeyDictionary
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.jobs import Job, Progress
-from tokenloupe.engine.stages.models import BPE
-from tokenloupe.engine.text import byte_alphabet
+from tokenloupe.engine.stages.models.vocabulary import MergeTable
+from tokenloupe.engine.text.byte_alphabet import read_byte_token
 from tokenloupe.engine.text.columns import field, pick, put, where
 from tokenloupe.engine.text.patterns import Oniguruma, Pattern, time_budget
 from tokenloupe.engine.text.scripts import main_script
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
+from tokenloupe.engine.vocabulary.token_text import TokenSpelling, has_partial_character
 
 SearchBy = Literal["text", "pattern", "id"]
 
-STRIDE = 10_000  # entries between two reports of progress
-LONGEST_QUERY = 2000
-PART_OF_A_CHARACTER = "Partial bytes"
+ENTRIES_PER_REPORT = 10_000
+MAX_QUERY_LENGTH = 2000
+PARTIAL_BYTES = "Partial bytes"
 
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_catalogues: WeakKeyDictionary[Tokenizer, VocabularyIndex] = WeakKeyDictionary()
+_cache: WeakKeyDictionary[Tokenizer, VocabularyIndex] = WeakKeyDictionary()
 
 
 class MergeColumns(NamedTuple):
-    """IDs, by rank. A merge that a later one repeats never applies, and is left out."""
+    """The token IDs of the merges, by rank. Of a repeated merge, only the last is listed."""
 
     ranks: Sequence[int]
     lefts: Sequence[int]
@@ -44,8 +44,8 @@ class MergeColumns(NamedTuple):
         return where(map(set(ids).__contains__, self.results))
 
     def using(self, token_id: int) -> list[int]:
-        is_it = token_id.__eq__
-        return sorted({*where(map(is_it, self.lefts)), *where(map(is_it, self.rights))})
+        matches = token_id.__eq__
+        return sorted({*where(map(matches, self.lefts)), *where(map(matches, self.rights))})
 
 
 class VocabularyStats(NamedTuple):
@@ -55,7 +55,7 @@ class VocabularyStats(NamedTuple):
 
 
 class VocabularyIndex:
-    """Entries stand in the order of their IDs, and are named by their places in that order."""
+    """The entries in ID order. Its methods refer to an entry by its position in that order."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         pipeline = tokenizer.pipeline
@@ -63,27 +63,25 @@ class VocabularyIndex:
         entries = {**model.vocab.ids, **added}
         self.stored = sorted(entries, key=entries.__getitem__)
         self.ids = list(map(entries.__getitem__, self.stored))
-        if pipeline.byte_level:
-            self.readable = list(map(byte_alphabet.readable_text, self.stored))
-        else:
-            self.readable = list(map(str.replace, self.stored, repeat("▁"), repeat(" ")))
+        # Prefixes, suffixes and <0xNN> stay visible, since they distinguish entries in a list.
+        self.readable = list(map(TokenSpelling(pipeline.byte_level).text, self.stored))
         self.added = set(where(map(added.__contains__, self.stored)))
         put(self.readable, self.added, map(self.stored.__getitem__, self.added))
-        self.merges = _merges(model) if isinstance(model, BPE) else None
-        self._census: VocabularyStats | None = None
+        self.merges = _merges(model.merge_table) if model.merge_table else None
+        self._stats: VocabularyStats | None = None
 
     @classmethod
     def of(cls, tokenizer: Tokenizer) -> VocabularyIndex:
-        """It is shared between visitors, and goes when the tokenizer does."""
-        if tokenizer not in _catalogues:
-            _catalogues[tokenizer] = cls(tokenizer)
-        return _catalogues[tokenizer]
+        """Returns the tokenizer's index, which is cached for as long as the tokenizer lives."""
+        if tokenizer not in _cache:
+            _cache[tokenizer] = cls(tokenizer)
+        return _cache[tokenizer]
 
     def search(self, query: str, by: SearchBy, *, stored: bool = False) -> Sequence[int]:
-        """Text finds the shortest entries first. It ignores case, apart from an exact match."""
+        """Returns the matching positions. By text: exact match first, then shortest, any case."""
         spellings = self.stored if stored else self.readable
-        if len(query) > LONGEST_QUERY:
-            raise TokenizerError(f"A search can have {LONGEST_QUERY:,} characters at most.")
+        if len(query) > MAX_QUERY_LENGTH:
+            raise TokenizerError(f"A search can have {MAX_QUERY_LENGTH:,} characters at most.")
         if not query:
             return range(len(spellings))
         if by == "id":
@@ -104,9 +102,7 @@ class VocabularyIndex:
                 raise TokenizerError(f"{quoted(word)} is not an ID, or a range such as 100-120.")
             last = int(match[2] or (2**32 if word.endswith("-") else match[1]))
             if last < int(match[1]):
-                raise TokenizerError(
-                    f"The range {quoted(word)} runs backwards. Put the lower ID first."
-                )
+                raise TokenizerError(f"{quoted(word)} runs backwards. Put the lower ID first.")
             wanted = range(bisect_left(self.ids, int(match[1])), bisect_right(self.ids, last))
             places |= dict.fromkeys(wanted)
         return list(places)
@@ -115,24 +111,23 @@ class VocabularyIndex:
         return bisect_right(self.ids, token_id) - 1
 
     def census(self, longest: int = 24) -> Job[VocabularyStats]:
-        if self._census is None:
+        if self._stats is None:
             scripts: Counter[str] = Counter()
-            for done in range(0, len(self.readable), STRIDE):
+            for done in range(0, len(self.readable), ENTRIES_PER_REPORT):
                 yield Progress("Sorting the entries by script", done, len(self.readable))
-                scripts.update(map(_script, self.readable[done : done + STRIDE]))
+                scripts.update(map(_script, self.readable[done : done + ENTRIES_PER_REPORT]))
             lengths = list(map(len, self.readable))
             places = nlargest(longest, range(len(lengths)), key=lengths.__getitem__)
-            self._census = VocabularyStats(Counter(lengths), scripts, places)
-        return self._census
+            self._stats = VocabularyStats(Counter(lengths), scripts, places)
+        return self._stats
 
 
-def _merges(model: BPE) -> MergeColumns:
-    table = model.merges
+def _merges(table: MergeTable) -> MergeColumns:
     pairs = sorted(table.ranks, key=table.ranks.__getitem__)
     ranks = sorted(table.ranks.values())
     return MergeColumns(ranks, field(pairs, 0), field(pairs, 1), pick(table.results, ranks))
 
 
 def _script(entry: str) -> str:
-    is_partial = _STRAY_BYTE.search(entry) or (byte_alphabet.read_byte_token(entry) or 0) > 0x7F
-    return PART_OF_A_CHARACTER if is_partial else main_script(entry)
+    is_partial = has_partial_character(entry) or (read_byte_token(entry) or 0) > 0x7F
+    return PARTIAL_BYTES if is_partial else main_script(entry)

@@ -15,11 +15,11 @@ class TokenSpelling:
     """The conventions by which one vocabulary spells text."""
 
     is_byte_level: bool
-    marker: str  # stands for a space
-    prefix: str  # marks a token that continues a word
-    suffix: str  # marks a token that ends a word
-    has_byte_tokens: bool
-    has_whole_words: bool
+    marker: str = USUAL_MARKER  # stands for a space
+    prefix: str = ""  # marks a token that continues a word
+    suffix: str = ""  # marks a token that ends a word
+    has_byte_tokens: bool = False
+    has_whole_words: bool = False
 
     @classmethod
     def of(cls, pipeline: Pipeline) -> TokenSpelling:
@@ -36,7 +36,7 @@ class TokenSpelling:
         )
 
     def text(self, token: str, *, word_spaces: bool = False) -> str:
-        """`Ġthe` and `▁the` give " the", and `##the` gives "the".
+        """Returns a token's text: `Ġthe` and `▁the` give " the", and `##the` gives "the".
 
         With `word_spaces`, a word boundary that the token implies is written as a space, so that
         WordPiece's `the` gives " the" too. A partial character stays as surrogate escapes.

@@ -68,7 +68,7 @@ def comparer(browser, address):
 
 
 def test_the_example_on_a_text(comparer):
-    expect(comparer.headline).to_contain_text("The cuts differ")
+    expect(comparer.headline).to_contain_text("The text is split differently")
     expect(comparer.causes).to_have_text(['Only A has the merge "hel" + "lo".'])
     expect(comparer.main.locator(".differences.idle")).to_contain_text("truncation")
     a, b = (comparer.side("model", letter) for letter in "AB")
@@ -143,7 +143,7 @@ def test_the_configs_lead_to_a_text_that_tells_them_apart(comparer):
 
     comparer.press("Find a text that tells them apart")
     comparer.press("See it side by side")
-    expect(comparer.headline).to_contain_text("The cuts differ")
+    expect(comparer.headline).to_contain_text("The text is split differently")
     expect(comparer.causes).to_contain_text(["pattern"])
     comparer.press("Back to my text")
     expect(comparer.editor()).to_have_value("my own text")

@@ -21,7 +21,11 @@ def run(capsys, *words):
 
 def test_a_text(capsys):
     status, out, _ = run(capsys, A, B, "my petCat")
-    assert (status, out.startswith("The cuts differ"), PATTERN in out) == (1, True, True)
+    assert (status, out.startswith("The text is split differently"), PATTERN in out) == (
+        1,
+        True,
+        True,
+    )
     status, out, _ = run(capsys, A, B, "my pet")
     assert (status, out.startswith("Identical"), "no effect on this text" in out) == (0, True, True)
     assert run(capsys, A, B, "")[0] == 0

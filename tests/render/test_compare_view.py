@@ -7,7 +7,7 @@ import pytest
 from support import configs as c
 from tokenloupe.engine import Tokenizer, compare
 from tokenloupe.engine.comparison import compare_configs, compare_corpus
-from tokenloupe.engine.comparison.quick_verdict import QuickVerdict
+from tokenloupe.engine.comparison.on_text.compare_text import QuickVerdict
 from tokenloupe.engine.jobs import finish
 from tokenloupe.render.cells import STAND_IN
 from tokenloupe.render.compare import corpus, difference_tables

@@ -98,7 +98,7 @@ def test_a_fault_is_found_and_an_unrelated_change_is_not_blamed(name):
 
 
 @pytest.mark.parametrize("name", sorted(set(CASES) - {"added-token-id-mismatch"}))
-def test_the_search_finds_a_short_telling_text_for_each_fault(name):
+def test_the_search_finds_a_short_distinguishing_text_for_each_fault(name):
     a, b, _ = fault(name)
     search = finish(find_distinguishing_text(a, b))
     assert len(search.text) <= 8
@@ -176,7 +176,7 @@ def test_the_stages_say_where_in_the_input():
     ]
 
 
-def test_offsets_part_at_the_stage_that_moves_them():
+def test_offsets_first_differ_at_the_stage_that_moves_them():
     a = spelled("▁", pre_tokenizer=c.metaspace())
     both = c.typed("Sequence", pretokenizers=[c.typed("WhitespaceSplit"), c.metaspace()])
     found = compare(a, a.patched(replaced("/pre_tokenizer", both)), "ab ab")
@@ -210,7 +210,7 @@ def test_an_entry_that_only_shifts_an_added_token_is_found():
     assert compare(a, a.patched(replaced("/model/vocab/z", 3)), "<s>").causes == ["/model/vocab/z"]
 
 
-def test_the_layout_is_the_cause_where_the_releases_part():
+def test_the_layout_is_the_cause_where_the_releases_differ():
     config = c.config(c.wordlevel(["1", "-1-"]), normalizer=c.replace("", "-"))
     old, new = load(config), load(config | {"version": "2.0"})
     assert compare(old, new, "1").causes == compare(new, old, "1").causes == ["/version"]
@@ -227,7 +227,7 @@ def test_failures():
 
 
 def test_a_long_text_gets_few_trials_and_says_so(monkeypatch):
-    monkeypatch.setattr("tokenloupe.engine.comparison.causes.CHARACTERS_IN_ALL_TRIALS", 10)
+    monkeypatch.setattr("tokenloupe.engine.comparison.causes.find_causes.MAX_TOTAL_CHARACTERS", 10)
     letters = "abcdefghijklmnopqrstuvwxyz"
     a, b = (load(c.config(c.bpe(order))) for order in (letters, letters[::-1]))
     found = compare(a, b, letters)
@@ -278,7 +278,7 @@ def test_gpt2_against_roberta(published):
     found = compare(a, b, "The ferry leaves at seven.")
     assert (
         found.summary
-        == "The cuts are the same but the IDs differ, and only B adds 2 special tokens."
+        == "The text is split the same way, but the IDs differ, and only B adds 2 special tokens."
     )
     assert (found.first_stage, found.causes[:2]) == ("model", ["/model/vocab", "/post_processor"])
     assert all("changes no ID" in each.summary for each in found.explaining[2:])

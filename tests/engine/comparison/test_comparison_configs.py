@@ -1,4 +1,4 @@
-"""Two files by meaning."""
+"""Comparing two tokenizers' files."""
 
 import json
 

@@ -100,7 +100,7 @@ def test_a_row_that_fails_is_counted_apart():
     failing = WORDS | {"model": WORDS["model"] | {"unk_token": "?"}}
     found = compared(WORDS, failing, ["a", "z z"])
     assert (found.b.rows, found.b.failed, found.differing) == (1, 1, 1)
-    assert "Each makes 1 token of the text, leaving out 1 row" in found.summary
+    assert "A: 1 token. B: 1 token. These totals omit 1 row" in found.summary
     assert compared(failing, failing, ["z"]).a.tokens_per_word is None
 
 

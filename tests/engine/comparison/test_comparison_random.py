@@ -12,9 +12,9 @@ from jsonpointer import resolve_pointer
 from support.pipelines import Generator, Layout2Generator
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.comparison import compare, compare_configs, find_distinguishing_text
-from tokenloupe.engine.comparison.pairing import pairing_of
-from tokenloupe.engine.comparison.runs import Question, Run
-from tokenloupe.engine.comparison.trials import carrying
+from tokenloupe.engine.comparison.by_files.file_match import match_files
+from tokenloupe.engine.comparison.causes.mixed_tokenizer import mix
+from tokenloupe.engine.comparison.verdict import Run, TextInput
 from tokenloupe.engine.jobs import finish
 from tokenloupe.engine.schema.document import child
 
@@ -135,26 +135,26 @@ def test_all_the_differences_together_turn_a_into_b(layouts):
         a, b = load(config_a), load(config_b)
         if not (a and b):
             continue
-        pairing, question = pairing_of(a, b), Question(*first.arguments())
-        found = compare(a, b, *question)
-        differs = result(a, question, layouts == "11") != result(b, question, layouts == "11")
+        files, inputs = match_files(a, b), TextInput(*first.arguments())
+        found = compare(a, b, *inputs)
+        differs = result(a, inputs, layouts == "11") != result(b, inputs, layouts == "11")
         assert (bool(found.causes), found.first_stage is not None) == (differs, differs), seed
         assert json.dumps(found.to_dict())
         for each in (*found.explaining, *found.bystanders):
             for config, pointer in ((config_a, each.pointer_a), (config_b, each.pointer_b)):
                 assert pointer is None or resolve_pointer(config, pointer, GONE) is not GONE, seed
             assert each.pointer, seed
-        if pairing.b.pipeline is b.pipeline:
-            everything = Run(carrying(pairing, set(pairing.differences)), question)
+        if files.b.pipeline is b.pipeline:
+            everything = Run(mix(files, set(files.differences)), inputs)
             offsets = layouts == "11"
-            assert everything.outcome(offsets=offsets) == Run(b, question).outcome(
-                offsets=offsets
-            ), seed
+            assert everything.outcome(offsets=offsets) == Run(b, inputs).outcome(offsets=offsets), (
+                seed
+            )
         differing += differs
     assert differing > COUNT // 10
 
 
-def test_a_telling_text_tells_and_the_same_meaning_has_none():
+def test_a_found_text_shows_a_difference_and_equivalent_files_have_none():
     found = 0
     for seed in range(COUNT // 10):
         generator = Generator(random.Random(seed))

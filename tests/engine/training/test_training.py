@@ -10,7 +10,7 @@ from tokenizers.pre_tokenizers import ByteLevel
 from support.texts import mixed_text
 from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.jobs import finish
-from tokenloupe.engine.training.bpe import Pair, train
+from tokenloupe.engine.training.bpe import PairCount, train
 
 
 def generated_corpus(chance):
@@ -55,9 +55,9 @@ def test_each_round_tells_the_counts_and_the_size_of_the_corpus():
     corpus = "low low lot aaa"
     training = finish(train(corpus, "characters", 100))
     assert training.rounds[0].contenders[:3] == [
-        Pair("l", "o", 3),
-        Pair("▁", "l", 3),
-        Pair("a", "a", 2),
+        PairCount("l", "o", 3),
+        PairCount("▁", "l", 3),
+        PairCount("a", "a", 2),
     ]
     for merges, each in enumerate(training.rounds):
         tokenizer = training.tokenizer(merges)

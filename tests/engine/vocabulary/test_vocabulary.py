@@ -1,4 +1,4 @@
-"""Searching a vocabulary, and all about one entry."""
+"""Searching a vocabulary, and one entry's details."""
 
 import gc
 import json
@@ -25,8 +25,8 @@ GPT2 = sample("gpt2-bytelevel")
 
 
 def found(query, by="text", tokenizer=GPT2, **options):
-    catalogue = VocabularyIndex.of(tokenizer)
-    return [catalogue.stored[at] for at in catalogue.search(query, by, **options)]
+    index = VocabularyIndex.of(tokenizer)
+    return [index.stored[at] for at in index.search(query, by, **options)]
 
 
 def test_text_finds_the_exact_entry_first_and_then_the_shortest():
@@ -69,12 +69,10 @@ def test_a_runaway_pattern_is_stopped(monkeypatch):
 
 
 def test_the_merges_are_those_of_the_file():
-    catalogue, name = VocabularyIndex.of(GPT2), GPT2.id_to_token
-    listed = [
-        (name(a), name(b), name(made)) for _, a, b, made in zip(*catalogue.merges, strict=True)
-    ]
+    index, name = VocabularyIndex.of(GPT2), GPT2.id_to_token
+    listed = [(name(a), name(b), name(made)) for _, a, b, made in zip(*index.merges, strict=True)]
     assert listed == [(a, b, a + b) for a, b in GPT2.document["model"]["merges"]]
-    using = catalogue.merges.using(GPT2.token_to_id("Ġt"))
+    using = index.merges.using(GPT2.token_to_id("Ġt"))
     assert using == [at for at, (a, b, _) in enumerate(listed) if "Ġt" in (a, b)]
 
 
@@ -101,7 +99,7 @@ def test_the_library_agrees_on_whether_an_entry_is_what_its_text_encodes_to(name
     assert verdicts == {True, False}
 
 
-def test_portraits():
+def test_details():
     the = token_details(GPT2, "Ġthe")
     assert (the.data, the.pointer, len(the.work.merges)) == (b" the", "/model/vocab/Ġthe", 3)
     assert (token_details(GPT2, "ð").data, token_details(GPT2, "ð").own_text) == (b"\xf0", None)
@@ -122,21 +120,21 @@ def test_every_entry_can_be_drawn(name):
         assert f"ID {tokenizer.token_to_id(entry)}." in facts["facts"][0][1][1]
 
 
-def test_a_catalogue_goes_with_its_tokenizer():
+def test_an_index_goes_with_its_tokenizer():
     tokenizer = sample("code-bpe")
-    catalogue = weakref.ref(VocabularyIndex.of(tokenizer))
-    assert catalogue() is VocabularyIndex.of(tokenizer)
+    index = weakref.ref(VocabularyIndex.of(tokenizer))
+    assert index() is VocabularyIndex.of(tokenizer)
     del tokenizer
     gc.collect()
-    assert catalogue() is None
+    assert index() is None
 
 
 def test_of_several_merges_for_an_entry_the_one_that_applies_is_named():
     model = c.bpe(["a", "b", "c", "ab", "bc", "abc"]) | {"merges": ["b c", "a b", "ab c", "a bc"]}
     tokenizer = Tokenizer.from_str(json.dumps(c.config(model)))
-    catalogue = VocabularyIndex.of(tokenizer)
-    facts, *_ = Drawer(tokenizer, catalogue, False, None).portrait(
-        catalogue.stored.index("abc"), token_details(tokenizer, "abc")
+    index = VocabularyIndex.of(tokenizer)
+    facts, *_ = Drawer(tokenizer, index, False, None).portrait(
+        index.stored.index("abc"), token_details(tokenizer, "abc")
     )
     left, right, words = dict(facts["facts"])["Made from"]
     assert (left["text"], right["text"], words) == ("a", "bc", " at rank 3, or by 1 other merge")

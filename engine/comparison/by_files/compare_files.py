@@ -1,13 +1,13 @@
-"""Two files by meaning, whatever the text."""
+"""Compares two tokenizers' files, ignoring differences in notation that have no effect."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tokenloupe.engine.comparison.describing import Stated, changed_value
-from tokenloupe.engine.comparison.matching import match_vocabularies, stand_in
-from tokenloupe.engine.comparison.merges import Merges, match_merges
-from tokenloupe.engine.comparison.pairing import pairing_of
+from tokenloupe.engine.comparison.by_files.differences import Located, changed_value
+from tokenloupe.engine.comparison.by_files.file_match import match_files
+from tokenloupe.engine.comparison.by_files.merges import MergeMatch, match_merges
+from tokenloupe.engine.comparison.by_files.token_matching import match_vocabularies, stand_in
 from tokenloupe.engine.comparison.records import ConfigComparison, Difference
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.schema.document import Json, child
@@ -15,39 +15,39 @@ from tokenloupe.engine.text.visible_text import printable
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.wording import count
 
-# These say where a file was saved, and by what.
+# These only record where a file came from.
 _PROVENANCE = ("name_or_path", "_name_or_path", "special_tokens_map_file", "tokenizer_file")
 
 
 def compare_configs(
     a: Tokenizer, b: Tokenizer, config_a: Json = None, config_b: Json = None
 ) -> Job[ConfigComparison]:
-    """`config_a` and `config_b` are each side's tokenizer_config.json, parsed, if it has one."""
+    """Compares the files. `config_a` and `config_b` are the parsed tokenizer_config.json."""
     yield Progress("Matching the settings", 0, 1)
-    pairing = pairing_of(a, b)
-    related = pairing.entries.are_related
+    files = match_files(a, b)
+    related = files.entries.are_related
     vocabulary = yield from match_vocabularies(a, b, related)
-    if vocabulary.respelled and pairing.both_bpe:
+    if vocabulary.respelled and files.both_have_merges:
         matched = (*vocabulary.shared, *vocabulary.other_id)
         in_a = {entry.token_b or "": entry.token_a or "" for entry in matched}
-        merges: Merges | None = yield from match_merges(pairing.a, pairing.b, in_a)
+        merges: MergeMatch | None = yield from match_merges(files.a, files.b, in_a)
     else:
-        merges = yield from pairing.matching_merges()
-    differences = pairing.differences_with(merges).values()
+        merges = yield from files.match_merges_once()
+    differences = files.differences_with(merges).values()
     settings = tuple(each for each in differences if each.stage != "added_tokens")
-    added = tuple(pairing.added.differences.values())
-    beside = None
+    added = tuple(files.added.differences.values())
+    in_config = None
     if config_a is not None and config_b is not None:
-        beside = tuple(_keys(Stated("", config_a), Stated("", config_b)))
+        in_config = tuple(_keys(Located("", config_a), Located("", config_b)))
     verdict, sentence = stand_in(vocabulary, same=not differences)
-    if beside and verdict == "yes":
-        sentence = "B can stand in for A as far as tokenizer.json goes: the two mean the same."
+    if in_config and verdict == "yes":
+        sentence = "B can replace A as far as tokenizer.json goes: those files are equivalent."
     return ConfigComparison(
-        same=not differences and not beside,
-        summary=_summary(len(differences), beside),
+        same=not differences and not in_config,
+        summary=_summary(len(differences), in_config),
         settings=settings,
         added_tokens=added,
-        tokenizer_config=beside,
+        tokenizer_config=in_config,
         vocabulary=vocabulary,
         merges=merges.rows if merges else None,
         related=related,
@@ -56,27 +56,22 @@ def compare_configs(
     )
 
 
-def _summary(differences: int, beside: tuple[Difference, ...] | None) -> str:
-    def counted(number: int) -> str:
-        return count(number, "difference") if number else "no difference"
-
-    if beside is None:
-        return f"By meaning, {counted(differences)}. Only tokenizer.json was compared."
-    return (
-        f"By meaning, {counted(differences)} in tokenizer.json, and {counted(len(beside))} in "
-        "tokenizer_config.json."
-    )
+def _summary(differences: int, in_config: tuple[Difference, ...] | None) -> str:
+    main = count(differences, "difference") if differences else "No differences"
+    if in_config is None:
+        return f"{main}. Only tokenizer.json was compared."
+    return f"{main} in tokenizer.json, and {len(in_config) or 'none'} in tokenizer_config.json."
 
 
-def _keys(a: Stated, b: Stated) -> Iterator[Difference]:
-    """Its defaults depend on the model's class, so only null counts the same as an absent key."""
+def _keys(a: Located, b: Located) -> Iterator[Difference]:
+    """Yields the differences in tokenizer_config.json. Only null equals an absent key."""
     if not (isinstance(a.value, dict) and isinstance(b.value, dict)):
         if _plain(a.value) != _plain(b.value):
             yield changed_value(None, printable(a.pointer[1:]) or "The file", a, b)
         return
     for key in a.value | b.value:
         pointer = child(a.pointer, key)
-        ours, theirs = (Stated(pointer, s.value[key]) if key in s.value else None for s in (a, b))
+        ours, theirs = (Located(pointer, s.value[key]) if key in s.value else None for s in (a, b))
         if pointer[1:] in _PROVENANCE or key == "__type":
             continue
         if ours and theirs:
@@ -86,5 +81,5 @@ def _keys(a: Stated, b: Stated) -> Iterator[Difference]:
 
 
 def _plain(value: Json) -> Json:
-    """A special token is written as a string, or as an object round that string."""
+    """Returns a special token's string, whether or not it is wrapped in an object."""
     return value.get("content", value) if isinstance(value, dict) else value

@@ -1,4 +1,4 @@
-"""The components of one slot on two sides: how they differ, and A's with some of B's settings."""
+"""Matches the components of one slot, such as the normalizers, and mixes A's with B's."""
 
 from __future__ import annotations
 
@@ -9,8 +9,17 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any
 
-from tokenloupe.engine.comparison.describing import Key, Side, changed_value, difference
-from tokenloupe.engine.comparison.meaning import differing_fields, meaning, members
+from tokenloupe.engine.comparison.by_files.differences import (
+    ComparedFile,
+    Key,
+    changed_value,
+    difference,
+)
+from tokenloupe.engine.comparison.by_files.effective_settings import (
+    differing_fields,
+    effective_settings,
+    members,
+)
 from tokenloupe.engine.comparison.records import Change, Difference
 from tokenloupe.engine.schema.component_reader import Placed
 from tokenloupe.engine.schema.document import child
@@ -23,36 +32,40 @@ SLOTS = (
     *("truncation", "post_processors", "padding", "decoders"),
 )
 
-# What a layout 2.0 file does not state, or states in vain.
+# In layout 2.0 these come from the vocabulary, whatever the file says.
 _FROM_THE_VOCABULARY = [("post_processors", "special_tokens"), ("padding", "pad_token")]
 
-MAX_PAIRS = 10_000  # to align takes cubic time at worst, so longer Sequences go by position
+MAX_PAIRS = 10_000  # aligning can take cubic time, so longer Sequences are paired by position
 
 Member = Placed[Any]
 Row = tuple[Member | None, Member | None]
 
 
-class Slot:
-    def __init__(self, name: str, a: Side, b: Side) -> None:
+class SlotMatch:
+    def __init__(self, name: str, a: ComparedFile, b: ComparedFile) -> None:
         self._name, self._a, self._b = name, a, b
         self._rows = list(_aligned(members(a.pipeline, name), members(b.pipeline, name)))
-        self._is_new = a.pipeline.dialect is LAYOUT_2 and b.pipeline.dialect is LAYOUT_2
+        self._is_layout_2 = a.pipeline.dialect is LAYOUT_2 and b.pipeline.dialect is LAYOUT_2
         self.differences: dict[Key, Difference] = {}
         for number, (ours, theirs) in enumerate(self._rows):
             if ours and theirs and type(ours.component) is type(theirs.component):
                 self.differences |= self._fields((name, number), ours, theirs)
             else:
-                self.differences[name, number] = self._whole(ours, theirs)
+                self.differences[name, number] = self._component_difference(ours, theirs)
 
-    def _whole(self, ours: Member | None, theirs: Member | None) -> Difference:
+    def _component_difference(self, ours: Member | None, theirs: Member | None) -> Difference:
         [stage] = {each.label.stage for each in (ours, theirs) if each}
         name_a, name_b = _name(ours), _name(theirs)
         summary = f"A has {name_a} where B has {name_b}."
         if not (name_a and name_b):
             summary = f"Only {'A' if name_a else 'B'} has {name_a or name_b}."
-        # A slot that is null is still a place in the file.
+        # A null slot still has a pointer.
         a, b = (
-            side.at(member.label.pointer) if member else null if _is_null(null) else None
+            side.at(member.label.pointer)
+            if member
+            else null
+            if null and null.value is None
+            else None
             for side, member in ((self._a, ours), (self._b, theirs))
             for null in [side.at(f"/{stage}")]
         )
@@ -63,7 +76,7 @@ class Slot:
 
     def _fields(self, key: Key, ours: Member, theirs: Member) -> Iterator[tuple[Key, Difference]]:
         for name in differing_fields(ours.component, theirs.component):
-            if self._is_new and (self._name, name) in _FROM_THE_VOCABULARY:
+            if self._is_layout_2 and (self._name, name) in _FROM_THE_VOCABULARY:
                 continue
             if name != "special_tokens":
                 yield (*key, name), self._field(ours, theirs, name, f"/{name}")
@@ -83,7 +96,8 @@ class Slot:
         a, b = a or self._a.at(ours.label.pointer), b or self._b.at(theirs.label.pointer)
         return replace(difference(stage, a, b, f"{subject} differs."), needs_values=True)
 
-    def carrying(self, keys: Set[Key]) -> list[Member]:
+    def mix(self, keys: Set[Key]) -> list[Member]:
+        """Returns A's components, with the settings in `keys` taken from B."""
         result, fields = [], defaultdict(list)
         for each in keys:
             fields[each[:2]].append(each[2:])
@@ -92,23 +106,21 @@ class Slot:
             if key in keys:
                 ours = theirs
             elif ours and theirs and (paths := fields.get(key)):
-                ours = Placed(ours.label, self._mixed(ours.component, theirs.component, paths))
+                ours = Placed(ours.label, self._mix_fields(ours.component, theirs.component, paths))
             if ours:
                 result.append(ours)
         return result
 
-    def _mixed(self, ours: Any, theirs: Any, paths: Sequence[Key]) -> Any:
+    def _mix_fields(self, ours: Any, theirs: Any, paths: Sequence[Key]) -> Any:
         values = {str(path[0]): getattr(theirs, str(path[0])) for path in paths}
         if hasattr(ours, "special_tokens"):
             names = {path[1] for path in paths if path[1:]}
             kept = {n: token for n, token in ours.special_tokens.items() if n not in names}
-            taken = {n: t for n, t in theirs.special_tokens.items() if n in names or self._is_new}
+            taken = {
+                n: t for n, t in theirs.special_tokens.items() if n in names or self._is_layout_2
+            }
             values["special_tokens"] = kept | taken
         return replace(ours, **values)
-
-
-def _is_null(stated: Any) -> bool:
-    return stated is not None and stated.value is None
 
 
 def _name(member: Member | None) -> str:
@@ -121,16 +133,18 @@ def _name(member: Member | None) -> str:
 
 
 def _aligned(a: Sequence[Member], b: Sequence[Member], *, by_type: bool = False) -> Iterator[Row]:
-    """Pairs the members that are equal, then those of one type, then whatever is left between."""
+    """Pairs equal members first, then members of the same type, then the rest by position."""
 
-    def sign(member: Member) -> object:
-        return type(member.component), by_type or repr(meaning(member.component))
+    def signature(member: Member) -> object:
+        return type(member.component), by_type or repr(effective_settings(member.component))
 
     same_types = [type(m.component) for m in a] == [type(m.component) for m in b]
     if same_types or len(a) * len(b) > MAX_PAIRS:
         yield from zip_longest(a, b)
         return
-    matcher = SequenceMatcher(None, list(map(sign, a)), list(map(sign, b)), autojunk=False)
+    matcher = SequenceMatcher(
+        None, list(map(signature, a)), list(map(signature, b)), autojunk=False
+    )
     for kind, start_a, end_a, start_b, end_b in matcher.get_opcodes():
         ours, theirs = a[start_a:end_a], b[start_b:end_b]
         if kind == "replace" and not by_type:

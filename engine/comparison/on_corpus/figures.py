@@ -1,4 +1,4 @@
-"""What a corpus costs under each of two tokenizers."""
+"""The results of a comparison on a corpus: counts and rates, by row and by group."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class Figures(NamedTuple):
 
     rows: int = 0
     characters: int = 0
-    words: int = 0  # stretches between whitespace
+    words: int = 0  # separated by whitespace
     tokens: int = 0  # the text's own: before truncation, and without special tokens or padding
     unknown: int = 0  # tokens
     dropped: int = 0  # characters
@@ -87,7 +87,7 @@ class CorpusGroup(NamedTuple):
 class CorpusComparison:
     summary: str
     differing: int  # rows whose verdict is not "identical"
-    verdicts: tuple[tuple[Verdict, int], ...]  # how many rows have each, the gravest first
+    verdicts: tuple[tuple[Verdict, int], ...]  # how many rows have each, the most severe first
     a: Figures
     b: Figures
     by_script: tuple[CorpusGroup, ...] = field(repr=False)  # the largest first

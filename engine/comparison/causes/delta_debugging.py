@@ -1,4 +1,4 @@
-"""Finds a small part of a list that still does what the whole did."""
+"""Delta debugging: finds a small part of a list that still passes a test."""
 
 from __future__ import annotations
 
@@ -9,16 +9,14 @@ from tokenloupe.engine.jobs import Job, Progress
 
 T = TypeVar("T")
 
-MAX_SINGLES = 40
+MAX_SINGLES = 40  # up to this length, each item is first tried alone
 
 
-class Shrinker(Generic[T]):
-    """Delta debugging. When its trials run out, it keeps the best that it has found."""
+class Minimizer(Generic[T]):
+    """Runs at most `max_trials` tests, and then keeps the best result so far."""
 
-    def __init__(
-        self, task: str, suffices: Callable[[Sequence[T]], bool], most_trials: int
-    ) -> None:
-        self._task, self._suffices, self._most_trials = task, suffices, most_trials
+    def __init__(self, task: str, suffices: Callable[[Sequence[T]], bool], max_trials: int) -> None:
+        self._task, self._suffices, self._max_trials = task, suffices, max_trials
         self._known: dict[tuple[T, ...], bool] = {}
         self.ran_out = False
 
@@ -28,15 +26,15 @@ class Shrinker(Generic[T]):
 
     def attempt(self, items: Sequence[T]) -> Job[bool]:
         if (key := tuple(items)) not in self._known:
-            if self.trials >= self._most_trials:
+            if self.trials >= self._max_trials:
                 self.ran_out = True
                 return False
-            yield Progress(self._task, self.trials, self._most_trials)
+            yield Progress(self._task, self.trials, self._max_trials)
             self._known[key] = self._suffices(items)
         return self._known[key]
 
-    def shrink(self, items: Sequence[T]) -> Job[list[T]]:
-        """No one item can be taken from the result. Earlier items are the first to go."""
+    def minimize(self, items: Sequence[T]) -> Job[list[T]]:
+        """Returns a sublist from which no single item can be removed. Earlier items go first."""
         kept = list(items)
         for item in reversed(kept) if 1 < len(kept) <= MAX_SINGLES else ():
             if (yield from self.attempt([item])):

@@ -1,4 +1,4 @@
-"""Two tokenizers on many texts."""
+"""Compares two tokenizers on each row of a corpus."""
 
 from __future__ import annotations
 
@@ -10,9 +10,14 @@ from collections.abc import Callable, Sequence
 from heapq import nlargest
 from typing import TypeVar
 
-from tokenloupe.engine.comparison.figures import CorpusComparison, CorpusGroup, CorpusRow, Figures
-from tokenloupe.engine.comparison.pairing import check_tokenizers
-from tokenloupe.engine.comparison.runs import GRAVITY, Question, Run, verdict_on
+from tokenloupe.engine.comparison.by_files.file_match import check_tokenizers
+from tokenloupe.engine.comparison.on_corpus.figures import (
+    CorpusComparison,
+    CorpusGroup,
+    CorpusRow,
+    Figures,
+)
+from tokenloupe.engine.comparison.verdict import SEVERITY, Run, TextInput, verdict_on
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.text.scripts import main_script
 from tokenloupe.engine.text.visible_text import not_a_formula
@@ -31,7 +36,7 @@ def compare_corpus(a: Tokenizer, b: Tokenizer, texts: Sequence[str]) -> Job[Corp
     rows = []
     for done, text in enumerate(texts):
         yield Progress("Comparing rows", done, len(texts))
-        first, second = Run(a, Question(text)), Run(b, Question(text))
+        first, second = Run(a, TextInput(text)), Run(b, TextInput(text))
         verdict, figures = verdict_on(first, second), (_figures(first), _figures(second))
         rows.append(CorpusRow(done + 1, text, main_script(text), verdict, *figures))
     differing = [row for row in rows if row.verdict != "identical"]
@@ -43,7 +48,7 @@ def compare_corpus(a: Tokenizer, b: Tokenizer, texts: Sequence[str]) -> Job[Corp
     return CorpusComparison(
         summary=_summary(rows, len(differing)),
         differing=len(differing),
-        verdicts=tuple(sorted(verdicts.items(), key=lambda each: -GRAVITY[each[0]])),
+        verdicts=tuple(sorted(verdicts.items(), key=lambda each: -SEVERITY[each[0]])),
         a=whole.a,
         b=whole.b,
         by_script=tuple(sorted(by_script, key=lambda group: -group.rows)),
@@ -96,9 +101,9 @@ def _length_name(at: int) -> str:
 
 
 def _distance(row: CorpusRow) -> tuple[bool, float, int]:
-    """By the ratio of the two counts, damped so that 1 against 3 does not beat 40 against 90."""
+    """Ranks a row by its ratio of token counts, damped so that 1:3 ranks below 40:90."""
     gap = abs(row.a.tokens - row.b.tokens) / (min(row.a.tokens, row.b.tokens) + 10)
-    return row.verdict == "one_fails", gap, GRAVITY[row.verdict]
+    return row.verdict == "one_fails", gap, SEVERITY[row.verdict]
 
 
 def _summary(rows: Sequence[CorpusRow], differing: int) -> str:
@@ -106,17 +111,16 @@ def _summary(rows: Sequence[CorpusRow], differing: int) -> str:
         return f"No difference on {count(len(rows), 'row')}."
     both = _group("", [row for row in rows if not row.a.failed and not row.b.failed])
     ours, theirs = both.a.tokens, both.b.tokens
-    cost = f"A makes {count(ours, 'token')} of the text and B {theirs:,}"
-    cost = f"Each makes {count(ours, 'token')} of the text" if ours == theirs else cost
+    totals = f"A: {count(ours, 'token')}. B: {count(theirs, 'token')}"
     if ours and ours != theirs:
-        cost += f", {abs(theirs - ours) / ours:.1%} {'more' if theirs > ours else 'fewer'}"
+        totals += f", {abs(theirs - ours) / ours:.1%} {'more' if theirs > ours else 'fewer'}"
     failing = len(rows) - both.rows
-    apart = f", leaving out {count(failing, 'row')} on which a side fails" * bool(failing)
-    return f"They differ on {differing:,} of {count(len(rows), 'row')}. {cost}{apart}."
+    omitted = f" These totals omit {count(failing, 'row')} where A or B fails." if failing else ""
+    return f"They differ on {differing:,} of {count(len(rows), 'row')}. {totals}.{omitted}"
 
 
 def corpus_csv(result: CorpusComparison) -> bytes:
-    """One line for each row of the corpus."""
+    """Returns a CSV file with one line for each row of the corpus."""
     names = Figures._fields[3:]
     output = io.StringIO()
     writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)

@@ -1,16 +1,16 @@
-"""The verdict on a text, as one sentence."""
+"""Puts the verdict on a text into words."""
 
 from __future__ import annotations
 
 from tokenloupe.engine.comparison.records import Verdict
-from tokenloupe.engine.comparison.runs import Run, both_have_offsets
+from tokenloupe.engine.comparison.verdict import Run, both_have_offsets
 from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.wording import count
 
 
-def verdict_sentence(verdict: Verdict, a: Run, b: Run) -> str:
+def verdict_summary(verdict: Verdict, a: Run, b: Run) -> str:
     first, second = a.trace.encoding, b.trace.encoding
-    offsets = both_have_offsets(a.tokenizer, b.tokenizer)
+    offsets = both_have_offsets(a, b)
     if verdict == "both_fail":
         return "Both fail on this text."
     if verdict == "one_fails" or first is None or second is None:
@@ -20,7 +20,8 @@ def verdict_sentence(verdict: Verdict, a: Run, b: Run) -> str:
     extras = _extras(first, second)
     plus = f", and {extras}" if extras else ""
     if verdict == "identical":
-        return f"Identical on this text: the same IDs{', offsets' * offsets} and decoded text."
+        compared = "IDs, offsets" if offsets else "IDs"
+        return f"Identical on this text: the same {compared} and decoded text."
     if verdict == "offsets":
         return "The IDs and the decoded text are the same; only the offsets differ."
     if verdict == "decoded":
@@ -29,25 +30,24 @@ def verdict_sentence(verdict: Verdict, a: Run, b: Run) -> str:
             what += " when special tokens are kept"
         elif a.decoded_with_specials == b.decoded_with_specials:
             what += " when special tokens are skipped"
-        also = ", and so do the offsets" * (offsets and first.offsets != second.offsets)
+        also = ", and so do the offsets" if offsets and first.offsets != second.offsets else ""
         return f"The IDs are the same, but {what}{also}."
     if verdict == "special_tokens":
         what = "type IDs" if first.type_ids != second.type_ids else "attention masks"
         if first.ids == second.ids:
             return f"The IDs are the same, but the {what} differ."
-        extras = extras or "the special tokens or padding stand elsewhere"
+        extras = extras or "the special tokens or padding are in different positions"
         return f"The text's own tokens are the same, but {extras}."
     if verdict == "ids":
-        return f"The cuts are the same but the IDs differ{plus}."
-    own_a, own_b = (len(each) - each.origins.count(None) for each in (first, second))
+        return f"The text is split the same way, but the IDs differ{plus}."
+    own_a, own_b = (count(len(e) - e.origins.count(None), "token") for e in (first, second))
     if a.model_ids == b.model_ids:
-        return f"The same tokens are made, but not the same are kept: A {own_a:,}, B {own_b:,}."
-    if own_a == own_b:
-        return f"The cuts differ, though each makes {count(own_a, 'token')} of the text{plus}."
-    return f"The cuts differ: A makes {count(own_a, 'token')} of the text and B {own_b:,}{plus}."
+        return f"The same tokens are truncated differently. A keeps {own_a}. B keeps {own_b}."
+    return f"The text is split differently{plus}. A: {own_a}. B: {own_b}."
 
 
 def _extras(first: Encoding, second: Encoding) -> str:
+    """Describes how the special tokens and padding differ."""
     clauses = []
     for kind, noun in (("special", "special token"), ("padding", "padding token")):
         ids_a, ids_b = (

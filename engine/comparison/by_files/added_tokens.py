@@ -1,4 +1,4 @@
-"""The added tokens of two sides: how they differ, and A's with some of B's."""
+"""Matches two tokenizers' added tokens, and mixes A's with B's."""
 
 from __future__ import annotations
 
@@ -7,7 +7,13 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from typing import NamedTuple
 
-from tokenloupe.engine.comparison.describing import Key, Side, Stated, changed_value, difference
+from tokenloupe.engine.comparison.by_files.differences import (
+    ComparedFile,
+    Key,
+    Located,
+    changed_value,
+    difference,
+)
 from tokenloupe.engine.comparison.records import Difference
 from tokenloupe.engine.stages.added_tokens import FLAGS, AddedToken
 from tokenloupe.engine.text.dialect import LAYOUT_1
@@ -18,13 +24,13 @@ ORDER: Key = ("added",)
 
 class _Listed(NamedTuple):
     token: AddedToken
-    stated: Stated
+    located: Located
 
 
-class Added:
-    """The `id` in the file does not count, since the library gives out its own."""
+class AddedTokenMatch:
+    """Matches tokens by content. The file's `id` is ignored, as the library assigns its own."""
 
-    def __init__(self, a: Side, b: Side) -> None:
+    def __init__(self, a: ComparedFile, b: ComparedFile) -> None:
         self._a, self._b = _by_content(a), _by_content(b)
         self.differences: dict[Key, Difference] = dict(self._tokens())
         # Only a token that the model lacks is numbered by its place in the list.
@@ -34,7 +40,7 @@ class Added:
             for ours, theirs in ((self._a, self._b), (self._b, self._a))
         )
         if order_a != order_b:
-            summary = "The added tokens stand in another order, and get their IDs by that order."
+            summary = "The added tokens are in a different order, which determines their IDs."
             lists = a.at("/added_tokens"), b.at("/added_tokens")
             self.differences[ORDER] = difference("added_tokens", *lists, summary, "moved")
 
@@ -43,46 +49,45 @@ class Added:
             ours, theirs = self._a.get(content), self._b.get(content)
             if not (ours and theirs):
                 summary = f"Only {'A' if ours else 'B'} has the added token {quoted(content)}."
-                a, b = (each.stated if each else None for each in (ours, theirs))
+                a, b = (each.located if each else None for each in (ours, theirs))
                 yield ("added", content), difference("added_tokens", a, b, summary)
                 continue
             for flag in FLAGS:
                 if getattr(ours.token, flag) != getattr(theirs.token, flag):
                     a, b = (
-                        Stated(f"{each.stated.pointer}/{flag}", getattr(each.token, flag))
+                        Located(f"{each.located.pointer}/{flag}", getattr(each.token, flag))
                         for each in (ours, theirs)
                     )
                     subject = f"Added token {quoted(content)}: {flag}"
                     yield ("added", content, flag), changed_value("added_tokens", subject, a, b)
 
-    def carrying(self, keys: Set[Key]) -> list[AddedToken]:
+    def mix(self, keys: Set[Key]) -> list[AddedToken]:
         tokens = {content: each.token for content, each in self._a.items()}
-        for _, content, *flags in (
-            map(str, key) for key in keys & self.differences.keys() - {ORDER}
-        ):
+        for key in keys & self.differences.keys() - {ORDER}:
+            _, content, *flags = map(str, key)
             if flags:
                 value = getattr(self._b[content].token, flags[0])
                 tokens[content] = replace(tokens[content], **{flags[0]: value})
             elif tokens.pop(content, None) is None:
                 tokens[content] = self._b[content].token
         lists = (self._b, self._a) if ORDER in keys else (self._a, self._b)
-        return [tokens[content] for content in _woven(*map(list, lists)) if content in tokens]
+        return [tokens[content] for content in _merge_order(*map(list, lists)) if content in tokens]
 
 
-def _by_content(side: Side) -> dict[str, _Listed]:
-    """Of a repeated token, the first entry gives the place, and the last the flags."""
+def _by_content(side: ComparedFile) -> dict[str, _Listed]:
+    """Indexes the added tokens. A repeated one keeps its first position and its last flags."""
     result: dict[str, _Listed] = {}
     for index, entry in enumerate(side.document.get("added_tokens", [])):
         if content := entry["content"]:
             token = AddedToken(entry["id"], content, *(entry[flag] for flag in FLAGS))
             if side.pipeline.dialect is LAYOUT_1 and content in result:
                 token = replace(token, special=token.special or result[content].token.special)
-            result[content] = _Listed(token, Stated(f"/added_tokens/{index}", entry))
+            result[content] = _Listed(token, Located(f"/added_tokens/{index}", entry))
     return result
 
 
-def _woven(main: Sequence[str], other: Sequence[str]) -> Iterator[str]:
-    """`main`, with what only `other` has put in after what it follows there."""
+def _merge_order(main: Sequence[str], other: Sequence[str]) -> Iterator[str]:
+    """Yields `main`, with each item that only `other` has inserted after its predecessor there."""
     known, latest = set(main), None
     followers: dict[str | None, list[str]] = defaultdict(list)
     for content in other:

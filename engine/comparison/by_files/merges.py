@@ -1,4 +1,4 @@
-"""How two models' merges differ."""
+"""Finds the merges that only one of two models has, and those that were reordered."""
 
 from __future__ import annotations
 
@@ -7,13 +7,12 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
+from itertools import islice
 
-from tokenloupe.engine.comparison.describing import Side, Stated, difference
+from tokenloupe.engine.comparison.by_files.differences import ComparedFile, Located, difference
 from tokenloupe.engine.comparison.records import Difference, MergeDifference, MergeRow
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.schema.merges import is_comment
-from tokenloupe.engine.stages.models import BPE
 from tokenloupe.engine.text.visible_text import quoted
 
 Pair = tuple[str, str]
@@ -22,33 +21,33 @@ TASK = "Matching the merges"
 
 
 @dataclass(frozen=True, eq=False)
-class Merges:
+class MergeMatch:
     lists: Sequence[Sequence[str | list[str]]]  # as each file has them
     rows: MergeDifference
     # The ranks in A and in B of the merges that have kept their order.
-    steady_a: Sequence[int] = ()
-    steady_b: Sequence[int] = ()
+    in_order_a: Sequence[int] = ()
+    in_order_b: Sequence[int] = ()
 
     @cached_property
     def differing(self) -> dict[Pair, MergeRow]:
         return {row[:2]: row for row in (*self.rows.only_a, *self.rows.only_b, *self.rows.moved)}
 
-    def follows(self, rank_b: int) -> int:
-        """The rank in A after which a merge of B belongs."""
-        at = bisect_left(self.steady_b, rank_b)
-        return self.steady_a[at - 1] if at else -1
+    def rank_before(self, rank_b: int) -> int:
+        """Returns the rank in A after which B's merge of this rank belongs."""
+        at = bisect_left(self.in_order_b, rank_b)
+        return self.in_order_a[at - 1] if at else -1
 
-    def whole(self) -> Difference | None:
+    def table_difference(self) -> Difference | None:
         rows = self.rows
         lists = {"only in A": rows.only_a, "only in B": rows.only_b, "reordered": rows.moved}
         parts = [f"{len(each):,} {how}" for how, each in lists.items() if each]
-        a, b = (Stated("/model/merges", each) for each in self.lists)
+        a, b = (Located("/model/merges", each) for each in self.lists)
         return difference("model", a, b, f"Merges: {', '.join(parts)}.") if parts else None
 
-    def one(self, pair: Pair) -> Difference:
+    def entry_difference(self, pair: Pair) -> Difference:
         row = self.differing[pair]
         a, b = (
-            None if rank is None else Stated(f"/model/merges/{at}", listed[at])
+            None if rank is None else Located(f"/model/merges/{at}", listed[at])
             for listed, rank in zip(self.lists, (row.rank_a, row.rank_b), strict=True)
             for at in [_index_of(listed, rank or 0)]
         )
@@ -59,27 +58,28 @@ class Merges:
         return difference("model", a, b, f"Only {'A' if a else 'B'} has the {merge}.")
 
 
-def match_merges(a: Side, b: Side, in_a: Mapping[str, str] | None = None) -> Job[Merges]:
-    """`in_a` gives A's spelling for B's tokens, where the two spell differently."""
+def match_merges(
+    a: ComparedFile, b: ComparedFile, in_a: Mapping[str, str] | None = None
+) -> Job[MergeMatch]:
+    """Matches the merges. `in_a` maps B's tokens to A's spelling, if the spellings differ."""
     lists = [side.document["model"]["merges"] for side in (a, b)]
-    if in_a is None and lists[0] == lists[1]:
-        shared = len(cast(BPE, a.pipeline.model.component).merges.ranks)
-        return Merges(lists, MergeDifference(shared))
+    if in_a is None and lists[0] == lists[1] and (table := a.pipeline.model.component.merge_table):
+        return MergeMatch(lists, MergeDifference(len(table.ranks)))
     yield Progress(TASK, 0, 6)
     pairs_a = _pairs(lists[0])
-    ours = _last_ranks(pairs_a)
+    ours = {pair: rank for rank, pair in enumerate(pairs_a)}  # a repeat takes its last rank
     yield Progress(TASK, 1, 6)
     keys_b = pairs_b = _pairs(lists[1])
     yield Progress(TASK, 2, 6)
     if in_a is not None:  # no token of A can start with a lone surrogate
         keys_b = [(in_a.get(x, "\ud800" + x), in_a.get(y, "\ud800" + y)) for x, y in pairs_b]
     yield Progress(TASK, 3, 6)
-    theirs = _last_ranks(keys_b)
+    theirs = {pair: rank for rank, pair in enumerate(keys_b)}
     yield Progress(TASK, 4, 6)
     common = sorted(rank for pair, rank in ours.items() if pair in theirs)
     in_b = [theirs[pairs_a[rank]] for rank in common]
-    steady = _longest_rising(in_b)
-    moved = sorted(set(range(len(common))).difference(steady))
+    in_order = _longest_increasing(in_b)
+    moved = sorted(set(range(len(common))).difference(in_order))
     yield Progress(TASK, 5, 6)
     rows = MergeDifference(
         len(common),
@@ -87,8 +87,8 @@ def match_merges(a: Side, b: Side, in_a: Mapping[str, str] | None = None) -> Job
         [MergeRow(*pairs_b[n], None, n) for pair, n in theirs.items() if pair not in ours],
         [MergeRow(*pairs_a[common[at]], common[at], in_b[at]) for at in moved],
     )
-    return Merges(
-        lists, rows, *(array("i", map(each.__getitem__, steady)) for each in (common, in_b))
+    return MergeMatch(
+        lists, rows, *(array("i", map(each.__getitem__, in_order)) for each in (common, in_b))
     )
 
 
@@ -98,19 +98,13 @@ def _pairs(listed: Sequence[str | list[str]]) -> list[Pair]:
 
 
 def _index_of(listed: Sequence[object], rank: int) -> int:
-    for index, entry in enumerate(listed):
-        if index > rank:
-            break
-        rank += is_comment(entry)
-    return rank
+    """Returns a merge's index in the file's list, which may also hold comments."""
+    indexes = (at for at, entry in enumerate(listed) if not is_comment(entry))
+    return next(islice(indexes, rank, None), 0)
 
 
-def _last_ranks(pairs: Sequence[Pair]) -> dict[Pair, int]:
-    return dict(zip(pairs, range(len(pairs)), strict=True))
-
-
-def _longest_rising(numbers: list[int]) -> Sequence[int]:
-    """The indexes of a longest rising subsequence, by patience sorting."""
+def _longest_increasing(numbers: list[int]) -> Sequence[int]:
+    """Returns the indexes of a longest increasing subsequence, by patience sorting."""
     if numbers == sorted(numbers):
         return range(len(numbers))
     tops: list[int] = []

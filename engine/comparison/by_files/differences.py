@@ -1,4 +1,4 @@
-"""Turns two places in two documents into a `Difference`."""
+"""Builds a `Difference` from a value in each of two documents."""
 
 from __future__ import annotations
 
@@ -14,28 +14,28 @@ from tokenloupe.engine.trace.steps import Stage
 
 _ABSENT = object()
 
-# Names something that can be carried from B into A: its slot or table, and then its place in that.
+# Identifies a setting that can be copied from B into A: its slot or table, then its path there.
 Key = tuple[object, ...]
 
 
-class Stated(NamedTuple):
+class Located(NamedTuple):
     pointer: str
     value: Json
 
 
-class Side(NamedTuple):
+class ComparedFile(NamedTuple):
     document: Json
     pipeline: Pipeline
 
-    def at(self, pointer: str) -> Stated | None:
+    def at(self, pointer: str) -> Located | None:
         value = resolve_pointer(self.document, pointer, _ABSENT)
-        return None if value is _ABSENT else Stated(pointer, value)
+        return None if value is _ABSENT else Located(pointer, value)
 
 
 def difference(
     stage: Stage | None,
-    a: Stated | None,
-    b: Stated | None,
+    a: Located | None,
+    b: Located | None,
     summary: str,
     change: Change | None = None,
 ) -> Difference:
@@ -46,7 +46,7 @@ def difference(
 
 
 def changed_value(
-    stage: Stage | None, subject: str, a: Stated | None, b: Stated | None
+    stage: Stage | None, subject: str, a: Located | None, b: Located | None
 ) -> Difference:
     if a and b:
         a, b = _narrowed(a, b)
@@ -56,8 +56,8 @@ def changed_value(
     return difference(stage, a, b, f"{subject} is {in_a} in A and {in_b} in B.")
 
 
-def _narrowed(a: Stated, b: Stated) -> tuple[Stated, Stated]:
-    """Goes down into two values for as long as they differ in a single member."""
+def _narrowed(a: Located, b: Located) -> tuple[Located, Located]:
+    """Descends into two values for as long as they differ in a single member."""
     if isinstance(a.value, dict) and isinstance(b.value, dict) and a.value.keys() == b.value.keys():
         keys = list(a.value)
     elif isinstance(a.value, list) and isinstance(b.value, list) and len(a.value) == len(b.value):
@@ -67,4 +67,4 @@ def _narrowed(a: Stated, b: Stated) -> tuple[Stated, Stated]:
     keys = [key for key in keys if a.value[key] != b.value[key]]
     if len(keys) != 1:
         return a, b
-    return _narrowed(*(Stated(child(s.pointer, keys[0]), s.value[keys[0]]) for s in (a, b)))
+    return _narrowed(*(Located(child(s.pointer, keys[0]), s.value[keys[0]]) for s in (a, b)))

@@ -1,19 +1,18 @@
-"""How two models' vocabularies differ."""
+"""Finds the entries that differ between two models' vocabularies."""
 
 from __future__ import annotations
 
-from tokenloupe.engine.comparison.describing import Side, Stated, difference
+from tokenloupe.engine.comparison.by_files.differences import ComparedFile, Located, difference
 from tokenloupe.engine.comparison.records import Difference
 from tokenloupe.engine.schema.document import child
-from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.wording import count
 
 
 class VocabularyEdits:
-    """The entries that differ, each as it is spelled."""
+    """The entries that differ, matched by their stored spelling."""
 
-    def __init__(self, a: Side, b: Side) -> None:
+    def __init__(self, a: ComparedFile, b: ComparedFile) -> None:
         self._sides = a, b
         self.a, self.b = a.pipeline.tables.vocabulary, b.pipeline.tables.vocabulary
         ours, theirs = self.a.ids, self.b.ids
@@ -22,8 +21,8 @@ class VocabularyEdits:
         self.other_id = [token for token in unequal if token in theirs]
         self.only_b = [token for token in theirs if token not in ours]
         self.other_score: list[str] = []
-        if isinstance(self.a, ScoredVocabulary) and isinstance(self.b, ScoredVocabulary):
-            scores_a, scores_b = self.a.scores, self.b.scores
+        scores_a, scores_b = a.pipeline.model.component.scores, b.pipeline.model.component.scores
+        if scores_a and scores_b:
             self.other_score = [
                 t for t, n in ours.items() if t in theirs and scores_a[n] != scores_b[theirs[t]]
             ]
@@ -32,11 +31,11 @@ class VocabularyEdits:
 
     @property
     def are_related(self) -> bool:
-        """Half of the smaller vocabulary has kept its IDs, or nine tenths are there at all."""
+        """Returns whether 50% of the smaller vocabulary has the same IDs, or 90% is shared."""
         smaller = min(len(self.a.ids), len(self.b.ids))
         return self.shared - len(self.other_id) >= 0.5 * smaller or self.shared >= 0.9 * smaller
 
-    def whole(self) -> Difference | None:
+    def table_difference(self) -> Difference | None:
         if not self.differing and self.a.entry_count == self.b.entry_count:
             return None
         lists = {
@@ -46,13 +45,15 @@ class VocabularyEdits:
             "with another score": self.other_score,
         }
         parts = [f"{count(len(v), 'entry', 'entries')} {how}" for how, v in lists.items() if v]
-        summary = f"Vocabulary: {', '.join(parts) or 'an entry is repeated on one side'}."
-        if not self.are_related:  # counts by spelling would contradict those by meaning
+        summary = (
+            f"Vocabulary: {', '.join(parts) or 'an entry is repeated on entry_difference side'}."
+        )
+        if not self.are_related:  # counts by spelling would contradict those by text
             summary = "The vocabularies are unrelated."
         a, b = (side.at("/model/vocab") for side in self._sides)
         return difference("model", a, b, summary)
 
-    def one(self, token: str) -> Difference:
+    def entry_difference(self, token: str) -> Difference:
         id_a, id_b = self.a.ids.get(token), self.b.ids.get(token)
         a, b = _entry(self._sides[0], token, id_a), _entry(self._sides[1], token, id_b)
         entry = f"entry {quoted(token)}"
@@ -65,8 +66,6 @@ class VocabularyEdits:
         return difference("model", a, b, summary)
 
 
-def _entry(side: Side, token: str, number: int | None) -> Stated | None:
-    is_listed = isinstance(side.document["model"]["vocab"], list)
-    return (
-        None if number is None else side.at(child("/model/vocab", number if is_listed else token))
-    )
+def _entry(side: ComparedFile, token: str, number: int | None) -> Located | None:
+    key = token if side.pipeline.model.component.scores is None else number
+    return None if key is None or number is None else side.at(child("/model/vocab", key))

@@ -1,8 +1,8 @@
-"""One tokenizer's result on a text, and the verdict on two of them."""
+"""Runs a tokenizer on a text, and gives the verdict on two such runs."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
 from functools import cached_property
 from typing import NamedTuple, get_args
 
@@ -12,26 +12,26 @@ from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.vocabulary.token_text import TokenSpelling, has_partial_character
 
-GRAVITY: dict[Verdict, int] = {name: rank for rank, name in enumerate(get_args(Verdict))}
+SEVERITY: dict[Verdict, int] = {name: rank for rank, name in enumerate(get_args(Verdict))}
 
 
-class Question(NamedTuple):
+class TextInput(NamedTuple):
     text: str
     pair: str | None = None
     add_special_tokens: bool = True
 
 
-class Cut(NamedTuple):
-    """Where a token lies, without the spaces round it: vocabularies attach those in many ways."""
+class TokenExtent(NamedTuple):
+    """A token's span without surrounding spaces, which vocabularies attach in different ways."""
 
     span: Span
-    part: int  # its bytes, if it holds only a part of a character, and else 0
+    partial_bytes: int  # its length in bytes if it holds a partial character, else 0
 
 
 class Run:
-    def __init__(self, tokenizer: Tokenizer, question: Question) -> None:
-        self.tokenizer = tokenizer
-        self.trace = tokenizer.trace(*question)
+    def __init__(self, tokenizer: Tokenizer, inputs: TextInput) -> None:
+        self.tokenizer, self.inputs = tokenizer, inputs
+        self.trace = tokenizer.trace(*inputs)
 
     @property
     def error(self) -> TokenizerError | None:
@@ -46,33 +46,31 @@ class Run:
 
     @cached_property
     def model_ids(self) -> list[int]:
-        """The text's own tokens: before truncation, special tokens and padding."""
+        """Returns the model's IDs, before truncation, special tokens and padding."""
         step = self.trace.model_step
         return [each for part in step.after for each in part.ids] if step else []
 
     @cached_property
-    def cuts(self) -> list[Cut]:
-        return list(self._cuts())
-
-    def _cuts(self) -> Iterator[Cut]:
+    def extents(self) -> list[TokenExtent]:
         if not (step := self.trace.model_step):
-            return
+            return []
         text, spelling = self.trace.joined_text, TokenSpelling.of(self.tokenizer.pipeline)
-        tokens = (token for part in step.after for token in part.tokens)
-        for origin, token in enumerate(tokens):
+        result = []
+        for origin, token in enumerate(token for part in step.after for token in part.tokens):
             start, end = step.span_of(origin)
             source = text[start:end]
             if core := source.strip():
                 start += len(source) - len(source.lstrip())
                 end = start + len(core)
             elif not source and text[start - 1 : start].isspace():
-                start -= 1  # a marker that was put in where a space had been taken out
+                start -= 1  # a marker inserted in place of a removed space
             read = "" if source.isascii() else spelling.text(token, word_spaces=True).strip(" ")
             part = len(read.encode(errors="surrogateescape")) if has_partial_character(read) else 0
-            yield Cut((start, end), part)
+            result.append(TokenExtent((start, end), part))
+        return result
 
     def outcome(self, *, offsets: bool) -> tuple[object, ...]:
-        """All that counts when two results are compared. A token's spelling does not."""
+        """Returns everything that counts when two runs are compared. Token spellings don't."""
         encoding = self.trace.encoding
         failure = self.error and self.error.problems[0].message
         if encoding is None:
@@ -82,8 +80,14 @@ class Run:
         return failure, *numbers, *texts, offsets and encoding.offsets
 
 
-def both_have_offsets(a: Tokenizer, b: Tokenizer) -> bool:
-    return a.pipeline.dialect.reports_offsets and b.pipeline.dialect.reports_offsets
+def both_have_offsets(a: Run, b: Run) -> bool:
+    return all(run.tokenizer.pipeline.dialect.reports_offsets for run in (a, b))
+
+
+def differing_extents(a: Run, b: Run) -> list[Span]:
+    """Returns the spans of the tokens that only one of the runs has."""
+    ours, theirs = Counter(a.extents), Counter(b.extents)
+    return sorted(each.span for each in (ours - theirs) + (theirs - ours))
 
 
 def same_ids(a: Run, b: Run) -> bool:
@@ -92,7 +96,7 @@ def same_ids(a: Run, b: Run) -> bool:
 
 
 def differ(a: Run, b: Run) -> bool:
-    offsets = both_have_offsets(a.tokenizer, b.tokenizer)
+    offsets = both_have_offsets(a, b)
     return a.outcome(offsets=offsets) != b.outcome(offsets=offsets)
 
 
@@ -108,13 +112,15 @@ def verdict_on(a: Run, b: Run) -> Verdict:
             return "cuts"
         if [a.model_ids[at] for at in ours] == [b.model_ids[at] for at in theirs]:
             return "special_tokens"
-        return "ids" if [a.cuts[at] for at in ours] == [b.cuts[at] for at in theirs] else "cuts"
+        return (
+            "ids" if [a.extents[at] for at in ours] == [b.extents[at] for at in theirs] else "cuts"
+        )
     if (first.type_ids, first.attention_mask) != (second.type_ids, second.attention_mask):
         return "special_tokens"
     if a.error:
         return "both_fail"
     if (a.trace.decoded, a.decoded_with_specials) != (b.trace.decoded, b.decoded_with_specials):
         return "decoded"
-    if both_have_offsets(a.tokenizer, b.tokenizer) and first.offsets != second.offsets:
+    if both_have_offsets(a, b) and first.offsets != second.offsets:
         return "offsets"
     return "identical"

@@ -1,7 +1,7 @@
-"""Sets two traces stage against stage, and finds where they really part.
+"""Compares two traces stage by stage, and finds the stages whose output differs.
 
-A difference is real if it lasts. One side may write its markers in the normalizer and the other in
-the pre-tokenizer, or only one may cut where the model would have cut anyway.
+A difference counts only if it reaches the result. One side may insert its markers in the normalizer
+and the other in the pre-tokenizer, or only one may split where the model would split anyway.
 """
 
 from __future__ import annotations
@@ -10,9 +10,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from tokenloupe.engine.comparison import states
+from tokenloupe.engine.comparison.on_text.piece_facts import Facts, piece_facts
 from tokenloupe.engine.comparison.records import StageComparison
-from tokenloupe.engine.comparison.runs import Run, both_have_offsets, differ
+from tokenloupe.engine.comparison.verdict import Run, both_have_offsets, differ, differing_extents
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.encoding import Encoding
@@ -28,7 +28,7 @@ SECOND_SEARCH, MODEL, DECODER = 2, ROWS.index("model"), ROWS.index("decoder")
 Found = dict[int, list[Span]]  # the rows that differ, and where
 
 
-class _Side:
+class _StagedRun:
     def __init__(self, run: Run) -> None:
         self.run, trace = run, run.trace
         self.steps: list[list[Step]] = [[] for _ in ROWS]
@@ -45,16 +45,16 @@ class _Side:
     def _up_to(self, row: int) -> list[Step]:
         return [step for steps in self.steps[: row + 1] for step in steps]
 
-    def facts(self, row: int, *, as_spelled: bool, offsets: bool) -> states.Facts:
+    def facts(self, row: int, *, as_spelled: bool, offsets: bool) -> Facts:
         trace, steps = self.run.trace, self._up_to(row)
         last = steps[-1] if steps else None
         pieces = last.after if isinstance(last, TextStep) else None
         in_bytes = any(step.label.spells_bytes for step in steps)
-        reading = states.Reading(in_bytes, TokenSpelling.of(self.run.tokenizer.pipeline).marker)
-        return states.facts(
+        spelling = TokenSpelling(in_bytes, TokenSpelling.of(self.run.tokenizer.pipeline).marker)
+        return piece_facts(
             Pieces.from_texts(trace.text, trace.pair) if pieces is None else pieces,
             trace.joined_text,
-            None if as_spelled else reading,
+            None if as_spelled else spelling,
             offsets=offsets,
         )
 
@@ -70,8 +70,8 @@ class _Side:
 
 
 def compare_stages(a: Run, b: Run, *, one_vocabulary: bool) -> tuple[StageComparison, ...]:
-    """With `one_vocabulary`, `Ġ` for `▁` is more than a spelling: only one of them is in it."""
-    first, second = _Side(a), _Side(b)
+    """Compares each stage. With `one_vocabulary`, `Ġ` and `▁` count as different text."""
+    first, second = _StagedRun(a), _StagedRun(b)
     found: Found = {}
     if differ(a, b):
         found = _token_rows(first, second)
@@ -86,23 +86,23 @@ def compare_stages(a: Run, b: Run, *, one_vocabulary: bool) -> tuple[StageCompar
     )
 
 
-def _offsets_tell(a: _Side, b: _Side) -> bool:
-    """Other tokens are bound to have other offsets, so these count only where the tokens agree."""
+def _offsets_differ(a: _StagedRun, b: _StagedRun) -> bool:
+    """Returns whether the offsets differ though the tokens are the same."""
     return (
-        both_have_offsets(a.run.tokenizer, b.run.tokenizer)
+        both_have_offsets(a.run, b.run)
         and min(a.fails_at, b.fails_at) >= DECODER
         and a.run.model_ids == b.run.model_ids
         and any(b.own_offsets.get(at, ours) != ours for at, ours in a.own_offsets.items())
     )
 
 
-def _token_rows(a: _Side, b: _Side) -> Found:
+def _token_rows(a: _StagedRun, b: _StagedRun) -> Found:
     failing = min(a.fails_at, b.fails_at)
-    offsets = _offsets_tell(a, b)
+    offsets = _offsets_differ(a, b)
     found: Found = {}
     for row in range(MODEL, min(failing, DECODER)):
         if _numbers(a.tokens(row), offsets) == _numbers(b.tokens(row), offsets):
-            found.clear()  # what differed so far has been cut off, or trimmed away
+            found.clear()  # the earlier differences were truncated or trimmed away
         else:
             ours, theirs = _located(a, row, offsets), _located(b, row, offsets)
             found[row] = [span for span, *_ in (ours - theirs) + (theirs - ours)]
@@ -110,53 +110,53 @@ def _token_rows(a: _Side, b: _Side) -> Found:
         failures = (side.run.trace.failure for side in (a, b) if side.fails_at == failing)
         spans = [each.span for each in failures if each and each.span]
         return found | dict.fromkeys(range(failing, len(ROWS)), spans)
-    ours_decoded, theirs_decoded = (
-        (side.run.trace.decoded, side.run.decoded_with_specials) for side in (a, b)
-    )
-    if ours_decoded != theirs_decoded or not found:
+    decoded = {(side.run.trace.decoded, side.run.decoded_with_specials) for side in (a, b)}
+    if len(decoded) > 1 or not found:
         found[DECODER] = []
     return found
 
 
 def _numbers(parts: Sequence[Encoding], offsets: bool) -> list[list[object]]:
-    names = ["ids", "type_ids", "attention_mask", *["offsets"] * offsets]
+    names = ["ids", "type_ids", "attention_mask", *(["offsets"] if offsets else [])]
     return [[each for part in parts for each in getattr(part, name)] for name in names]
 
 
-def _located(side: _Side, row: int, offsets: bool) -> Counter[tuple[Span, int, int, object]]:
+def _located(side: _StagedRun, row: int, offsets: bool) -> Counter[tuple[Span, int, int, object]]:
     return Counter(
-        (*side.run.cuts[origin], token_id, offsets and offset)
+        (*side.run.extents[origin], token_id, offsets and offset)
         for part in side.tokens(row)
         for origin, token_id, offset in zip(part.origins, part.ids, part.offsets, strict=True)
         if origin is not None
     )
 
 
-def _text_rows(a: _Side, b: _Side, tokens_differ: Sequence[Span], as_spelled: bool) -> Found:
-    """From the model backwards: what differs at each stage, and at every stage after it."""
+def _text_rows(
+    a: _StagedRun, b: _StagedRun, tokens_differ: Sequence[Span], as_spelled: bool
+) -> Found:
+    """Finds the differences before the model that persist through every later stage."""
     length = len(a.run.trace.joined_text)
-    reach = _marked(tokens_differ, length)
-    cut_reach = reach
+    mask = _marked(tokens_differ, length)
+    split_mask = mask
     if not as_spelled and min(a.fails_at, b.fails_at) > MODEL:
-        ours, theirs = Counter(a.run.cuts), Counter(b.run.cuts)
-        cut_reach = _marked((cut.span for cut in (ours - theirs) + (theirs - ours)), length)
+        split_mask = _marked(differing_extents(a.run, b.run), length)
     found: Found = {}
-    lasting, offsets = None, _offsets_tell(a, b)
+    persisting, offsets = None, _offsets_differ(a, b)
     for row in reversed([row for row in range(MODEL) if a.steps[row] or b.steps[row]]):
-        places = states.differing(
-            *(side.facts(row, as_spelled=as_spelled, offsets=offsets) for side in (a, b))
-        )
-        if lasting is None:
-            lasting = {p for p in places if (cut_reach if p.kind == "cut" else reach)[p.position]}
-        lasting &= places
-        if not lasting:
+        ours, theirs = (s.facts(row, as_spelled=as_spelled, offsets=offsets) for s in (a, b))
+        places = {place for place, _ in ours.items() ^ theirs.items()}
+        if persisting is None:
+            persisting = {
+                p for p in places if (split_mask if p.kind == "split" else mask)[p.position]
+            }
+        persisting &= places
+        if not persisting:
             break
-        found[row] = [place.span for place in lasting]
+        found[row] = [place.span for place in persisting]
     return found
 
 
 def _marked(spans: Iterable[Span], length: int) -> bytearray:
-    """Each span with its two edges, and with the space before it that a `Cut` leaves out."""
+    """Returns a mask of the spans, with both edges and the space before each."""
     marks = bytearray(length + 2)
     for start, end in spans:
         start = max(start - 1, 0)

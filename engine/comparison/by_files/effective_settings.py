@@ -1,4 +1,4 @@
-"""What a component's fields mean, whichever way the file spells them."""
+"""Reads a component's effective settings, whichever notation the file uses."""
 
 from __future__ import annotations
 
@@ -22,9 +22,9 @@ from tokenloupe.engine.text.charsmap import CharsMap
 from tokenloupe.engine.text.dialect import LAYOUT_2
 from tokenloupe.engine.text.patterns import Pattern
 
-_NO_SETTINGS = ("unicode", "vocab", "merges")
-# The format asks for these, and nothing reads them.
-_UNREAD: dict[type, Sequence[str]] = {
+_NOT_SETTINGS = ("unicode", "vocab", "merges")
+# The format requires these fields, but they have no effect.
+_UNUSED: dict[type, Sequence[str]] = {
     pre_tokenizers.ByteLevel: ["trim_offsets"],
     post_processors.ByteLevel: ["use_regex"],
     decoders.ByteLevel: ["add_prefix_space", "trim_offsets", "use_regex"],
@@ -33,9 +33,9 @@ _UNREAD: dict[type, Sequence[str]] = {
 }
 
 
-def meaning(component: Any) -> dict[str, object]:
-    unread = (*_NO_SETTINGS, *_UNREAD.get(type(component), ()))
-    names = [each.name for each in fields(component) if each.name not in unread]
+def effective_settings(component: Any) -> dict[str, object]:
+    unused = (*_NOT_SETTINGS, *_UNUSED.get(type(component), ()))
+    names = [each.name for each in fields(component) if each.name not in unused]
     result = {name: _comparable(getattr(component, name)) for name in names}
     if isinstance(component, BPE):  # null, false, 0 and "" all switch an option off
         return {name: v if name == "unk_token" else v or None for name, v in result.items()}
@@ -45,12 +45,12 @@ def meaning(component: Any) -> dict[str, object]:
 
 
 def differing_fields(a: Any, b: Any) -> list[str]:
-    ours, theirs = meaning(a), meaning(b)
+    ours, theirs = effective_settings(a), effective_settings(b)
     names = [name for name in ours if ours[name] != theirs[name]]
     if isinstance(a, BertNormalizer) and "strip_accents" in names and "lowercase" not in names:
         # Null follows `lowercase`.
-        stated = {a.strip_accents, b.strip_accents}
-        return [n for n in names if n != "strip_accents" or stated != {None, a.lowercase}]
+        located = {a.strip_accents, b.strip_accents}
+        return [n for n in names if n != "strip_accents" or located != {None, a.lowercase}]
     return names
 
 
@@ -61,7 +61,7 @@ def _comparable(value: object) -> object:
 
 
 def members(pipeline: Pipeline, slot: str) -> list[Placed[Any]]:
-    """The components of a slot that do something."""
+    """Returns the components of a slot that have an effect."""
     if slot == "model":
         return [pipeline.model]
     placed: Sequence[Placed[Any]] = getattr(pipeline, slot)
@@ -76,7 +76,7 @@ def members(pipeline: Pipeline, slot: str) -> list[Placed[Any]]:
 
 
 def _by_ids(template: TemplateProcessing, *, spread: bool) -> TemplateProcessing:
-    """In layout 2.0 a template holds only IDs, so those are made the names of its tokens."""
+    """Names the special tokens by their IDs, since a layout 2.0 template holds only IDs."""
     specials: dict[str, SpecialToken] = {}
 
     def renamed(slots: Template) -> Iterator[TextSlot | SpecialSlot]:

@@ -1,0 +1,1 @@
+"""Compares two tokenizers' files, setting by setting."""

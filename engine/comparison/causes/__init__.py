@@ -1,0 +1,1 @@
+"""Searches for the settings that cause a difference, and for a text that shows one."""
