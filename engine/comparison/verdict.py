@@ -112,9 +112,8 @@ def verdict_on(a: Run, b: Run) -> Verdict:
             return "cuts"
         if [a.model_ids[at] for at in ours] == [b.model_ids[at] for at in theirs]:
             return "special_tokens"
-        return (
-            "ids" if [a.extents[at] for at in ours] == [b.extents[at] for at in theirs] else "cuts"
-        )
+        same_split = [a.extents[at] for at in ours] == [b.extents[at] for at in theirs]
+        return "ids" if same_split else "cuts"
     if (first.type_ids, first.attention_mask) != (second.type_ids, second.attention_mask):
         return "special_tokens"
     if a.error:

@@ -6,12 +6,13 @@ import csv
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import Any, Literal, TypeVar
+from typing import Any
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.files import decode_file
@@ -27,13 +28,9 @@ MAX_COLUMNS = 1000
 MAX_HEADER_CHARACTERS = 10_000
 MAX_TITLE_LINES = 10
 
-Format = Literal["text", "csv", "jsonl"]
-_FORMATS: dict[str, Format] = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _USUAL_COLUMNS = ("text", "sentence", "content")
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 
 Record = dict[str, str]
-Row = TypeVar("Row")
 
 
 @dataclass(frozen=True)
@@ -57,19 +54,21 @@ def read_corpus(
     """Reads a corpus in the format that `name` ends in. With no `column`, it picks one."""
     CORPUS_FILE.check(len(data))
     text, how_read = decode_file(data, encoding)
-    suffix = PurePath(name).suffix.lower()
-    form, notes = _FORMATS.get(suffix, "text"), [how_read] if how_read else []
-    columns: tuple[str, ...] = ()
-    if form == "text":
-        if column is not None:
-            raise TokenizerError(
-                "A plain text file has no columns. End a table's name in .csv, .tsv or .jsonl."
-            )
-        rows = _limited((line for line in _lines(text) if line), notes)
+    suffix, notes = PurePath(name).suffix.lower(), [how_read] if how_read else []
+    if suffix in (".csv", ".tsv"):
+        source = _csv_records(_without_title(text, suffix, notes), suffix)
+    elif suffix in (".jsonl", ".ndjson"):
+        source = _json_records(text)
+    elif column is None:
+        source = ({"": line} for line in _lines(text) if line)
     else:
-        text = _without_title(text, suffix, notes) if form == "csv" else text
-        records = _json_records(text) if form == "jsonl" else _csv_records(text, suffix)
-        columns, column, rows = _from_column(records, column, notes)
+        raise TokenizerError("A plain text file has no columns. Use a .csv, .tsv or .jsonl file.")
+    records = list(islice(source, MAX_ROWS))
+    if next(source, None) is not None:
+        notes.append(f"Only the first {MAX_ROWS:,} rows are used, which is Tokenloupe's limit.")
+    columns, column, rows = _from_column(records, column, notes)
+    if suffix not in (".csv", ".tsv", ".jsonl", ".ndjson"):
+        columns, column = (), None
     if not rows:
         raise TokenizerError("The corpus has no text. Use a file with one text in each row.")
     for number, row in enumerate(rows, 1):
@@ -88,28 +87,17 @@ def read_corpus(
 
 def _lines(text: str) -> Iterator[str]:
     """Yields the lines. Unlike `splitlines`, it does not split at U+2028 and the like."""
-    return (match[1] for match in _LINE.finditer(text))
-
-
-def _limited(rows: Iterator[Row], notes: list[str]) -> list[Row]:
-    result = list(islice(rows, MAX_ROWS))
-    if next(rows, None) is not None:
-        notes.append(f"Only the first {MAX_ROWS:,} rows are used, which is Tokenloupe's limit.")
-    return result
+    return (line.removesuffix("\n") for line in io.StringIO(text, newline=None))
 
 
 def _from_column(
-    source: Iterator[Record], column: str | None, notes: list[str]
+    records: list[Record], column: str | None, notes: list[str]
 ) -> tuple[tuple[str, ...], str | None, list[str]]:
-    records = _limited(source, notes)
-    sizes: dict[str, int] = {}
+    sizes: Counter[str] = Counter()
     for record in records:
-        for key, value in record.items():
-            sizes[key] = sizes.get(key, 0) + len(value)
+        sizes.update({key: len(value) for key, value in record.items()})
     if len(sizes) > MAX_COLUMNS:
-        raise TokenizerError(
-            f"The corpus has over {MAX_COLUMNS:,} columns. Keep the one with text."
-        )
+        raise TokenizerError(f"The corpus has over {MAX_COLUMNS:,} columns. Keep only the text.")
     if not sizes:
         return (), None, []
     if column is None:
@@ -129,8 +117,9 @@ def _from_column(
 def _without_title(text: str, suffix: str, notes: list[str]) -> str:
     """Blanks any title lines above the header, so that the other lines keep their numbers."""
     first: list[str] = []
-    for number, line in enumerate(islice(_LINE.finditer(text), MAX_TITLE_LINES + 1)):
-        start = line[1][:MAX_HEADER_CHARACTERS]
+    lines = io.StringIO(text, newline="")
+    for number, line in enumerate(islice(lines, MAX_TITLE_LINES + 1)):
+        start = line[:MAX_HEADER_CHARACTERS]
         split = next(csv.reader([start], **_dialect(start, suffix)), [])
         cells = [name for cell in split if (name := cell.strip(' "').lower())]
         first = first or cells
@@ -138,7 +127,7 @@ def _without_title(text: str, suffix: str, notes: list[str]) -> str:
             if len(cells) <= len(first):
                 break
             notes.append(f"Skipped as a title: {count(number, 'line')} above the columns' names.")
-            return "\n" * number + text[line.start() :]
+            return "\n" * number + line + lines.read()
     return text
 
 
@@ -150,7 +139,7 @@ def _dialect(line: str, suffix: str) -> dict[str, Any]:
 
 def _csv_records(text: str, suffix: str) -> Iterator[Record]:
     """Yields the rows. The first line gives the column names and the delimiter."""
-    dialect = _dialect(next(_lines(text.lstrip("\r\n"))), suffix)
+    dialect = _dialect(next(filter(None, _lines(text)), ""), suffix)
     reader = csv.reader(io.StringIO(text, newline=""), strict=True, **dialect)
     try:
         names = next(filter(None, reader), [])

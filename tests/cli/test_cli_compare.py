@@ -73,7 +73,7 @@ def test_a_corpus(capsys, tmp_path):
         "identical",
         1,
     )
-    assert 'The column "mixed" was taken' in err
+    assert 'The column "mixed" is used' in err
 
 
 @pytest.mark.parametrize(

@@ -8,18 +8,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tokenloupe.engine.comparison.by_files.differences import (
-    ComparedFile,
-    Key,
+    FileSide,
     Located,
     changed_value,
     difference,
 )
+from tokenloupe.engine.comparison.keys import ADDED_ORDER, Key
 from tokenloupe.engine.comparison.records import Difference
 from tokenloupe.engine.stages.added_tokens import FLAGS, AddedToken
 from tokenloupe.engine.text.dialect import LAYOUT_1
 from tokenloupe.engine.text.visible_text import quoted
-
-ORDER: Key = ("added",)
 
 
 class _Listed(NamedTuple):
@@ -30,7 +28,7 @@ class _Listed(NamedTuple):
 class AddedTokenMatch:
     """Matches tokens by content. The file's `id` is ignored, as the library assigns its own."""
 
-    def __init__(self, a: ComparedFile, b: ComparedFile) -> None:
+    def __init__(self, a: FileSide, b: FileSide) -> None:
         self._a, self._b = _by_content(a), _by_content(b)
         self.differences: dict[Key, Difference] = dict(self._tokens())
         # Only a token that the model lacks is numbered by its place in the list.
@@ -41,8 +39,8 @@ class AddedTokenMatch:
         )
         if order_a != order_b:
             summary = "The added tokens are in a different order, which determines their IDs."
-            lists = a.at("/added_tokens"), b.at("/added_tokens")
-            self.differences[ORDER] = difference("added_tokens", *lists, summary, "moved")
+            both = difference("added_tokens", a.at("/added_tokens"), b.at("/added_tokens"), summary)
+            self.differences[ADDED_ORDER] = replace(both, change="moved")
 
     def _tokens(self) -> Iterator[tuple[Key, Difference]]:
         for content in self._a | self._b:
@@ -63,18 +61,18 @@ class AddedTokenMatch:
 
     def mix(self, keys: Set[Key]) -> list[AddedToken]:
         tokens = {content: each.token for content, each in self._a.items()}
-        for key in keys & self.differences.keys() - {ORDER}:
+        for key in keys & self.differences.keys() - {ADDED_ORDER}:
             _, content, *flags = map(str, key)
             if flags:
                 value = getattr(self._b[content].token, flags[0])
                 tokens[content] = replace(tokens[content], **{flags[0]: value})
             elif tokens.pop(content, None) is None:
                 tokens[content] = self._b[content].token
-        lists = (self._b, self._a) if ORDER in keys else (self._a, self._b)
+        lists = (self._b, self._a) if ADDED_ORDER in keys else (self._a, self._b)
         return [tokens[content] for content in _merge_order(*map(list, lists)) if content in tokens]
 
 
-def _by_content(side: ComparedFile) -> dict[str, _Listed]:
+def _by_content(side: FileSide) -> dict[str, _Listed]:
     """Indexes the added tokens. A repeated one keeps its first position and its last flags."""
     result: dict[str, _Listed] = {}
     for index, entry in enumerate(side.document.get("added_tokens", [])):

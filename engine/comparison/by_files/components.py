@@ -10,16 +10,13 @@ from itertools import zip_longest
 from typing import Any
 
 from tokenloupe.engine.comparison.by_files.differences import (
-    ComparedFile,
-    Key,
+    FileSide,
+    Located,
     changed_value,
     difference,
 )
-from tokenloupe.engine.comparison.by_files.effective_settings import (
-    differing_fields,
-    effective_settings,
-    members,
-)
+from tokenloupe.engine.comparison.by_files.settings import differing_fields, members, settings_of
+from tokenloupe.engine.comparison.keys import Key
 from tokenloupe.engine.comparison.records import Change, Difference
 from tokenloupe.engine.schema.component_reader import Placed
 from tokenloupe.engine.schema.document import child
@@ -42,7 +39,7 @@ Row = tuple[Member | None, Member | None]
 
 
 class SlotMatch:
-    def __init__(self, name: str, a: ComparedFile, b: ComparedFile) -> None:
+    def __init__(self, name: str, a: FileSide, b: FileSide) -> None:
         self._name, self._a, self._b = name, a, b
         self._rows = list(_aligned(members(a.pipeline, name), members(b.pipeline, name)))
         self._is_layout_2 = a.pipeline.dialect is LAYOUT_2 and b.pipeline.dialect is LAYOUT_2
@@ -59,20 +56,11 @@ class SlotMatch:
         summary = f"A has {name_a} where B has {name_b}."
         if not (name_a and name_b):
             summary = f"Only {'A' if name_a else 'B'} has {name_a or name_b}."
-        # A null slot still has a pointer.
-        a, b = (
-            side.at(member.label.pointer)
-            if member
-            else null
-            if null and null.value is None
-            else None
-            for side, member in ((self._a, ours), (self._b, theirs))
-            for null in [side.at(f"/{stage}")]
-        )
+        a, b = _located(self._a, ours, stage), _located(self._b, theirs, stage)
         if not ours and theirs and theirs.label.pointer != f"/{stage}":
             a = None  # B's own pointer says which member of its Sequence this is
         change: Change = "changed" if name_a and name_b else "only_a" if name_a else "only_b"
-        return difference(stage, a, b, summary, change)
+        return replace(difference(stage, a, b, summary), change=change)
 
     def _fields(self, key: Key, ours: Member, theirs: Member) -> Iterator[tuple[Key, Difference]]:
         for name in differing_fields(ours.component, theirs.component):
@@ -123,6 +111,12 @@ class SlotMatch:
         return replace(ours, **values)
 
 
+def _located(side: FileSide, member: Member | None, stage: str) -> Located | None:
+    """Returns the member, or else its slot if that is null in the file."""
+    found = side.at(member.label.pointer if member else f"/{stage}")
+    return found if member or (found and found.value is None) else None
+
+
 def _name(member: Member | None) -> str:
     if member is None or isinstance(member.component, NoDecoder):
         return ""
@@ -136,7 +130,7 @@ def _aligned(a: Sequence[Member], b: Sequence[Member], *, by_type: bool = False)
     """Pairs equal members first, then members of the same type, then the rest by position."""
 
     def signature(member: Member) -> object:
-        return type(member.component), by_type or repr(effective_settings(member.component))
+        return type(member.component), by_type or repr(settings_of(member.component))
 
     same_types = [type(m.component) for m in a] == [type(m.component) for m in b]
     if same_types or len(a) * len(b) > MAX_PAIRS:

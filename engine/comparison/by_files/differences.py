@@ -14,16 +14,13 @@ from tokenloupe.engine.trace.steps import Stage
 
 _ABSENT = object()
 
-# Identifies a setting that can be copied from B into A: its slot or table, then its path there.
-Key = tuple[object, ...]
-
 
 class Located(NamedTuple):
     pointer: str
     value: Json
 
 
-class ComparedFile(NamedTuple):
+class FileSide(NamedTuple):
     document: Json
     pipeline: Pipeline
 
@@ -33,13 +30,9 @@ class ComparedFile(NamedTuple):
 
 
 def difference(
-    stage: Stage | None,
-    a: Located | None,
-    b: Located | None,
-    summary: str,
-    change: Change | None = None,
+    stage: Stage | None, a: Located | None, b: Located | None, summary: str
 ) -> Difference:
-    change = change or ("changed" if a and b else "only_a" if a else "only_b")
+    change: Change = "changed" if a and b else "only_a" if a else "only_b"
     shown_a, shown_b = (write(abbreviated(each.value)) if each else None for each in (a, b))
     pointer_a, pointer_b = (each.pointer if each else None for each in (a, b))
     return Difference(stage, change, pointer_a, pointer_b, shown_a, shown_b, summary)
@@ -58,13 +51,10 @@ def changed_value(
 
 def _narrowed(a: Located, b: Located) -> tuple[Located, Located]:
     """Descends into two values for as long as they differ in a single member."""
-    if isinstance(a.value, dict) and isinstance(b.value, dict) and a.value.keys() == b.value.keys():
-        keys = list(a.value)
-    elif isinstance(a.value, list) and isinstance(b.value, list) and len(a.value) == len(b.value):
-        keys = list(range(len(a.value)))
-    else:
+    ours, theirs = (dict(enumerate(v)) if isinstance(v, list) else v for v in (a.value, b.value))
+    if not (isinstance(ours, dict) and isinstance(theirs, dict) and ours.keys() == theirs.keys()):
         return a, b
-    keys = [key for key in keys if a.value[key] != b.value[key]]
+    keys = [key for key in ours if ours[key] != theirs[key]]
     if len(keys) != 1:
         return a, b
     return _narrowed(*(Located(child(s.pointer, keys[0]), s.value[keys[0]]) for s in (a, b)))

@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from tokenloupe.engine.comparison.by_files.added_tokens import AddedTokenMatch
 from tokenloupe.engine.comparison.by_files.components import SLOTS, SlotMatch
-from tokenloupe.engine.comparison.by_files.differences import ComparedFile, Key, difference
+from tokenloupe.engine.comparison.by_files.differences import FileSide, difference
 from tokenloupe.engine.comparison.by_files.merges import MergeMatch, match_merges
 from tokenloupe.engine.comparison.by_files.vocabulary_edits import VocabularyEdits
+from tokenloupe.engine.comparison.keys import LAYOUT, MERGES, MODEL, VOCABULARY, Key
 from tokenloupe.engine.comparison.records import Difference
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.jobs import Job, finish
 from tokenloupe.engine.schema.pipeline_reader import read_pipeline
 from tokenloupe.engine.text.dialect import LAYOUT_2
 from tokenloupe.engine.tokenizer import Tokenizer
-
-LAYOUT: Key = ("version",)
-MODEL: Key = ("model", 0)
-VOCABULARY: Key = ("vocab",)
-MERGES: Key = ("merges",)
 
 
 class FileMatch:
@@ -39,7 +36,7 @@ class FileMatch:
 
     def layout_difference(self, summary: str) -> Difference:
         a, b = (side.at("/version") for side in (self.a, self.b))
-        return difference(None, a, b, summary, "changed")
+        return replace(difference(None, a, b, summary), change="changed")
 
     def match_merges_once(self) -> Job[MergeMatch | None]:
         """Matches the merges on first use, since that can take seconds."""
@@ -57,30 +54,25 @@ class FileMatch:
 
     def differences_with(self, merges: MergeMatch | None) -> dict[Key, Difference]:
         """Returns the differences in pipeline order. Each model table counts as one."""
-        result = {}
+        result: dict[Key, Difference | None] = {}
         if self.a.pipeline.dialect is not self.b.pipeline.dialect:
-            result[LAYOUT] = self.layout_difference(
-                "The layout 1.0 file cannot be converted to 2.0."
-            )
+            result[LAYOUT] = self.layout_difference("The layout 1.0 file has no layout 2.0 form.")
         result |= self.added.differences
         for name, slot in self.slots.items():
             result |= slot.differences
             if name == "model" and self.same_model_type:
-                tables = {
-                    VOCABULARY: self.entries.table_difference(),
-                    MERGES: merges and merges.table_difference(),
-                }
-                result |= {key: each for key, each in tables.items() if each}
-        return result
+                result[VOCABULARY] = self.entries.table_difference()
+                result[MERGES] = merges.table_difference() if merges else None
+        return {key: each for key, each in result.items() if each}
 
 
-def _side(tokenizer: Tokenizer, as_layout_2: bool) -> ComparedFile:
+def _side(tokenizer: Tokenizer, as_layout_2: bool) -> FileSide:
     """With `as_layout_2`, reads a layout 1.0 file as the components it would convert to."""
     pipeline = tokenizer.pipeline
     if as_layout_2 and pipeline.dialect is not LAYOUT_2:
         with suppress(TokenizerError):  # a file that cannot be converted is compared as it is
             pipeline = read_pipeline(tokenizer.document, pipeline, LAYOUT_2)
-    return ComparedFile(tokenizer.document, pipeline)
+    return FileSide(tokenizer.document, pipeline)
 
 
 _cache: WeakKeyDictionary[Tokenizer, WeakKeyDictionary[Tokenizer, FileMatch]] = WeakKeyDictionary()

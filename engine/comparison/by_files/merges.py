@@ -5,14 +5,15 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
-from tokenloupe.engine.comparison.by_files.differences import ComparedFile, Located, difference
+from tokenloupe.engine.comparison.by_files.differences import FileSide, Located, difference
 from tokenloupe.engine.comparison.records import Difference, MergeDifference, MergeRow
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.schema.merges import is_comment
+from tokenloupe.engine.text.columns import pick
 from tokenloupe.engine.text.visible_text import quoted
 
 Pair = tuple[str, str]
@@ -47,19 +48,18 @@ class MergeMatch:
     def entry_difference(self, pair: Pair) -> Difference:
         row = self.differing[pair]
         a, b = (
-            None if rank is None else Located(f"/model/merges/{at}", listed[at])
+            None if rank is None else _located(listed, rank)
             for listed, rank in zip(self.lists, (row.rank_a, row.rank_b), strict=True)
-            for at in [_index_of(listed, rank or 0)]
         )
         merge = f"merge {quoted(row.left)} + {quoted(row.right)}"
         if a and b:
             summary = f"The {merge} has the rank {row.rank_a:,} in A and {row.rank_b:,} in B."
-            return difference("model", a, b, summary, "moved")
+            return replace(difference("model", a, b, summary), change="moved")
         return difference("model", a, b, f"Only {'A' if a else 'B'} has the {merge}.")
 
 
 def match_merges(
-    a: ComparedFile, b: ComparedFile, in_a: Mapping[str, str] | None = None
+    a: FileSide, b: FileSide, in_a: Mapping[str, str] | None = None
 ) -> Job[MergeMatch]:
     """Matches the merges. `in_a` maps B's tokens to A's spelling, if the spellings differ."""
     lists = [side.document["model"]["merges"] for side in (a, b)]
@@ -87,9 +87,7 @@ def match_merges(
         [MergeRow(*pairs_b[n], None, n) for pair, n in theirs.items() if pair not in ours],
         [MergeRow(*pairs_a[common[at]], common[at], in_b[at]) for at in moved],
     )
-    return MergeMatch(
-        lists, rows, *(array("i", map(each.__getitem__, in_order)) for each in (common, in_b))
-    )
+    return MergeMatch(lists, rows, *(array("i", pick(each, in_order)) for each in (common, in_b)))
 
 
 def _pairs(listed: Sequence[str | list[str]]) -> list[Pair]:
@@ -97,10 +95,10 @@ def _pairs(listed: Sequence[str | list[str]]) -> list[Pair]:
     return [(left, right) for left, right in split]
 
 
-def _index_of(listed: Sequence[object], rank: int) -> int:
-    """Returns a merge's index in the file's list, which may also hold comments."""
-    indexes = (at for at, entry in enumerate(listed) if not is_comment(entry))
-    return next(islice(indexes, rank, None), 0)
+def _located(listed: Sequence[object], rank: int) -> Located:
+    """Finds a merge in the file's list, which may also hold comments."""
+    at = next(islice((i for i, entry in enumerate(listed) if not is_comment(entry)), rank, None))
+    return Located(f"/model/merges/{at}", listed[at])
 
 
 def _longest_increasing(numbers: list[int]) -> Sequence[int]:

@@ -19,10 +19,8 @@ Listing = dict[str, tuple[str, str, int]]
 
 
 def match_vocabularies(a: Tokenizer, b: Tokenizer, related: bool) -> Job[VocabularyDifference]:
-    spelling_a, spelling_b = (
-        replace(TokenSpelling.of(t.pipeline), has_byte_tokens=True) for t in (a, b)
-    )
-    respelled = not related and spelling_a != spelling_b
+    spellings = {replace(TokenSpelling.of(each.pipeline), has_byte_tokens=True) for each in (a, b)}
+    respelled = not related and len(spellings) > 1
     ours = yield from _listing(a, "A", by_text=respelled)
     theirs = yield from _listing(b, "B", by_text=respelled)
     shared: list[Entry] = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tokenloupe.engine.comparison.by_files.differences import ComparedFile, Located, difference
+from tokenloupe.engine.comparison.by_files.differences import FileSide, Located, difference
 from tokenloupe.engine.comparison.records import Difference
 from tokenloupe.engine.schema.document import child
 from tokenloupe.engine.text.visible_text import quoted
@@ -12,7 +12,7 @@ from tokenloupe.engine.wording import count
 class VocabularyEdits:
     """The entries that differ, matched by their stored spelling."""
 
-    def __init__(self, a: ComparedFile, b: ComparedFile) -> None:
+    def __init__(self, a: FileSide, b: FileSide) -> None:
         self._sides = a, b
         self.a, self.b = a.pipeline.tables.vocabulary, b.pipeline.tables.vocabulary
         ours, theirs = self.a.ids, self.b.ids
@@ -20,12 +20,11 @@ class VocabularyEdits:
         self.only_a = [token for token in unequal if token not in theirs]
         self.other_id = [token for token in unequal if token in theirs]
         self.only_b = [token for token in theirs if token not in ours]
-        self.other_score: list[str] = []
         scores_a, scores_b = a.pipeline.model.component.scores, b.pipeline.model.component.scores
+        self.other_score: list[str] = []
         if scores_a and scores_b:
-            self.other_score = [
-                t for t, n in ours.items() if t in theirs and scores_a[n] != scores_b[theirs[t]]
-            ]
+            common = (token for token in ours if token in theirs)
+            self.other_score = [t for t in common if scores_a[ours[t]] != scores_b[theirs[t]]]
         self.differing = dict.fromkeys([*unequal, *self.only_b, *self.other_score])
         self.shared = len(ours) - len(self.only_a)
 
@@ -45,9 +44,7 @@ class VocabularyEdits:
             "with another score": self.other_score,
         }
         parts = [f"{count(len(v), 'entry', 'entries')} {how}" for how, v in lists.items() if v]
-        summary = (
-            f"Vocabulary: {', '.join(parts) or 'an entry is repeated on entry_difference side'}."
-        )
+        summary = f"Vocabulary: {', '.join(parts) or 'an entry is repeated on one side'}."
         if not self.are_related:  # counts by spelling would contradict those by text
             summary = "The vocabularies are unrelated."
         a, b = (side.at("/model/vocab") for side in self._sides)
@@ -66,6 +63,6 @@ class VocabularyEdits:
         return difference("model", a, b, summary)
 
 
-def _entry(side: ComparedFile, token: str, number: int | None) -> Located | None:
+def _entry(side: FileSide, token: str, number: int | None) -> Located | None:
     key = token if side.pipeline.model.component.scores is None else number
     return None if key is None or number is None else side.at(child("/model/vocab", key))

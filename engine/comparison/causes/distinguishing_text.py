@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import cycle, islice, product
 
-from tokenloupe.engine.comparison.by_files.effective_settings import members
 from tokenloupe.engine.comparison.by_files.file_match import FileMatch, match_files
+from tokenloupe.engine.comparison.by_files.settings import members
 from tokenloupe.engine.comparison.causes.delta_debugging import Minimizer
 from tokenloupe.engine.comparison.records import Search, Verdict
 from tokenloupe.engine.comparison.verdict import SEVERITY, Run, TextInput, differ, verdict_on

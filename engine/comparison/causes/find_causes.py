@@ -10,17 +10,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, cast
 
-from tokenloupe.engine.comparison.by_files.differences import Key, difference
-from tokenloupe.engine.comparison.by_files.file_match import (
-    MERGES,
-    VOCABULARY,
-    FileMatch,
-    match_files,
-)
+from tokenloupe.engine.comparison.by_files.differences import difference
+from tokenloupe.engine.comparison.by_files.file_match import FileMatch, match_files
 from tokenloupe.engine.comparison.by_files.merges import Pair
 from tokenloupe.engine.comparison.causes.delta_debugging import Minimizer
 from tokenloupe.engine.comparison.causes.mixed_tables import UnloadableError
-from tokenloupe.engine.comparison.causes.mixed_tokenizer import Lookups, MixedTokenizer, mix
+from tokenloupe.engine.comparison.causes.mixed_tokenizer import MixedTokenizer, mix
+from tokenloupe.engine.comparison.keys import MERGES, VOCABULARY, Key
 from tokenloupe.engine.comparison.records import Difference
 from tokenloupe.engine.comparison.verdict import Run, both_have_offsets, differ, same_ids
 from tokenloupe.engine.errors import TokenizerError
@@ -93,7 +89,7 @@ class _CauseSearch:
         """Returns whether the trial without `key` still gave B's IDs."""
         return tuple(each for each in keys if each != key) in self._with_same_ids
 
-    def _suffices(self, keys: Sequence[Key], lookups: Lookups | None = None) -> bool:
+    def _suffices(self, keys: Sequence[Key], lookups: set[Key] | None = None) -> bool:
         try:
             run = Run(mix(self._files, set(keys), lookups), self._inputs)
             if run.trace.encoding is not None and run.trace.encoding.ids == self._ids:
@@ -103,11 +99,10 @@ class _CauseSearch:
             return False
 
     def needed(self) -> Job[list[Key]]:
-        everything = list(self._files.differences)
-        keys = yield from self.minimizer.minimize(everything)
+        keys = yield from self.minimizer.minimize(list(self._files.differences))
         if not (yield from self.minimizer.attempt(keys)) and not self.minimizer.ran_out:
             return keys
-        lookups = Lookups()
+        lookups: set[Key] = set()
         if VOCABULARY in keys or MERGES in keys:
             self._suffices(keys, lookups)
         for table in (MERGES, VOCABULARY):
@@ -120,18 +115,17 @@ class _CauseSearch:
         self.is_minimal = not self.minimizer.ran_out
         return keys
 
-    def _entries(self, table: Key, lookups: Lookups) -> list[list[Key]]:
+    def _entries(self, table: Key, lookups: set[Key]) -> list[list[Key]]:
         """Returns sets of entries to try: those looked up, then all, as a table's size counts."""
         entries, merges = self._files.entries, self._files.merges
         if table == MERGES and merges:
-            return [
-                [("merges", pair) for pair in sorted(lookups.pairs) if pair in merges.differing]
-            ]
+            return [sorted(key for key in lookups if key[1] in merges.differing)]
         if len(entries.other_id) > max(MAX_ENTRIES, entries.shared / 2):
             return []  # the vocabulary was renumbered, which naming a few entries would hide
-        looked_up = sorted(token for token in lookups.tokens if token in entries.differing)
-        every = list(entries.differing) if len(entries.differing) <= MAX_ENTRIES else looked_up
-        return [[("vocab", token) for token in tokens] for tokens in (looked_up, every)]
+        looked_up = sorted(key for key in lookups if key[1] in entries.differing)
+        if len(entries.differing) > MAX_ENTRIES:
+            return [looked_up]
+        return [looked_up, [("vocab", token) for token in entries.differing]]
 
 
 def _describe(files: FileMatch, key: Key) -> Difference:

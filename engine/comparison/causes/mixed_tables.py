@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from tokenloupe.engine.comparison.by_files.merges import Pair
+from tokenloupe.engine.comparison.keys import Key
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, ScoredVocabulary, Vocabulary
 from tokenloupe.engine.text.byte_alphabet import respelled
 
@@ -40,7 +41,7 @@ class MixedVocabulary(Vocabulary):
     """`base`, with the `copied` entries taken from `other`. It records lookups in `lookups`."""
 
     def __init__(
-        self, base: Vocabulary, other: Vocabulary, copied: Collection[str], lookups: set[str]
+        self, base: Vocabulary, other: Vocabulary, copied: Collection[str], lookups: set[Key]
     ) -> None:
         self._base, self._other, self._copied, self._lookups = base, other, copied, lookups
         self._taken = {other.ids[token]: token for token in copied if token in other.ids}
@@ -54,12 +55,12 @@ class MixedVocabulary(Vocabulary):
             self.lowest_score = min([base.lowest_score, *(other.scores[n] for n in self._taken)])
 
     def _id(self, token: str) -> int | None:
-        self._lookups.add(token)
+        self._lookups.add(("vocab", token))
         return (self._other if token in self._copied else self._base).ids.get(token)
 
     def _token(self, number: int) -> str | None:
         owners = self._base.tokens.get(number), self._other.tokens.get(number)
-        self._lookups.update(each for each in owners if each is not None)
+        self._lookups.update(("vocab", each) for each in owners if each is not None)
         return self._taken.get(number, None if owners[0] in self._copied else owners[0])
 
     @cached_property

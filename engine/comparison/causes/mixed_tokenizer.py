@@ -3,20 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence, Set
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
-from tokenloupe.engine.comparison.by_files.differences import Key
-from tokenloupe.engine.comparison.by_files.file_match import (
-    LAYOUT,
-    MERGES,
-    MODEL,
-    VOCABULARY,
-    FileMatch,
-)
+from tokenloupe.engine.comparison.by_files.file_match import FileMatch
 from tokenloupe.engine.comparison.by_files.merges import MergeMatch, Pair
 from tokenloupe.engine.comparison.causes.mixed_tables import MixedVocabulary, mixed_merges
+from tokenloupe.engine.comparison.keys import LAYOUT, MERGES, MODEL, VOCABULARY, Key
 from tokenloupe.engine.schema.component_reader import Placed, place
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.schema.pipeline_reader import normalize_each
@@ -36,17 +30,10 @@ class MixedTokenizer(Tokenizer):
         self.pipeline = pipeline
 
 
-@dataclass
-class Lookups:
-    """The tokens and merges that a trial looked up, whether or not they were found."""
-
-    tokens: set[str] = field(default_factory=set)
-    pairs: set[Pair] = field(default_factory=set)
-
-
-def mix(files: FileMatch, keys: Set[Key], lookups: Lookups | None = None) -> MixedTokenizer:
+def mix(files: FileMatch, keys: Set[Key], lookups: set[Key] | None = None) -> MixedTokenizer:
+    """Builds A with the settings in `keys` from B. Each table lookup is added to `lookups`."""
     parts: dict[str, Any] = {name: slot.mix(keys) for name, slot in files.slots.items()}
-    [placed] = parts.pop("model")
+    [placed] = parts["model"]
     model = placed.component
     vocabulary = _vocabulary(files, keys, lookups)
     decodes_bytes = getattr(model, "byte_level", False)  # a field of layout 2.0's BPE only
@@ -56,13 +43,8 @@ def mix(files: FileMatch, keys: Set[Key], lookups: Lookups | None = None) -> Mix
         if files.merges:
             model = replace(model, merges=_merges(files, files.merges, model, keys, lookups))
     dialect = (files.b if LAYOUT in keys else files.a).pipeline.dialect
-    pipeline = replace(
-        files.a.pipeline,
-        dialect=dialect,
-        **parts,
-        model=Placed(placed.label, model),
-        decodes_bytes=decodes_bytes,
-    )
+    parts["model"] = Placed(placed.label, model)
+    pipeline = replace(files.a.pipeline, dialect=dialect, decodes_bytes=decodes_bytes, **parts)
     if MODEL not in keys and not any(key[0] in _AFFECT_ADDED_TOKENS for key in keys):
         return MixedTokenizer(pipeline)
     normalize = partial(normalize_each, pipeline.normalizers, dialect)
@@ -78,17 +60,17 @@ def mix(files: FileMatch, keys: Set[Key], lookups: Lookups | None = None) -> Mix
     )
 
 
-def _vocabulary(files: FileMatch, keys: Set[Key], lookups: Lookups | None) -> Vocabulary:
+def _vocabulary(files: FileMatch, keys: Set[Key], lookups: set[Key] | None) -> Vocabulary:
     a, b = files.entries.a, files.entries.b
     base, other = (b, a) if keys & {MODEL, VOCABULARY} else (a, b)
     tokens = {str(key[1]) for key in keys if key[0] == "vocab" and key[1:]}
-    if tokens or lookups:
-        return MixedVocabulary(base, other, tokens, (lookups or Lookups()).tokens)
-    return base
+    if lookups is None and not tokens:
+        return base
+    return MixedVocabulary(base, other, tokens, set() if lookups is None else lookups)
 
 
 def _merges(
-    files: FileMatch, merges: MergeMatch, model: BPE, keys: Set[Key], lookups: Lookups | None
+    files: FileMatch, merges: MergeMatch, model: BPE, keys: Set[Key], lookups: set[Key] | None
 ) -> MergeTable:
     deciding = MERGES if MERGES in files.differences else VOCABULARY
     owner = cast(BPE, (files.b if deciding in keys else files.a).pipeline.model.component)
@@ -97,8 +79,8 @@ def _merges(
         return owner.merges
 
     def rank_of(pair: Pair) -> int | None:
-        if lookups:
-            lookups.pairs.add(pair)
+        if lookups is not None:
+            lookups.add(("merges", pair))
         if pair in pairs:
             rank = merges.differing[pair].rank_b
             return None if rank is None else merges.rank_before(rank) * _RANK_STEP + rank + 1

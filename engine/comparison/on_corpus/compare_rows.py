@@ -8,7 +8,6 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from heapq import nlargest
-from typing import TypeVar
 
 from tokenloupe.engine.comparison.by_files.file_match import check_tokenizers
 from tokenloupe.engine.comparison.on_corpus.figures import (
@@ -25,8 +24,6 @@ from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.trace.steps import TokenStep
 from tokenloupe.engine.wording import count
 
-T = TypeVar("T")
-
 MAX_DIFFERENT = 50
 LENGTHS = (20, 50, 100, 200, 500, 2000)  # the longest row of each group but the last
 
@@ -41,9 +38,7 @@ def compare_corpus(a: Tokenizer, b: Tokenizer, texts: Sequence[str]) -> Job[Corp
         rows.append(CorpusRow(done + 1, text, main_script(text), verdict, *figures))
     differing = [row for row in rows if row.verdict != "identical"]
     verdicts = Counter(row.verdict for row in rows)
-    scripts = _grouped(rows, lambda row: row.script)
-    lengths = _grouped(rows, lambda row: bisect_left(LENGTHS, len(row.text)))
-    by_script = (_group(name, members) for name, members in scripts.items())
+    by_script = _groups(rows, lambda row: row.script)
     whole = _group("", rows)
     return CorpusComparison(
         summary=_summary(rows, len(differing)),
@@ -52,7 +47,7 @@ def compare_corpus(a: Tokenizer, b: Tokenizer, texts: Sequence[str]) -> Job[Corp
         a=whole.a,
         b=whole.b,
         by_script=tuple(sorted(by_script, key=lambda group: -group.rows)),
-        by_length=tuple(_group(_length_name(at), lengths[at]) for at in sorted(lengths)),
+        by_length=_groups(sorted(rows, key=lambda row: len(row.text)), _length_group),
         most_different=tuple(nlargest(MAX_DIFFERENT, differing, key=_distance)),
         rows=tuple(rows),
     )
@@ -81,20 +76,20 @@ def _figures(run: Run) -> Figures:
     )
 
 
-def _grouped(rows: Sequence[CorpusRow], key: Callable[[CorpusRow], T]) -> dict[T, list[CorpusRow]]:
+def _groups(rows: Sequence[CorpusRow], key: Callable[[CorpusRow], str]) -> tuple[CorpusGroup, ...]:
     groups = defaultdict(list)
     for row in rows:
         groups[key(row)].append(row)
-    return groups
+    return tuple(_group(name, members) for name, members in groups.items())
 
 
 def _group(name: str, rows: Sequence[CorpusRow]) -> CorpusGroup:
-    return CorpusGroup(
-        name, len(rows), Figures.total(r.a for r in rows), Figures.total(r.b for r in rows)
-    )
+    a, b = Figures.total(row.a for row in rows), Figures.total(row.b for row in rows)
+    return CorpusGroup(name, len(rows), a, b)
 
 
-def _length_name(at: int) -> str:
+def _length_group(row: CorpusRow) -> str:
+    at = bisect_left(LENGTHS, len(row.text))
     if at == len(LENGTHS):
         return f"over {LENGTHS[-1]:,}"
     return f"{LENGTHS[at - 1] + 1:,} to {LENGTHS[at]:,}" if at else f"up to {LENGTHS[0]}"

@@ -46,17 +46,13 @@ class _StagedRun:
         return [step for steps in self.steps[: row + 1] for step in steps]
 
     def facts(self, row: int, *, as_spelled: bool, offsets: bool) -> Facts:
-        trace, steps = self.run.trace, self._up_to(row)
+        (text, pair, _), steps = self.run.inputs, self._up_to(row)
         last = steps[-1] if steps else None
-        pieces = last.after if isinstance(last, TextStep) else None
+        pieces = last.after if isinstance(last, TextStep) else Pieces.from_texts(text, pair)
         in_bytes = any(step.label.spells_bytes for step in steps)
         spelling = TokenSpelling(in_bytes, TokenSpelling.of(self.run.tokenizer.pipeline).marker)
-        return piece_facts(
-            Pieces.from_texts(trace.text, trace.pair) if pieces is None else pieces,
-            trace.joined_text,
-            None if as_spelled else spelling,
-            offsets=offsets,
-        )
+        source = self.run.trace.joined_text
+        return piece_facts(pieces, source, None if as_spelled else spelling, offsets=offsets)
 
     def tokens(self, row: int) -> Sequence[Encoding]:
         last = self._up_to(row)[-1]

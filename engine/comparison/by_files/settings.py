@@ -33,7 +33,7 @@ _UNUSED: dict[type, Sequence[str]] = {
 }
 
 
-def effective_settings(component: Any) -> dict[str, object]:
+def settings_of(component: Any) -> dict[str, object]:
     unused = (*_NOT_SETTINGS, *_UNUSED.get(type(component), ()))
     names = [each.name for each in fields(component) if each.name not in unused]
     result = {name: _comparable(getattr(component, name)) for name in names}
@@ -45,7 +45,7 @@ def effective_settings(component: Any) -> dict[str, object]:
 
 
 def differing_fields(a: Any, b: Any) -> list[str]:
-    ours, theirs = effective_settings(a), effective_settings(b)
+    ours, theirs = settings_of(a), settings_of(b)
     names = [name for name in ours if ours[name] != theirs[name]]
     if isinstance(a, BertNormalizer) and "strip_accents" in names and "lowercase" not in names:
         # Null follows `lowercase`.
