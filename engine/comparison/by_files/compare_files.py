@@ -60,7 +60,8 @@ def _summary(differences: int, in_config: tuple[Difference, ...] | None) -> str:
     main = count(differences, "difference") if differences else "No differences"
     if in_config is None:
         return f"{main}. Only tokenizer.json was compared."
-    return f"{main} in tokenizer.json, and {len(in_config) or 'none'} in tokenizer_config.json."
+    other = count(len(in_config), "difference") if in_config else "none"
+    return f"{main} in tokenizer.json, and {other} in tokenizer_config.json."
 
 
 def _keys(a: Located, b: Located) -> Iterator[Difference]:
