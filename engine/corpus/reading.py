@@ -6,12 +6,13 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import Any, Literal, TypeVar
+from typing import Any
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.files import decode_file
@@ -19,21 +20,17 @@ from tokenloupe.engine.limits import CORPUS_FILE
 from tokenloupe.engine.schema.document import lone_surrogate
 from tokenloupe.engine.schema.field_reader import did_you_mean
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import count
+from tokenloupe.engine.wording import count, listed
 
 MAX_ROWS = 100_000
 MAX_ROW_CHARACTERS = 100_000
 MAX_COLUMNS = 1000
-LONGEST_HEADING = 10_000
+MAX_HEADER_CHARACTERS = 10_000
 MAX_TITLE_LINES = 10
 
-Format = Literal["text", "csv", "jsonl"]
-_FORMATS: dict[str, Format] = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _USUAL_COLUMNS = ("text", "sentence", "content")
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 
 Record = dict[str, str]
-Row = TypeVar("Row")
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ class Corpus:
 
 @cache
 def built_in_corpus() -> Corpus:
-    """Model-written sentences in a dozen languages, with some code and numbers."""
+    """Returns model-written sentences in a dozen languages, with some code and numbers."""
     groups = json.loads((Path(__file__).parent / "sentences.json").read_text(encoding="utf-8"))
     return Corpus(tuple(row for rows in groups.values() for row in rows))
 
@@ -54,24 +51,26 @@ def built_in_corpus() -> Corpus:
 def read_corpus(
     data: bytes, name: str = "", column: str | None = None, encoding: str | None = None
 ) -> Corpus:
-    """The ending of `name` gives the format. With no `column`, the likeliest is taken."""
+    """Reads a corpus in the format that `name` ends in. With no `column`, it picks one."""
     CORPUS_FILE.check(len(data))
     text, how_read = decode_file(data, encoding)
-    suffix = PurePath(name).suffix.lower()
-    form, notes = _FORMATS.get(suffix, "text"), [how_read] if how_read else []
-    columns: tuple[str, ...] = ()
-    if form == "text":
-        if column is not None:
-            raise TokenizerError(
-                "A plain text file has no columns. End a table's name in .csv, .tsv or .jsonl."
-            )
-        rows = _limited((line for line in _lines(text) if line), notes)
+    suffix, notes = PurePath(name).suffix.lower(), [how_read] if how_read else []
+    if suffix in (".csv", ".tsv"):
+        source = _csv_records(_without_title(text, suffix, notes), suffix)
+    elif suffix in (".jsonl", ".ndjson"):
+        source = _json_records(text)
+    elif column is None:
+        source = ({"": line} for line in _lines(text) if line)
     else:
-        text = _without_title(text, suffix, notes) if form == "csv" else text
-        records = _json_records(text) if form == "jsonl" else _csv_records(text, suffix)
-        columns, column, rows = _from_column(records, column, notes)
+        raise TokenizerError("A plain text file has no columns. Use a .csv, .tsv or .jsonl file.")
+    records = list(islice(source, MAX_ROWS))
+    if next(source, None) is not None:
+        notes.append(f"Only the first {MAX_ROWS:,} rows are used, which is Tokenloupe's limit.")
+    columns, column, rows = _from_column(records, column, notes)
+    if suffix not in (".csv", ".tsv", ".jsonl", ".ndjson"):
+        columns, column = (), None
     if not rows:
-        raise TokenizerError("The corpus holds no text. Bring a file with one text in each row.")
+        raise TokenizerError("The corpus has no text. Use a file with one text in each row.")
     for number, row in enumerate(rows, 1):
         if len(row) > MAX_ROW_CHARACTERS:
             raise TokenizerError(
@@ -87,74 +86,60 @@ def read_corpus(
 
 
 def _lines(text: str) -> Iterator[str]:
-    """Unlike `splitlines`, it leaves characters such as U+2028 in their rows."""
-    return (match[1] for match in _LINE.finditer(text))
-
-
-def _limited(rows: Iterator[Row], notes: list[str]) -> list[Row]:
-    result = list(islice(rows, MAX_ROWS))
-    if next(rows, None) is not None:
-        notes.append(f"Only the first {MAX_ROWS:,} rows are used, which is Tokenloupe's limit.")
-    return result
+    """Yields the lines. Unlike `splitlines`, it does not split at U+2028 and the like."""
+    return (line.removesuffix("\n") for line in io.StringIO(text, newline=None))
 
 
 def _from_column(
-    source: Iterator[Record], column: str | None, notes: list[str]
+    records: list[Record], column: str | None, notes: list[str]
 ) -> tuple[tuple[str, ...], str | None, list[str]]:
-    records = _limited(source, notes)
-    sizes: dict[str, int] = {}
+    sizes: Counter[str] = Counter()
     for record in records:
-        for key, value in record.items():
-            sizes[key] = sizes.get(key, 0) + len(value)
+        sizes.update({key: len(value) for key, value in record.items()})
     if len(sizes) > MAX_COLUMNS:
-        raise TokenizerError(
-            f"The corpus has over {MAX_COLUMNS:,} columns. Keep the one with text."
-        )
+        raise TokenizerError(f"The corpus has over {MAX_COLUMNS:,} columns. Keep only the text.")
     if not sizes:
         return (), None, []
     if column is None:
         usual = (key for key in sizes if key.lower() in _USUAL_COLUMNS and sizes[key])
         column = next(usual, max(sizes, key=sizes.__getitem__))
-        notes += [f"The column {quoted(column)} was taken for the text."] * (len(sizes) > 1)
+        if len(sizes) > 1:
+            notes.append(f"The column {quoted(column)} is used as the text.")
     elif column not in sizes:
-        raise TokenizerError(
-            f"The corpus has no column {quoted(column)} with text. It has {_listed([*sizes])}."
-            + did_you_mean(column, sizes)
-        )
+        others = f"It has {listed(list(map(quoted, sizes)), 12)}.{did_you_mean(column, sizes)}"
+        raise TokenizerError(f"The corpus has no column {quoted(column)} with text. {others}")
     rows = [record[column] for record in records if record.get(column)]
     if skipped := len(records) - len(rows):
         notes.append(f"Left out: {count(skipped, 'row')} with no text in that column.")
     return tuple(sizes), column, rows
 
 
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(map(quoted, names[:12])) + ", …" * (len(names) > 12)
-
-
 def _without_title(text: str, suffix: str, notes: list[str]) -> str:
-    """Empties the lines above the heading, so that the others keep their numbers."""
+    """Blanks any title lines above the header, so that the other lines keep their numbers."""
     first: list[str] = []
-    for number, line in enumerate(islice(_LINE.finditer(text), MAX_TITLE_LINES + 1)):
-        split = next(csv.reader([line[1][:LONGEST_HEADING]], **_dialect(line[1], suffix)), [])
+    lines = io.StringIO(text, newline="")
+    for number, line in enumerate(islice(lines, MAX_TITLE_LINES + 1)):
+        start = line[:MAX_HEADER_CHARACTERS]
+        split = next(csv.reader([start], **_dialect(start, suffix)), [])
         cells = [name for cell in split if (name := cell.strip(' "').lower())]
         first = first or cells
         if not set(cells).isdisjoint(_USUAL_COLUMNS):
             if len(cells) <= len(first):
                 break
             notes.append(f"Skipped as a title: {count(number, 'line')} above the columns' names.")
-            return "\n" * number + text[line.start() :]
+            return "\n" * number + line + lines.read()
     return text
 
 
 def _dialect(line: str, suffix: str) -> dict[str, Any]:
-    if suffix == ".tsv":  # there a quotation mark is mostly just that
+    if suffix == ".tsv":  # quotation marks in a TSV are usually literal
         return {"delimiter": "\t", "quoting": csv.QUOTE_NONE}
     return {"delimiter": max(",;\t", key=re.sub('"[^"]*"', "", line).count)}
 
 
 def _csv_records(text: str, suffix: str) -> Iterator[Record]:
-    """The first row names the columns, and shows the delimiter."""
-    dialect = _dialect(next(_lines(text.lstrip("\r\n"))), suffix)
+    """Yields the rows. The first line gives the column names and the delimiter."""
+    dialect = _dialect(next(filter(None, _lines(text)), ""), suffix)
     reader = csv.reader(io.StringIO(text, newline=""), strict=True, **dialect)
     try:
         names = next(filter(None, reader), [])
