@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tokenloupe.engine.diagnosis.finding import CODES, SEVERITIES
+from tokenloupe.engine.diagnosis import CODES, SEVERITIES
 
 PAGE = Path(__file__).parents[1] / "docs" / "findings.md"
 MARK = "<!-- From here on, scripts/list_findings.py writes this page. -->"

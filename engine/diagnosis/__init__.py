@@ -1,7 +1,8 @@
-"""Says what is wrong with a tokenizer, shows it, and offers the fix."""
+"""Finds faults in a tokenizer, each with an example and, where possible, a fix."""
 
-from tokenloupe.engine.diagnosis.finding import CODES, SEVERITIES, Finding, Patch
-from tokenloupe.engine.diagnosis.fixing import apply_fixes
+from tokenloupe.engine.diagnosis.finding import SEVERITIES, Finding, Patch
+from tokenloupe.engine.diagnosis.fix_all import apply_fixes
+from tokenloupe.engine.diagnosis.registry import CODES
 from tokenloupe.engine.diagnosis.report import (
     all_findings,
     diagnose,

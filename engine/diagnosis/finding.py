@@ -1,8 +1,7 @@
-"""What a diagnosis consists of."""
+"""A finding, its fix, and the JSON Patch operations that fixes are made of."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -15,12 +14,12 @@ Patch = list[dict[str, Any]]
 class Finding:
     code: str
     severity: Severity
-    pointers: tuple[str, ...]  # of every member of the group
+    pointers: tuple[str, ...]  # every place that has this fault
     message: str  # the effect first, then the cause
     example: str | None = None
-    patch: Patch | None = None  # empty if writing the file out again is all that it takes
+    patch: Patch | None = None  # empty if saving the file again is enough
     fix: str | None = None  # what the patch does, in a sentence
-    changes_ids: bool = False  # from those that a model was trained on
+    changes_ids: bool = False  # whether the patch changes the IDs that a text gets
 
     @property
     def pointer(self) -> str:
@@ -37,37 +36,9 @@ class Finding:
 
 
 class Fix(NamedTuple):
-    words: str
+    description: str
     patch: Patch
     changes_ids: bool = False
-
-
-CODES: dict[str, Code] = {}
-
-
-@dataclass(frozen=True)
-class Code:
-    """A kind of finding. Making one lists it, for `--ignore` and for the manual."""
-
-    name: str
-    severity: Severity
-    meaning: str
-
-    def __post_init__(self) -> None:
-        CODES[self.name] = self
-
-    def at(
-        self,
-        pointers: str | Iterable[str],
-        message: str,
-        example: str | None = None,
-        fix: Fix | None = None,
-    ) -> Finding:
-        members = (pointers,) if isinstance(pointers, str) else tuple(dict.fromkeys(pointers))
-        words, patch, changes_ids = fix or (None, None, False)
-        return Finding(
-            self.name, self.severity, members, message, example, patch, words, changes_ids
-        )
 
 
 def put(pointer: str, value: Any) -> dict[str, Any]:

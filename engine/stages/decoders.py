@@ -11,7 +11,7 @@ from itertools import chain, groupby, repeat
 from operator import is_not
 
 from tokenloupe.engine.stages import normalizers
-from tokenloupe.engine.stages.component import Char, Component
+from tokenloupe.engine.stages.component import Char, Component, Rewrite
 from tokenloupe.engine.stages.pre_tokenizers import PrependScheme
 from tokenloupe.engine.text import byte_alphabet
 from tokenloupe.engine.text.changes import TextEdit, prefix
@@ -69,6 +69,8 @@ class Strip(Decoder):
     start: int
     stop: int
 
+    main_field = "content"
+
     def describe(self) -> str:
         return (
             f"Removes up to {self.start} {quoted(self.content)} from the start of each string, "
@@ -106,6 +108,9 @@ class WordPiece(Decoder):
                 TextEdit(0, len(self.prefix), "") if token.startswith(self.prefix) else prefix(" ")
             )
 
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        return ["prefix" if change.old in self.prefix else "cleanup"] if change.old else []
+
 
 @dataclass(frozen=True)
 class Metaspace(Decoder):
@@ -124,10 +129,15 @@ class Metaspace(Decoder):
         was_prepended = is_first and self.prepend_scheme != "never"
         return _replacements(token, self.replacement, "" if was_prepended else " ")
 
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        return ["replacement" if change.old and change.new else "prepend_scheme"]
+
 
 @dataclass(frozen=True)
 class BPEDecoder(Decoder):
     suffix: str
+
+    main_field = "suffix"
 
     def describe(self) -> str:
         return f"Turns {quoted(self.suffix)}, which ends a word, into a space."
@@ -159,6 +169,11 @@ class CTC(Decoder):
         if self.cleanup:
             result = _replace(_clean_up(result), self.word_delimiter_token, " ")
         return result.without_empty()
+
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        if self.pad_token and any(self.pad_token in token for token in change.tokens):
+            return ["pad_token"]
+        return ["word_delimiter_token"] if change.new else []
 
 
 @dataclass(frozen=True)

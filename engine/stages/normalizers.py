@@ -5,8 +5,9 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
-from tokenloupe.engine.stages.component import Component
+from tokenloupe.engine.stages.component import Component, Rewrite
 from tokenloupe.engine.text import byte_alphabet
 from tokenloupe.engine.text.changes import TextEdit, prefix
 from tokenloupe.engine.text.charset import WHITESPACE, WHITESPACE_CHARACTERS, CharSet
@@ -21,6 +22,8 @@ from tokenloupe.engine.text.visible_text import quoted
 
 class Normalizer(Component):
     """Each piece is one stretch of the text between added tokens, and is normalized by itself."""
+
+    is_per_character: ClassVar[bool] = False  # True if context never affects a character's result
 
     @abstractmethod
     def normalize(self, pieces: Pieces) -> Pieces: ...
@@ -43,6 +46,8 @@ class _NormalForm(Normalizer):
 
 
 class NFD(_NormalForm):
+    is_per_character = True
+
     def describe(self) -> str:
         return "Takes accented letters apart: é becomes e and a separate accent."
 
@@ -53,6 +58,8 @@ class NFC(_NormalForm):
 
 
 class NFKD(_NormalForm):
+    is_per_character = True
+
     def describe(self) -> str:
         return "Replaces look-alikes by plain forms (ﬁ by fi), and takes accented letters apart."
 
@@ -65,6 +72,8 @@ class NFKC(_NormalForm):
 @dataclass(frozen=True)
 class Lowercase(Normalizer):
     unicode: UnicodeTables
+
+    is_per_character = True
 
     def describe(self) -> str:
         return "Turns capital letters into small ones."
@@ -80,6 +89,8 @@ class Lowercase(Normalizer):
 class StripAccents(Normalizer):
     unicode: UnicodeTables
 
+    is_per_character = True
+
     def describe(self) -> str:
         return "Removes combining marks; an accent that is part of its letter stays."
 
@@ -92,6 +103,7 @@ class StripAccents(Normalizer):
 class Nmt(Normalizer):
     DELETED = CharSet.parse("1-8 B E-1F 7F 8F 9F")
     SPACES = CharSet.parse("9 A C D 1680 200B-200F 2028 2029 2581 FEFF FFFD")
+    is_per_character = True
 
     def describe(self) -> str:
         return "Removes control characters, and turns line breaks and invisible marks into spaces."
@@ -113,6 +125,7 @@ class BertNormalizer(Normalizer):
         "3400-4DBF 4E00-9FFF F900-FAFF 20000-2A6DF 2A700-2B81F 2B920-2CEAF 2F800-2FA1F"
     )
     OTHER_SPACES = WHITESPACE - CharSet.of(" ")
+    is_per_character = True
 
     @property
     def strips_accents(self) -> bool:
@@ -146,6 +159,15 @@ class BertNormalizer(Normalizer):
             yield TextEdit(start, start, " ", offsets_from=[0])
             yield TextEdit(end, end, " ")
 
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        if not change.old:
+            return ["handle_chinese_chars"]
+        if change.old[0] in self.unicode.set("bert_controls") or change.old[0] in self.OTHER_SPACES:
+            return ["clean_text"]
+        lowered = "".join(self.unicode.map("lowercase").get(each, each) for each in change.old)
+        is_lowercase = lowered == change.new or self.strip_accents is None
+        return ["lowercase" if is_lowercase else "strip_accents"]
+
 
 @dataclass(frozen=True)
 class Strip(Normalizer):
@@ -169,10 +191,16 @@ class Strip(Normalizer):
             end = max(start, len(text.rstrip(WHITESPACE_CHARACTERS)))
             yield TextEdit(end, len(text), "")
 
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        return ["strip_left" if self.strip_left and change.is_leading else "strip_right"]
+
 
 @dataclass(frozen=True)
 class Prepend(Normalizer):
     prepend: str
+
+    main_field = "prepend"
+    can_prepend = True
 
     def describe(self) -> str:
         return f"Puts {quoted(self.prepend)} before the text, and again after each added token."
@@ -191,6 +219,8 @@ class Replace(Normalizer):
     pattern: Pattern
     content: str
 
+    main_field = "pattern"
+
     def describe(self) -> str:
         if not self.content:
             return f"Removes {self.pattern}."
@@ -208,6 +238,8 @@ class Replace(Normalizer):
 @dataclass(frozen=True)
 class Precompiled(Normalizer):
     precompiled_charsmap: CharsMap
+
+    main_field = "precompiled_charsmap"
 
     def describe(self) -> str:
         return "Replaces characters by SentencePiece's built-in table, usually NFKC and clean-up."

@@ -28,6 +28,8 @@ class Padding(Component):
     pad_token: str
     pad_to_multiple_of: int | None = None
 
+    main_field = "pad_token"
+
     def describe(self) -> str:
         multiple = self.pad_to_multiple_of
         if self.strategy != "BatchLongest":

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import count
 from typing import Literal
 
-from tokenloupe.engine.stages.component import Char
+from tokenloupe.engine.stages.component import Char, Rewrite
 from tokenloupe.engine.stages.normalizers import Normalizer
 from tokenloupe.engine.stages.pre_tokenizers import (
     NOT_WHITESPACE,
@@ -26,6 +26,9 @@ from tokenloupe.engine.text.visible_text import quoted
 
 @dataclass(frozen=True)
 class PrefixSpace(Normalizer):
+    main_field = "add_prefix_space"  # of the ByteLevel that it was converted from
+    can_prepend = True
+
     def describe(self) -> str:
         return "Puts a space before the text, and after each added token, unless there is one."
 
@@ -38,6 +41,8 @@ class Metaspace(Normalizer):
     replacement: Char
     prepend: PrependScheme
     whitespace_match: Literal["only_space", "any_unicode"]
+
+    can_prepend = True
 
     @property
     def space_marker(self) -> str:
@@ -81,3 +86,8 @@ class Metaspace(Normalizer):
                 yield TextEdit(position, start, "")
             position = end
         yield TextEdit(position, len(text), "")
+
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        if not change.old:
+            return ["prepend_scheme", "prepend"]  # the first, if it was converted from layout 1.0
+        return ["replacement" if change.new else "whitespace_match"]

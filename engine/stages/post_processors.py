@@ -10,7 +10,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import Component, TokenId
@@ -29,6 +29,8 @@ NamedId = tuple[str, TokenId]  # `["[CLS]", 101]` in the file
 
 
 class PostProcessor(Component):
+    token_fields: ClassVar[tuple[str, ...]] = ()  # its fields that hold a `NamedId`
+
     @abstractmethod
     def process(self, parts: Sequence[Encoding], add_special_tokens: bool) -> list[Encoding]: ...
 
@@ -41,6 +43,8 @@ class PostProcessor(Component):
 class BertProcessing(PostProcessor):
     cls: NamedId
     sep: NamedId
+
+    token_fields = ("cls", "sep")
 
     def describe(self) -> str:
         return f"Puts {quoted(self.cls[0])} first, and {quoted(self.sep[0])} after each text."
@@ -62,6 +66,8 @@ class RobertaProcessing(PostProcessor):
     sep: NamedId
     trim_offsets: bool
     add_prefix_space: bool
+
+    token_fields = ("cls", "sep")
 
     def describe(self) -> str:
         trims = ", and leaves spaces out of offsets" if self.trim_offsets else ""
@@ -127,6 +133,8 @@ class TemplateProcessing(PostProcessor):
     single: Template
     pair: Template
     special_tokens: Mapping[str, SpecialToken]
+
+    main_field = "single"
 
     def describe(self) -> str:
         def spell(template: Template) -> str:

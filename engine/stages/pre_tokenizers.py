@@ -6,10 +6,10 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Literal
+from typing import ClassVar, Literal
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.stages.component import Char, Component
+from tokenloupe.engine.stages.component import Char, Component, Rewrite
 from tokenloupe.engine.stages.normalizers import replace_each
 from tokenloupe.engine.stages.split_behavior import IN_WORDS, Behavior, cut
 from tokenloupe.engine.text import byte_alphabet, doubled_start_defect
@@ -31,6 +31,8 @@ PrependScheme = Literal["always", "first", "never"]
 class PreTokenizer(Component):
     """It acts on each piece that the step before it left, by itself."""
 
+    removes_whitespace: ClassVar[bool] = False
+
     @abstractmethod
     def pre_tokenize(self, pieces: Pieces) -> Pieces: ...
 
@@ -45,6 +47,8 @@ def cut_at_each(pieces: Pieces, characters: CharSet, behavior: Behavior) -> Piec
 
 @dataclass(frozen=True)
 class WhitespaceSplit(PreTokenizer):
+    removes_whitespace = True
+
     def describe(self) -> str:
         return "Cuts at whitespace, and removes it."
 
@@ -55,6 +59,8 @@ class WhitespaceSplit(PreTokenizer):
 @dataclass(frozen=True)
 class Whitespace(PreTokenizer):
     unicode: UnicodeTables
+
+    removes_whitespace = True
 
     def describe(self) -> str:
         return "Keeps runs of word characters and runs of symbols, and removes the whitespace."
@@ -70,6 +76,8 @@ class Punctuation(PreTokenizer):
     unicode: UnicodeTables
     behavior: Behavior = "Isolated"
 
+    main_field = "behavior"
+
     def describe(self) -> str:
         return f"Cuts at each punctuation mark, {IN_WORDS[self.behavior]}."
 
@@ -80,6 +88,8 @@ class Punctuation(PreTokenizer):
 @dataclass(frozen=True)
 class BertPreTokenizer(PreTokenizer):
     unicode: UnicodeTables
+
+    removes_whitespace = True
 
     def describe(self) -> str:
         return "Cuts at whitespace, which it removes, and sets each punctuation mark apart."
@@ -105,6 +115,8 @@ class Digits(PreTokenizer):
 class CharDelimiterSplit(PreTokenizer):
     delimiter: Char
 
+    main_field = "delimiter"
+
     def describe(self) -> str:
         return f"Cuts at each {quoted(self.delimiter)}, and removes it."
 
@@ -117,6 +129,8 @@ class Split(PreTokenizer):
     pattern: Pattern
     behavior: Behavior
     invert: bool
+
+    main_field = "behavior"
 
     def describe(self) -> str:
         if not self.pattern.source:
@@ -176,6 +190,7 @@ class ByteLevel(PreTokenizer):
     use_regex: bool = True
 
     spells_bytes = True
+    can_prepend = True
 
     def describe(self) -> str:
         space = "puts a space before each piece, " * self.add_prefix_space
@@ -193,6 +208,9 @@ class ByteLevel(PreTokenizer):
             pieces, byte_alphabet.RESPELLED, byte_alphabet.spell_bytes
         )
 
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        return [] if change.old else ["add_prefix_space"]
+
 
 @cache
 def _gpt2_pattern() -> Pattern:
@@ -204,6 +222,8 @@ class Metaspace(PreTokenizer):
     replacement: Char
     prepend_scheme: PrependScheme = "always"
     split: bool = True
+
+    can_prepend = True
 
     @property
     def space_marker(self) -> str:
@@ -234,3 +254,6 @@ class Metaspace(PreTokenizer):
         if self.split and openers < pieces.text.count(self.replacement):
             pieces = cut_at_each(pieces, CharSet.single(self.replacement), "MergedWithNext")
         return pieces
+
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        return ["replacement" if change.old else "prepend_scheme"]

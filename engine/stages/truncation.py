@@ -19,6 +19,8 @@ class Truncation(Component):
     strategy: Literal["LongestFirst", "OnlyFirst", "OnlySecond"]
     direction: Literal["Right", "Left"] = "Right"
 
+    main_field = "max_length"
+
     def describe(self) -> str:
         side = "end" if self.direction == "Right" else "start"
         of = {"OnlyFirst": " of the first text", "OnlySecond": " of the second text"}

@@ -67,12 +67,9 @@ class BPE(Model):
             raise TokenizerError(message, "/dropout")
 
     @property
-    def subword_prefix(self) -> str:
-        return self.continuing_subword_prefix or ""
-
-    @property
-    def word_suffix(self) -> str:
-        return self.end_of_word_suffix or ""
+    def affixes(self) -> dict[str, str]:
+        prefix, suffix = self.continuing_subword_prefix or "", self.end_of_word_suffix or ""
+        return {"continuing_subword_prefix": prefix, "end_of_word_suffix": suffix}
 
     @property
     def has_byte_fallback(self) -> bool:

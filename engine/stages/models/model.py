@@ -5,10 +5,11 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.stages.component import Component
+from tokenloupe.engine.stages.component import Component, Rewrite
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.visible_text import quoted
@@ -21,16 +22,27 @@ class Model(Component):
     vocab: Vocabulary
 
     has_whole_words: ClassVar[bool] = False  # whether each entry is a whole pre-token
+    expects_words: ClassVar[bool] = False  # whether it treats each pre-token as one word
+
+    if TYPE_CHECKING:  # a field of most models, which a real property would hide
+
+        @property
+        def unk_token(self) -> str | None: ...
 
     @property
+    def affixes(self) -> dict[str, str]:
+        """Its prefix and suffix settings, by field name. One that is unset is empty."""
+        return {}
+
+    @cached_property
     def subword_prefix(self) -> str:
-        """What marks a token that continues a word, such as `##`. Empty if nothing does."""
-        return ""
+        """The marker of a token that continues a word, such as `##`, or an empty string."""
+        return self.affixes.get("continuing_subword_prefix", "")
 
-    @property
+    @cached_property
     def word_suffix(self) -> str:
-        """What marks a token that ends a word, such as `</w>`. Empty if nothing does."""
-        return ""
+        """The marker of a token that ends a word, such as `</w>`, or an empty string."""
+        return self.affixes.get("end_of_word_suffix", "")
 
     @property
     def has_byte_fallback(self) -> bool:
@@ -76,3 +88,13 @@ class Model(Component):
                 "/unk_token",
             )
         return Token(self.vocab.ids[unk_token], unk_token, start, end, "unknown")
+
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        if change.is_unknown:
+            return ["vocab"]
+        if not change.new:
+            return ["unk_token", "vocab"]
+        if change.new.startswith("<0x"):
+            return ["byte_fallback"]
+        affixes = (field for field, affix in self.affixes.items() if affix and affix in change.new)
+        return [next(affixes, "vocab")]

@@ -43,6 +43,10 @@ class Unigram(Model):
             )
 
     @property
+    def unk_token(self) -> str | None:
+        return None if self.unk_id is None else self.vocab.tokens.get(self.unk_id)
+
+    @property
     def has_byte_fallback(self) -> bool:
         return self.byte_fallback
 

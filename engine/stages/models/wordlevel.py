@@ -14,6 +14,7 @@ class WordLevel(Model):
     unk_token: str
 
     has_whole_words = True
+    expects_words = True
 
     def describe(self) -> str:
         return "Looks each pre-token up whole; one that is not in the vocabulary becomes unknown."

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from tokenloupe.engine.stages.component import Rewrite
 from tokenloupe.engine.stages.models.model import Model
 from tokenloupe.engine.trace.model_work import Attempt, WordPieceWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
@@ -20,9 +21,11 @@ class WordPiece(Model):
     continuing_subword_prefix: str
     max_input_chars_per_word: int
 
+    expects_words = True
+
     @property
-    def subword_prefix(self) -> str:
-        return self.continuing_subword_prefix
+    def affixes(self) -> dict[str, str]:
+        return {"continuing_subword_prefix": self.continuing_subword_prefix}
 
     def describe(self) -> str:
         return "Takes the longest vocabulary entry that fits, again and again, from left to right."
@@ -83,3 +86,7 @@ class WordPiece(Model):
     @property
     def _longest(self) -> int:
         return self.vocab.lengths[-1] if self.vocab.lengths else 1
+
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        is_too_long = change.is_unknown and self._too_long(change.old)
+        return ["max_input_chars_per_word"] if is_too_long else super().fields_causing(change)

@@ -12,7 +12,7 @@ from support.oracle import library_loads, new_library_loads
 from support.pipelines import Generator, Layout2Generator
 from tokenloupe.engine import Tokenizer, diagnose
 from tokenloupe.engine.diagnosis import text_findings, trace_findings
-from tokenloupe.engine.diagnosis.differences import differences
+from tokenloupe.engine.diagnosis.round_trip.differences import differences
 from tokenloupe.engine.text.byte_alphabet import BYTE_OF
 
 
@@ -22,33 +22,33 @@ def applied(text, found):
     return text
 
 
-def before_and_after(trace, maker, span):
+def before_and_after(trace, step, span):
     """What went into a step and what came out, by the trace's public records alone."""
     decoding = trace.decoding
-    if maker == "lookup":
+    if step == "lookup":
         return "".join(trace.encoding.tokens), "".join(filter(None, decoding.tokens))
-    if maker == "skip":
+    if step == "skip":
         return "".join(filter(None, decoding.tokens)), "".join(
             decoding.tokens[at] for at in decoding.used
         )
 
     def is_near(part):
-        is_placed = maker.stage != "decoder" and part.span
+        is_placed = step.stage != "decoder" and part.span
         return not is_placed or (part.span[0] <= span[1] and span[0] <= part.span[1])
 
     def spelling(part):  # Unigram reports an unknown token by its text, though the text is lost
-        is_unknown = parts is not inputs and part.id in getattr(maker, "unknown_ids", ())
+        is_unknown = parts is not inputs and part.id in getattr(step, "unknown_ids", ())
         text = trace.model.vocab.tokens[part.id] if is_unknown else part.text
         return text + "\0" * (is_unknown or part.span is None)  # not the same thing as when typed
 
-    inputs, texts = maker.input, []
-    for parts in (inputs, maker.output):
+    inputs, texts = step.input, []
+    for parts in (inputs, step.output):
         texts.append("".join(map(spelling, filter(is_near, parts))))
     return texts
 
 
 def test_generated_pipelines():
-    makers, with_differences, seed = Counter(), 0, 0
+    steps, with_differences, seed = Counter(), 0, 0
     while with_differences < 2000:
         seed += 1
         generator = (Generator, Generator, Layout2Generator)[seed % 3](random.Random(seed))
@@ -62,17 +62,17 @@ def test_generated_pipelines():
         for each in found:
             assert each.causes, seed
             for cause in each.causes:
-                before, after = before_and_after(trace, cause.maker, each.span)
+                before, after = before_and_after(trace, cause.step, each.span)
                 assert before != after, seed
-                if isinstance(cause.maker, str) or cause.maker.stage not in (
+                if isinstance(cause.step, str) or cause.step.stage not in (
                     "truncation",
                     "post_processor",
                 ):
                     assert not Counter(cause.new) - Counter(after), seed
-                makers[cause.maker if isinstance(cause.maker, str) else cause.maker.stage] += 1
+                steps[cause.step if isinstance(cause.step, str) else cause.step.stage] += 1
         assert trace_findings(tokenizer, trace), seed
     stages = "normalizer piece_normalizer pre_tokenizer model truncation post_processor decoder"
-    assert set(makers) == {*stages.split(), "lookup", "skip"}
+    assert set(steps) == {*stages.split(), "lookup", "skip"}
 
 
 @pytest.mark.parametrize("slot", ["normalizer", "pre_tokenizer", "decoder"])
@@ -95,7 +95,7 @@ def test_the_one_lossy_component_is_blamed_and_none_of_those_that_undo_each_othe
         parts = {name: c.typed("Sequence", **{keys[name]: stages[name]}) for name in stages}
         tokenizer = Tokenizer.from_bytes(as_bytes(c.config(c.bpe(BYTE_OF), **parts)))
         for each in differences(tokenizer.pipeline, tokenizer.trace(generator.text())):
-            *others, last = (cause.maker.pointer for cause in each.causes)
+            *others, last = (cause.step.pointer for cause in each.causes)
             # A second ByteLevel keeps the decoder from restoring the b, so both are to blame.
             assert others == ["/normalizer/normalizers/0"] * len(others) * ("b" in each.old), seed
             assert last == f"/{slot}/{keys[slot]}/{at}", seed

@@ -1,12 +1,16 @@
-"""Whether `tokenizers` 0.23 and 1.0 each load the file, and treat it alike."""
+"""Rules on whether `tokenizers` 0.23 and 1.0 both load the file, and give the same results."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
-from tokenloupe.engine.diagnosis.finding import Code, Finding
-from tokenloupe.engine.diagnosis.subject import Subject
+from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.probe_texts import probe_texts
+from tokenloupe.engine.diagnosis.registry import Code, Findings, check
+from tokenloupe.engine.diagnosis.rules.added_tokens import AMBIGUOUS
+from tokenloupe.engine.diagnosis.rules.space_markers import MARKER_CAUSES
+from tokenloupe.engine.diagnosis.rules.vocabulary_ids import SHARED_ID
 from tokenloupe.engine.errors import Problem, TokenizerError
 from tokenloupe.engine.folder import ModelFolder
 from tokenloupe.engine.text.dialect import LAYOUT_2
@@ -17,31 +21,42 @@ from tokenloupe.engine.trace.steps import Part
 from tokenloupe.engine.trace.traces import Trace
 from tokenloupe.engine.wording import named
 
-REFUSED = Code("refused-by-1.0", "warning", "tokenizers 0.23 loads the file, but 1.0 does not.")
-DIFFER = Code("releases-differ", "warning", "tokenizers 0.23 and 1.0 give different results.")
+REFUSED = Code(
+    "refused-by-1.0",
+    "warning",
+    "tokenizers 0.23 loads the file, but 1.0 does not.",
+    per_pointer=True,
+)
+DIFFER = Code(
+    "releases-differ",
+    "warning",
+    "tokenizers 0.23 and 1.0 give different results.",
+    [*MARKER_CAUSES, SHARED_ID, AMBIGUOUS],
+)
 NEEDS = Code("needs-1.0", "note", "tokenizers 1.0 loads the file, but 0.23 does not.")
 
-_twins: WeakKeyDictionary[Tokenizer, Tokenizer | list[Problem]] = WeakKeyDictionary()
+_loaded_as_1_0: WeakKeyDictionary[Tokenizer, Tokenizer | list[Problem]] = WeakKeyDictionary()
 
 
-def _as_release_one(folder: ModelFolder) -> Tokenizer | list[Problem]:
-    """The same document as 1.0 runs it, or else why it refuses."""
+def _load_as_1_0(folder: ModelFolder) -> Tokenizer | list[Problem]:
+    """Returns the tokenizer as 1.0 runs it, or the reasons why 1.0 refuses it."""
     tokenizer = folder.loaded
-    if tokenizer and tokenizer in _twins:
-        return _twins[tokenizer]
-    twin: Tokenizer | list[Problem]
+    if tokenizer and tokenizer in _loaded_as_1_0:
+        return _loaded_as_1_0[tokenizer]
+    as_1_0: Tokenizer | list[Problem]
     try:
-        twin = Tokenizer(folder.document, (), tokenizer.pipeline if tokenizer else None, LAYOUT_2)
-        refused: list[Problem] = [note for note in twin.notes if note.is_refused]
-        twin = refused or twin
+        as_1_0 = Tokenizer(folder.document, (), tokenizer.pipeline if tokenizer else None, LAYOUT_2)
+        refused: list[Problem] = [note for note in as_1_0.notes if note.is_refused]
+        as_1_0 = refused or as_1_0
     except TokenizerError as error:
-        twin = list(error.problems)
+        as_1_0 = list(error.problems)
     if tokenizer:
-        _twins[tokenizer] = twin
-    return twin
+        _loaded_as_1_0[tokenizer] = as_1_0
+    return as_1_0
 
 
-def loading(folder: ModelFolder) -> Iterator[Finding]:
+@check(220, "folder", is_symptom=True)
+def loading(folder: ModelFolder) -> Findings:
     if not isinstance(folder.document, dict):
         return
     is_refused = not folder.loaded or any(n.is_refused and n.pointer for n in folder.notes)
@@ -50,46 +65,52 @@ def loading(folder: ModelFolder) -> Iterator[Finding]:
             message = "tokenizers 0.23 and earlier cannot load this file: it is in layout 2.0."
             yield NEEDS.at("/version", message)
         return
-    twin = _as_release_one(folder)
-    if isinstance(twin, Tokenizer):
+    as_1_0 = _load_as_1_0(folder)
+    if isinstance(as_1_0, Tokenizer):
         if not folder.loaded:
             message = "tokenizers 1.0 does load this file: it is less strict than 0.23 about this."
             yield NEEDS.at((each.pointer for each in folder.problems), message)
     elif not is_refused:
-        for each in twin:
+        for each in as_1_0:
             if "Tokenloupe" not in each.message:  # that is our own limit, not the library's
-                message = (
-                    f"The file will stop loading after an upgrade of the library. {each.message}"
-                )
+                message = f"The file will not load after a library upgrade. {each.message}"
                 yield REFUSED.at(each.pointer, message)
 
 
-def disagreements(subject: Subject, traces: Iterable[Trace]) -> Iterator[Finding]:
-    """`traces` are by `subject.tokenizer`, of single texts."""
-    twin = _as_release_one(ModelFolder.open(subject.tokenizer)) if subject.is_layout_1 else None
-    if not isinstance(twin, Tokenizer):
+@check(220, is_symptom=True)
+def on_probe_texts(context: CheckContext) -> Findings:
+    trace = context.trace if context.unlimited is context.tokenizer else context.tokenizer.trace
+    return _compare(context, map(trace, probe_texts(context)))
+
+
+@check(220, "text")
+def on_text(context: CheckContext, trace: Trace) -> Findings:
+    return _compare(context, [trace])
+
+
+def _compare(context: CheckContext, traces: Iterable[Trace]) -> Findings:
+    as_1_0 = _load_as_1_0(context.folder) if context.is_layout_1 else None
+    if not isinstance(as_1_0, Tokenizer):
         return
     found: dict[str, tuple[str, str]] = {}
     for old in traces:
-        new = twin.trace(old.text, old.pair, old.add_special_tokens)
+        new = as_1_0.trace(old.text, old.pair, old.add_special_tokens)
         if old.encoding is None or new.encoding is None:
             continue
         if old.encoding.ids != new.encoding.ids:
-            effect = _first_other_tokens(old.encoding, new.encoding)
+            effect = _describe_first_difference(old.encoding, new.encoding)
         elif old.decoded != new.decoded:
-            effect = (
-                f"1.0 decodes {quoted(new.decoded or '')}, and 0.23 {quoted(old.decoded or '')}"
-            )
+            effect = f"1.0 decodes {quoted(new.decoded or '')}, 0.23 {quoted(old.decoded or '')}"
         else:
             continue
-        found.setdefault(_where_they_part(old, new), (effect, old.text))
+        found.setdefault(_first_differing_stage(old, new), (effect, old.text))
     if found:
         effect, text = next(iter(found.values()))
         message = f"The result depends on the library's release. For {quoted(text)}, {effect}."
         yield DIFFER.at(found, message, text)
 
 
-def _first_other_tokens(old: Encoding, new: Encoding) -> str:
+def _describe_first_difference(old: Encoding, new: Encoding) -> str:
     pairs = enumerate(zip(old.ids, new.ids, strict=False))
     at = next((at for at, (a, b) in pairs if a != b), min(len(old), len(new)))
     before, after = (
@@ -98,8 +119,8 @@ def _first_other_tokens(old: Encoding, new: Encoding) -> str:
     return f"1.0 gives {after} where 0.23 gives {before}"
 
 
-def _where_they_part(old: Trace, new: Trace) -> str:
-    """The two have these stages in common, step for step."""
+def _first_differing_stage(old: Trace, new: Trace) -> str:
+    """Returns the pointer of the first stage whose output differs between the traces."""
     early = ("added_tokens", "normalizer")
     for before, after in zip(old.steps, new.steps, strict=False):
         if before.stage in early and _texts(before.output) != _texts(after.output):

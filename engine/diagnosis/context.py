@@ -1,29 +1,44 @@
-"""The tokenizer under examination, and what several checks need to know about it."""
+"""What a check is given: the tokenizer, its folder, and helpers that several checks share."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count, islice
 
 from jsonpointer import JsonPointerException, resolve_pointer
 
 from tokenloupe.engine.diagnosis.finding import Patch, put
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.folder import ModelFolder
 from tokenloupe.engine.schema.document import Json, child
+from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.text.dialect import LAYOUT_1
 from tokenloupe.engine.tokenizer import Tokenizer
+from tokenloupe.engine.trace.steps import Label, Step
 from tokenloupe.engine.vocabulary.entries import Entries
 
 _WORD_CHARACTERS = re.compile(r"[^\W_]+")
 
 
-class Subject(Entries):
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        super().__init__(tokenizer)
+class CheckContext(Entries):
+    def __init__(self, folder: ModelFolder) -> None:
+        super().__init__(folder.tokenizer)
+        self.folder = folder
+        self.trace = cache(self.unlimited.trace)  # many checks try the same texts
         self.is_layout_1 = self.pipeline.dialect is LAYOUT_1
         self.prefix, self.suffix = self.model.subword_prefix, self.model.word_suffix
+
+    def component_of(self, step: Step | str) -> Component | None:
+        return None if isinstance(step, str) else self._components.get(step.label)
+
+    @cached_property
+    def _components(self) -> dict[Label, Component]:
+        p = self.pipeline
+        before = (*p.normalizers, *p.piece_normalizers, *p.pre_tokenizers)
+        after = (*p.truncation, *p.post_processors, *p.padding, *p.decoders)
+        return {each.label: each.component for each in (*before, p.model, *after)}
 
     def value(self, pointer: str) -> Json:
         try:
@@ -32,7 +47,7 @@ class Subject(Entries):
             return None
 
     def ids_of(self, text: str, tokenizer: Tokenizer | None = None) -> list[int]:
-        """With no special tokens. Empty if encoding fails, which another check reports."""
+        """Encodes without special tokens. Returns [] on an error, which another check reports."""
         try:
             return (tokenizer or self.unlimited).encode(text, add_special_tokens=False).ids
         except TokenizerError:
@@ -40,24 +55,24 @@ class Subject(Entries):
 
     @cached_property
     def words(self) -> Sequence[str]:
-        """Three words that it knows, for examples: a small vocabulary may lack any usual one."""
+        """Three words that it can encode, for examples. A small vocabulary may lack common ones."""
         entries = (e for e in islice(self.ids, 3000) if e not in self.pipeline.added.ids)
         texts = ((self.text_of(entry) or "").strip() for entry in entries)
         own = (text for text in texts if _WORD_CHARACTERS.fullmatch(text))
         longest_first = sorted(own, key=lambda text: -min(len(text), 3))
         candidates = dict.fromkeys(["the", "cat", "sat", *longest_first[:30]])
-        return [*islice(filter(self._knows, candidates), 3), "a", "b", "c"][:3]
+        return [*islice(filter(self._encodes_fully, candidates), 3), "a", "b", "c"][:3]
 
-    def _knows(self, word: str) -> bool:
-        trace = self.unlimited.trace(word)
+    def _encodes_fully(self, word: str) -> bool:
+        trace = self.trace(word)
         return trace.error is None and not trace.fates.losses
 
     @property
     def sentence(self) -> str:
         return " ".join(self.words)
 
-    def adding(self, entries: Sequence[str]) -> Patch:
-        """Adds entries to the vocabulary, in its gaps first, and moves no ID that is in use."""
+    def add_entries(self, entries: Sequence[str]) -> Patch:
+        """Returns a patch that adds entries, filling ID gaps first and changing no existing ID."""
         taken, pinned = set(self.ids.values()), {}
         if len(entries) > max(taken, default=-1) + 1 - len(taken):
             # Added tokens are numbered from the vocabulary's size, unless they are in it.

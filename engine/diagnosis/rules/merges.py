@@ -1,28 +1,27 @@
-"""Merges that keep a file from loading. The loader stops counting them; this finds them all."""
+"""Rules for merges that prevent loading. The loader stops after a few; this finds them all."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Mapping
 
-from tokenloupe.engine.diagnosis.finding import Code, Finding, Fix, put, remove, swap
-from tokenloupe.engine.diagnosis.subject import unused_ids
+from tokenloupe.engine.diagnosis.context import unused_ids
+from tokenloupe.engine.diagnosis.finding import Finding, Fix, put, remove, swap
+from tokenloupe.engine.diagnosis.registry import Code, Findings
 from tokenloupe.engine.schema.document import Json, child, found
 from tokenloupe.engine.schema.merges import is_comment
 from tokenloupe.engine.wording import and_more, by_number, named
 
-WITHOUT_ENTRY = Code(
-    "merge-without-entry", "error", "A merge uses or makes a token that is not in the vocabulary."
-)
+NO_ENTRY = Code("merge-without-entry", "error", "A merge needs a token not in the vocabulary.")
 MALFORMED = Code("merge-malformed", "error", "A merge cannot be read as two tokens.")
 
 
-def faulty(model: Json, *, may_mix: bool) -> Iterator[Finding]:
+def invalid_merges(document: Json) -> Findings:
+    model, may_mix = document["model"], document.get("version") == "2.0"
     listed, vocabulary = model["merges"], model["vocab"]
     prefix = model.get("continuing_subword_prefix")
     prefix_size = len(prefix.encode()) if isinstance(prefix, str) else 0
     malformed: list[int] = []
-    lacking: dict[int, list[str]] = {}
+    missing: dict[int, list[str]] = {}
     for index, entry in enumerate(listed):
         if is_comment(entry):
             continue
@@ -32,11 +31,11 @@ def faulty(model: Json, *, may_mix: bool) -> Iterator[Finding]:
             continue
         joined = pair[0] + pair[1].encode()[prefix_size:].decode(errors="replace")
         if absent := [token for token in (*pair, joined) if token not in vocabulary]:
-            lacking[index] = absent
+            missing[index] = absent
     if malformed:
         yield _malformed(listed, malformed, vocabulary)
-    if lacking:
-        yield _without_entry(listed, lacking, vocabulary)
+    if missing:
+        yield _without_entry(listed, missing, vocabulary)
 
 
 def _is_pair(value: Json) -> bool:
@@ -46,7 +45,7 @@ def _is_pair(value: Json) -> bool:
 def _malformed(listed: Json, indexes: list[int], vocabulary: Json) -> Finding:
     first = listed[indexes[0]]
     if isinstance(first, str) and first.count(" ") > 1:
-        cause = 'written as a "left right" string, a token cannot hold a space of its own'
+        cause = 'a token in a "left right" string cannot contain a space'
     elif _is_pair(first) or (isinstance(first, str) and first.count(" ") == 1):
         cause = "the merges must be all strings or all lists"
     else:
@@ -55,13 +54,12 @@ def _malformed(listed: Json, indexes: list[int], vocabulary: Json) -> Finding:
     pairs = [_as_pair(entry, vocabulary) for entry in listed if not is_comment(entry)]
     fix = Fix("Write every merge as a list of two tokens.", [swap("/model/merges", pairs)])
     pointers = (f"/model/merges/{index}" for index in indexes)
-    return MALFORMED.at(
-        pointers, message + and_more(indexes, "merge"), fix=fix if all(pairs) else None
-    )
+    message += and_more(indexes, "merge")
+    return MALFORMED.at(pointers, message, fix=fix if all(pairs) else None)
 
 
 def _as_pair(entry: Json, vocabulary: Json) -> list[str] | None:
-    """A string is cut at the one space that leaves an entry on both sides."""
+    """Returns a merge as a pair. A string is split at the one space that leaves two entries."""
     if not isinstance(entry, str):
         return entry if _is_pair(entry) else None
     cuts = [[entry[:at], entry[at + 1 :]] for at, letter in enumerate(entry[:500]) if letter == " "]
@@ -69,22 +67,22 @@ def _as_pair(entry: Json, vocabulary: Json) -> list[str] | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _without_entry(listed: Json, lacking: Mapping[int, list[str]], vocabulary: Json) -> Finding:
-    absent = dict.fromkeys(token for tokens in lacking.values() for token in tokens)
-    first = found(listed[next(iter(lacking))])
+def _without_entry(listed: Json, missing: Mapping[int, list[str]], vocabulary: Json) -> Finding:
+    absent = dict.fromkeys(token for tokens in missing.values() for token in tokens)
+    first = found(listed[next(iter(missing))])
     merges = by_number(
-        lacking, f"The merge {first} needs", f"{len(lacking):,} merges, such as {first}, need"
+        missing, f"The merge {first} needs", f"{len(missing):,} merges, such as {first}, need"
     )
     message = (
         f"The file does not load. {merges} {named(absent)}, which "
         f"{by_number(absent, 'is', 'are')} not in the vocabulary."
     )
     taken = set(vocabulary.values())
-    [gap] = islice(unused_ids(taken), 1)
+    gap = next(unused_ids(taken))
     if len(absent) == 1 and gap < max(taken, default=0):
-        words = f"Put it back with the ID {gap:,}, which no entry has."
+        words = f"Add it with the unused ID {gap:,}."
         fix = Fix(words, [put(child("/model/vocab", *absent), gap)])
     else:
-        patch = [remove(f"/model/merges/{index}") for index in reversed(list(lacking))]
-        fix = Fix(f"Remove {by_number(lacking, 'that merge', 'those merges')}.", patch, True)
-    return WITHOUT_ENTRY.at((f"/model/merges/{index}" for index in lacking), message, fix=fix)
+        patch = [remove(f"/model/merges/{index}") for index in reversed(list(missing))]
+        fix = Fix(f"Remove {by_number(missing, 'that merge', 'those merges')}.", patch, True)
+    return NO_ENTRY.at((f"/model/merges/{index}" for index in missing), message, fix=fix)

@@ -13,20 +13,17 @@ from tokenloupe.engine.jobs import Job
 def apply_fixes(
     folder: ModelFolder, text: str, ignored: Collection[str]
 ) -> Job[tuple[ModelFolder, list[Finding], list[Finding]]]:
-    """The result, the findings whose fixes went into it, and those that it still has.
-
-    One fix at a time, for each can move what the next one points at, or bring more to light.
-    """
+    """Applies fixes. Returns the new folder, the findings fixed, and the findings that remain."""
     applied: list[Finding] = []
-    while True:
+    while True:  # one at a time: a fix can move the next one's pointer, or reveal more faults
         findings = yield from all_findings(folder, text)
         findings = [each for each in findings if each.code not in ignored]
         tried = {(each.code, each.pointer) for each in applied}  # two fixes may undo each other
-        due = (f for f in findings if f.severity != "note" and (f.code, f.pointer) not in tried)
-        finding = next((each for each in due if each.patch is not None), None)
+        untried = (f for f in findings if f.severity != "note" and (f.code, f.pointer) not in tried)
+        finding = next((each for each in untried if each.patch is not None), None)
         if finding is None:
             return folder, applied, findings
-        # The first patch of any kind leaves a wrapper behind, so that fix is made with it.
+        # Any patch rewrites the file, which also applies the fixes whose patch is empty.
         applied += [each for each in findings if each.patch == [] and each is not finding]
         applied.append(finding)
         folder = folder.patched(finding.patch or [])

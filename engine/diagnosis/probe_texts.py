@@ -1,8 +1,8 @@
-"""Texts that bring out what a tokenizer does, short enough to serve as examples."""
+"""Short texts that exercise a tokenizer, and serve as examples in findings."""
 
 from __future__ import annotations
 
-from tokenloupe.engine.diagnosis.subject import Subject
+from tokenloupe.engine.diagnosis.context import CheckContext
 
 MAX_KINDS = 12
 
@@ -24,19 +24,19 @@ TEXTS = [
 ]
 
 
-def probes(subject: Subject) -> list[str]:
-    """Those made of its own words come first, since they show one thing at a time."""
-    a, b, c = subject.words
+def probe_texts(context: CheckContext) -> list[str]:
+    """Returns the texts to try, starting with those that test one thing in known words."""
+    a, b, c = context.words
     spacing = [f"{a} {b} {c}", f" {a}", f"{a} ", f"{a}  {b}", f"{a}\n{b}", f"{a}\t{b}\r\n{c}"]
     contexts = [
-        text for token in _one_of_each_kind(subject) for text in (a + token + b, f"{a} {token} {b}")
+        text for token in _one_of_each_kind(context) for text in (a + token + b, f"{a} {token} {b}")
     ]
     return [*spacing, f"{a.capitalize()} {b}", f"{a}{b} {c}{c}", *contexts, *TEXTS]
 
 
-def _one_of_each_kind(subject: Subject) -> list[str]:
+def _one_of_each_kind(context: CheckContext) -> list[str]:
     kinds: dict[tuple[bool, ...], str] = {}
-    for token in subject.pipeline.added.tokens.values():
+    for token in context.pipeline.added.tokens.values():
         flags = token.single_word, token.lstrip, token.rstrip, token.normalized, token.special
         kinds.setdefault((*flags, token.content.isascii(), token.content.isspace()), token.content)
     return list(kinds.values())[:MAX_KINDS]

@@ -1,4 +1,4 @@
-"""Mends a field that keeps a file from loading, by trying what its author may have meant."""
+"""Suggests a fix for a field that prevents loading, by trying likely corrections."""
 
 from __future__ import annotations
 
@@ -20,14 +20,14 @@ from tokenloupe.engine.stages.pre_tokenizers import PrependScheme
 from tokenloupe.engine.stages.split_behavior import Behavior
 
 _SLOTS = {slot.stage: slot for slot in vars(slots).values() if isinstance(slot, slots.Slot)}
-_NAMES = [
+_ENUM_VALUES = [
     *get_args(Behavior),
     *get_args(PrependScheme),
     *("LongestFirst", "OnlyFirst", "OnlySecond", "BatchLongest", "Left", "Right"),
     *("only_space", "any_unicode", "oniguruma", "fancy_regex"),
 ]
-# What the library's own constructors use, for fields that a file has to spell out.
-_USUAL: dict[str, Json] = {
+# The defaults of the library's constructors, for fields that are required in a file.
+_DEFAULTS: dict[str, Json] = {
     **dict.fromkeys(["add_prefix_space", "invert", "individual_digits"], False),
     **dict.fromkeys(FLAGS, False),
     **dict.fromkeys(["trim_offsets", "cleanup", "clean_text", "handle_chinese_chars"], True),
@@ -39,7 +39,7 @@ _USUAL: dict[str, Json] = {
 
 def repair(document: Json, pointer: str) -> Fix | None:
     small = _without_tables(document)
-    for fix in _guesses(document, pointer):
+    for fix in _candidate_fixes(document, pointer):
         try:
             read_pipeline(parsing.patched(small, fix.patch))
         except TokenizerError as error:
@@ -50,7 +50,7 @@ def repair(document: Json, pointer: str) -> Fix | None:
 
 
 def _without_tables(document: Json) -> Json:
-    """So that a trial is quick. Unigram's list stays, as unk_id points into it."""
+    """Empties the vocabulary and merges for a fast load. Unigram's stays, as unk_id needs it."""
     model = document.get("model") if isinstance(document, dict) else None
     if not isinstance(model, dict) or not isinstance(model.get("vocab"), dict):
         return document
@@ -58,7 +58,7 @@ def _without_tables(document: Json) -> Json:
     return document | {"model": model | {"vocab": {}} | merges}
 
 
-def _guesses(document: Json, pointer: str) -> Iterator[Fix]:
+def _candidate_fixes(document: Json, pointer: str) -> Iterator[Fix]:
     try:
         parent, key = JsonPointer(pointer).to_last(document)
     except JsonPointerException:
@@ -67,24 +67,24 @@ def _guesses(document: Json, pointer: str) -> Iterator[Fix]:
     if isinstance(parent, dict) and isinstance(key, str) and key not in parent:
         if typo := nearest(key, set(parent) - {"type"}):
             move = {"op": "move", "from": child(place, typo), "path": pointer}
-            if typo not in _USUAL:  # which would be a field in its own right
+            if typo not in _DEFAULTS:  # a valid field is not a typo
                 yield Fix(f"Rename {found(typo)} to {found(key)}.", [move])
-        if key in _USUAL:
-            words = f"Add it with its usual value, {found(_USUAL[key])}."
-            yield Fix(words, [put(pointer, _USUAL[key])])
+        if key in _DEFAULTS:
+            description = f"Add it with its default value, {found(_DEFAULTS[key])}."
+            yield Fix(description, [put(pointer, _DEFAULTS[key])])
     elif pointer:
         with suppress(LookupError, TypeError):
-            for value in _meanings(parent[key], pointer):
-                yield Fix(f"Write {found(value)}.", [swap(pointer, value)])
+            for value in _corrections(parent[key], pointer):
+                yield Fix(f"Change it to {found(value)}.", [swap(pointer, value)])
         if key == "add_prefix_space" and parent.get(key) is False:
             patch = [put(f"{place}/prepend_scheme", "never")]
-            yield Fix('Add "prepend_scheme": "never", which says the same.', patch)
+            yield Fix('Add "prepend_scheme": "never", which is equivalent.', patch)
 
 
-def _meanings(value: Json, pointer: str) -> Iterator[Json]:
-    """The value that this one is a slip for."""
+def _corrections(value: Json, pointer: str) -> Iterator[Json]:
+    """Yields likely corrections for an invalid value."""
     slot = _SLOTS.get(pointer.split("/")[1])  # type: ignore[call-overload]
-    names = [*slot.types, "Sequence"] if slot and pointer.endswith("/type") else _NAMES
+    names = [*slot.types, "Sequence"] if slot and pointer.endswith("/type") else _ENUM_VALUES
     if name := nearest(value, names):
         yield name
     if isinstance(value, str):

@@ -1,0 +1,1 @@
+"""Finds how decoded text differs from the input, and which step and field are responsible."""

@@ -1,0 +1,151 @@
+"""Rules on whether the pre-tokenizer and the decoder use the same markers as the vocabulary."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.finding import Fix, put
+from tokenloupe.engine.diagnosis.registry import Code, Findings, check
+from tokenloupe.engine.schema.document import Json
+from tokenloupe.engine.text.byte_alphabet import byte_token
+from tokenloupe.engine.text.visible_text import quoted
+from tokenloupe.engine.tokenizer import Tokenizer
+
+PRE_TOKENIZER = Code(
+    "pre-tokenizer-mismatch", "warning", "Spaces are marked unlike in the vocabulary."
+)
+DECODER = Code("decoder-mismatch", "warning", "The decoder leaves the vocabulary's markers in.")
+NO_DECODER = Code("decoder-missing", "warning", "Decoding does not join tokens back into words.")
+MARKER_CAUSES = [PRE_TOKENIZER, DECODER, NO_DECODER]
+
+SPACE_MARKERS = {"Ġ": "ByteLevel", "▁": "Metaspace"}
+BYTE_LEVEL = {
+    "type": "ByteLevel",
+    "add_prefix_space": False,
+    "trim_offsets": True,
+    "use_regex": True,
+}
+METASPACE = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first", "split": True}
+REPLACE_MARKER = {"type": "Replace", "pattern": {"String": "▁"}, "content": " "}
+
+
+@check(60)
+def pre_tokenizer(context: CheckContext) -> Findings:
+    given = "".join(context.trace(context.sentence).pre_tokens)
+    written = next((marker for marker in SPACE_MARKERS if marker in given), None)
+    expected, pointer = space_marker(context), "/pre_tokenizer"
+    if expected and expected not in given:
+        instead = f"gets {quoted(written)} instead" if written else "never gets that"
+        message = (
+            "Words never match their entries. The vocabulary writes a space as "
+            f"{quoted(expected)}, but the model {instead}."
+        )
+        component = BYTE_LEVEL if expected == "Ġ" else METASPACE
+        words = f"Use the {SPACE_MARKERS[expected]} pre-tokenizer, which writes {quoted(expected)}."
+        fix = Fix(words, [put(pointer, component)], True)
+        pipeline = context.pipeline
+        is_responsible = not pipeline.decodes_bytes and not pipeline.piece_normalizers
+        is_responsible &= " " in "".join(_normalized(context))
+        can_fix = is_responsible and (expected == "▁" or context.model.merge_table)
+        yield PRE_TOKENIZER.at(pointer, message, context.sentence, fix if can_fix else None)
+    elif written and not context.pipeline.byte_level and not any(written in e for e in context.ids):
+        message = f"Every space is lost: the model gets {quoted(written)}, which is in no entry."
+        yield PRE_TOKENIZER.at(pointer, message, context.sentence)
+
+
+def _normalized(context: CheckContext) -> list[str]:
+    steps = [s for s in context.trace(context.sentence).steps if s.stage == "normalizer"]
+    return [part.text for part in steps[-1].output] if steps else [context.sentence]
+
+
+def space_marker(context: CheckContext) -> str | None:
+    """Returns the space marker that starts many entries. A few stray ones do not count."""
+    starts = [entry[0] for entry in context.ids if len(entry) > 1]
+    marker = max(SPACE_MARKERS, key=starts.count)
+    return marker if starts.count(marker) >= max(2, len(starts) // 100) else None
+
+
+@check(60)
+def decoder(context: CheckContext) -> Findings:
+    if not (undecoded := _undecoded_marker(context, context.tokenizer)):
+        return
+    marker, decoded = undecoded
+    is_absent = context.value("/decoder") is None
+    cause = "there is no decoder" if is_absent else "the decoder does not convert it"
+    message = (
+        f"Decoded text contains {quoted(marker)}, as in {quoted(decoded)}. That is how the "
+        f"vocabulary marks {_meaning(context, marker)}, and {cause}."
+    )
+    matching = _matching_decoder(context)
+    words = f"Use the {matching['type']} decoder."
+    words = "Use a decoder for each of its markers." if "decoders" in matching else words
+    patch = [put("/decoder", matching)]
+    fix = (
+        None if _undecoded_marker(context, context.tokenizer.patched(patch)) else Fix(words, patch)
+    )
+    code = NO_DECODER if is_absent else DECODER
+    yield code.at("/decoder", message, _example(context, marker), fix)
+
+
+def _undecoded_marker(context: CheckContext, tokenizer: Tokenizer) -> tuple[str, str] | None:
+    """Returns a marker that the tokenizer's decoder leaves in, and the decoded text."""
+    for marker, entries in _marked_entries(context):
+        ids = [context.ids[entry] for entry in entries]
+        decoded = tokenizer.trace_decode(ids, skip_special_tokens=False).decoded
+        if decoded and marker in decoded:
+            return marker, decoded
+    return None
+
+
+def _marked_entries(context: CheckContext) -> Iterator[tuple[str, list[str]]]:
+    """Yields each marker that the vocabulary uses, with a few entries to try the decoder on."""
+    ids = context.ids
+    own = [entry for entry in islice(ids, 5000) if entry not in context.pipeline.added.ids]
+    opening = [word for word in context.words if word in ids][:1]
+    opening = opening or [*islice(filter(str.isalpha, own), 1)] or own[:1]
+    space = "Ġ" if context.pipeline.byte_level else space_marker(context)
+    for marker in filter(None, (space, context.prefix, context.suffix)):
+        marked = (e for e in chain(own, ids) if e.startswith(marker) or e.endswith(marker))
+        if entry := max(islice(marked, 20), key=lambda e: e.strip(marker).isalpha(), default=None):
+            yield marker, [*opening, entry]
+    if context.pipeline.byte_level and "Ã" in ids and "©" in ids:
+        yield "Ã©", [*opening, "Ã", "©"]
+    if _falls_back(context):
+        yield byte_token(0xC3), [*opening, byte_token(0xC3), byte_token(0xA9)]
+
+
+def _falls_back(context: CheckContext) -> bool:
+    has_bytes = byte_token(0xC3) in context.ids and byte_token(0xA9) in context.ids
+    return has_bytes and context.model.has_byte_fallback
+
+
+def _meaning(context: CheckContext, marker: str) -> str:
+    meanings = {context.suffix: "the end of a word", context.prefix: "the continuation of a word"}
+    return (meanings | dict.fromkeys(SPACE_MARKERS, "a space")).get(marker, "bytes")
+
+
+def _matching_decoder(context: CheckContext) -> Json:
+    space, falls_back = space_marker(context), _falls_back(context)
+    members: list[Json] = []
+    if context.prefix:
+        members.append({"type": "WordPiece", "prefix": context.prefix, "cleanup": True})
+    if context.suffix:
+        members.append({"type": "BPEDecoder", "suffix": context.suffix})
+    if falls_back:
+        members.append({"type": "ByteFallback"})
+    if context.pipeline.byte_level or space == "Ġ":
+        members.append(BYTE_LEVEL)
+    elif space:
+        members += [REPLACE_MARKER, {"type": "Fuse"}] if members else [METASPACE]
+        if members[-1] is not METASPACE and "".join(context.trace("a").pre_tokens) == "▁a":
+            members.append({"type": "Strip", "content": " ", "start": 1, "stop": 0})
+    return members[0] if len(members) == 1 else {"type": "Sequence", "decoders": members}
+
+
+def _example(context: CheckContext, marker: str) -> str | None:
+    first, second, _ = context.words
+    texts = [context.sentence, f"{first} {second}s", first + second, "café ☃ \U00010348"]
+    sign = marker[:3] if marker.startswith("<0x") else marker
+    return next((text for text in texts if sign in (context.trace(text).decoded or "")), None)
