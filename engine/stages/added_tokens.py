@@ -1,4 +1,4 @@
-"""Added tokens are found in the text as they stand, and never reach the model."""
+"""Added tokens are matched literally in the text, and never reach the model."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ FLAGS = tuple(each.name for each in fields(AddedToken) if each.type == "bool")
 
 
 def special_entry(token_id: int, content: str) -> dict[str, object]:
-    """As it stands in a file."""
+    """Returns the `added_tokens` entry for a special token."""
     return {"id": token_id, "content": content, **dict.fromkeys(FLAGS, False), "special": True}
 
 
@@ -68,7 +68,7 @@ class AddedVocabulary:
         }
 
     def is_special(self, token_id: int, spelling: str) -> bool:
-        """For decoding. 0.23 goes by the spelling, which a normalizer may have changed."""
+        """Returns whether decoding skips a token. 0.23 tests its normalized spelling."""
         if self._dialect is LAYOUT_1:
             return spelling in self._special
         return token_id in self.tokens and self.tokens[token_id].special
@@ -97,8 +97,8 @@ class AddedTokens(Component):
     def describe(self) -> str:
         count = len(self.tokens)
         tokens = "the one added token" if count == 1 else f"any of {count:,} added tokens"
-        when = "from the normalized text" if self.normalized else "before anything else"
-        return f"Cuts {tokens} out {when}, so that no later step can break it up."
+        when = "in the normalized text" if self.normalized else "in the raw text"
+        return f"Matches {tokens} {when}, so that no later step splits it."
 
     def cut_out(self, pieces: Pieces) -> Pieces:
         return pieces.split_out(self._parts)
@@ -106,7 +106,7 @@ class AddedTokens(Component):
     def _parts(self, text: str) -> Iterator[tuple[int, int, int]]:
         position = 0  # the end of the latest part
         searched = 0  # no match starts before here
-        swallowed = 0  # whitespace up to here has been scanned already
+        stripped = 0  # whitespace up to here has been scanned already
         for start in self._possible_starts(text):
             if start < searched or not (match := self._longest_at(text, start)):
                 continue
@@ -115,17 +115,17 @@ class AddedTokens(Component):
                 continue  # an empty match, where another has just ended
             token, searched = self.tokens[token_id], end
             if token.single_word and self._touches_word(text, start, end):
-                searched = end if self.dialect is LAYOUT_1 else start  # 0.23 passes over all of it
+                searched = end if self.dialect is LAYOUT_1 else start  # 0.23 skips the whole match
                 continue
             if token.lstrip:
                 while start > position and text[start - 1] in WHITESPACE_CHARACTERS:
                     start -= 1
                 start = max(start, position)
             if token.rstrip:
-                end = max(end, swallowed)
+                end = max(end, stripped)
                 while end < len(text) and text[end] in WHITESPACE_CHARACTERS:
                     end += 1
-                swallowed = end
+                stripped = end
                 if self.dialect is not LAYOUT_1:  # 0.23 can match that whitespace a second time
                     searched = end
             yield position, start, PLAIN
@@ -139,7 +139,7 @@ class AddedTokens(Component):
         return (start for start, _ in self._first_characters.each_in(text))
 
     def _longest_at(self, text: str, start: int) -> tuple[int, int] | None:
-        """The end and the ID of the longest token that starts here."""
+        """Returns the end and the ID of the longest token that starts here."""
         node, end = self._trie, start
         found = None if node.token_id is None else (end, node.token_id)
         while end < len(text) and text[end] in node.children:
@@ -164,7 +164,7 @@ class AddedTokens(Component):
                     node.children[character] = _TrieNode()
                 node = node.children[character]
             node.token_id = token_id
-        if self.dialect is not LAYOUT_1:  # in 0.23, one that normalizes to nothing is everywhere
+        if self.dialect is not LAYOUT_1:  # in 0.23, one that normalizes to nothing always matches
             root.token_id = None
         return root
 

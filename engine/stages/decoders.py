@@ -19,7 +19,7 @@ from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.visible_text import quoted
 
 # In order, and inside each token: so `do` `not` is left alone, though "do not" is listed.
-SPACED_MARK = re.compile(" ([.?!,])")
+SPACED_PUNCTUATION = re.compile(" ([.?!,])")
 ENGLISH_CLEANUP = [
     (" ' ", "'"),
     (" n't", "n't"),
@@ -41,12 +41,11 @@ class NoDecoder(Decoder):
     """What the library does when `decoder` is null."""
 
     def describe(self) -> str:
-        return "The file has no decoder, so the tokens are joined with a space between each two."
+        return "With no decoder, the tokens are joined with spaces."
 
     def decode(self, tokens: Pieces) -> Pieces:
-        return tokens.rewrite_by(
-            _is_first(), lambda first, _: [] if first else [prefix(" ")]
-        ).joined()
+        spaced = tokens.rewrite_by(_is_first(), lambda first, _: [] if first else [prefix(" ")])
+        return spaced.joined()
 
 
 @dataclass(frozen=True)
@@ -72,10 +71,13 @@ class Strip(Decoder):
     main_field = "content"
 
     def describe(self) -> str:
-        return (
-            f"Removes up to {self.start} {quoted(self.content)} from the start of each string, "
-            f"and up to {self.stop} from its end."
-        )
+        noun = "space" if self.content == " " else quoted(self.content)
+        amounts = [
+            f"one {side} {noun}" if number == 1 else f"up to {number} {side} {noun}s"
+            for side, number in (("leading", self.start), ("trailing", self.stop))
+            if number
+        ]
+        return f"Removes {' and '.join(amounts) or 'nothing'}."
 
     def decode(self, tokens: Pieces) -> Pieces:
         return tokens.rewrite(self._edits)
@@ -104,9 +106,8 @@ class WordPiece(Decoder):
 
     def _attach(self, is_first: bool, token: str) -> Iterator[TextEdit]:
         if not is_first:
-            yield (
-                TextEdit(0, len(self.prefix), "") if token.startswith(self.prefix) else prefix(" ")
-            )
+            continues_word = token.startswith(self.prefix)
+            yield TextEdit(0, len(self.prefix), "") if continues_word else prefix(" ")
 
     def fields_causing(self, change: Rewrite) -> list[str]:
         return ["prefix" if change.old in self.prefix else "cleanup"] if change.old else []
@@ -154,17 +155,16 @@ class CTC(Decoder):
     cleanup: bool
 
     def describe(self) -> str:
-        spaces = f", and turns {quoted(self.word_delimiter_token)} into a space" * self.cleanup
-        return (
-            f"Collapses repeats of a token into one, then removes {quoted(self.pad_token)}{spaces}."
-        )
+        spaces = f", and turns {quoted(self.word_delimiter_token)} into a space"
+        removal = f"removes {quoted(self.pad_token)}{spaces if self.cleanup else ''}"
+        return f"Collapses repeated tokens, then {removal}."
 
     def decode(self, tokens: Pieces) -> Pieces:
         runs = [(len(token), len(list(repeats))) for token, repeats in groupby(tokens)]
         collapsed = tokens.joined(repeats for _, repeats in runs).rewrite_by(
             (length for length, _ in runs), lambda length, run: [TextEdit(length, len(run), "")]
         )
-        # The pad goes only now: it is what keeps the two halves of a double letter apart.
+        # The pad is removed only now, because it separates the halves of a double letter.
         result = _replace(collapsed, self.pad_token, "")
         if self.cleanup:
             result = _replace(_clean_up(result), self.word_delimiter_token, " ")
@@ -179,7 +179,7 @@ class CTC(Decoder):
 @dataclass(frozen=True)
 class ByteFallback(Decoder):
     def describe(self) -> str:
-        return "Reads each run of byte tokens, such as <0xC3> <0xA9>, as UTF-8."
+        return "Decodes each run of byte tokens, such as <0xC3> <0xA9>, as UTF-8."
 
     def decode(self, tokens: Pieces) -> Pieces:
         sizes: list[int] = []  # for each string of the result: how many tokens go into it
@@ -191,9 +191,9 @@ class ByteFallback(Decoder):
             if data and data.decode(errors="ignore").encode() == data:
                 sizes.append(len(run))
                 contents.append(data)
-            else:  # plain tokens stay apart, and one bad byte spoils the whole run
+            else:  # plain tokens stay apart, and one invalid byte invalidates the whole run
                 sizes += [1] * len(run)
-                contents += [b"\xff" * is_bytes] * len(run)
+                contents += [b"\xff" if is_bytes else b""] * len(run)
         return tokens.joined(sizes).rewrite_by(contents, self._edits)
 
     @staticmethod
@@ -209,7 +209,7 @@ class ByteLevel(Decoder):
     use_regex: bool = True
 
     def describe(self) -> str:
-        return "Turns each letter back into its byte (Ġ into a space), and reads them as UTF-8."
+        return "Maps each character back to its byte (Ġ to a space), and decodes as UTF-8."
 
     def decode(self, tokens: Pieces) -> Pieces:
         return tokens.rewrite(self._as_bytes).joined().rewrite(self._as_characters)
@@ -221,7 +221,7 @@ class ByteLevel(Decoder):
 
     @staticmethod
     def _as_bytes(token: str) -> Iterator[TextEdit]:
-        """Bytes are held as surrogate escapes. A token outside the alphabet gives its UTF-8."""
+        """Maps a token to bytes, as surrogate escapes. One outside the alphabet gives its UTF-8."""
         if token.isascii():
             return
         in_alphabet = byte_alphabet.read_bytes(token) is not None
@@ -248,12 +248,9 @@ def _replace(tokens: Pieces, old: str, new: str) -> Pieces:
 
 
 def _clean_up(tokens: Pieces) -> Pieces:
-    if SPACED_MARK.search(tokens.text):
-        tokens = tokens.rewrite(
-            lambda token: (
-                TextEdit(*found.span(), found[1]) for found in SPACED_MARK.finditer(token)
-            )
-        )
+    if SPACED_PUNCTUATION.search(tokens.text):
+        find = SPACED_PUNCTUATION.finditer
+        tokens = tokens.rewrite(lambda token: (TextEdit(*m.span(), m[1]) for m in find(token)))
     for old, new in ENGLISH_CLEANUP:
         tokens = _replace(tokens, old, new)
     return tokens

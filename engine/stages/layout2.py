@@ -1,4 +1,4 @@
-"""The components that `tokenizers` 1.0, which runs layout 2.0, treats otherwise than 0.23."""
+"""The components that behave differently in `tokenizers` 1.0 (layout 2.0) than in 0.23."""
 
 from __future__ import annotations
 
@@ -26,18 +26,18 @@ class Replace(decoders.Replace):
     """An empty string matches nowhere, where in 0.23 it matches everywhere."""
 
     @property
-    def _is_idle(self) -> bool:
+    def _is_empty(self) -> bool:
         return not self.pattern.source and not self.pattern.is_regex
 
     def describe(self) -> str:
-        return "Does nothing, since its string is empty." if self._is_idle else super().describe()
+        return "Does nothing, since its string is empty." if self._is_empty else super().describe()
 
     def normalize(self, pieces: Pieces) -> Pieces:
-        return pieces if self._is_idle else super().normalize(pieces)
+        return pieces if self._is_empty else super().normalize(pieces)
 
 
 class HollowMetaspace(piece_normalizers.Metaspace):
-    """With no pre-tokenizer, a stretch that it empties still reaches a WordLevel model."""
+    """Keeps the pieces that it empties: with no pre-tokenizer, they reach a WordLevel model."""
 
     def normalize(self, pieces: Pieces) -> Pieces:
         if self.whitespace_match == "only_space":
@@ -55,7 +55,7 @@ class HollowMetaspace(piece_normalizers.Metaspace):
 
 class FixedLength(pre_tokenizers.FixedLength):
     def describe(self) -> str:
-        return super().describe() if self.length else "Does not cut, since its length is 0."
+        return super().describe() if self.length else "Does not split, since its length is 0."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
         return super().pre_tokenize(pieces) if self.length else pieces
@@ -63,12 +63,12 @@ class FixedLength(pre_tokenizers.FixedLength):
 
 @dataclass(frozen=True)
 class ByteSpelling(pre_tokenizers.PreTokenizer):
-    """The first thing that a model with `byte_level` does, shown as a step of its own."""
+    """Maps text to bytes. A model with `byte_level` does this itself; we show it as a step."""
 
     spells_bytes = True
 
     def describe(self) -> str:
-        return "The model works on UTF-8 bytes, spelled one letter per byte: a space becomes Ġ."
+        return "Maps each UTF-8 byte to one character for the model: a space becomes Ġ."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
         return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.spell_bytes)
@@ -79,8 +79,8 @@ class BPE(models.BPE):
     byte_level: bool = False
 
     def for_bytes(self) -> BPE:
-        """Its settings as they act on text in the byte alphabet, which needs no fallback."""
-        prefix, suffix = self.continuing_subword_prefix or "", self.end_of_word_suffix or ""
+        """Returns a copy for text in the byte alphabet, which needs no byte fallback."""
+        prefix, suffix = self.subword_prefix, self.word_suffix
         return replace(
             self,
             vocab=self.vocab.in_byte_alphabet if prefix or suffix else self.vocab,
@@ -91,8 +91,8 @@ class BPE(models.BPE):
         )
 
     def _whole(self, text: str) -> Token | None:
-        """An entry outside the byte alphabet stands for its UTF-8, if it is matched whole."""
-        has_affix = self.continuing_subword_prefix or self.end_of_word_suffix
+        """Looks up a whole pre-token. An entry outside the byte alphabet stands for its UTF-8."""
+        has_affix = self.subword_prefix or self.word_suffix
         if self.byte_level and (self.ignore_merges or (len(text) == 1 and not has_affix)):
             token_id = self.vocab.in_byte_alphabet.ids.get(text)
             return None if token_id is None or self.dropout else Token(token_id, text, 0, len(text))
@@ -105,7 +105,7 @@ class WordPiece(models.WordPiece):
 
     def why_unknown(self) -> str:
         if self.max_input_chars_per_word is None:
-            return "WordPiece gives up a whole word if one part of it is not in the vocabulary"
+            return "WordPiece makes a whole word unknown if any part of it is not in the vocabulary"
         return super().why_unknown()
 
     def _too_long(self, text: str) -> bool:
@@ -114,7 +114,7 @@ class WordPiece(models.WordPiece):
 
 @dataclass(frozen=True)
 class Idle(post_processors.PostProcessor):
-    """Stands for ByteLevel, which has no offsets to trim here, or a template of the texts alone."""
+    """A no-op: ByteLevel, which has no offsets to trim here, or a template of only the texts."""
 
     def describe(self) -> str:
         return "Adds no tokens, and changes nothing."
@@ -127,7 +127,7 @@ class Idle(post_processors.PostProcessor):
 
 
 class Truncation(truncation.Truncation):
-    """It keeps no overflow, so `stride` means nothing."""
+    """Keeps no overflow, so `stride` has no effect."""
 
     def truncate(self, texts: Sequence[Encoding], special_tokens: int) -> list[Encoding]:
         return super().truncate(texts, min(special_tokens, self.max_length))

@@ -1,4 +1,4 @@
-"""Normalizers rewrite the text before it is cut: case, accents, odd spaces."""
+"""Normalizers rewrite the text before it is split: case, accents, unusual whitespace."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from tokenloupe.engine.text.visible_text import quoted
 
 
 class Normalizer(Component):
-    """Each piece is one stretch of the text between added tokens, and is normalized by itself."""
+    """Normalizes each piece separately. A piece is the text between two added tokens."""
 
     is_per_character: ClassVar[bool] = False  # True if context never affects a character's result
 
@@ -49,24 +49,24 @@ class NFD(_NormalForm):
     is_per_character = True
 
     def describe(self) -> str:
-        return "Takes accented letters apart: é becomes e and a separate accent."
+        return "Decomposes characters: é becomes e and a combining accent."
 
 
 class NFC(_NormalForm):
     def describe(self) -> str:
-        return "Joins a letter and its accents into one character, where Unicode has one."
+        return "Composes a letter and its accents into one character, where Unicode has one."
 
 
 class NFKD(_NormalForm):
     is_per_character = True
 
     def describe(self) -> str:
-        return "Replaces look-alikes by plain forms (ﬁ by fi), and takes accented letters apart."
+        return "Replaces compatibility characters (ﬁ with fi), and decomposes accented letters."
 
 
 class NFKC(_NormalForm):
     def describe(self) -> str:
-        return "Replaces look-alikes by plain forms (ﬁ by fi), and joins letters to their accents."
+        return "Replaces compatibility characters (ﬁ with fi), and composes accented letters."
 
 
 @dataclass(frozen=True)
@@ -76,10 +76,10 @@ class Lowercase(Normalizer):
     is_per_character = True
 
     def describe(self) -> str:
-        return "Turns capital letters into small ones."
+        return "Converts the text to lowercase."
 
     def normalize(self, pieces: Pieces) -> Pieces:
-        # One character at a time, so unlike `str.lower` it knows no final sigma.
+        # One character at a time, so unlike `str.lower` it has no final sigma rule.
         return pieces.rewrite_each(
             self.unicode.has_lowercase, self.unicode.map("lowercase").__getitem__
         )
@@ -92,7 +92,7 @@ class StripAccents(Normalizer):
     is_per_character = True
 
     def describe(self) -> str:
-        return "Removes combining marks; an accent that is part of its letter stays."
+        return "Removes combining marks. Precomposed letters, such as é, keep their accents."
 
     def normalize(self, pieces: Pieces) -> Pieces:
         marks = self.unicode.set("marks")
@@ -134,7 +134,7 @@ class BertNormalizer(Normalizer):
     def describe(self) -> str:
         options = {
             "removes control characters": self.clean_text,
-            "puts spaces round Chinese characters": self.handle_chinese_chars,
+            "puts spaces around Chinese characters": self.handle_chinese_chars,
             "removes accents": self.strips_accents,
             "lowercases": self.lowercase,
         }
@@ -146,7 +146,7 @@ class BertNormalizer(Normalizer):
             pieces = replace_each(pieces, self.unicode.set("bert_controls"), "")
             pieces = replace_each(pieces, self.OTHER_SPACES, " ")
         if self.handle_chinese_chars and self.CHINESE.among(pieces.text):
-            pieces = pieces.rewrite(self._spaces_round_chinese)
+            pieces = pieces.rewrite(self._pad_chinese)
         if self.strips_accents:
             pieces = NFD(self.unicode).normalize(pieces)
             pieces = replace_each(pieces, self.unicode.set("bert_accents"), "")
@@ -154,7 +154,7 @@ class BertNormalizer(Normalizer):
             pieces = Lowercase(self.unicode).normalize(pieces)
         return pieces
 
-    def _spaces_round_chinese(self, text: str) -> Iterator[TextEdit]:
+    def _pad_chinese(self, text: str) -> Iterator[TextEdit]:
         for start, end in self.CHINESE.each_in(text):
             yield TextEdit(start, start, " ", offsets_from=[0])
             yield TextEdit(end, end, " ")
@@ -224,7 +224,7 @@ class Replace(Normalizer):
     def describe(self) -> str:
         if not self.content:
             return f"Removes {self.pattern}."
-        return f"Replaces {self.pattern} by {quoted(self.content)}."
+        return f"Replaces {self.pattern} with {quoted(self.content)}."
 
     def normalize(self, pieces: Pieces) -> Pieces:
         old = self.pattern.source
@@ -242,7 +242,7 @@ class Precompiled(Normalizer):
     main_field = "precompiled_charsmap"
 
     def describe(self) -> str:
-        return "Replaces characters by SentencePiece's built-in table, usually NFKC and clean-up."
+        return "Applies SentencePiece's character map, usually NFKC and some clean-up."
 
     def normalize(self, pieces: Pieces) -> Pieces:
         return rewrite_whole(pieces, self.precompiled_charsmap.edits)
@@ -253,7 +253,7 @@ class ByteLevel(Normalizer):
     spells_bytes = True
 
     def describe(self) -> str:
-        return "Spells the text as UTF-8 bytes, one letter per byte: a space becomes Ġ."
+        return "Maps each UTF-8 byte to one character: a space becomes Ġ."
 
     def normalize(self, pieces: Pieces) -> Pieces:
         return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.spell_bytes)

@@ -37,7 +37,7 @@ class Padding(Component):
         elif multiple:
             length = f"a multiple of {multiple:,} tokens"
         else:
-            length = "the longest text of a batch, so a lone text gets none"
+            length = "the longest text of a batch, so a single text is not padded"
         return f"Adds {quoted(self.pad_token)} on the {self.direction.lower()}, up to {length}."
 
     def pad(self, encoding: Encoding) -> Encoding:

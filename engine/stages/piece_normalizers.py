@@ -1,4 +1,4 @@
-"""Piece normalizers mark where words start, in each stretch of text between added tokens.
+"""Piece normalizers mark where words start, in each piece of text between added tokens.
 
 Only layout 2.0 has them. In layout 1.0, the ByteLevel and Metaspace pre-tokenizers do this job.
 """
@@ -55,7 +55,7 @@ class Metaspace(Normalizer):
             "first": ", and puts one at the very start",
             "never": "",
         }[self.prepend]
-        return f"Writes {what} as {quoted(self.replacement)}{prepends}."
+        return f"Replaces {what} with {quoted(self.replacement)}{prepends}."
 
     def normalize(self, pieces: Pieces) -> Pieces:
         return pieces.rewrite_by(count(), partial(self._edits, pieces)).without_empty()

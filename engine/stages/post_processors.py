@@ -1,6 +1,6 @@
-"""Post-processors put special tokens round the text, and set its type IDs.
+"""Post-processors add special tokens around the text, and set its type IDs.
 
-Each takes the encoding in parts (at first, one per text) and hands parts on. They are joined only
+Each takes the encoding in parts (at first, one per text) and returns parts. They are joined only
 after the last post-processor.
 """
 
@@ -36,7 +36,7 @@ class PostProcessor(Component):
 
     @abstractmethod
     def special_count(self, is_pair: bool) -> int:
-        """How many tokens it adds, which truncation has to leave room for."""
+        """Returns how many tokens it adds. Truncation leaves room for them."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class RobertaProcessing(PostProcessor):
     token_fields = ("cls", "sep")
 
     def describe(self) -> str:
-        trims = ", and leaves spaces out of offsets" if self.trim_offsets else ""
+        trims = ", and trims spaces from offsets" if self.trim_offsets else ""
         return f"Puts {quoted(self.cls[0])} first and {quoted(self.sep[0])} last{trims}."
 
     def special_count(self, is_pair: bool) -> int:
@@ -96,7 +96,7 @@ class ByteLevel(PostProcessor):
 
     def describe(self) -> str:
         if self.trim_offsets:
-            return "Adds no tokens; it moves each token's offsets in, to leave its spaces out."
+            return "Adds no tokens. Trims spaces from each token's offsets."
         return "Adds no tokens, and with trim_offsets off it changes nothing."
 
     def special_count(self, is_pair: bool) -> int:
@@ -141,7 +141,7 @@ class TemplateProcessing(PostProcessor):
             names = (s.name if isinstance(s, SpecialSlot) else "AB"[s.sequence] for s in template)
             return printable(" ".join(names))[:120] or "nothing"
 
-        return f"Lays a text out as {spell(self.single)}, and a pair as {spell(self.pair)}."
+        return f"Formats a text as {spell(self.single)}, and a pair as {spell(self.pair)}."
 
     def special_count(self, is_pair: bool) -> int:
         slots = self.pair if is_pair else self.single
@@ -162,9 +162,8 @@ class TemplateProcessing(PostProcessor):
                     result.append(self._special(slot, f"/{name}/{index}"))
             elif slot.sequence < len(texts):
                 # Overflow windows keep their own type IDs, as in the library.
-                result.append(
-                    as_sequence(with_type(texts[slot.sequence], slot.type_id), slot.sequence)
-                )
+                text = with_type(texts[slot.sequence], slot.type_id)
+                result.append(as_sequence(text, slot.sequence))
             else:
                 message = "The template for a single text uses B, the second text. Use A."
                 raise TokenizerError(message, f"/{name}/{index}")
@@ -172,9 +171,7 @@ class TemplateProcessing(PostProcessor):
 
     def _special(self, slot: SpecialSlot, pointer: str) -> Encoding:
         if slot.name not in self.special_tokens:
-            message = (
-                f"The template uses {quoted(slot.name)}, which special_tokens does not define."
-            )
+            message = f"The template uses {quoted(slot.name)}, which is not in special_tokens."
             raise TokenizerError(f"{message} Add it there.", pointer)
         special = self.special_tokens[slot.name]
         if len(special.ids) != len(special.tokens):
@@ -192,7 +189,7 @@ def _wrap(
     def specials(named: Sequence[NamedId]) -> Encoding:
         return inserted([n[1] for n in named], [n[0] for n in named], type_id, "special")
 
-    # The library takes the part for plain text, even if an earlier post-processor added to it.
+    # The library treats the part as plain text, even if an earlier post-processor added to it.
     text = replace(part, special_tokens_mask=[0] * len(part), sequence_ranges={})
     return concatenated([specials(before), as_sequence(text, sequence), specials(after)])
 
@@ -202,7 +199,7 @@ def _trim_all(parts: Sequence[Encoding], add_prefix_space: bool) -> list[Encodin
 
 
 def _trim(add_prefix_space: bool, part: Encoding) -> Encoding:
-    """Moves offsets in by the spaces in each token's spelling, whether or not the text had them."""
+    """Trims offsets by the spaces in each token's spelling, whether or not the text had them."""
     spaces = "Ġ" + WHITESPACE_CHARACTERS
     offsets = []
     for index, (token, (start, end)) in enumerate(zip(part.tokens, part.offsets, strict=True)):

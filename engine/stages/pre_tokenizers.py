@@ -1,4 +1,4 @@
-"""Pre-tokenizers cut the text into pre-tokens. No token ever reaches across such a cut."""
+"""Pre-tokenizers split the text into pre-tokens. No token spans two pre-tokens."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import ClassVar, Literal
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import Char, Component, Rewrite
 from tokenloupe.engine.stages.normalizers import replace_each
-from tokenloupe.engine.stages.split_behavior import IN_WORDS, Behavior, cut
+from tokenloupe.engine.stages.split_behavior import DESCRIPTIONS, Behavior, cut
 from tokenloupe.engine.text import byte_alphabet, doubled_start_defect
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.changes import TextEdit, prefix
@@ -29,7 +29,7 @@ PrependScheme = Literal["always", "first", "never"]
 
 
 class PreTokenizer(Component):
-    """It acts on each piece that the step before it left, by itself."""
+    """Splits each piece from the previous step separately."""
 
     removes_whitespace: ClassVar[bool] = False
 
@@ -41,7 +41,7 @@ def with_prefix_space(pieces: Pieces) -> Pieces:
     return pieces.rewrite(lambda text: [] if text[0] == " " else [prefix(" ")])
 
 
-def cut_at_each(pieces: Pieces, characters: CharSet, behavior: Behavior) -> Pieces:
+def split_on_each(pieces: Pieces, characters: CharSet, behavior: Behavior) -> Pieces:
     return pieces.split(lambda text: cut(len(text), characters.each_in(text), behavior))
 
 
@@ -50,7 +50,7 @@ class WhitespaceSplit(PreTokenizer):
     removes_whitespace = True
 
     def describe(self) -> str:
-        return "Cuts at whitespace, and removes it."
+        return "Splits on whitespace, and removes it."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
         return pieces.split(NOT_WHITESPACE.runs_in)
@@ -63,7 +63,7 @@ class Whitespace(PreTokenizer):
     removes_whitespace = True
 
     def describe(self) -> str:
-        return "Keeps runs of word characters and runs of symbols, and removes the whitespace."
+        return "Splits into runs of word characters and runs of symbols, and removes whitespace."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
         word = self.unicode.set("word")
@@ -79,10 +79,10 @@ class Punctuation(PreTokenizer):
     main_field = "behavior"
 
     def describe(self) -> str:
-        return f"Cuts at each punctuation mark, {IN_WORDS[self.behavior]}."
+        return f"Splits on each punctuation mark, {DESCRIPTIONS[self.behavior]}."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
-        return cut_at_each(pieces, self.unicode.set("punctuation"), self.behavior)
+        return split_on_each(pieces, self.unicode.set("punctuation"), self.behavior)
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class BertPreTokenizer(PreTokenizer):
     removes_whitespace = True
 
     def describe(self) -> str:
-        return "Cuts at whitespace, which it removes, and sets each punctuation mark apart."
+        return "Splits on whitespace, which it removes, and isolates each punctuation mark."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
         return Punctuation(self.unicode).pre_tokenize(WhitespaceSplit().pre_tokenize(pieces))
@@ -104,11 +104,11 @@ class Digits(PreTokenizer):
     individual_digits: bool
 
     def describe(self) -> str:
-        return f"Sets each {'digit' if self.individual_digits else 'run of digits'} apart."
+        return f"Isolates each {'digit' if self.individual_digits else 'run of digits'}."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
         behavior: Behavior = "Isolated" if self.individual_digits else "Contiguous"
-        return cut_at_each(pieces, self.unicode.set("digits"), behavior)
+        return split_on_each(pieces, self.unicode.set("digits"), behavior)
 
 
 @dataclass(frozen=True)
@@ -118,10 +118,10 @@ class CharDelimiterSplit(PreTokenizer):
     main_field = "delimiter"
 
     def describe(self) -> str:
-        return f"Cuts at each {quoted(self.delimiter)}, and removes it."
+        return f"Splits on each {quoted(self.delimiter)}, and removes it."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
-        return cut_at_each(pieces, CharSet.of(self.delimiter), "Removed")
+        return split_on_each(pieces, CharSet.of(self.delimiter), "Removed")
 
 
 @dataclass(frozen=True)
@@ -134,9 +134,9 @@ class Split(PreTokenizer):
 
     def describe(self) -> str:
         if not self.pattern.source:
-            return "Cuts between every two characters, since its pattern is empty."
-        where = f"whatever is not {self.pattern}" if self.invert else self.pattern
-        return f"Cuts at {where}, {IN_WORDS[self.behavior]}."
+            return "Splits between every two characters, since its pattern is empty."
+        where = f"everything except {self.pattern}" if self.invert else self.pattern
+        return f"Splits on {where}, {DESCRIPTIONS[self.behavior]}."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
         return pieces.split(
@@ -149,7 +149,7 @@ class FixedLength(PreTokenizer):
     length: int = 5
 
     def describe(self) -> str:
-        return f"Cuts after every {self.length} characters."
+        return f"Splits after every {self.length} characters."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
         return pieces.split(self._ranges)
@@ -166,7 +166,7 @@ class UnicodeScripts(PreTokenizer):
     unicode: UnicodeTables
 
     def describe(self) -> str:
-        return "Cuts where the writing system changes, as from Latin letters to Chinese."
+        return "Splits where the script changes, as from Latin to Chinese."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
         return pieces.split(self._ranges)
@@ -193,10 +193,12 @@ class ByteLevel(PreTokenizer):
     can_prepend = True
 
     def describe(self) -> str:
-        space = "puts a space before each piece, " * self.add_prefix_space
-        words = "cuts off words with their leading space, " * self.use_regex
-        then = "then " * (self.add_prefix_space or self.use_regex)
-        sentence = f"{space}{words}{then}spells each piece as UTF-8 bytes: a space becomes Ġ."
+        options = {
+            "adds a prefix space, then ": self.add_prefix_space,
+            "splits with GPT-2's regex, then ": self.use_regex,
+        }
+        first = "".join(action for action, is_on in options.items() if is_on)
+        sentence = f"{first}maps each UTF-8 byte to one character: a space becomes Ġ."
         return sentence[0].upper() + sentence[1:]
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
@@ -235,24 +237,24 @@ class Metaspace(PreTokenizer):
             "first": ", puts one at the very start",
             "never": "",
         }[self.prepend_scheme]
-        cuts = ", and cuts before each" if self.split else ""
-        return f"Writes spaces as {quoted(self.replacement)}{prepends}{cuts}."
+        splits = ", and splits before each" if self.split else ""
+        return f"Replaces spaces with {quoted(self.replacement)}{prepends}{splits}."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
         pieces = replace_each(pieces, CharSet.single(" "), self.replacement)
 
-        def prepend(is_due: bool, text: str) -> list[TextEdit]:
-            return [prefix(self.replacement)] if is_due and text[0] != self.replacement else []
+        def prepend(is_wanted: bool, text: str) -> list[TextEdit]:
+            return [prefix(self.replacement)] if is_wanted and text[0] != self.replacement else []
 
         if self.prepend_scheme == "first":
-            # It goes by the offset, so a first character that was removed takes it along.
+            # The library tests the offset, so nothing is prepended if character 0 was removed.
             are_first = (pieces.alignment.offset(at, at + 1)[0] == 0 for at in pieces.starts)
             pieces = pieces.rewrite_by(are_first, prepend)
         elif self.prepend_scheme == "always":
             pieces = pieces.rewrite(partial(prepend, True))
         openers = pick(pieces.text, pieces.starts).count(self.replacement)
         if self.split and openers < pieces.text.count(self.replacement):
-            pieces = cut_at_each(pieces, CharSet.single(self.replacement), "MergedWithNext")
+            pieces = split_on_each(pieces, CharSet.single(self.replacement), "MergedWithNext")
         return pieces
 
     def fields_causing(self, change: Rewrite) -> list[str]:

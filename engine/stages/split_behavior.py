@@ -1,4 +1,4 @@
-"""The five things that a split can do with what it matched."""
+"""The five values of `behavior`: what a split does with each match."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from tokenloupe.engine.text.alignment import Span
 
 Behavior = Literal["Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"]
 
-IN_WORDS: dict[Behavior, str] = {
+DESCRIPTIONS: dict[Behavior, str] = {
     "Removed": "and removes it",
     "Isolated": "which becomes a piece of its own",
     "MergedWithPrevious": "which stays with the piece before",
@@ -22,7 +22,7 @@ IN_WORDS: dict[Behavior, str] = {
 def cut(
     length: int, matches: Iterable[Span], behavior: Behavior, *, invert: bool = False
 ) -> Iterator[Span]:
-    """The pieces of a text of this length. Cutting `a--b` at `-`:
+    """Returns the spans of the pieces. Splitting `a--b` on `-` gives:
 
     Removed              a  b
     Isolated             a  -  -  b
@@ -40,7 +40,7 @@ def _regrouped(
 ) -> Iterator[Span]:
     piece_start = 0
     previous = None
-    for start, end, is_match in _stretches(length, matches, invert):
+    for start, end, is_match in _segments(length, matches, invert):
         if behavior == "Removed":
             if not is_match:
                 yield start, end
@@ -52,10 +52,10 @@ def _regrouped(
         yield piece_start, length
 
 
-def _stretches(
+def _segments(
     length: int, matches: Iterable[Span], invert: bool
 ) -> Iterator[tuple[int, int, bool]]:
-    """The whole text as matches and the gaps between them; `invert` swaps the two."""
+    """Yields the matches and the gaps between them; `invert` swaps the two."""
     position = 0
     for start, end in matches:
         if position < start:

@@ -1,4 +1,4 @@
-"""Truncation cuts the tokens down to a length. What is cut off becomes overflow windows."""
+"""Truncation limits the number of tokens. The removed tokens become overflow windows."""
 
 from __future__ import annotations
 
@@ -25,20 +25,20 @@ class Truncation(Component):
         side = "end" if self.direction == "Right" else "start"
         of = {"OnlyFirst": " of the first text", "OnlySecond": " of the second text"}
         return (
-            f"Keeps at most {self.max_length:,} tokens, special ones included, by cutting from "
+            f"Keeps at most {self.max_length:,} tokens, special ones included, by truncating "
             f"the {side}{of.get(self.strategy, '')}."
         )
 
     def truncate(self, texts: Sequence[Encoding], special_tokens: int) -> list[Encoding]:
         budget = self.max_length - special_tokens
         lengths = [len(text) for text in texts]
-        if budget < 0 or sum(lengths) <= budget:  # the library's subtraction wraps round
+        if budget < 0 or sum(lengths) <= budget:  # the library's subtraction underflows
             return list(texts)
         shares = self._shares(lengths, budget) if budget else [0] * len(texts)
         return list(map(self._cut, texts, shares))
 
     def _shares(self, lengths: list[int], budget: int) -> list[int]:
-        """How many tokens each text keeps."""
+        """Returns how many tokens each text keeps."""
         if self.strategy == "LongestFirst":
             if len(lengths) == 1:
                 return [budget]
@@ -48,15 +48,15 @@ class Truncation(Component):
         target, excess = int(self.strategy == "OnlySecond"), sum(lengths) - budget
         advice = "Use LongestFirst, or raise max_length."
         if target == len(lengths):
-            message = "The text is too long, but OnlySecond cuts only a second text."
+            message = "The text is too long, but OnlySecond truncates only the second of a pair."
             raise TokenizerError(f"{message} {advice}", "/strategy")
         if lengths[target] <= excess:
             raise TokenizerError(
-                f"{self.strategy} must cut {excess:,} tokens from a text that has "
+                f"{self.strategy} must remove {excess:,} tokens from a text that has "
                 f"{lengths[target]:,}, which would leave none. {advice}",
                 "/strategy",
             )
-        return [length - excess * (index == target) for index, length in enumerate(lengths)]
+        return [length - excess if at == target else length for at, length in enumerate(lengths)]
 
     def _cut(self, text: Encoding, share: int) -> Encoding:
         if len(text) <= share:
@@ -67,10 +67,12 @@ class Truncation(Component):
                 "that this text may keep. Lower it, or raise max_length.",
                 "/stride",
             )
-        return replace(self._window(text, 0, share), make_overflow=partial(self._rest, text, share))
+        return replace(
+            self._window(text, 0, share), make_overflow=partial(self._overflow, text, share)
+        )
 
-    def _rest(self, text: Encoding, size: int) -> Iterator[Encoding]:
-        """Each window repeats `stride` tokens of the one before."""
+    def _overflow(self, text: Encoding, size: int) -> Iterator[Encoding]:
+        """Yields the overflow windows. Each repeats `stride` tokens of the one before."""
         if size == 0:
             yield text
             return

@@ -27,7 +27,7 @@ from tokenloupe.engine.trace.model_work import BpeWork, Merge
 from tokenloupe.engine.trace.tokens import Kind, StrayBytes, Token, Tokenization
 
 MERGED_AWAY = -1
-LONGEST_SCANNED = 64  # symbols; past this, the queue is quicker
+MAX_SCANNED_SYMBOLS = 64  # above this, the priority queue is faster
 
 
 @dataclass
@@ -95,7 +95,7 @@ class BPE(Model):
         if whole := self._whole(text):
             return Tokenization([whole])
         if self._is_plain and None not in (letters := list(map(self.vocab.ids.get, text))):
-            return self._spelled(self.merged(cast("list[int]", letters)))
+            return self._tokens_of(self.merged(cast("list[int]", letters)))
         symbols = self._symbols(text, 0, len(text))
         ids = list(symbols.ids)
         deque(self._merge(ids, seed=text), maxlen=0)
@@ -107,31 +107,29 @@ class BPE(Model):
         return Tokenization(tokens, symbols.unknown, symbols.dropped, reported)
 
     def merged(self, ids: list[int]) -> list[int]:
-        """What these symbols merge into."""
-        if self._is_plain and len(ids) <= LONGEST_SCANNED:
+        """Returns the IDs that these symbols merge into."""
+        if self._is_plain and len(ids) <= MAX_SCANNED_SYMBOLS:
             return bpe_fast_paths.merge_by_scanning(ids, self.merges)
         deque(self._merge(ids, seed=""), maxlen=0)
         return [token_id for token_id in ids if token_id != MERGED_AWAY]
 
     @cached_property
     def _is_plain(self) -> bool:
-        """Whether each token is just its characters, joined. That allows a few short cuts."""
+        """Whether each token is just its characters, joined. That allows the fast paths."""
         options = self.dropout, self.continuing_subword_prefix, self.end_of_word_suffix
         return not any(options) and self.vocab.has_unique_ids
 
     @property
-    def has_words(self) -> bool:
+    def can_split_words(self) -> bool:
         return self._is_plain and not self.ignore_merges
 
     def words(self, text: str) -> Iterable[Span]:
-        missing = (
-            () if self.unk_token is not None else [c for c in set(text) if c not in self.vocab.ids]
-        )
-        if not all(self.byte_fallback and self.vocab.byte_ids(each) for each in missing):
+        absent = [c for c in set(text) if c not in self.vocab.ids] if self.unk_token is None else []
+        if not all(self.byte_fallback and self.vocab.byte_ids(each) for each in absent):
             return super().words(text)  # a dropped character shifts all the offsets after it
         return bpe_fast_paths.words(text, self.vocab)
 
-    def _spelled(self, ids: Sequence[int]) -> Tokenization:
+    def _tokens_of(self, ids: Sequence[int]) -> Tokenization:
         tokens, start = [], 0
         for token_id in ids:
             text = self.vocab.tokens[token_id]
@@ -146,31 +144,31 @@ class BPE(Model):
     def _symbols(self, text: str, start: int, end: int) -> _Symbols:
         """Looks each character up. One that is missing becomes bytes, unknown, or nothing."""
         symbols = _Symbols()
-        waiting: list[int] = []  # unknown characters, which fallback bytes overtake
+        pending: list[int] = []  # unknown characters, emitted after any fallback bytes
 
         def emit_unknown() -> None:
-            if waiting and self.unk_token is not None:
-                token = self.unknown(self.unk_token, text, waiting[0], waiting[-1] + 1)
-                size = sum(len(text[position].encode()) for position in waiting)
+            if pending and self.unk_token is not None:
+                token = self.unknown(self.unk_token, text, pending[0], pending[-1] + 1)
+                size = sum(len(text[position].encode()) for position in pending)
                 symbols.add(token.id, token.start, token.end, "unknown", size)
-                symbols.unknown += waiting
-                waiting.clear()
+                symbols.unknown += pending
+                pending.clear()
 
-        prefix, suffix = self.continuing_subword_prefix or "", self.end_of_word_suffix or ""
         for at, character in enumerate(text[start:end], start):
-            entry = prefix * (at > 0) + character + suffix * (at == len(text) - 1)
+            entry = self.subword_prefix + character if at > 0 else character
+            if at == len(text) - 1:
+                entry += self.word_suffix
             if entry in self.vocab.ids:
                 emit_unknown()
-                symbols.add(
-                    self.vocab.ids[entry], at, at + 1, "vocabulary", len(character.encode())
-                )
+                size = len(character.encode())
+                symbols.add(self.vocab.ids[entry], at, at + 1, "vocabulary", size)
             elif self.byte_fallback and (byte_ids := self.vocab.byte_ids(entry)):
                 for byte_id in byte_ids:
                     symbols.add(byte_id, at, at + 1, "byte", 1)
             elif self.unk_token is not None:
                 if not self.fuse_unk:
                     emit_unknown()
-                waiting.append(at)
+                pending.append(at)
             else:
                 symbols.dropped.append(at)
         emit_unknown()
@@ -180,7 +178,7 @@ class BPE(Model):
         """Merges `ids` in place. Yields each merge's rank, and where its two sides start and end.
 
         A queue holds the pairs that could merge: lowest rank first, then leftmost. A symbol keeps
-        the position of its first character, and links lead to its living neighbours.
+        the position of its first character, and links lead to its current neighbours.
         """
         ranks, results, count = self.merges.ranks, self.merges.results, len(ids)
         following, preceding = array("i", range(1, count + 1)), array("i", range(-1, count))
@@ -188,14 +186,14 @@ class BPE(Model):
         heapify(queue)
         # Dropout is random in the library. Seeding by the text lets us explain what we encoded.
         chance = random.Random(seed).random if self.dropout else None
-        passed_over = []
+        skipped = []
         while queue:
             rank, left = heappop(queue)
             if chance and chance() < (self.dropout or 0):
-                passed_over.append((rank, left))
+                skipped.append((rank, left))
                 continue
-            while passed_over:
-                heappush(queue, passed_over.pop())
+            while skipped:
+                heappush(queue, skipped.pop())
             right = following[left]
             rank_now = ranks.get((ids[left], ids[right])) if right < count else None
             if rank_now is None or results[rank_now] != results[rank]:
@@ -209,30 +207,29 @@ class BPE(Model):
                     heappush(queue, (ranks[ids[first], ids[second]], first))
 
     def _token(self, symbols: _Symbols, token_id: int, first: int, stop: int) -> Token:
-        text = self.vocab.tokens[token_id]
-        if stop - first == 1:
-            return Token(
-                token_id, text, symbols.starts[first], symbols.ends[first], symbols.kinds[first]
-            )
-        kind: Kind = "unknown" if "unknown" in symbols.kinds[first:stop] else "vocabulary"
+        kind = symbols.kinds[first]
+        if stop - first > 1:
+            kind = "unknown" if "unknown" in symbols.kinds[first:stop] else "vocabulary"
         start, end = min(symbols.starts[first:stop]), max(symbols.ends[first:stop])
-        return Token(token_id, text, start, end, kind)
+        return Token(token_id, self.vocab.tokens[token_id], start, end, kind)
 
     def explain(self, text: str, start: int, end: int) -> BpeWork:
         if whole := self._whole(text):
             return BpeWork(text, 0, len(text), (whole,), (whole,), (), (), "whole", {})
-        # No merge crosses a cut, so the part between two cuts can be merged by itself. Only
-        # dropout's dice depend on the rest.
+        # No merge crosses a token boundary, so this range can be merged by itself. Only
+        # dropout's random draws depend on the rest.
         symbols = self._symbols(text, *((0, len(text)) if self.dropout else (start, end)))
         shown = [at for at, first in enumerate(symbols.starts) if start <= first < end]
-        living = {at: self._token(symbols, symbols.ids[at], at, at + 1) for at in shown}
-        initial, merges, ids = tuple(living.values()), [], list(symbols.ids)
+        current = {at: self._token(symbols, symbols.ids[at], at, at + 1) for at in shown}
+        initial, merges, ids = tuple(current.values()), [], list(symbols.ids)
         for rank, left, right, after in self._merge(ids, seed=text):
-            if left in living:
+            if left in current:
                 result = self._token(symbols, ids[left], left, after)
-                merges.append(Merge(rank, left - shown[0], living[left], living.pop(right), result))
-                living[left] = result
-        tokens = tuple(living.values())
+                merges.append(
+                    Merge(rank, left - shown[0], current[left], current.pop(right), result)
+                )
+                current[left] = result
+        tokens = tuple(current.values())
         dropped = tuple(at for at in symbols.dropped if start <= at < end)
         stop = self._why_stopped(tokens)
         return BpeWork(
@@ -249,7 +246,7 @@ class BPE(Model):
 
 
 def _reported_ranges(text: str, sizes: Sequence[int], groups: Sequence[Span]) -> list[Span]:
-    """The library adds up the symbols' sizes, so after a dropped character it falls behind."""
+    """Returns the library's offsets. It sums symbol sizes, so they lag after a dropped symbol."""
     symbol_starts = array("q", accumulate(sizes, initial=0))
     character_ends = array("q", accumulate(len(character.encode()) for character in text))
     ranges: list[Span] = []

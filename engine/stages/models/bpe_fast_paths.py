@@ -1,4 +1,4 @@
-"""Two short cuts for a BPE whose tokens are just their characters. Neither changes a result."""
+"""Two fast paths for a BPE whose tokens are just their characters. Neither changes a result."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ WORD_MARKS = "▁Ġ "
 
 
 def merge_by_scanning(ids: list[int], merges: MergeTable) -> list[int]:
-    """For a short word, to look through all its pairs is quicker than to keep a queue."""
+    """Merges by scanning all pairs, which is faster than a queue for a short word."""
     rank_of, results, never = merges.ranks.get, merges.results, sys.maxsize
     ranks = list(map(rank_of, pairwise(ids), repeat(never)))
     while ranks and (rank := min(ranks)) < never:
@@ -29,7 +29,7 @@ def merge_by_scanning(ids: list[int], merges: MergeTable) -> list[int]:
 
 
 def words(text: str, vocabulary: Vocabulary) -> Iterable[Span]:
-    """If no entry holds `o▁`, no merge can join the two halves of `hello▁world`."""
+    """Splits where no merge can cross: `hello▁world` before `▁`, if no entry contains `o▁`."""
     mark = max(WORD_MARKS, key=text.count)
     entries = vocabulary.ids
     if mark not in text or mark not in entries:

@@ -61,16 +61,16 @@ class Model(Component):
     def tokenize(self, text: str) -> Tokenization: ...
 
     @property
-    def has_words(self) -> bool:
+    def can_split_words(self) -> bool:
         return False
 
     def words(self, text: str) -> Iterable[Span]:
-        """Parts that no token reaches out of, so that each can be tokenized by itself."""
+        """Returns spans that no token crosses, so that each can be tokenized separately."""
         return [(0, len(text))]
 
     @abstractmethod
     def explain(self, text: str, start: int, end: int) -> Work:
-        """How `tokenize` arrives at its tokens from `start` to `end`, two cuts between tokens."""
+        """Returns the steps that produce the tokens between two token boundaries."""
 
     @abstractmethod
     def why_unknown(self) -> str:
@@ -80,7 +80,7 @@ class Model(Component):
         return ""
 
     def unknown(self, unk_token: str, text: str, start: int, end: int) -> Token:
-        """The file may name an unknown token that it lacks. That is an error only now."""
+        """Returns the unknown token. Like the library, raises only now if it is not an entry."""
         if unk_token not in self.vocab.ids:
             raise TokenizerError(
                 f"{quoted(text[start:end])} needs the unknown token, but {quoted(unk_token)} is "

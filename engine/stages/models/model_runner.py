@@ -35,10 +35,10 @@ def run_model(label: Label, model: Model, pieces: Pieces, texts: Sequence[str]) 
 
 
 def _tokenize_all(model: Model, pieces: Pieces) -> Words:
-    """Each distinct word is tokenized once per run, so that nothing of a text outlives it."""
+    """Tokenizes each distinct word once. The cache lasts one run, so no text is retained."""
     words = pieces
     firsts: Sequence[int] = range(len(pieces) + 1)
-    if len(pieces.text) > LONG_PRE_TOKEN * len(pieces) and model.has_words:
+    if len(pieces.text) > LONG_PRE_TOKEN * len(pieces) and model.can_split_words:
         words = pieces.split(model.words)
         firsts = [*map(bisect_left, repeat(words.starts), pieces.starts), len(words)]
     texts = list(words)
@@ -68,7 +68,7 @@ def _gather(words: Words, pre_tokens: range, text: str, sequence: int) -> Encodi
     starts, ends = plus(field(tokens, 2), bases), plus(field(tokens, 3), bases)
 
     alignment = pieces.alignment
-    if any(map(eq, starts, ends)):  # a hollow piece, in layout 2.0, which has no offsets of its own
+    if any(map(eq, starts, ends)):  # an empty piece, in layout 2.0, which has no offsets of its own
         ranges = zip(starts, ends, plus(owners, first), strict=True)
         spans = [alignment.span(a, b) if a < b else pieces.span(at) for a, b, at in ranges]
         offsets = list(spans)
@@ -78,7 +78,9 @@ def _gather(words: Words, pre_tokens: range, text: str, sequence: int) -> Encodi
     for word in drifting:
         at = words.first_tokens[first + word] - words.first_tokens[first]
         reported = results[word].reported or ()
-        offsets[at : at + len(reported)] = _placed(reported, pieces, pieces.starts[first + word])
+        offsets[at : at + len(reported)] = _input_offsets(
+            reported, pieces, pieces.starts[first + word]
+        )
     if drifting and StrayBytes in set(map(type, offsets)):
         byte_owners = array("i", (at for at, each in enumerate(text) for _ in each.encode()))
         strays = where(map(isinstance, offsets, repeat(StrayBytes)))
@@ -104,7 +106,7 @@ def _gather(words: Words, pre_tokens: range, text: str, sequence: int) -> Encodi
     )
 
 
-def _placed(reported: Sequence[Span], pieces: Pieces, base: int) -> list[Span]:
+def _input_offsets(reported: Sequence[Span], pieces: Pieces, base: int) -> list[Span]:
     offset = pieces.alignment.offset
     return [
         each if isinstance(each, StrayBytes) else offset(base + each[0], base + each[1])
@@ -113,7 +115,7 @@ def _placed(reported: Sequence[Span], pieces: Pieces, base: int) -> list[Span]:
 
 
 def _as_characters(stray: Span, byte_owners: Sequence[int]) -> Span:
-    """What the library makes of a byte range that has nothing to do with the input."""
+    """Converts a byte range that does not match the input to characters, as the library does."""
     start, end = stray
     if start >= len(byte_owners):
         return start, end

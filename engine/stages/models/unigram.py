@@ -1,6 +1,6 @@
-"""Unigram: of all the ways to spell a pre-token with entries, take the one that scores best.
+"""Unigram: of all segmentations of a pre-token into entries, take the highest-scoring one.
 
-A score is a log probability, so a spelling's score is the sum of its entries' scores. With `a` at
+A score is a log probability, so a segmentation's score is the sum over its entries. With `a` at
 -1, `b` at -1 and `ab` at -1.5, `ab` stays whole, because -1.5 beats -2.
 """
 
@@ -24,8 +24,8 @@ from tokenloupe.engine.trace.model_work import Edge, Path, UnigramWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 
 UNKNOWN_PENALTY = 10.0
-RUNNERS_UP = 4
-SHORT = 32  # words up to this length share their list of ranges
+MAX_ALTERNATIVES = 4
+MAX_CACHED_LENGTH = 32  # words up to this length share their list of spans
 
 
 @dataclass(frozen=True)
@@ -55,23 +55,21 @@ class Unigram(Model):
         return self.vocab.scores
 
     def describe(self) -> str:
-        return "Of all the ways to spell a pre-token with entries, takes the one that scores best."
+        return "Picks the highest-scoring segmentation of each pre-token into vocabulary entries."
 
     def why_unknown(self) -> str:
         fallback = ", and a byte token for it is missing" if self.byte_fallback else ""
         return f"not in the vocabulary as a single character{fallback}"
 
     def tokenize(self, text: str) -> Tokenization:
-        return self._spell(text, self._best_path(text))
+        return self._path_tokens(text, self._best_path(text))
 
-    def _places(self, length: int) -> Iterable[Span]:
-        """The ranges that could be an entry, from left to right."""
+    def _candidate_spans(self, length: int) -> Iterable[Span]:
+        """Returns the spans that could be an entry, from left to right."""
         lengths = self.vocab.lengths
-        return (
-            _kept_places(length, tuple(lengths[:length]))
-            if length <= SHORT
-            else _places(length, lengths)
-        )
+        if length <= MAX_CACHED_LENGTH:
+            return _cached_spans(length, tuple(lengths[:length]))
+        return _candidate_spans(length, lengths)
 
     def _edge(self, start: int, end: int, token_id: int | None) -> Edge:
         score = self._unknown_score if token_id is None else self.vocab.scores[token_id]
@@ -82,11 +80,11 @@ class Unigram(Model):
         return self.vocab.lowest_score - UNKNOWN_PENALTY
 
     def _best_path(self, text: str) -> list[Edge]:
-        """Viterbi's algorithm: the best way to a place extends the best way to an earlier one."""
+        """Viterbi's algorithm: the best path to a position extends that to an earlier one."""
         totals = [0.0] * (len(text) + 1)
         last_steps: list[tuple[int, int, int | None] | None] = [None] * (len(text) + 1)
         find, scores = self.vocab.ids.get, self.vocab.scores
-        for start, end in self._places(len(text)):
+        for start, end in self._candidate_spans(len(text)):
             if (token_id := find(text[start:end])) is not None:
                 total = totals[start] + scores[token_id]
             elif end == start + 1:  # a character that is no entry is an unknown step
@@ -104,7 +102,7 @@ class Unigram(Model):
             end = step[0]
         return path[::-1]
 
-    def _spell(self, text: str, path: Sequence[Edge]) -> Tokenization:
+    def _path_tokens(self, text: str, path: Sequence[Edge]) -> Tokenization:
         known = [
             Token(n, text[a:b], a, b) for a, b, n, _ in path if n is not None and n != self.unk_id
         ]
@@ -116,7 +114,7 @@ class Unigram(Model):
         for start, end in self._with_unknowns_fused(path):
             spelled = self._tokens(text, start, end)
             tokens += spelled
-            reported += [(start, end)] * len(spelled)  # every fallback byte claims the whole run
+            reported += [(start, end)] * len(spelled)  # every fallback byte reports the whole run
             if spelled[0].kind == "unknown":
                 unknown += range(start, end)
         return Tokenization(tokens, unknown, reported=reported)
@@ -152,46 +150,46 @@ class Unigram(Model):
         whole_path = self._best_path(text)
         best = tuple(edge for edge in whole_path if edge.end > start and edge.start < end)
         start, end = best[0].start, best[-1].end
-        spelled = self._spell(text, whole_path).tokens
+        spelled = self._path_tokens(text, whole_path).tokens
         tokens = tuple(token for token in spelled if start <= token.start < end)
         edges = tuple(
             self._edge(start + a, start + b, token_id)
-            for a, b in self._places(end - start)
+            for a, b in self._candidate_spans(end - start)
             if (token_id := self.vocab.ids.get(text[start + a : start + b])) is not None
             or b == a + 1
         )
-        others = [path for path in _top_paths(edges, start, end) if path.edges != best]
-        return UnigramWork(text, start, end, tokens, edges, _path(best), tuple(others[:RUNNERS_UP]))
+        others = tuple(path for path in _top_paths(edges, start, end) if path.edges != best)
+        return UnigramWork(text, start, end, tokens, edges, _path(best), others[:MAX_ALTERNATIVES])
 
 
-def _places(length: int, sizes: Sequence[int]) -> Iterator[Span]:
+def _candidate_spans(length: int, sizes: Sequence[int]) -> Iterator[Span]:
     sizes = sorted({1, *sizes})
     for start in range(length):
         yield from zip(repeat(start), plus(sizes[: bisect_right(sizes, length - start)], start))
 
 
 @lru_cache(256)
-def _kept_places(length: int, sizes: Sequence[int]) -> Sequence[Span]:
-    return tuple(_places(length, sizes))
+def _cached_spans(length: int, sizes: Sequence[int]) -> Sequence[Span]:
+    return tuple(_candidate_spans(length, sizes))
 
 
-class _Way(NamedTuple):
+class _PartialPath(NamedTuple):
     total: float
     last: Edge | None = None
-    before: _Way | None = None
+    before: _PartialPath | None = None
 
 
 def _top_paths(edges: Sequence[Edge], start: int, end: int) -> Iterator[Path]:
-    """Viterbi again, but keeping the few best ways to each position."""
+    """Yields the top paths, by Viterbi with several candidates kept at each position."""
 
-    def top(candidates: list[_Way]) -> list[_Way]:
-        return nlargest(RUNNERS_UP + 1, candidates, key=lambda way: way.total)
+    def top(candidates: list[_PartialPath]) -> list[_PartialPath]:
+        return nlargest(MAX_ALTERNATIVES + 1, candidates, key=lambda way: way.total)
 
-    ways = {start: [_Way(0.0)]}
+    ways = {start: [_PartialPath(0.0)]}
     for position, leaving in groupby(edges, key=lambda edge: edge.start):
         arriving = top(ways.pop(position, []))
         for edge in leaving:
-            longer = [_Way(way.total + edge.score, edge, way) for way in arriving]
+            longer = [_PartialPath(way.total + edge.score, edge, way) for way in arriving]
             ways.setdefault(edge.end, []).extend(longer)
     for way in top(ways[end]):
         backwards = []

@@ -27,26 +27,26 @@ class Vocabulary:
 
     @cached_property
     def lengths(self) -> Sequence[int]:
-        """The lengths that entries have, ascending: no other is worth looking up."""
+        """The distinct entry lengths, ascending. Lookups need to try no other length."""
         return sorted(set(map(len, self.ids)) - {0})
 
     @cached_property
     def in_byte_alphabet(self) -> Vocabulary:
-        """With each entry that is outside that alphabet taken for its UTF-8, and spelled in it."""
+        """A copy in which entries outside the byte alphabet are converted to it."""
         if not set("".join(self.ids)).difference(BYTE_OF):
             return self
-        strays = {new: self.ids[old] for old in self.ids if (new := respelled(old)) != old}
-        return Vocabulary(strays | {t: n for t, n in self.ids.items() if respelled(t) == t})
+        converted = {new: self.ids[old] for old in self.ids if (new := respelled(old)) != old}
+        return Vocabulary(converted | {t: n for t, n in self.ids.items() if respelled(t) == t})
 
     def characters_before(self, mark: str) -> frozenset[str]:
-        """All that may stand right before `mark` inside an entry."""
+        """Returns the characters that directly precede `mark` in some entry."""
         if mark not in self._before:
             parts = "\0".join(self.ids).split(mark)[:-1]
             self._before[mark] = frozenset(part[-1:] or mark for part in parts)
         return self._before[mark]
 
     def byte_ids(self, text: str) -> list[int] | None:
-        """The `<0xNN>` entry for each UTF-8 byte of `text`, or None if one is missing."""
+        """Returns the ID of `<0xNN>` for each UTF-8 byte, or None if one is missing."""
         try:
             return [self.ids[byte_token(byte)] for byte in text.encode()]
         except KeyError:
@@ -75,9 +75,9 @@ class MergeTable:
 
 
 class EditedRanks(Mapping[tuple[int, int], int]):
-    """The ranks of a table with a few edits, laid over those of the table itself.
+    """The ranks of an edited merge table, as an overlay on the original's.
 
-    Each stretch of merges that was kept has its first old rank, its first new one, and its length.
+    Each of `stretches` is a run of unchanged merges: its first old rank, first new rank and length.
     `fresh` holds the rest. `shadowed` gives each repeated pair's earlier ranks in the old table.
     """
 
@@ -92,7 +92,7 @@ class EditedRanks(Mapping[tuple[int, int], int]):
         self._starts = [start for start, _, _ in stretches]
 
     def _moved(self, old_rank: int) -> int:
-        """Its new rank, or -1 if it is gone."""
+        """Returns a merge's new rank, or -1 if it was removed."""
         if at := bisect_right(self._starts, old_rank):
             start, new_start, length = self._stretches[at - 1]
             if old_rank < start + length:

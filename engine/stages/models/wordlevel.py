@@ -17,7 +17,7 @@ class WordLevel(Model):
     expects_words = True
 
     def describe(self) -> str:
-        return "Looks each pre-token up whole; one that is not in the vocabulary becomes unknown."
+        return "Looks up each whole pre-token. One that is not in the vocabulary becomes unknown."
 
     def why_unknown(self) -> str:
         return "not in the vocabulary as a whole"

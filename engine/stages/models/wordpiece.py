@@ -1,7 +1,7 @@
-"""WordPiece: take the longest entry that fits, and go on from its end.
+"""WordPiece: take the longest matching entry, and continue from its end.
 
-With the entries `un`, `##aff` and `##able`, `unaffable` becomes `un ##aff ##able`. It never goes
-back: one dead end makes the whole word unknown, even where a shorter first choice would have done.
+With the entries `un`, `##aff` and `##able`, `unaffable` becomes `un ##aff ##able`. It never
+backtracks: one dead end makes the whole word unknown, even if a shorter first match would succeed.
 """
 
 from __future__ import annotations
@@ -28,21 +28,21 @@ class WordPiece(Model):
         return {"continuing_subword_prefix": self.continuing_subword_prefix}
 
     def describe(self) -> str:
-        return "Takes the longest vocabulary entry that fits, again and again, from left to right."
+        return "Repeatedly takes the longest matching vocabulary entry, from left to right."
 
     def why_unknown(self) -> str:
         return (
-            "WordPiece gives up a whole word if one part of it is not in the vocabulary, or if it "
-            f"has over {self.max_input_chars_per_word:,} characters"
+            "WordPiece makes a whole word unknown if any part of it is not in the vocabulary, or "
+            f"if it has over {self.max_input_chars_per_word:,} characters"
         )
 
     def tokenize(self, text: str) -> Tokenization:
-        if text in self.vocab.ids and not self._too_long(text):  # the first attempt, made quickly
+        if text in self.vocab.ids and not self._too_long(text):  # fast path: the whole word
             return Tokenization([Token(self.vocab.ids[text], text, 0, len(text))])
         return self._result(text, self._attempts(text))
 
     def explain(self, text: str, start: int, end: int) -> WordPieceWork:
-        # What follows a cut depends on nothing before it, so the search can start there.
+        # What follows a token boundary depends on nothing before it, so the search can start there.
         attempts = tuple(self._attempts(text, start, end))
         dead_end = attempts[-1].start if attempts and attempts[-1].id is None else None
         return WordPieceWork(
