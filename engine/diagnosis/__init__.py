@@ -1,10 +1,10 @@
 """Finds faults in a tokenizer, each with an example and, where possible, a fix."""
 
 from tokenloupe.engine.diagnosis.finding import SEVERITIES, Finding, Patch
-from tokenloupe.engine.diagnosis.fix_all import apply_fixes
 from tokenloupe.engine.diagnosis.registry import CODES
 from tokenloupe.engine.diagnosis.report import (
     all_findings,
+    apply_fixes,
     diagnose,
     file_findings,
     merge_findings,

@@ -22,10 +22,11 @@ from tokenloupe.engine.vocabulary.entries import Entries
 _WORD_CHARACTERS = re.compile(r"[^\W_]+")
 
 
-class CheckContext(Entries):
+class Context(Entries):
     def __init__(self, folder: ModelFolder) -> None:
         super().__init__(folder.tokenizer)
         self.folder = folder
+        self.added_ids = self.pipeline.added.ids
         self.trace = cache(self.unlimited.trace)  # many checks try the same texts
         self.is_layout_1 = self.pipeline.dialect is LAYOUT_1
         self.prefix, self.suffix = self.model.subword_prefix, self.model.word_suffix
@@ -56,7 +57,7 @@ class CheckContext(Entries):
     @cached_property
     def words(self) -> Sequence[str]:
         """Three words that it can encode, for examples. A small vocabulary may lack common ones."""
-        entries = (e for e in islice(self.ids, 3000) if e not in self.pipeline.added.ids)
+        entries = (e for e in islice(self.ids, 3000) if e not in self.added_ids)
         texts = ((self.text_of(entry) or "").strip() for entry in entries)
         own = (text for text in texts if _WORD_CHARACTERS.fullmatch(text))
         longest_first = sorted(own, key=lambda text: -min(len(text), 3))
@@ -76,7 +77,7 @@ class CheckContext(Entries):
         taken, pinned = set(self.ids.values()), {}
         if len(entries) > max(taken, default=-1) + 1 - len(taken):
             # Added tokens are numbered from the vocabulary's size, unless they are in it.
-            pinned = {t: n for t, n in self.pipeline.added.ids.items() if t not in self.ids}
+            pinned = {t: n for t, n in self.added_ids.items() if t not in self.ids}
         new = dict(zip(entries, unused_ids(taken | set(pinned.values())), strict=False))
         return [put(child("/model/vocab", entry), n) for entry, n in (new | pinned).items()]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.context import Context
 
 MAX_KINDS = 12
 
@@ -24,17 +24,15 @@ TEXTS = [
 ]
 
 
-def probe_texts(context: CheckContext) -> list[str]:
+def probe_texts(context: Context) -> list[str]:
     """Returns the texts to try, starting with those that test one thing in known words."""
     a, b, c = context.words
     spacing = [f"{a} {b} {c}", f" {a}", f"{a} ", f"{a}  {b}", f"{a}\n{b}", f"{a}\t{b}\r\n{c}"]
-    contexts = [
-        text for token in _one_of_each_kind(context) for text in (a + token + b, f"{a} {token} {b}")
-    ]
-    return [*spacing, f"{a.capitalize()} {b}", f"{a}{b} {c}{c}", *contexts, *TEXTS]
+    added = [gap.join([a, token, b]) for token in _one_of_each_kind(context) for gap in ("", " ")]
+    return [*spacing, f"{a.capitalize()} {b}", f"{a}{b} {c}{c}", *added, *TEXTS]
 
 
-def _one_of_each_kind(context: CheckContext) -> list[str]:
+def _one_of_each_kind(context: Context) -> list[str]:
     kinds: dict[tuple[bool, ...], str] = {}
     for token in context.pipeline.added.tokens.values():
         flags = token.single_word, token.lstrip, token.rstrip, token.normalized, token.special

@@ -58,8 +58,8 @@ def check(
     """Registers a check. Checks run by `order`, then by module name, then as they are written.
 
     folder      takes the `ModelFolder`, and runs even if its tokenizer does not load
-    tokenizer   takes a `CheckContext`, which has the loaded tokenizer and its folder
-    trace       takes a `CheckContext` and a `Trace` of the user's text, at every keystroke
+    tokenizer   takes a `Context`, which has the loaded tokenizer and its folder
+    trace       takes a `Context` and a `Trace` of the user's text, at every keystroke
     text        takes the same, but is too slow for that, so it runs only in a full diagnosis
 
     A symptom is an effect seen on test texts. It is omitted if another check reports its code.

@@ -1,11 +1,11 @@
-"""Runs the registered checks, and merges and sorts their findings."""
+"""Runs the registered checks, merges their findings, and applies their fixes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import SEVERITIES, Finding
 from tokenloupe.engine.diagnosis.registry import CHECKS, CODES, Scope, import_rules
 from tokenloupe.engine.errors import TokenizerError
@@ -42,10 +42,29 @@ def all_findings(folder: ModelFolder, text: str) -> Job[list[Finding]]:
     return merge_findings(of_file, text_findings(folder.loaded, text) if folder.loaded else [])
 
 
+def apply_fixes(
+    folder: ModelFolder, text: str, ignored: Collection[str]
+) -> Job[tuple[ModelFolder, list[Finding], list[Finding]]]:
+    """Applies fixes. Returns the new folder, the findings fixed, and the findings that remain."""
+    applied: list[Finding] = []
+    while True:  # one at a time: a fix can move the next one's pointer, or reveal more faults
+        findings = yield from all_findings(folder, text)
+        findings = [each for each in findings if each.code not in ignored]
+        tried = {(each.code, each.pointer) for each in applied}  # two fixes may undo each other
+        untried = (f for f in findings if f.severity != "note" and (f.code, f.pointer) not in tried)
+        finding = next((each for each in untried if each.patch is not None), None)
+        if finding is None:
+            return folder, applied, findings
+        # Any patch rewrites the file, which also applies the fixes whose patch is empty.
+        applied += [each for each in findings if each.patch == [] and each is not finding]
+        applied.append(finding)
+        folder = folder.patched(finding.patch or [])
+
+
 def file_findings(folder: ModelFolder) -> Job[list[Finding]]:
-    inputs: dict[Scope, ModelFolder | CheckContext] = {"folder": folder}
+    inputs: dict[Scope, ModelFolder | Context] = {"folder": folder}
     if folder.loaded:
-        inputs["tokenizer"] = CheckContext(folder)
+        inputs["tokenizer"] = Context(folder)
     checks = [each for each in CHECKS if each.scope in inputs]
     causes: list[Finding] = []
     symptoms: list[Finding] = []
@@ -77,7 +96,7 @@ def trace_findings(tokenizer: Tokenizer, trace: Trace) -> list[Finding]:
 
 
 def _check_trace(tokenizer: Tokenizer, trace: Trace, *scopes: Scope) -> list[Finding]:
-    context = CheckContext(ModelFolder.open(tokenizer))
+    context = Context(ModelFolder.open(tokenizer))
     items = (item for each in CHECKS if each.scope in scopes for item in each.run(context, trace))
     return _by_severity(item for item in items if isinstance(item, Finding))
 
@@ -101,7 +120,6 @@ def merge_findings(of_file: Sequence[Finding], of_text: Sequence[Finding]) -> li
 
 
 def _unexplained(findings: Iterable[Finding], causes: Sequence[Finding]) -> Iterable[Finding]:
-    """Omits the findings that one of `causes` explains."""
     reported = {each.code for each in causes}
     for each in findings:
         code = CODES[each.code]

@@ -58,14 +58,9 @@ class AddedVocabulary:
 
         # A normalized token is searched for, and decoded, in its own normalized form.
         entries = tokens if dialect is LAYOUT_1 else self.tokens.values()
-        contents = list(
-            {each.content: None for each in entries if each.content and each.normalized}
-        )
+        contents = list(dict.fromkeys(t.content for t in entries if t.content and t.normalized))
         forms = dict(zip(contents, normalize(contents), strict=True))
-        self.spellings = {
-            token_id: forms.get(token.content, token.content)
-            for token_id, token in self.tokens.items()
-        }
+        self.spellings = {n: forms.get(t.content, t.content) for n, t in self.tokens.items()}
 
     def is_special(self, token_id: int, spelling: str) -> bool:
         """Returns whether decoding skips a token. 0.23 tests its normalized spelling."""

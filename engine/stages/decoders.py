@@ -94,11 +94,8 @@ class WordPiece(Decoder):
     cleanup: bool
 
     def describe(self) -> str:
-        cleanup = ", except before punctuation" if self.cleanup else ""
-        return (
-            f"Attaches each token that starts with {quoted(self.prefix)} to the one before, and "
-            f"puts a space before the others{cleanup}."
-        )
+        cleanup = " (not before punctuation)" if self.cleanup else ""
+        return f"Joins tokens with spaces{cleanup}; attaches those with {quoted(self.prefix)}."
 
     def decode(self, tokens: Pieces) -> Pieces:
         tokens = tokens.rewrite_by(_is_first(), self._attach)

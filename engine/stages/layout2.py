@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
+from itertools import compress, count
 
 from tokenloupe.engine.stages import (
     decoders,
@@ -43,14 +43,10 @@ class HollowMetaspace(piece_normalizers.Metaspace):
         if self.whitespace_match == "only_space":
             return super().normalize(pieces)
 
-        def is_blank(text: str) -> bool:
-            return not text.strip(WHITESPACE_CHARACTERS)
-
+        blank = [not text.strip(WHITESPACE_CHARACTERS) for text in pieces]
         edits = partial(self._edits, pieces)
-        marked = pieces.rewrite_by(
-            count(), lambda at, text: () if is_blank(text) else edits(at, text)
-        )
-        return marked.hollowed(index for index, text in enumerate(pieces) if is_blank(text))
+        marked = pieces.rewrite_by(count(), lambda at, text: () if blank[at] else edits(at, text))
+        return marked.hollowed(compress(count(), blank))
 
 
 class FixedLength(pre_tokenizers.FixedLength):
@@ -101,15 +97,7 @@ class BPE(models.BPE):
 
 @dataclass(frozen=True)
 class WordPiece(models.WordPiece):
-    max_input_chars_per_word: int | None  # type: ignore[assignment]  # null is no limit
-
-    def why_unknown(self) -> str:
-        if self.max_input_chars_per_word is None:
-            return "WordPiece makes a whole word unknown if any part of it is not in the vocabulary"
-        return super().why_unknown()
-
-    def _too_long(self, text: str) -> bool:
-        return self.max_input_chars_per_word is not None and super()._too_long(text)
+    max_input_chars_per_word: int | None  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)

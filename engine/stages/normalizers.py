@@ -80,9 +80,8 @@ class Lowercase(Normalizer):
 
     def normalize(self, pieces: Pieces) -> Pieces:
         # One character at a time, so unlike `str.lower` it has no final sigma rule.
-        return pieces.rewrite_each(
-            self.unicode.has_lowercase, self.unicode.map("lowercase").__getitem__
-        )
+        lower = self.unicode.map("lowercase").__getitem__
+        return pieces.rewrite_each(self.unicode.has_lowercase, lower)
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,6 @@ class Padding(Component):
 
     def _fill(self, length: int, encoding: Encoding) -> Encoding:
         count = max(length - len(encoding), 0)
-        pads = inserted(
-            [self.pad_id] * count, [self.pad_token] * count, self.pad_type_id, "padding"
-        )
+        ids, tokens = [self.pad_id] * count, [self.pad_token] * count
+        pads = inserted(ids, tokens, self.pad_type_id, "padding")
         return concatenated([encoding, pads] if self.direction == "Right" else [pads, encoding])

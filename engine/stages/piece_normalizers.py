@@ -26,7 +26,6 @@ from tokenloupe.engine.text.visible_text import quoted
 
 @dataclass(frozen=True)
 class PrefixSpace(Normalizer):
-    main_field = "add_prefix_space"  # of the ByteLevel that it was converted from
     can_prepend = True
 
     def describe(self) -> str:
@@ -34,6 +33,9 @@ class PrefixSpace(Normalizer):
 
     def normalize(self, pieces: Pieces) -> Pieces:
         return with_prefix_space(pieces)
+
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        return [] if change.old else ["add_prefix_space"]  # of the ByteLevel that it replaces
 
 
 @dataclass(frozen=True)

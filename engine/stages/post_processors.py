@@ -78,7 +78,7 @@ class RobertaProcessing(PostProcessor):
 
     def process(self, parts: Sequence[Encoding], add_special_tokens: bool) -> list[Encoding]:
         if self.trim_offsets:
-            parts = _trim_all(parts, self.add_prefix_space)
+            parts = [with_overflow_too(partial(_trim, self.add_prefix_space), p) for p in parts]
         if not add_special_tokens:
             return [with_type(part, 0) for part in parts]
         return [with_overflow_too(partial(self._wrap, n), part) for n, part in enumerate(parts)]
@@ -104,7 +104,7 @@ class ByteLevel(PostProcessor):
 
     def process(self, parts: Sequence[Encoding], add_special_tokens: bool) -> list[Encoding]:
         if self.trim_offsets:
-            parts = _trim_all(parts, self.add_prefix_space)
+            parts = [with_overflow_too(partial(_trim, self.add_prefix_space), p) for p in parts]
         return [as_sequence(part, number) for number, part in enumerate(parts)]
 
 
@@ -192,10 +192,6 @@ def _wrap(
     # The library treats the part as plain text, even if an earlier post-processor added to it.
     text = replace(part, special_tokens_mask=[0] * len(part), sequence_ranges={})
     return concatenated([specials(before), as_sequence(text, sequence), specials(after)])
-
-
-def _trim_all(parts: Sequence[Encoding], add_prefix_space: bool) -> list[Encoding]:
-    return [with_overflow_too(partial(_trim, add_prefix_space), part) for part in parts]
 
 
 def _trim(add_prefix_space: bool, part: Encoding) -> Encoding:

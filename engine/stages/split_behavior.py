@@ -52,12 +52,10 @@ def _regrouped(
         yield piece_start, length
 
 
-def _segments(
-    length: int, matches: Iterable[Span], invert: bool
-) -> Iterator[tuple[int, int, bool]]:
+def _segments(length: int, spans: Iterable[Span], invert: bool) -> Iterator[tuple[int, int, bool]]:
     """Yields the matches and the gaps between them; `invert` swaps the two."""
     position = 0
-    for start, end in matches:
+    for start, end in spans:
         if position < start:
             yield position, start, invert
         yield start, end, not invert

@@ -23,11 +23,9 @@ class Truncation(Component):
 
     def describe(self) -> str:
         side = "end" if self.direction == "Right" else "start"
+        limit = f"{self.max_length:,} tokens, special ones included"
         of = {"OnlyFirst": " of the first text", "OnlySecond": " of the second text"}
-        return (
-            f"Keeps at most {self.max_length:,} tokens, special ones included, by truncating "
-            f"the {side}{of.get(self.strategy, '')}."
-        )
+        return f"Truncates the {side}{of.get(self.strategy, '')}, to keep at most {limit}."
 
     def truncate(self, texts: Sequence[Encoding], special_tokens: int) -> list[Encoding]:
         budget = self.max_length - special_tokens
@@ -67,9 +65,8 @@ class Truncation(Component):
                 "that this text may keep. Lower it, or raise max_length.",
                 "/stride",
             )
-        return replace(
-            self._window(text, 0, share), make_overflow=partial(self._overflow, text, share)
-        )
+        overflow = partial(self._overflow, text, share)
+        return replace(self._window(text, 0, share), make_overflow=overflow)
 
     def _overflow(self, text: Encoding, size: int) -> Iterator[Encoding]:
         """Yields the overflow windows. Each repeats `stride` tokens of the one before."""

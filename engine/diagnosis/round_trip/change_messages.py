@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tokenloupe.engine.diagnosis.round_trip.differences import Cause, RoundTripDifference
+from tokenloupe.engine.diagnosis.round_trip.differences import Cause, TextChange
 from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.stages.decoders import NoDecoder
 from tokenloupe.engine.text.visible_text import quoted, visible
@@ -18,12 +18,12 @@ MAX_TEXTS = 3
 
 _STAGE_NAMES = {"pre_tokenizer": "The {} pre-tokenizer", "decoder": "The {} decoder"}
 _UNNAMED_FIELDS = {"pattern", "precompiled_charsmap", "prepend", "content", "replacement", "single"}
-_WHITESPACE_NAMES = {" ": "a space", "\n": "a newline", "\t": "a tab", "\r": "a carriage return"}
+_SPACE_NAMES = {" ": "a space", "\n": "a newline", "\t": "a tab", "\r": "a carriage return"}
 
 
 class Evidence(NamedTuple):
     pointer: str  # of the responsible field
-    difference: RoundTripDifference
+    difference: TextChange
     cause: Cause
     trace: Trace
     component: Component | None
@@ -69,9 +69,7 @@ def _change(evidence: Evidence) -> tuple[str, str]:
 
 def _quote_all(texts: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(texts))[:MAX_TEXTS]
-    return listed(
-        [_WHITESPACE_NAMES.get(text) or quoted(_escape_marks(text), 24) for text in distinct]
-    )
+    return listed([_SPACE_NAMES.get(text) or quoted(_escape_marks(text), 24) for text in distinct])
 
 
 def _escape_marks(text: str) -> str:

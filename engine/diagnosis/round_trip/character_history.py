@@ -38,14 +38,12 @@ def snapshots(pipeline: Pipeline, trace: Trace) -> Iterator[Snapshot]:
     """Yields the text after each step. The trace must be of a single text that was decoded."""
     if trace.model_step is None or trace.decoding is None:
         return
-    tokens = originals = list(_model_tokens(pipeline, trace.model_step))
+    tokens = source = list(_model_tokens(pipeline, trace.model_step))
     for step in trace.steps:
         if isinstance(step, TextStep) and step.stage != "decoder":
             yield Snapshot(step, list(_characters(step.after)))
         elif isinstance(step, ModelStep | TokenStep):
-            tokens = (
-                list(_output_tokens(step, originals)) if isinstance(step, TokenStep) else originals
-            )
+            tokens = list(_output_tokens(step, source)) if isinstance(step, TokenStep) else source
             yield Snapshot(step, _joined(tokens))
     pairs = zip(tokens, trace.decoding.tokens, strict=True)
     tokens = [_respelled(token, spelling or "") for token, spelling in pairs]
@@ -53,7 +51,7 @@ def snapshots(pipeline: Pipeline, trace: Trace) -> Iterator[Snapshot]:
     tokens = [tokens[index] for index in trace.decoding.used]
     yield Snapshot("skip", _joined(tokens))
     tokens = [_respelled(t, pipeline.for_decoder(t.id, _text(t.chars))) for t in tokens]
-    yield from _decoder_layers(pipeline, trace.decoding.steps, tokens)
+    yield from _decoder_snapshots(pipeline, trace.decoding.steps, tokens)
 
 
 def _characters(pieces: Pieces) -> Iterator[Character]:
@@ -82,7 +80,7 @@ def _model_tokens(pipeline: Pipeline, step: ModelStep) -> Iterator[_Token]:
             spelling = next(spellings)
             if token.kind in ("unknown", "byte"):  # the n of <unk> is not the n of the text
                 spelling = pipeline.model.component.vocab.tokens[token.id]
-                yield _Token(token.id, _with_span(spelling, _covering_span(sources), token.id))
+                yield _Token(token.id, _with_span(spelling, _covering(sources), token.id))
             else:
                 yield _respelled(_Token(token.id, sources), spelling)
 
@@ -93,7 +91,7 @@ def _respelled(token: _Token, spelling: str) -> _Token:
     chars = [each._replace(token_id=token.id) for each in token.chars]
     if old == spelling or not chars:
         return _Token(token.id, chars if old else _with_span(spelling, (0, 0), token.id))
-    start, end = _covering_span(chars)
+    start, end = _covering(chars)
     if old and (at := spelling.rfind(old) if spelling.endswith(old) else spelling.find(old)) >= 0:
         before = _with_span(spelling[:at], (start, start), token.id)
         after = _with_span(spelling[at + len(old) :], (end, end), token.id)
@@ -107,12 +105,12 @@ def _with_span(text: str, span: Span, token_id: int) -> list[Character]:
     return [Character(character, span, token_id) for character in text]
 
 
-def _covering_span(chars: Sequence[Character]) -> Span:
+def _covering(chars: Sequence[Character]) -> Span:
     spans = [each.span for each in chars if each.span[0] < each.span[1]] or [chars[0].span]
     return min(start for start, _ in spans), max(end for _, end in spans)
 
 
-def _output_tokens(step: TokenStep, originals: Sequence[_Token]) -> Iterator[_Token]:
+def _output_tokens(step: TokenStep, source: Sequence[_Token]) -> Iterator[_Token]:
     """Yields a step's tokens. One that is inserted or repeated gets an empty span."""
     position, seen = 0, set()
     for part in step.after:
@@ -121,11 +119,11 @@ def _output_tokens(step: TokenStep, originals: Sequence[_Token]) -> Iterator[_To
                 yield _Token(token_id, _with_span(spelling, (position, position), token_id))
             else:
                 seen.add(origin)
-                position = max([position, *(each.span[1] for each in originals[origin].chars)])
-                yield originals[origin]
+                position = max([position, *(each.span[1] for each in source[origin].chars)])
+                yield source[origin]
 
 
-def _decoder_layers(
+def _decoder_snapshots(
     pipeline: Pipeline, steps: Sequence[TextStep], tokens: Sequence[_Token]
 ) -> Iterator[Snapshot]:
     """Decodes again to get spans in characters, since the trace's spans count tokens."""
@@ -136,7 +134,7 @@ def _decoder_layers(
     def in_input(char: Character) -> Character:
         start, end = char.span
         if start < end:
-            return Character(char.text, _covering_span(given[start:end]), given[start].token_id)
+            return Character(char.text, _covering(given[start:end]), given[start].token_id)
         gap = given[start].span[0] if start < len(given) else given[-1].span[1] if given else 0
         return Character(char.text, (gap, gap))
 

@@ -43,26 +43,26 @@ class _Form(NamedTuple):
     token_ids: tuple[int, ...] = ()
 
 
-class RoundTripDifference(NamedTuple):
+class TextChange(NamedTuple):
     span: Span
     old: str
     new: str
     causes: tuple[Cause, ...]
 
 
-def differences(pipeline: Pipeline, trace: Trace) -> list[RoundTripDifference]:
+def differences(pipeline: Pipeline, trace: Trace) -> list[TextChange]:
     """Returns the differences in order. Applied to the input, they give the decoded text."""
     if trace.decoded is None or trace.decoded == trace.text:
         return []
     history = list(snapshots(pipeline, trace))
     units = _Units(len(trace.text), history)
     forms = [units.forms(snapshot.chars) for snapshot in history]
-    found: list[RoundTripDifference | None] = []  # None for a unit that is unchanged
+    found: list[TextChange | None] = []  # None for a unit that is unchanged
     for span in units.spans():
         old, new = trace.text[slice(*span)], forms[-1].get(span, _Form()).text
         if old != new:
             path = _net_changes(old, [form.get(span, _Form()) for form in forms], history)
-            found.append(RoundTripDifference(span, old, new, _responsible(path)))
+            found.append(TextChange(span, old, new, _responsible(path)))
         elif old:
             found.append(None)
     runs = (list(filter(None, run)) for _, run in groupby(found, key=lambda each: each is None))
@@ -74,9 +74,7 @@ class _Units:
 
     def __init__(self, length: int, history: Sequence[Snapshot]) -> None:
         reach = list(range(2 * length + 1))  # the last position in the same unit as each
-        for first, last in map(
-            _positions, {each.span for snapshot in history for each in snapshot.chars}
-        ):
+        for first, last in map(_positions, {char.span for each in history for char in each.chars}):
             reach[first] = max(reach[first], last)
         furthest = 0
         for first, last in (_positions(char.span) for char in history[-1].chars):
@@ -132,11 +130,11 @@ def _responsible(path: Sequence[Cause]) -> tuple[Cause, ...]:
     return tuple(path) if last.new or was_made_blank else (last,)
 
 
-def _without_moves(run: list[RoundTripDifference]) -> list[RoundTripDifference]:
+def _without_moves(run: list[TextChange]) -> list[TextChange]:
     """Drops pairs that cancel out, such as a space that is removed and reinserted nearby."""
     if "".join(each.old for each in run) == "".join(each.new for each in run):
         return []
-    result: list[RoundTripDifference] = []
+    result: list[TextChange] = []
     for each in run:
         inverse = _find_inverse(result, each)
         if inverse is None:
@@ -146,9 +144,7 @@ def _without_moves(run: list[RoundTripDifference]) -> list[RoundTripDifference]:
     return result
 
 
-def _find_inverse(
-    earlier: Sequence[RoundTripDifference], difference: RoundTripDifference
-) -> int | None:
+def _find_inverse(earlier: Sequence[TextChange], difference: TextChange) -> int | None:
     for index in reversed(range(max(len(earlier) - 50, 0), len(earlier))):
         other, following = earlier[index], (*earlier[index + 1 : index + 2], difference)[0]
         if other.span[1] != following.span[0]:

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from tokenloupe.engine.diagnosis.context import CheckContext
-from tokenloupe.engine.diagnosis.round_trip.differences import Cause, RoundTripDifference
+from tokenloupe.engine.diagnosis.context import Context
+from tokenloupe.engine.diagnosis.round_trip.differences import Cause
 from tokenloupe.engine.stages.component import Rewrite
+from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.trace.traces import Trace
 
 
-def responsible_field(
-    context: CheckContext, trace: Trace, difference: RoundTripDifference, cause: Cause
-) -> str:
+def responsible_field(context: Context, trace: Trace, span: Span, cause: Cause) -> str:
     """Returns the field's pointer, or the component's if the file does not have that field."""
-    step, start = cause.step, difference.span[0]
+    step, (start, end) = cause.step, span
     if isinstance(step, str):
-        return _in_lookup(context, trace, difference.span[1], cause)
+        return _in_lookup(context, trace, end, cause)
     is_leading = False
     if step.stage == "normalizer" and cause.old.isspace():  # step.input is slow to build
         piece = next((p.span for p in step.input if p.span and p.span[1] > start), (0, 0))
@@ -26,7 +25,7 @@ def responsible_field(
     return next((f"{step.pointer}/{name}" for name in fields if name in value), step.pointer)
 
 
-def _in_lookup(context: CheckContext, trace: Trace, end: int, cause: Cause) -> str:
+def _in_lookup(context: Context, trace: Trace, end: int, cause: Cause) -> str:
     added = context.pipeline.added
     if cause.step == "skip":  # in 0.23 an entry is skipped too, if it is spelled like a special
         token_id = cause.token_ids[0]

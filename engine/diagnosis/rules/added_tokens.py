@@ -1,11 +1,11 @@
-"""Rules for added tokens: their IDs, and where they match."""
+"""Checks added tokens: their IDs, and where they match."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
 
-from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Fix, remove, swap
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.text.visible_text import quoted
@@ -21,8 +21,8 @@ MAX_SEARCHED = 500  # each search reads the whole vocabulary
 
 
 @check(40)
-def wrong_ids(context: CheckContext) -> Findings:
-    given = context.pipeline.added.ids
+def wrong_ids(context: Context) -> Findings:
+    given = context.added_ids
     wrong = {
         f"/added_tokens/{index}/id": entry
         for index, entry in enumerate(context.added)
@@ -46,7 +46,7 @@ def wrong_ids(context: CheckContext) -> Findings:
 
 
 @check(40)
-def inside_words(context: CheckContext) -> Findings:
+def inside_words(context: Context) -> Findings:
     tokens = context.pipeline.added.tokens.items()
     wordlike = {n: t.content for n, t in tokens if t.content.isalpha() and not t.single_word}
     # Scripts that are written without spaces have no words to split, and single_word would harm.
@@ -71,7 +71,7 @@ def inside_words(context: CheckContext) -> Findings:
 
 
 @check(40)
-def missed(context: CheckContext) -> Findings:
+def missed(context: Context) -> Findings:
     added, misses = context.pipeline.added, {}
     alike = _by_spelling(context)
     for token_id, token in added.tokens.items():
@@ -92,7 +92,7 @@ def missed(context: CheckContext) -> Findings:
 
 
 @check(40)
-def repeats(context: CheckContext) -> Findings:
+def repeats(context: Context) -> Findings:
     last = {entry["content"]: index for index, entry in enumerate(context.added)}
     ignored = {
         f"/added_tokens/{index}": entry["content"]
@@ -120,7 +120,7 @@ def repeats(context: CheckContext) -> Findings:
         yield AMBIGUOUS.at(pointers, message, second, fix)
 
 
-def _by_spelling(context: CheckContext) -> dict[str, list[int]]:
+def _by_spelling(context: Context) -> dict[str, list[int]]:
     added, groups = context.pipeline.added, defaultdict(list)
     for token_id, token in added.tokens.items():
         if token.normalized:

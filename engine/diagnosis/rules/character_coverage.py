@@ -1,4 +1,4 @@
-"""Rules for out-of-vocabulary characters: the unknown token, byte alphabets and byte fallback."""
+"""Checks out-of-vocabulary characters: the unknown token, byte alphabets and byte fallback."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
-from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Fix, put
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.diagnosis.rules.space_markers import PRE_TOKENIZER
@@ -14,24 +14,15 @@ from tokenloupe.engine.diagnosis.rules.word_forms import AFFIX
 from tokenloupe.engine.schema.component_reader import USUAL_UNKNOWN_TOKENS
 from tokenloupe.engine.text.byte_alphabet import LETTER_OF, byte_token
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import by_number, listed, named
+from tokenloupe.engine.wording import listed, named
 
 NO_UNKNOWN = Code("unknown-token-missing", "error", "Encoding fails on out-of-vocabulary text.")
-WRONG_UNKNOWN = Code(
-    "unknown-token-misplaced", "warning", "The unknown token is an ordinary entry."
-)
+WRONG_UNK = Code("unknown-token-misplaced", "warning", "The unknown token is an ordinary entry.")
 BYTES_MISSING = Code("bytes-missing", "warning", "A byte-level vocabulary lacks some bytes.")
-FALLBACK_INCOMPLETE = Code(
-    "byte-fallback-incomplete", "warning", "Byte fallback is on, but byte tokens are missing."
-)
+FALLBACK_GAPS = Code("byte-fallback-incomplete", "warning", "Byte fallback lacks some byte tokens.")
 FALLBACK_OFF = Code("byte-fallback-off", "warning", "The byte tokens exist, but are never used.")
-LOSS_CAUSES = [BYTES_MISSING, FALLBACK_INCOMPLETE, FALLBACK_OFF, PRE_TOKENIZER, AFFIX]
-DROPPED = Code(
-    "characters-dropped",
-    "warning",
-    "Out-of-vocabulary characters are silently dropped.",
-    LOSS_CAUSES,
-)
+LOSS_CAUSES = [BYTES_MISSING, FALLBACK_GAPS, FALLBACK_OFF, PRE_TOKENIZER, AFFIX]
+DROPPED = Code("characters-dropped", "warning", "Unknown characters are dropped.", LOSS_CAUSES)
 
 UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]  # the other 13 occur in no text
 _LETTERS = "etaoinshrdlucmfwypvbgkjqxz"
@@ -39,18 +30,19 @@ COMMON_CHARACTERS = f"{_LETTERS}{_LETTERS.upper()}0123456789.,!?'-:()@é€中�
 
 
 @check(30)
-def unknown_token(context: CheckContext) -> Findings:
+def unknown_token(context: Context) -> Findings:
     name, is_by_id = context.model.unk_token, context.model.scores is not None
     pointer, is_set = "/model/unk_id" if is_by_id else "/model/unk_token", name in context.ids
     usual, fix = next((each for each in USUAL_UNKNOWN_TOKENS if each in context.ids), None), None
     if usual:
         patch = [put(pointer, context.ids[usual] if is_by_id else usual)]
         fix = Fix(f"Make {quoted(usual)} the unknown token.", patch)
-    if is_set and name and "unk" not in name.lower() and (usual or not _is_marker(context, name)):
+    is_marker = name in context.added_ids or re.fullmatch(r"[<\[].+[>\]]", name or "")
+    if is_set and name and "unk" not in name.lower() and (usual or not is_marker):
         message = f"Unknown text becomes the ordinary entry {quoted(name)}: it is the unknown token"
         message += f", instead of {quoted(usual)}." if usual else "."
-        example = _first_lost(context)
-        yield WRONG_UNKNOWN.at(pointer, message, example, fix and fix._replace(changes_ids=True))
+        example = _example(context, _lost(context))
+        yield WRONG_UNK.at(pointer, message, example, fix and fix._replace(changes_ids=True))
     if is_set or _covers_every_byte(context):
         return
     if name is not None or is_by_id:
@@ -58,8 +50,8 @@ def unknown_token(context: CheckContext) -> Findings:
         message = f"Encoding fails on any out-of-vocabulary text, because {cause}."
         if fix is None and name is not None:
             fix = Fix(f"Add {quoted(name)} to the vocabulary.", context.add_entries([name]))
-        yield NO_UNKNOWN.at(pointer, message, _first_lost(context), fix)
-    elif not context.pipeline.byte_level and (lost := _lost(context, COMMON_CHARACTERS)):
+        yield NO_UNKNOWN.at(pointer, message, _example(context, _lost(context)), fix)
+    elif not context.pipeline.byte_level and (lost := _lost(context)):
         although = f", although {quoted(usual)} is in the vocabulary" if usual else ""
         message = (
             f"Out-of-vocabulary characters, such as {named(lost[:6], 6)}, are silently dropped, "
@@ -72,7 +64,7 @@ def unknown_token(context: CheckContext) -> Findings:
 
 
 @check(30)
-def byte_alphabet(context: CheckContext) -> Findings:
+def byte_alphabet(context: Context) -> Findings:
     if not context.pipeline.byte_level or not context.model.merge_table:
         return
     absent = [byte for byte in UTF8_BYTES if _absent_forms(context, byte)]
@@ -89,45 +81,37 @@ def byte_alphabet(context: CheckContext) -> Findings:
 
 
 @check(30)
-def byte_fallback(context: CheckContext) -> Findings:
+def byte_fallback(context: Context) -> Findings:
     model, pointer = context.model, "/model/byte_fallback"
     if model.expects_words or context.pipeline.byte_level:
         return
     absent = _absent_byte_tokens(context)
     if model.has_byte_fallback and absent and (lost := _lost_for_bytes(context, absent)):
         names = listed([byte_token(byte) for byte in absent], 2)
-        message = (
-            f"{_describe_loss(context, lost)}, although byte fallback is on: the byte "
-            f"{by_number(absent, 'token', 'tokens')} {names} {by_number(absent, 'is', 'are')} "
-            "not in the vocabulary."
-        )
+        message = f"{_describe_loss(context, lost)}: byte fallback is on, but lacks {names}."
         entries = [byte_token(byte) for byte in range(256) if byte_token(byte) not in context.ids]
         fix = Fix("Add them.", context.add_entries(entries), True) if model.merge_table else None
-        yield FALLBACK_INCOMPLETE.at(pointer, message, _example(context, lost), fix)
+        yield FALLBACK_GAPS.at(pointer, message, _example(context, lost), fix)
     elif not model.has_byte_fallback and not absent:
         message = "Unknown characters are lost: byte tokens exist, but byte_fallback is off."
         fix = Fix("Enable byte_fallback.", [put(pointer, True)], True)
-        yield FALLBACK_OFF.at(pointer, message, _first_lost(context), fix)
+        yield FALLBACK_OFF.at(pointer, message, _example(context, _lost(context)), fix)
 
 
-def _is_marker(context: CheckContext, entry: str) -> bool:
-    return entry in context.pipeline.added.ids or bool(re.fullmatch(r"[<\[].+[>\]]", entry))
-
-
-def _absent_forms(context: CheckContext, byte: int) -> list[str]:
+def _absent_forms(context: Context, byte: int) -> list[str]:
     """Returns a byte's missing entries: it needs one for each combination of affixes."""
     forms = (p + LETTER_OF[byte] + s for p in ("", context.prefix) for s in ("", context.suffix))
     return [form for form in dict.fromkeys(forms) if form not in context.ids]
 
 
-def _absent_byte_tokens(context: CheckContext) -> list[int]:
+def _absent_byte_tokens(context: Context) -> list[int]:
     """Returns the bytes without a byte token, except ASCII characters that are entries."""
     is_bare = not context.prefix and not context.suffix
     needed = (b for b in UTF8_BYTES if not (b < 0x80 and is_bare and chr(b) in context.ids))
     return [byte for byte in needed if byte_token(byte) not in context.ids]
 
 
-def _covers_every_byte(context: CheckContext) -> bool:
+def _covers_every_byte(context: Context) -> bool:
     model = context.model
     if model.merge_table and model.has_byte_fallback and not _absent_byte_tokens(context):
         return True
@@ -135,7 +119,7 @@ def _covers_every_byte(context: CheckContext) -> bool:
     return by_letter and not any(_absent_forms(context, byte) for byte in UTF8_BYTES)
 
 
-def _lost_for_bytes(context: CheckContext, absent: Sequence[int]) -> list[str]:
+def _lost_for_bytes(context: Context, absent: Sequence[int]) -> list[str]:
     """Returns some characters that are lost for lack of these bytes, common ones first."""
     codes = chain(range(0x20, 0x800), range(0x20), range(0x800, 0x110000, 0x3FF))
     characters = chain(COMMON_CHARACTERS, (chr(c) for c in codes if not 0xD800 <= c < 0xE000))
@@ -144,13 +128,13 @@ def _lost_for_bytes(context: CheckContext, absent: Sequence[int]) -> list[str]:
     return _lost(context, needing[:120])
 
 
-def _describe_loss(context: CheckContext, lost: Sequence[str]) -> str:
+def _describe_loss(context: Context, lost: Sequence[str]) -> str:
     who = f"Characters such as {named(lost[:6], 6)}" if lost else "Some characters"
     is_dropped = context.model.merge_table and context.model.unk_token is None
     return f"{who} {'are silently dropped' if is_dropped else 'become unknown'}"
 
 
-def _lost(context: CheckContext, characters: Sequence[str]) -> list[str]:
+def _lost(context: Context, characters: Sequence[str] = COMMON_CHARACTERS) -> list[str]:
     """Returns the characters that the model drops, maps to unknown, or fails on."""
 
     def is_lost(character: str) -> bool:
@@ -162,9 +146,5 @@ def _lost(context: CheckContext, characters: Sequence[str]) -> list[str]:
     return list(filter(is_lost, characters))
 
 
-def _first_lost(context: CheckContext) -> str | None:
-    return _example(context, _lost(context, COMMON_CHARACTERS))
-
-
-def _example(context: CheckContext, lost: Sequence[str]) -> str | None:
+def _example(context: Context, lost: Sequence[str]) -> str | None:
     return f"{context.words[0]} {lost[0]} {context.words[1]}" if lost else None

@@ -1,11 +1,11 @@
-"""Rules on whether `tokenizers` 0.23 and 1.0 both load the file, and give the same results."""
+"""Checks whether `tokenizers` 0.23 and 1.0 both load the file, and give the same results."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
-from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.probe_texts import probe_texts
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.diagnosis.rules.added_tokens import AMBIGUOUS
@@ -17,16 +17,10 @@ from tokenloupe.engine.text.dialect import LAYOUT_2
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.trace.encoding import Encoding
-from tokenloupe.engine.trace.steps import Part
 from tokenloupe.engine.trace.traces import Trace
 from tokenloupe.engine.wording import named
 
-REFUSED = Code(
-    "refused-by-1.0",
-    "warning",
-    "tokenizers 0.23 loads the file, but 1.0 does not.",
-    per_pointer=True,
-)
+REFUSED = Code("refused-by-1.0", "warning", "tokenizers 1.0 refuses the file.", per_pointer=True)
 DIFFER = Code(
     "releases-differ",
     "warning",
@@ -46,8 +40,7 @@ def _load_as_1_0(folder: ModelFolder) -> Tokenizer | list[Problem]:
     as_1_0: Tokenizer | list[Problem]
     try:
         as_1_0 = Tokenizer(folder.document, (), tokenizer.pipeline if tokenizer else None, LAYOUT_2)
-        refused: list[Problem] = [note for note in as_1_0.notes if note.is_refused]
-        as_1_0 = refused or as_1_0
+        as_1_0 = [note for note in as_1_0.notes if note.is_refused] or as_1_0
     except TokenizerError as error:
         as_1_0 = list(error.problems)
     if tokenizer:
@@ -78,17 +71,17 @@ def loading(folder: ModelFolder) -> Findings:
 
 
 @check(220, is_symptom=True)
-def on_probe_texts(context: CheckContext) -> Findings:
+def on_probe_texts(context: Context) -> Findings:
     trace = context.trace if context.unlimited is context.tokenizer else context.tokenizer.trace
     return _compare(context, map(trace, probe_texts(context)))
 
 
 @check(220, "text")
-def on_text(context: CheckContext, trace: Trace) -> Findings:
+def on_text(context: Context, trace: Trace) -> Findings:
     return _compare(context, [trace])
 
 
-def _compare(context: CheckContext, traces: Iterable[Trace]) -> Findings:
+def _compare(context: Context, traces: Iterable[Trace]) -> Findings:
     as_1_0 = _load_as_1_0(context.folder) if context.is_layout_1 else None
     if not isinstance(as_1_0, Tokenizer):
         return
@@ -113,28 +106,23 @@ def _compare(context: CheckContext, traces: Iterable[Trace]) -> Findings:
 def _describe_first_difference(old: Encoding, new: Encoding) -> str:
     pairs = enumerate(zip(old.ids, new.ids, strict=False))
     at = next((at for at, (a, b) in pairs if a != b), min(len(old), len(new)))
-    before, after = (
-        named(each.tokens[at : at + 3]) if at < len(each) else "nothing" for each in (old, new)
-    )
+    before, after = (named(e.tokens[at : at + 3]) if at < len(e) else "nothing" for e in (old, new))
     return f"1.0 gives {after} where 0.23 gives {before}"
 
 
 def _first_differing_stage(old: Trace, new: Trace) -> str:
     """Returns the pointer of the first stage whose output differs between the traces."""
-    early = ("added_tokens", "normalizer")
-    for before, after in zip(old.steps, new.steps, strict=False):
-        if before.stage in early and _texts(before.output) != _texts(after.output):
-            return before.pointer
+    for steps in zip(old.steps, new.steps, strict=False):
+        if steps[0].stage in ("added_tokens", "normalizer"):
+            before, after = ([(part.text, part.id) for part in each.output] for each in steps)
+            if before != after:
+                return steps[0].pointer
     if list(old.pre_tokens) != list(new.pre_tokens):
         return "/pre_tokenizer"
     for stage in ("model", "truncation", "post_processor", "padding"):
         last = [[s for s in trace.steps if s.stage == stage][-1:] for trace in (old, new)]
-        ids = [[part.id for step in steps for part in step.output] for steps in last]
+        ids = [[part.id for step in each for part in step.output] for each in last]
         if ids[0] != ids[1]:
             return f"/{stage}"
     is_skipped_alike = old.decoding and new.decoding and old.decoding.used == new.decoding.used
     return "/decoder" if is_skipped_alike else "/added_tokens"
-
-
-def _texts(parts: Iterable[Part]) -> list[tuple[str, int | None]]:
-    return [(part.text, part.id) for part in parts]

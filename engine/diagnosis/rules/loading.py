@@ -1,10 +1,10 @@
-"""Rules for files that do not load, or that load only after an assumption."""
+"""Checks files that do not load, or that load only after an assumption."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Fix, put, remove
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.diagnosis.rules import merges
@@ -29,7 +29,6 @@ SAVE_AGAIN = Fix("Save the file as plain JSON.", [])
 
 @check(0, "folder")
 def json_syntax(folder: ModelFolder) -> Findings:
-    """Reports the notes from parsing, before any component was read."""
     if outer := [note.message for note in folder.notes if note.kind is NoteKind.WRAPPER]:
         message = f"The library cannot read this file. {' '.join(outer)}"
         yield WRAPPED.at("", message, fix=SAVE_AGAIN)
@@ -61,7 +60,7 @@ def problems(folder: ModelFolder) -> Findings:
 
 
 @check(10)
-def assumptions(context: CheckContext) -> Findings:
+def assumptions(context: Context) -> Findings:
     pipeline = context.pipeline
     stages = [*pipeline.normalizers, pipeline.model, *pipeline.post_processors, *pipeline.decoders]
     types = {each.label.pointer: each.label.type for each in stages}
@@ -84,7 +83,7 @@ def assumptions(context: CheckContext) -> Findings:
         yield TYPE_MISSING.at(pointers, message, fix=_set_types(context, untyped, types))
 
 
-def _set_types(context: CheckContext, notes: Sequence[Problem], types: dict[str, str]) -> Fix:
+def _set_types(context: Context, notes: Sequence[Problem], types: dict[str, str]) -> Fix:
     patch = [put(f"{note.pointer}/type", types[note.pointer]) for note in notes]
     if notes[0].pointer == "/model" and context.model.has_whole_words:  # it may be a bare vocab
         patch.append(put("/model/unk_token", context.model.unk_token))

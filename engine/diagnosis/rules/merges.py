@@ -1,4 +1,4 @@
-"""Rules for merges that prevent loading. The loader stops after a few; this finds them all."""
+"""Checks merges that prevent loading. The loader stops after a few; this finds them all."""
 
 from __future__ import annotations
 
@@ -70,13 +70,8 @@ def _as_pair(entry: Json, vocabulary: Json) -> list[str] | None:
 def _without_entry(listed: Json, missing: Mapping[int, list[str]], vocabulary: Json) -> Finding:
     absent = dict.fromkeys(token for tokens in missing.values() for token in tokens)
     first = found(listed[next(iter(missing))])
-    merges = by_number(
-        missing, f"The merge {first} needs", f"{len(missing):,} merges, such as {first}, need"
-    )
-    message = (
-        f"The file does not load. {merges} {named(absent)}, which "
-        f"{by_number(absent, 'is', 'are')} not in the vocabulary."
-    )
+    message = f"The file does not load. The vocabulary lacks {named(absent)}, needed for "
+    message += by_number(missing, f"merge {first}.", f"{len(missing):,} merges, such as {first}.")
     taken = set(vocabulary.values())
     gap = next(unused_ids(taken))
     if len(absent) == 1 and gap < max(taken, default=0):

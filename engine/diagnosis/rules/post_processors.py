@@ -1,4 +1,4 @@
-"""Rules for post-processors: the IDs that they insert, and their effect on the text's tokens."""
+"""Checks post-processors: the IDs that they insert, and their effect on the text's tokens."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple, cast
 
-from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Fix, put, remove, swap
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.schema.document import Json, child
@@ -32,7 +32,7 @@ class Insertion(NamedTuple):
 
 
 @check(50)
-def wrong_ids(context: CheckContext) -> Findings:
+def wrong_ids(context: Context) -> Findings:
     tokenizer, wrong = context.tokenizer, []
     for each in dict.fromkeys(_insertions(context)):
         actual = tokenizer.id_to_token(each.id)
@@ -61,7 +61,7 @@ def _token_fields(type_name: str) -> tuple[str, ...]:
     return cast(type[post_processors.PostProcessor], POST_PROCESSOR.types[type_name]).token_fields
 
 
-def _insertions(context: CheckContext) -> Iterator[Insertion]:
+def _insertions(context: Context) -> Iterator[Insertion]:
     for placed in context.pipeline.post_processors:
         pointer, value = placed.label.pointer, context.value(placed.label.pointer)
         if keys := _token_fields(placed.label.type):
@@ -89,7 +89,7 @@ def _item_insertions(item: Json, at: str, template: Json, pointer: str) -> Itera
 
 
 @check(50)
-def dropped_texts(context: CheckContext) -> Findings:
+def dropped_texts(context: Context) -> Findings:
     faults = {}
     for placed in context.pipeline.post_processors:
         if isinstance(template := placed.component, TemplateProcessing) and context.is_layout_1:
@@ -107,7 +107,7 @@ def dropped_texts(context: CheckContext) -> Findings:
 
 
 @check(50)
-def never_added(context: CheckContext) -> Findings:
+def never_added(context: Context) -> Findings:
     pipeline = context.pipeline
     if any(each.component.special_count(False) for each in pipeline.post_processors):
         return
@@ -127,7 +127,7 @@ def never_added(context: CheckContext) -> Findings:
 
 
 @check(50)
-def trimming(context: CheckContext) -> Findings:
+def trimming(context: Context) -> Findings:
     splitters = (each.component for each in context.pipeline.pre_tokenizers)
     if not any(isinstance(c, pre_tokenizers.ByteLevel) and c.add_prefix_space for c in splitters):
         return
@@ -146,7 +146,7 @@ def trimming(context: CheckContext) -> Findings:
 
 
 @check(210, "trace")
-def doubled(context: CheckContext, trace: Trace) -> Findings:
+def doubled(context: Context, trace: Trace) -> Findings:
     if trace.encoding is None:
         return
     tokens = zip(trace.encoding.ids, trace.encoding.kinds, strict=True)
@@ -163,7 +163,7 @@ def doubled(context: CheckContext, trace: Trace) -> Findings:
             return
 
 
-def _source_of(context: CheckContext, token_id: int, *, opens: bool) -> tuple[str, Fix | None]:
+def _source_of(context: Context, token_id: int, *, opens: bool) -> tuple[str, Fix | None]:
     processors = context.pipeline.post_processors
     placed = max(processors, key=lambda each: each.component.special_count(False))
     template, pointer = placed.component, placed.label.pointer

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Finding, Fix, put, swap
 from tokenloupe.engine.diagnosis.probe_texts import probe_texts
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
@@ -16,12 +16,7 @@ from tokenloupe.engine.diagnosis.round_trip.responsible_field import responsible
 from tokenloupe.engine.diagnosis.rules.character_coverage import DROPPED, LOSS_CAUSES
 from tokenloupe.engine.diagnosis.rules.post_processors import DROPS_TEXT, WRONG_ID
 from tokenloupe.engine.diagnosis.rules.saved_settings import TRUNCATION
-from tokenloupe.engine.diagnosis.rules.space_markers import (
-    DECODER,
-    MARKER_CAUSES,
-    NO_DECODER,
-    PRE_TOKENIZER,
-)
+from tokenloupe.engine.diagnosis.rules.space_markers import MARKER_CAUSES, MISMATCHES, NO_DECODER
 from tokenloupe.engine.diagnosis.rules.vocabulary_ids import SHARED_ID
 from tokenloupe.engine.jobs import Progress
 from tokenloupe.engine.stages.decoders import NoDecoder
@@ -31,26 +26,14 @@ from tokenloupe.engine.trace.steps import ModelStep, Step
 from tokenloupe.engine.trace.traces import Trace
 from tokenloupe.engine.wording import named
 
-MISMATCHES = [PRE_TOKENIZER, DECODER]
-FAILS = Code(
-    "encoding-fails", "error", "Encoding or decoding fails on some text.", per_pointer=True
-)
+FAILS = Code("encoding-fails", "error", "Encoding or decoding can fail.", per_pointer=True)
 REMOVED = Code("text-removed", "warning", "Part of the text never reaches the IDs.", [DROPS_TEXT])
-ALTERED = Code(
-    "decoder-alters-text", "warning", "Decoding changes more than whitespace.", MISMATCHES
-)
-WRONG_TEXT = Code(
-    "id-decodes-differently", "warning", "A token decodes as other text.", [SHARED_ID]
-)
+ALTERED = Code("decoder-alters-text", "warning", "Decoding changes the text.", MISMATCHES)
+WRONG_TEXT = Code("id-decodes-differently", "warning", "An ID decodes as other text.", [SHARED_ID])
 NOT_SKIPPED = Code(
-    "insertion-decoded",
-    "warning",
-    "Inserted tokens are decoded, as they are not special.",
-    [WRONG_ID],
+    "insertion-decoded", "warning", "Inserted tokens are not marked as special.", [WRONG_ID]
 )
-MARKERS_LEFT = Code(
-    "marker-not-restored", "warning", "Markers remain in the decoded text.", MARKER_CAUSES
-)
+UNDECODED = Code("marker-not-restored", "warning", "Markers are left undecoded.", MARKER_CAUSES)
 NORMALIZED = Code("text-normalized", "note", "Normalization changes characters irreversibly.")
 UNKNOWN = Code("characters-unknown", "note", "Characters become the unknown token.", LOSS_CAUSES)
 SPACING = Code("whitespace-changed", "note", "Whitespace is lost, added or changed.", MISMATCHES)
@@ -59,7 +42,7 @@ SKIPPED = Code("special-token-skipped", "note", "A special token in the text is 
 
 
 @check(200, is_symptom=True)
-def on_probe_texts(context: CheckContext) -> Findings:
+def on_probe_texts(context: Context) -> Findings:
     texts, traces = probe_texts(context), []
     for number, text in enumerate(texts):
         yield Progress("Trying texts", number, len(texts))
@@ -69,31 +52,30 @@ def on_probe_texts(context: CheckContext) -> Findings:
 
 
 @check(200, "trace")
-def on_trace(context: CheckContext, trace: Trace) -> Findings:
+def on_trace(context: Context, trace: Trace) -> Findings:
     keeps_special = trace.decoding and not trace.decoding.skip_special_tokens
     return _round_trips(context, [trace], omit=NOT_SKIPPED if keeps_special else None)
 
 
-def _round_trips(context: CheckContext, traces: Iterable[Trace], omit: Code | None) -> Findings:
+def _round_trips(context: Context, traces: Iterable[Trace], omit: Code | None) -> Findings:
     failures: dict[str, Finding] = {}
     all_evidence: dict[Code, list[Evidence]] = defaultdict(list)
     for trace in traces:
         if error := trace.error or (trace.decoding and trace.decoding.error):
-            what = "Encoding fails" if trace.error else "Decoding fails"
-            what += "" if trace.pair is None else " on a pair"
-            message = f"{what}. {error.problems[0].message}"
+            what = "Encoding" if trace.error else "Decoding"
+            message = f"{what}{'' if trace.pair is None else ' a pair'} fails. {error.problems[0].message}"
             failures.setdefault(error.pointer, FAILS.at(error.pointer, message, trace.text))
         for difference in differences(context.pipeline, trace) if trace.pair is None else ():
             for cause in difference.causes:
-                pointer = responsible_field(context, trace, difference, cause)
+                pointer = responsible_field(context, trace, difference.span, cause)
                 component = context.component_of(cause.step)
                 evidence = Evidence(pointer, difference, cause, trace, component)
                 all_evidence[_classify(evidence)].append(evidence)
     yield from failures.values()
     for code, group in all_evidence.items():
         if code is not omit:
-            pointers, fix = (each.pointer for each in group), _fix(context, code, group)
-            yield code.at(pointers, _message(code, group), group[0].trace.text, fix)
+            message, fix = _message(context, code, group), _fix(context, code, group)
+            yield code.at((each.pointer for each in group), message, group[0].trace.text, fix)
 
 
 def _classify(evidence: Evidence) -> Code:
@@ -103,7 +85,7 @@ def _classify(evidence: Evidence) -> Code:
     if isinstance(step, str):
         return SKIPPED if step == "skip" else SPACING if is_blank else WRONG_TEXT
     if isinstance(step, ModelStep):
-        return UNKNOWN if cause.makes_unknown else MARKERS_LEFT if cause.new else DROPPED
+        return UNKNOWN if cause.makes_unknown else UNDECODED if cause.new else DROPPED
     if step.stage == "truncation":
         return TRUNCATION
     if step.stage in ("post_processor", "padding"):
@@ -119,9 +101,7 @@ def _classify(evidence: Evidence) -> Code:
     if not cause.new:
         is_content = any(map(str.isalnum, difference.old)) or step.stage != "normalizer"
         return REMOVED if is_content and not difference.new else NORMALIZED
-    return (
-        NORMALIZED if step.stage == "normalizer" and not step.label.spells_bytes else MARKERS_LEFT
-    )
+    return NORMALIZED if step.stage == "normalizer" and not step.label.spells_bytes else UNDECODED
 
 
 def _is_inside_pre_token(trace: Trace, position: int) -> bool:
@@ -139,9 +119,9 @@ def _follows_added_token(trace: Trace, position: int) -> bool:
     return is_added and pieces.span(index)[1] == position
 
 
-def _message(code: Code, group: Sequence[Evidence]) -> str:
+def _message(context: Context, code: Code, group: Sequence[Evidence]) -> str:
     first = group[0].cause.step
-    if isinstance(first, ModelStep) and code is not MARKERS_LEFT:
+    if isinstance(first, ModelStep) and code is not UNDECODED:
         what = named(dict.fromkeys(each.difference.old or each.cause.old for each in group), 6)
         if code is UNKNOWN:
             return f"Some text becomes the unknown token, such as {what}: {first.why_unknown}."
@@ -149,19 +129,12 @@ def _message(code: Code, group: Sequence[Evidence]) -> str:
     if code is TRUNCATION and isinstance(first, Step):
         return f"This text is silently truncated. {first.summary}"
     if code is SKIPPED:
-        return (
-            f"The decoded text lacks {named(dict.fromkeys(map(_skipped_token, group)))}. Decoding "
-            "skips every token that is marked as special, unless skip_special_tokens is off."
-        )
+        tokens = dict.fromkeys(context.pipeline.spelling(e.cause.token_ids[0]) for e in group)
+        return f"Decoding omits {named(tokens)}: it skips special tokens by default."
     return f"{code.meaning} {describe_changes(group)}"
 
 
-def _skipped_token(evidence: Evidence) -> str:
-    decoding, token_id = evidence.trace.decoding, evidence.cause.token_ids[0]
-    return (decoding and decoding.tokens[decoding.ids.index(token_id)]) or evidence.cause.old
-
-
-def _fix(context: CheckContext, code: Code, group: Sequence[Evidence]) -> Fix | None:
+def _fix(context: Context, code: Code, group: Sequence[Evidence]) -> Fix | None:
     pointers = list(dict.fromkeys(each.pointer for each in group))
     values = [context.value(pointer) for pointer in pointers]
     if code is SKIPPED and all(values) and not _is_also_inserted(group):

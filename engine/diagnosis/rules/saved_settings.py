@@ -1,10 +1,10 @@
-"""Rules for per-call settings that were saved in the file: truncation, padding and dropout."""
+"""Checks per-call settings that were saved in the file: truncation, padding and dropout."""
 
 from __future__ import annotations
 
 from itertools import cycle, islice
 
-from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Fix, put
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.stages.models import BPE
@@ -19,16 +19,14 @@ MAX_EXAMPLE_WORDS = 1000
 
 
 @check(80)
-def truncation(context: CheckContext) -> Findings:
+def truncation(context: Context) -> Findings:
     for placed in context.pipeline.truncation:
         setting = placed.component
         length = setting.max_length
         words = islice(cycle(context.words), length + 2)
         example = " ".join(words) if length < MAX_EXAMPLE_WORDS else None
         fix = Fix("Remove it, and set a limit in each call.", [put("/truncation", None)], True)
-        message = (
-            f"Every text is silently truncated to {length:,} tokens: the file sets this limit."
-        )
+        message = f"Every text is silently truncated to {length:,} tokens, a limit in the file."
         yield TRUNCATION.at("/truncation", message, example, fix)
 
         processors = (each.component for each in context.pipeline.post_processors)
@@ -38,16 +36,13 @@ def truncation(context: CheckContext) -> Findings:
             fix = Fix("Use LongestFirst.", [put("/truncation/strategy", "LongestFirst")])
             yield TRUNCATION_FAILS.at("/truncation/strategy", message, example, fix)
         elif context.is_layout_1 and setting.stride >= room > 0:
-            message = (
-                f"Encoding fails on a text that is too long: the stride, {setting.stride:,}, must "
-                f"be less than the {room:,} tokens that the text may keep."
-            )
+            message = f"Long texts fail: the stride must be less than the {room:,} tokens kept."
             fix = Fix("Set the stride to 0.", [put("/truncation/stride", 0)])
             yield TRUNCATION_FAILS.at("/truncation/stride", message, example, fix)
 
 
 @check(80)
-def padding(context: CheckContext) -> Findings:
+def padding(context: Context) -> Findings:
     for placed in context.pipeline.padding:
         setting = placed.component
         words, patch = "Remove it, and pad each batch as it is made.", [put("/padding", None)]
@@ -63,7 +58,7 @@ def padding(context: CheckContext) -> Findings:
 
 
 @check(80)
-def dropout(context: CheckContext) -> Findings:
+def dropout(context: Context) -> Findings:
     model = context.model
     if isinstance(model, BPE) and model.dropout:
         effect = "IDs vary from call to call" if model.dropout < 1 else "No merge is applied"

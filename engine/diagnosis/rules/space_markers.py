@@ -1,11 +1,11 @@
-"""Rules on whether the pre-tokenizer and the decoder use the same markers as the vocabulary."""
+"""Checks whether the pre-tokenizer and the decoder use the same markers as the vocabulary."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Fix, put
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.schema.document import Json
@@ -13,12 +13,11 @@ from tokenloupe.engine.text.byte_alphabet import byte_token
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
 
-PRE_TOKENIZER = Code(
-    "pre-tokenizer-mismatch", "warning", "Spaces are marked unlike in the vocabulary."
-)
+PRE_TOKENIZER = Code("pre-tokenizer-mismatch", "warning", "Spaces get the wrong marker.")
 DECODER = Code("decoder-mismatch", "warning", "The decoder leaves the vocabulary's markers in.")
 NO_DECODER = Code("decoder-missing", "warning", "Decoding does not join tokens back into words.")
-MARKER_CAUSES = [PRE_TOKENIZER, DECODER, NO_DECODER]
+MISMATCHES = [PRE_TOKENIZER, DECODER]
+MARKER_CAUSES = [*MISMATCHES, NO_DECODER]
 
 SPACE_MARKERS = {"Ġ": "ByteLevel", "▁": "Metaspace"}
 BYTE_LEVEL = {
@@ -32,8 +31,9 @@ REPLACE_MARKER = {"type": "Replace", "pattern": {"String": "▁"}, "content": " 
 
 
 @check(60)
-def pre_tokenizer(context: CheckContext) -> Findings:
-    given = "".join(context.trace(context.sentence).pre_tokens)
+def pre_tokenizer(context: Context) -> Findings:
+    trace = context.trace(context.sentence)
+    given = "".join(trace.pre_tokens)
     written = next((marker for marker in SPACE_MARKERS if marker in given), None)
     expected, pointer = space_marker(context), "/pre_tokenizer"
     if expected and expected not in given:
@@ -47,7 +47,8 @@ def pre_tokenizer(context: CheckContext) -> Findings:
         fix = Fix(words, [put(pointer, component)], True)
         pipeline = context.pipeline
         is_responsible = not pipeline.decodes_bytes and not pipeline.piece_normalizers
-        is_responsible &= " " in "".join(_normalized(context))
+        if steps := [step for step in trace.steps if step.stage == "normalizer"]:
+            is_responsible &= any(" " in part.text for part in steps[-1].output)
         can_fix = is_responsible and (expected == "▁" or context.model.merge_table)
         yield PRE_TOKENIZER.at(pointer, message, context.sentence, fix if can_fix else None)
     elif written and not context.pipeline.byte_level and not any(written in e for e in context.ids):
@@ -55,12 +56,7 @@ def pre_tokenizer(context: CheckContext) -> Findings:
         yield PRE_TOKENIZER.at(pointer, message, context.sentence)
 
 
-def _normalized(context: CheckContext) -> list[str]:
-    steps = [s for s in context.trace(context.sentence).steps if s.stage == "normalizer"]
-    return [part.text for part in steps[-1].output] if steps else [context.sentence]
-
-
-def space_marker(context: CheckContext) -> str | None:
+def space_marker(context: Context) -> str | None:
     """Returns the space marker that starts many entries. A few stray ones do not count."""
     starts = [entry[0] for entry in context.ids if len(entry) > 1]
     marker = max(SPACE_MARKERS, key=starts.count)
@@ -68,28 +64,25 @@ def space_marker(context: CheckContext) -> str | None:
 
 
 @check(60)
-def decoder(context: CheckContext) -> Findings:
-    if not (undecoded := _undecoded_marker(context, context.tokenizer)):
+def decoder(context: Context) -> Findings:
+    if not (undecoded := _find_marker(context, context.tokenizer)):
         return
     marker, decoded = undecoded
     is_absent = context.value("/decoder") is None
+    meanings = {context.suffix: "the end of a word", context.prefix: "the continuation of a word"}
+    meaning = "a space" if marker in SPACE_MARKERS else meanings.get(marker, "bytes")
     cause = "there is no decoder" if is_absent else "the decoder does not convert it"
-    message = (
-        f"Decoded text contains {quoted(marker)}, as in {quoted(decoded)}. That is how the "
-        f"vocabulary marks {_meaning(context, marker)}, and {cause}."
-    )
+    message = f"{quoted(marker)}, which marks {meaning}, is left in {quoted(decoded)}: {cause}."
     matching = _matching_decoder(context)
     words = f"Use the {matching['type']} decoder."
     words = "Use a decoder for each of its markers." if "decoders" in matching else words
     patch = [put("/decoder", matching)]
-    fix = (
-        None if _undecoded_marker(context, context.tokenizer.patched(patch)) else Fix(words, patch)
-    )
+    fix = None if _find_marker(context, context.tokenizer.patched(patch)) else Fix(words, patch)
     code = NO_DECODER if is_absent else DECODER
     yield code.at("/decoder", message, _example(context, marker), fix)
 
 
-def _undecoded_marker(context: CheckContext, tokenizer: Tokenizer) -> tuple[str, str] | None:
+def _find_marker(context: Context, tokenizer: Tokenizer) -> tuple[str, str] | None:
     """Returns a marker that the tokenizer's decoder leaves in, and the decoded text."""
     for marker, entries in _marked_entries(context):
         ids = [context.ids[entry] for entry in entries]
@@ -99,10 +92,10 @@ def _undecoded_marker(context: CheckContext, tokenizer: Tokenizer) -> tuple[str,
     return None
 
 
-def _marked_entries(context: CheckContext) -> Iterator[tuple[str, list[str]]]:
+def _marked_entries(context: Context) -> Iterator[tuple[str, list[str]]]:
     """Yields each marker that the vocabulary uses, with a few entries to try the decoder on."""
     ids = context.ids
-    own = [entry for entry in islice(ids, 5000) if entry not in context.pipeline.added.ids]
+    own = [entry for entry in islice(ids, 5000) if entry not in context.added_ids]
     opening = [word for word in context.words if word in ids][:1]
     opening = opening or [*islice(filter(str.isalpha, own), 1)] or own[:1]
     space = "Ġ" if context.pipeline.byte_level else space_marker(context)
@@ -116,17 +109,12 @@ def _marked_entries(context: CheckContext) -> Iterator[tuple[str, list[str]]]:
         yield byte_token(0xC3), [*opening, byte_token(0xC3), byte_token(0xA9)]
 
 
-def _falls_back(context: CheckContext) -> bool:
+def _falls_back(context: Context) -> bool:
     has_bytes = byte_token(0xC3) in context.ids and byte_token(0xA9) in context.ids
     return has_bytes and context.model.has_byte_fallback
 
 
-def _meaning(context: CheckContext, marker: str) -> str:
-    meanings = {context.suffix: "the end of a word", context.prefix: "the continuation of a word"}
-    return (meanings | dict.fromkeys(SPACE_MARKERS, "a space")).get(marker, "bytes")
-
-
-def _matching_decoder(context: CheckContext) -> Json:
+def _matching_decoder(context: Context) -> Json:
     space, falls_back = space_marker(context), _falls_back(context)
     members: list[Json] = []
     if context.prefix:
@@ -144,7 +132,7 @@ def _matching_decoder(context: CheckContext) -> Json:
     return members[0] if len(members) == 1 else {"type": "Sequence", "decoders": members}
 
 
-def _example(context: CheckContext, marker: str) -> str | None:
+def _example(context: Context, marker: str) -> str | None:
     first, second, _ = context.words
     texts = [context.sentence, f"{first} {second}s", first + second, "café ☃ \U00010348"]
     sign = marker[:3] if marker.startswith("<0x") else marker

@@ -1,11 +1,11 @@
-"""Rules for conflicts between tokenizer_config.json and the tokenizer's own file."""
+"""Checks conflicts between tokenizer_config.json and the tokenizer's own file."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Fix, Patch, put
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.errors import TokenizerError
@@ -18,9 +18,7 @@ from tokenloupe.engine.wording import and_more
 UNREADABLE = Code("config-unreadable", "warning", "tokenizer_config.json cannot be read.")
 ADDED = Code("config-added-tokens", "warning", "tokenizer_config.json has other added tokens.")
 ROLES = Code("config-special-tokens", "warning", "tokenizer_config.json has other special tokens.")
-OPTIONS = Code(
-    "config-options", "warning", "tokenizer_config.json overrides normalization or spaces."
-)
+OPTIONS = Code("config-options", "warning", "tokenizer_config.json overrides an option.")
 
 _ROLES = ["bos", "eos", "pad", "unk", "cls", "sep", "mask"]
 
@@ -33,7 +31,7 @@ class _Conflict(NamedTuple):
 
 
 @check(90)
-def disagreements(context: CheckContext) -> Findings:
+def disagreements(context: Context) -> Findings:
     try:
         if (config := context.folder.config) is None:
             return
@@ -59,7 +57,7 @@ def _content(token: Json) -> str | None:
     return content if isinstance(content, str) and content else None
 
 
-def _added_tokens(context: CheckContext, config: Json) -> Iterator[_Conflict]:
+def _added_tokens(context: Context, config: Json) -> Iterator[_Conflict]:
     listed, added = config.get("added_tokens_decoder"), context.pipeline.added
     for number, entry in listed.items() if isinstance(listed, dict) else ():
         if (content := _content(entry)) is None:
@@ -79,11 +77,11 @@ def _added_tokens(context: CheckContext, config: Json) -> Iterator[_Conflict]:
                 yield _Conflict(at, text, example, [put(at, entry[flag])])
 
 
-def _roles(context: CheckContext, config: Json) -> Iterator[_Conflict]:
+def _roles(context: Context, config: Json) -> Iterator[_Conflict]:
     tokenizer = context.tokenizer
     tokens = {role: _content(config.get(f"{role}_token")) for role in _ROLES}
     for role, token in tokens.items():
-        if token and token not in context.pipeline.added.ids:
+        if token and token not in context.added_ids:
             where = "is not an added token here" if token in context.ids else "this file lacks"
             text = f"names {quoted(token)} as {role}_token, which {where}"
             yield _Conflict("/added_tokens", text, context.words[0] + token)
@@ -104,7 +102,7 @@ def _roles(context: CheckContext, config: Json) -> Iterator[_Conflict]:
             yield _Conflict("/post_processor", text, context.sentence)
 
 
-def _options(context: CheckContext, config: Json) -> Iterator[_Conflict]:
+def _options(context: Context, config: Json) -> Iterator[_Conflict]:
     pipeline, wanted = context.pipeline, config.get("add_prefix_space")
     steps = [*pipeline.normalizers, *pipeline.piece_normalizers, *pipeline.pre_tokenizers]
     labels = [each.label for each in steps if each.component.can_prepend or each.label.spells_bytes]

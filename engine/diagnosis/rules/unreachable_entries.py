@@ -1,4 +1,4 @@
-"""Rules for vocabulary entries that no text is ever encoded to."""
+"""Checks vocabulary entries that no text is ever encoded to."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from weakref import WeakKeyDictionary
 
-from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Finding, Fix, put
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.diagnosis.rules.word_forms import CASE
@@ -27,9 +27,7 @@ from tokenloupe.engine.wording import and_more, by_number, named
 MARKER = Code("marker-not-added", "warning", "A marker-like entry is not an added token.")
 UNMERGED = Code("entry-never-merged", "note", "No sequence of merges produces these entries.")
 MERGES_MISSING = Code("merges-missing", "warning", "Much of the vocabulary has no merge.")
-FILTERED = Code(
-    "entry-filtered-out", "note", "Entries have a character the model never gets.", [CASE]
-)
+FILTERED = Code("entry-filtered-out", "note", "Earlier steps rule these entries out.", [CASE])
 
 _MARKER = re.compile(r"<[|｜][^\s<>]+[|｜]>|</?[a-z][a-z_]*>|\[/?[A-Z][A-Z_]+\]")
 MAX_MARKERS = 2000
@@ -40,21 +38,23 @@ _unmerged: WeakKeyDictionary[Vocabulary, tuple[tuple[object, ...], list[str]]] =
 
 
 @check(95)
-def unreachable(context: CheckContext) -> Findings:
+def unreachable(context: Context) -> Findings:
     model, decoders = context.model, (each.component for each in context.pipeline.decoders)
-    exempt = {*context.pipeline.added.ids, model.unk_token if model.scores is None else None}
+    exempt = {*context.added_ids, model.unk_token if model.scores is None else None}
     exempt |= {each.pad_token for each in decoders if isinstance(each, CTC)}
     if markers := _markers(context, exempt):
         yield _marker_finding(context, markers)
     exempt.update(markers)
     if filtered := [entry for entry in _filtered_entries(context) if entry not in exempt]:
-        yield _filtered_finding(context, filtered)
+        message = f"{named(filtered)} can never be produced: a character never reaches the model."
+        example = context.text_of(filtered[0])
+        yield FILTERED.at(map(context.entry_pointer, filtered), message, example)
     exempt.update(filtered)
     if unmerged := [e for e in (yield from _unmerged_entries(context)) if e not in exempt]:
         yield _unmerged_finding(context, unmerged)
 
 
-def _markers(context: CheckContext, exempt: set[str | None]) -> list[str]:
+def _markers(context: Context, exempt: set[str | None]) -> list[str]:
     """Finds marker-like tokens, except those that merges produce."""
     learned = set(table.results) if (table := context.model.merge_table) else set()
     shaped = (e for e in context.ids if _MARKER.fullmatch(e) and context.ids[e] not in learned)
@@ -62,7 +62,7 @@ def _markers(context: CheckContext, exempt: set[str | None]) -> list[str]:
     return [e for e in alike if "unk" not in e.lower() and context.ids[e] not in context.ids_of(e)]
 
 
-def _marker_finding(context: CheckContext, markers: Sequence[str]) -> Finding:
+def _marker_finding(context: Context, markers: Sequence[str]) -> Finding:
     first = markers[0]
     message = (
         f"{quoted(first)} in a text is not encoded as its own ID, {context.ids[first]:,}. It is in "
@@ -75,7 +75,7 @@ def _marker_finding(context: CheckContext, markers: Sequence[str]) -> Finding:
     return MARKER.at(map(context.entry_pointer, markers), message, context.words[0] + first, fix)
 
 
-def _filtered_entries(context: CheckContext) -> Iterator[str]:
+def _filtered_entries(context: Context) -> Iterator[str]:
     """Finds entries with a character that is always changed or removed before the model."""
     pipeline = context.pipeline
     components = [each.component for each in (*pipeline.normalizers, *pipeline.piece_normalizers)]
@@ -94,15 +94,7 @@ def _filtered_entries(context: CheckContext) -> Iterator[str]:
             yield entry
 
 
-def _filtered_finding(context: CheckContext, entries: Sequence[str]) -> Finding:
-    message = (
-        f"{named(entries)} can never be produced: {by_number(entries, 'it has', 'each has')} "
-        "a character that is changed or removed before the model sees it."
-    )
-    return FILTERED.at(map(context.entry_pointer, entries), message, context.text_of(entries[0]))
-
-
-def _unmerged_entries(context: CheckContext) -> Job[list[str]]:
+def _unmerged_entries(context: Context) -> Job[list[str]]:
     """Finds entries that merging their own text does not produce. No context can do better."""
     model = context.model
     if not isinstance(model, BPE) or model.ignore_merges:
@@ -140,7 +132,7 @@ def _merges_into(model: BPE, entry: str, token_id: int) -> bool:
     return model.merged([model.vocab.ids[each] for each in symbols]) == [token_id]
 
 
-def _unmerged_finding(context: CheckContext, entries: Sequence[str]) -> Finding:
+def _unmerged_finding(context: Context, entries: Sequence[str]) -> Finding:
     it = by_number(entries, "it", "them")
     message = f"{named(entries)} can never be produced: no sequence of merges results in {it}."
     example = next(filter(None, map(context.text_of, entries)), None)

@@ -1,4 +1,4 @@
-"""Rules for vocabulary IDs: duplicates and gaps."""
+"""Checks vocabulary IDs: duplicates and gaps."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
-from tokenloupe.engine.diagnosis.context import CheckContext, unused_ids
+from tokenloupe.engine.diagnosis.context import Context, unused_ids
 from tokenloupe.engine.diagnosis.finding import Fix, swap
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.text.visible_text import quoted
@@ -19,7 +19,7 @@ REPEATED_MERGE = Code("merge-repeated", "note", "A merge is listed twice; the la
 
 
 @check(20)
-def shared_ids(context: CheckContext) -> Findings:
+def shared_ids(context: Context) -> Findings:
     ids = context.ids
     taken = set(ids.values())
     if context.model.scores is not None:  # its IDs are list positions
@@ -36,7 +36,7 @@ def shared_ids(context: CheckContext) -> Findings:
         example = context.text_of(first)
         yield SHARED_ID.at(map(context.entry_pointer, sharing), message, example, fix)
         return
-    added = context.pipeline.added.ids
+    added = context.added_ids
     numbered = {n: content for content, n in added.items() if content not in ids and n in taken}
     clashes = {entry: numbered[n] for entry, n in ids.items() if n in numbered}
     beyond = [entry for entry, number in ids.items() if number >= len(ids)]
@@ -61,7 +61,7 @@ def shared_ids(context: CheckContext) -> Findings:
         yield GAP.at(map(context.entry_pointer, beyond), message, fix=_renumber(context, beyond))
 
 
-def _entries_to_renumber(context: CheckContext, sharing: Sequence[str]) -> list[str]:
+def _entries_to_renumber(context: Context, sharing: Sequence[str]) -> list[str]:
     """Returns the entries that share an ID, except the one whose position is closest to it."""
     wanted = set(sharing)
     places = {entry: place for place, entry in enumerate(context.ids) if entry in wanted}
@@ -70,17 +70,15 @@ def _entries_to_renumber(context: CheckContext, sharing: Sequence[str]) -> list[
     return [entry for entry in sharing if keepers[context.ids[entry]] != entry]
 
 
-def _renumber(context: CheckContext, entries: Sequence[str]) -> Fix:
+def _renumber(context: Context, entries: Sequence[str]) -> Fix:
     numbers = zip(entries, unused_ids(set(context.ids.values())), strict=False)
     patch = [swap(context.entry_pointer(entry), number) for entry, number in numbers]
     description = f"Give {quoted(entries[0])} the free ID {patch[0]['value']:,}"
-    return Fix(
-        description + by_number(entries, ".", ", and the others the next free IDs."), patch, True
-    )
+    return Fix(description + by_number(entries, ".", ", and renumber the others."), patch, True)
 
 
 @check(20)
-def repeats(context: CheckContext) -> Findings:
+def repeats(context: Context) -> Findings:
     model = context.model
     if model.scores is not None and len(context.ids) < model.vocab.entry_count:
         hidden = {n: token for n, token in model.vocab.tokens.items() if context.ids[token] != n}

@@ -1,10 +1,10 @@
-"""Rules on whether words reach the model as the vocabulary has them: affixes, splits and case."""
+"""Checks whether words reach the model as the vocabulary has them: affixes, splits and case."""
 
 from __future__ import annotations
 
 from itertools import islice
 
-from tokenloupe.engine.diagnosis.context import CheckContext
+from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Fix, put
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.diagnosis.rules.space_markers import PRE_TOKENIZER, space_marker
@@ -18,34 +18,30 @@ MAX_WORDS = 20_000
 
 
 @check(70)
-def affixes(context: CheckContext) -> Findings:
+def affixes(context: Context) -> Findings:
     for key, given in context.model.affixes.items():
         if key == "continuing_subword_prefix":
             usual, marked = "##", sum(e.startswith("##") and e[2:].isalnum() for e in context.ids)
         else:
             usual, marked = "</w>", sum(entry.endswith("</w>") for entry in context.ids)
-        yield from _affix(context, key, given, usual, marked)
-
-
-def _affix(context: CheckContext, key: str, given: str, usual: str, marked: int) -> Findings:
-    pointer, fix = f"/model/{key}", None
-    if given != usual and marked >= max(2, len(context.ids) // 50):
-        message = (
-            f"The {marked:,} entries with {quoted(usual)} are never used, so words are lost or "
-            f"split badly. The model's {key} is {quoted(given) if given else 'empty'}."
-        )
-        # A BPE's merges are read by its prefix, so they may not load under another.
-        if not context.model.merge_table:
-            fix = Fix(f"Set it to {quoted(usual)}.", [put(pointer, usual)], True)
-    elif given and context.model.merge_table and not any(given in e for e in context.ids):
-        message = f"Most words lose characters: the {key}, {quoted(given)}, is in no entry."
-    else:
-        return
-    yield AFFIX.at(pointer, message, context.words[0] + context.words[1], fix)
+        pointer, fix = f"/model/{key}", None
+        if given != usual and marked >= max(2, len(context.ids) // 50):
+            message = (
+                f"The {marked:,} entries with {quoted(usual)} are never used, so words are lost or "
+                f"split badly. The model's {key} is {quoted(given) if given else 'empty'}."
+            )
+            # A BPE's merges are read by its prefix, so they may not load under another.
+            if not context.model.merge_table:
+                fix = Fix(f"Set it to {quoted(usual)}.", [put(pointer, usual)], True)
+        elif given and context.model.merge_table and not any(given in e for e in context.ids):
+            message = f"Most words lose characters: the {key}, {quoted(given)}, is in no entry."
+        else:
+            continue
+        yield AFFIX.at(pointer, message, context.words[0] + context.words[1], fix)
 
 
 @check(70)
-def unsplit_words(context: CheckContext) -> Findings:
+def unsplit_words(context: Context) -> Findings:
     if not context.model.expects_words or space_marker(context):
         return
     trace, pointer = context.trace(context.sentence), "/pre_tokenizer"
@@ -58,7 +54,7 @@ def unsplit_words(context: CheckContext) -> Findings:
 
 
 @check(70)
-def case(context: CheckContext) -> Findings:
+def case(context: Context) -> Findings:
     texts = (context.text_of(entry) or "" for entry in islice(context.ids, MAX_WORDS))
     words = [word for word in map(str.strip, texts) if len(word) > 1 and word.isalpha()]
     capitalized = [word for word in words if word != word.lower()]

@@ -116,8 +116,10 @@ class BPE(Model):
     @cached_property
     def _is_plain(self) -> bool:
         """Whether each token is just its characters, joined. That allows the fast paths."""
-        options = self.dropout, self.continuing_subword_prefix, self.end_of_word_suffix
-        return not any(options) and self.vocab.has_unique_ids
+        return (
+            not (self.dropout or self.subword_prefix or self.word_suffix)
+            and self.vocab.has_unique_ids
+        )
 
     @property
     def can_split_words(self) -> bool:
@@ -178,7 +180,7 @@ class BPE(Model):
         """Merges `ids` in place. Yields each merge's rank, and where its two sides start and end.
 
         A queue holds the pairs that could merge: lowest rank first, then leftmost. A symbol keeps
-        the position of its first character, and links lead to its current neighbours.
+        the position of its first character, and links lead to its active neighbours.
         """
         ranks, results, count = self.merges.ranks, self.merges.results, len(ids)
         following, preceding = array("i", range(1, count + 1)), array("i", range(-1, count))
@@ -220,21 +222,17 @@ class BPE(Model):
         # dropout's random draws depend on the rest.
         symbols = self._symbols(text, *((0, len(text)) if self.dropout else (start, end)))
         shown = [at for at, first in enumerate(symbols.starts) if start <= first < end]
-        current = {at: self._token(symbols, symbols.ids[at], at, at + 1) for at in shown}
-        initial, merges, ids = tuple(current.values()), [], list(symbols.ids)
+        active = {at: self._token(symbols, symbols.ids[at], at, at + 1) for at in shown}
+        initial, merges, ids = tuple(active.values()), [], list(symbols.ids)
         for rank, left, right, after in self._merge(ids, seed=text):
-            if left in current:
+            if left in active:
                 result = self._token(symbols, ids[left], left, after)
-                merges.append(
-                    Merge(rank, left - shown[0], current[left], current.pop(right), result)
-                )
-                current[left] = result
-        tokens = tuple(current.values())
+                merges.append(Merge(rank, left - shown[0], active[left], active.pop(right), result))
+                active[left] = result
+        tokens = tuple(active.values())
         dropped = tuple(at for at in symbols.dropped if start <= at < end)
-        stop = self._why_stopped(tokens)
-        return BpeWork(
-            text, start, end, tokens, initial, dropped, tuple(merges), stop, self.merges.ranks
-        )
+        stop, ranks = self._why_stopped(tokens), self.merges.ranks
+        return BpeWork(text, start, end, tokens, initial, dropped, tuple(merges), stop, ranks)
 
     def _why_stopped(
         self, tokens: Sequence[Token]

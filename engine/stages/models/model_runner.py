@@ -27,9 +27,7 @@ def run_model(label: Label, model: Model, pieces: Pieces, texts: Sequence[str]) 
     first_tokens = array("i", pick(words.first_tokens, words.firsts))
     second = bisect_left(range(len(pieces)), 1, key=pieces.sequence)
     indexes = range(second), range(second, len(pieces))
-    encodings = tuple(
-        _gather(words, indexes[sequence], text, sequence) for sequence, text in enumerate(texts)
-    )
+    encodings = tuple(_gather(words, indexes[n], text, n) for n, text in enumerate(texts))
     reasons = model.why_unknown(), model.why_dropped()
     return ModelStep(label, pieces, words, first_tokens, encodings, *reasons)
 
@@ -78,9 +76,11 @@ def _gather(words: Words, pre_tokens: range, text: str, sequence: int) -> Encodi
     for word in drifting:
         at = words.first_tokens[first + word] - words.first_tokens[first]
         reported = results[word].reported or ()
-        offsets[at : at + len(reported)] = _input_offsets(
-            reported, pieces, pieces.starts[first + word]
-        )
+        base = pieces.starts[first + word]
+        offsets[at : at + len(reported)] = [
+            each if isinstance(each, StrayBytes) else alignment.offset(*plus(each, base))
+            for each in reported
+        ]
     if drifting and StrayBytes in set(map(type, offsets)):
         byte_owners = array("i", (at for at, each in enumerate(text) for _ in each.encode()))
         strays = where(map(isinstance, offsets, repeat(StrayBytes)))
@@ -104,14 +104,6 @@ def _gather(words: Words, pre_tokens: range, text: str, sequence: int) -> Encodi
         kinds=field(tokens, 4),
         origins=list(range(words.first_tokens[first], words.first_tokens[stop])),
     )
-
-
-def _input_offsets(reported: Sequence[Span], pieces: Pieces, base: int) -> list[Span]:
-    offset = pieces.alignment.offset
-    return [
-        each if isinstance(each, StrayBytes) else offset(base + each[0], base + each[1])
-        for each in reported
-    ]
 
 
 def _as_characters(stray: Span, byte_owners: Sequence[int]) -> Span:

@@ -31,10 +31,9 @@ class WordPiece(Model):
         return "Repeatedly takes the longest matching vocabulary entry, from left to right."
 
     def why_unknown(self) -> str:
-        return (
-            "WordPiece makes a whole word unknown if any part of it is not in the vocabulary, or "
-            f"if it has over {self.max_input_chars_per_word:,} characters"
-        )
+        limit = self.max_input_chars_per_word
+        too_long = "" if limit is None else f", or it has over {limit:,} characters"
+        return f"WordPiece makes a whole word unknown if a part is not in the vocabulary{too_long}"
 
     def tokenize(self, text: str) -> Tokenization:
         if text in self.vocab.ids and not self._too_long(text):  # fast path: the whole word
@@ -57,7 +56,7 @@ class WordPiece(Model):
             longest_entry=self._longest,
         )
 
-    def _attempts(self, text: str, start: int = 0, stop: int | None = None) -> Iterator[Attempt]:
+    def _attempts(self, text: str, start: int = 0, stop: int = 0) -> Iterator[Attempt]:
         if self._too_long(text):
             return
         while start < (stop or len(text)):
@@ -71,9 +70,7 @@ class WordPiece(Model):
             else:
                 return  # a dead end: not even one character fits
 
-    def _result(
-        self, text: str, attempts: Iterable[Attempt], end: int | None = None
-    ) -> Tokenization:
+    def _result(self, text: str, attempts: Iterable[Attempt], end: int = 0) -> Tokenization:
         tokens = [Token(a.id, a.text, a.start, a.end) for a in attempts if a.id is not None]
         if tokens and tokens[-1].end == (end or len(text)):
             return Tokenization(tokens)
@@ -81,7 +78,8 @@ class WordPiece(Model):
         return Tokenization([token], unknown=range(len(text)))
 
     def _too_long(self, text: str) -> bool:
-        return len(text) > self.max_input_chars_per_word
+        limit = self.max_input_chars_per_word  # None in layout 2.0 means no limit
+        return limit is not None and len(text) > limit
 
     @property
     def _longest(self) -> int:

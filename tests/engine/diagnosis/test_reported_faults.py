@@ -59,7 +59,9 @@ def test_the_byte_level_sample_is_told_what_it_cannot_encode():
 def test_the_chess_sample_is_told_what_it_cannot_encode_or_restore():
     found = by_code(sample("chess-wordlevel"), "e2e4 Nf3")
     assert '"Nf3"' in found["characters-unknown"].message
-    assert "With no decoder, a space goes between" in found["whitespace-changed"].message
+    assert (
+        "With no decoder, the tokens are joined with spaces" in found["whitespace-changed"].message
+    )
 
 
 @pytest.mark.parametrize(
