@@ -23,10 +23,8 @@ class Character(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    """The whole text after one step."""
-
     step: Operation
-    chars: Sequence[Character]
+    chars: Sequence[Character]  # the whole text after it
 
 
 class _Token(NamedTuple):

@@ -10,7 +10,7 @@ from tokenloupe.engine.trace.traces import Trace
 
 
 def responsible_field(context: Context, trace: Trace, span: Span, cause: Cause) -> str:
-    """Returns the field's pointer, or the component's if the file does not have that field."""
+    """Returns the field's pointer, or else its component's."""
     step, (start, end) = cause.step, span
     if isinstance(step, str):
         return _in_lookup(context, trace, end, cause)

@@ -1,4 +1,4 @@
-"""Checks out-of-vocabulary characters: the unknown token, byte alphabets and byte fallback."""
+"""Checks the unknown token, the byte alphabet and byte fallback."""
 
 from __future__ import annotations
 

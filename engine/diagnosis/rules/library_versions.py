@@ -1,4 +1,4 @@
-"""Checks whether `tokenizers` 0.23 and 1.0 both load the file, and give the same results."""
+"""Checks that `tokenizers` 0.23 and 1.0 both load the file, and agree."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Checks files that do not load, or that load only after an assumption."""
+"""Checks why a file does not load, or what loading assumed."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Checks merges that prevent loading. The loader stops after a few; this finds them all."""
+"""Finds all merges that prevent loading; the loader stops at a few."""
 
 from __future__ import annotations
 

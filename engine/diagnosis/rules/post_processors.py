@@ -1,4 +1,4 @@
-"""Checks post-processors: the IDs that they insert, and their effect on the text's tokens."""
+"""Checks post-processors: inserted IDs, templates and offsets."""
 
 from __future__ import annotations
 

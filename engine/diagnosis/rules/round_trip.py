@@ -1,4 +1,4 @@
-"""Rules that encode and decode a text, and report each difference by its cause."""
+"""Encodes and decodes texts, and reports each difference by its cause."""
 
 from __future__ import annotations
 
@@ -63,7 +63,8 @@ def _round_trips(context: Context, traces: Iterable[Trace], omit: Code | None) -
     for trace in traces:
         if error := trace.error or (trace.decoding and trace.decoding.error):
             what = "Encoding" if trace.error else "Decoding"
-            message = f"{what}{'' if trace.pair is None else ' a pair'} fails. {error.problems[0].message}"
+            what += "" if trace.pair is None else " a pair"
+            message = f"{what} fails. {error.problems[0].message}"
             failures.setdefault(error.pointer, FAILS.at(error.pointer, message, trace.text))
         for difference in differences(context.pipeline, trace) if trace.pair is None else ():
             for cause in difference.causes:

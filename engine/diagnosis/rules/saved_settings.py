@@ -1,4 +1,4 @@
-"""Checks per-call settings that were saved in the file: truncation, padding and dropout."""
+"""Checks for truncation, padding and dropout saved in the file."""
 
 from __future__ import annotations
 

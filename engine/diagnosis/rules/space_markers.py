@@ -1,4 +1,4 @@
-"""Checks whether the pre-tokenizer and the decoder use the same markers as the vocabulary."""
+"""Checks that the pre-tokenizer and the decoder use the vocabulary's markers."""
 
 from __future__ import annotations
 

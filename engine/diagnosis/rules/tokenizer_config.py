@@ -1,4 +1,4 @@
-"""Checks conflicts between tokenizer_config.json and the tokenizer's own file."""
+"""Finds where tokenizer_config.json conflicts with the tokenizer."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def disagreements(context: Context) -> Findings:
                 f"file. It {conflicts[0].text}."
             ) + and_more(conflicts, "setting")
             patch = [operation for each in conflicts for operation in each.patch or ()]
-            fix = Fix("Change this file to match tokenizer_config.json.", patch, True)
+            fix = Fix("Change this file to match it.", patch, True)
             can_fix = all(each.patch for each in conflicts)
             pointers = (each.pointer for each in conflicts)
             yield code.at(pointers, message, conflicts[0].example, fix if can_fix else None)

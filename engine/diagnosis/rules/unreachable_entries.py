@@ -1,4 +1,4 @@
-"""Checks vocabulary entries that no text is ever encoded to."""
+"""Finds entries that no text is ever encoded to."""
 
 from __future__ import annotations
 

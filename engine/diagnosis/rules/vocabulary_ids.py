@@ -1,4 +1,4 @@
-"""Checks vocabulary IDs: duplicates and gaps."""
+"""Finds duplicate and skipped IDs."""
 
 from __future__ import annotations
 

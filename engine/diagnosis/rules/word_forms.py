@@ -1,4 +1,4 @@
-"""Checks whether words reach the model as the vocabulary has them: affixes, splits and case."""
+"""Checks that affixes, word splits and case match the vocabulary."""
 
 from __future__ import annotations
 
