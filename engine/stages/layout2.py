@@ -88,7 +88,7 @@ class BPE(models.BPE):
 
     def _whole(self, text: str) -> Token | None:
         """Looks up a whole pre-token. An entry outside the byte alphabet stands for its UTF-8."""
-        has_affix = self.subword_prefix or self.word_suffix
+        has_affix = any(self.affixes.values())
         if self.byte_level and (self.ignore_merges or (len(text) == 1 and not has_affix)):
             token_id = self.vocab.in_byte_alphabet.ids.get(text)
             return None if token_id is None or self.dropout else Token(token_id, text, 0, len(text))

@@ -156,10 +156,11 @@ class BPE(Model):
                 symbols.unknown += pending
                 pending.clear()
 
+        prefix, suffix = self.subword_prefix, self.word_suffix
         for at, character in enumerate(text[start:end], start):
-            entry = self.subword_prefix + character if at > 0 else character
+            entry = prefix + character if at > 0 else character
             if at == len(text) - 1:
-                entry += self.word_suffix
+                entry += suffix
             if entry in self.vocab.ids:
                 emit_unknown()
                 size = len(character.encode())

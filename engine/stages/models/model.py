@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
 from tokenloupe.engine.errors import TokenizerError
@@ -34,12 +33,12 @@ class Model(Component):
         """Its prefix and suffix settings, by field name. One that is unset is empty."""
         return {}
 
-    @cached_property
+    @property
     def subword_prefix(self) -> str:
         """The marker of a token that continues a word, such as `##`, or an empty string."""
         return self.affixes.get("continuing_subword_prefix", "")
 
-    @cached_property
+    @property
     def word_suffix(self) -> str:
         """The marker of a token that ends a word, such as `</w>`, or an empty string."""
         return self.affixes.get("end_of_word_suffix", "")
