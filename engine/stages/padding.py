@@ -28,6 +28,8 @@ class Padding(Component):
     pad_token: str
     pad_to_multiple_of: int | None = None
 
+    main_field = "pad_token"
+
     def describe(self) -> str:
         multiple = self.pad_to_multiple_of
         if self.strategy != "BatchLongest":
@@ -35,7 +37,7 @@ class Padding(Component):
         elif multiple:
             length = f"a multiple of {multiple:,} tokens"
         else:
-            length = "the longest text of a batch, so a lone text gets none"
+            length = "the longest text of a batch, so a single text is not padded"
         return f"Adds {quoted(self.pad_token)} on the {self.direction.lower()}, up to {length}."
 
     def pad(self, encoding: Encoding) -> Encoding:
@@ -49,7 +51,6 @@ class Padding(Component):
 
     def _fill(self, length: int, encoding: Encoding) -> Encoding:
         count = max(length - len(encoding), 0)
-        pads = inserted(
-            [self.pad_id] * count, [self.pad_token] * count, self.pad_type_id, "padding"
-        )
+        ids, tokens = [self.pad_id] * count, [self.pad_token] * count
+        pads = inserted(ids, tokens, self.pad_type_id, "padding")
         return concatenated([encoding, pads] if self.direction == "Right" else [pads, encoding])

@@ -1,4 +1,4 @@
-"""Piece normalizers mark where words start, in each stretch of text between added tokens.
+"""Piece normalizers mark where words start, in each piece of text between added tokens.
 
 Only layout 2.0 has them. In layout 1.0, the ByteLevel and Metaspace pre-tokenizers do this job.
 """
@@ -11,7 +11,7 @@ from functools import partial
 from itertools import count
 from typing import Literal
 
-from tokenloupe.engine.stages.component import Char
+from tokenloupe.engine.stages.component import Char, Rewrite
 from tokenloupe.engine.stages.normalizers import Normalizer
 from tokenloupe.engine.stages.pre_tokenizers import (
     NOT_WHITESPACE,
@@ -26,11 +26,16 @@ from tokenloupe.engine.text.visible_text import quoted
 
 @dataclass(frozen=True)
 class PrefixSpace(Normalizer):
+    can_prepend = True
+
     def describe(self) -> str:
         return "Puts a space before the text, and after each added token, unless there is one."
 
     def normalize(self, pieces: Pieces) -> Pieces:
         return with_prefix_space(pieces)
+
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        return [] if change.old else ["add_prefix_space"]  # of the ByteLevel that it replaces
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class Metaspace(Normalizer):
     replacement: Char
     prepend: PrependScheme
     whitespace_match: Literal["only_space", "any_unicode"]
+
+    can_prepend = True
 
     @property
     def space_marker(self) -> str:
@@ -50,7 +57,7 @@ class Metaspace(Normalizer):
             "first": ", and puts one at the very start",
             "never": "",
         }[self.prepend]
-        return f"Writes {what} as {quoted(self.replacement)}{prepends}."
+        return f"Replaces {what} with {quoted(self.replacement)}{prepends}."
 
     def normalize(self, pieces: Pieces) -> Pieces:
         return pieces.rewrite_by(count(), partial(self._edits, pieces)).without_empty()
@@ -81,3 +88,8 @@ class Metaspace(Normalizer):
                 yield TextEdit(position, start, "")
             position = end
         yield TextEdit(position, len(text), "")
+
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        if not change.old:
+            return ["prepend_scheme", "prepend"]  # the first, if it was converted from layout 1.0
+        return ["replacement" if change.new else "whitespace_match"]
