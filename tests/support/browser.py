@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tokenloupe.scripts.serving import settle
+from support.activity import Activity
 
 expect.set_options(timeout=30_000)
 
@@ -15,6 +15,7 @@ class Visitor:
             color_scheme=theme, viewport={"width": width, "height": height}
         )
         self.page = self.context.new_page()
+        self._activity = Activity(self.page)
         self.script_errors, self.requests = [], []
         self.page.on("pageerror", lambda error: self.script_errors.append(str(error)))
         self.page.on("request", lambda request: self.requests.append(request.url))
@@ -32,7 +33,7 @@ class Visitor:
         return [url for url in self.requests if not url.startswith(own)]
 
     def settle(self):
-        settle(self.page)
+        self._activity.wait_until_idle()
 
     def go_to(self, page):
         self.sidebar.get_by_test_id("stSidebarNav").get_by_role("link", name=page).click()
