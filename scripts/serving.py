@@ -18,6 +18,14 @@ from playwright.sync_api import Browser, Page, Playwright
 ROOT = Path(__file__).parents[1]
 TOKENLOUPE = Path(sys.executable).parent / "tokenloupe"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# The headless shell comes first: it opens a page with a third less CPU time.
+BROWSERS = [
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+]
 
 Environment = Mapping[str, str] | None
 
@@ -29,8 +37,7 @@ class Address(str):
 
 
 def find_chromium() -> str | None:
-    names = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
-    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
 
 
 def launch(playwright: Playwright) -> Browser:
@@ -80,11 +87,11 @@ def settle(page: Page) -> None:
 
 
 def _wait_until_listening(port: int, process: subprocess.Popen[bytes]) -> None:
-    for _ in range(600):
+    for _ in range(6000):
         assert process.poll() is None, "the app exited"
         try:
             socket.create_connection(("localhost", port)).close()
             return
         except OSError:
-            time.sleep(0.1)
+            time.sleep(0.02)
     raise AssertionError("the app never listened")

@@ -1,5 +1,6 @@
 """Fixtures for the tests that need the Hub or a browser. In CI, a missing one is a failure."""
 
+import gc
 import os
 from functools import cache
 from pathlib import Path
@@ -11,7 +12,7 @@ from playwright.sync_api import sync_playwright
 os.environ["RUST_BACKTRACE"] = "0"  # the library panics often here, and backtraces are slow
 pytest.register_assert_rewrite("support")
 
-from support.browser import Visitor  # noqa: E402
+from support.browser import Tab, Visitor  # noqa: E402
 from tokenloupe.scripts import serving  # noqa: E402
 
 
@@ -21,6 +22,10 @@ def pytest_runtest_makereport(item, call):
     if report.skipped and os.environ.get("TOKENLOUPE_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"Nothing may skip here: {report.longrepr}"
     return report
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk every imported module and every test
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -58,10 +63,34 @@ def address(browser):
         yield url
 
 
+@pytest.fixture(scope="session")
+def shared_tab(browser):
+    """The app loads in half the time in a tab that has compiled its scripts before."""
+    return Tab(browser)
+
+
 @pytest.fixture
-def visitor(browser, address):
-    result = Visitor(browser, address)
+def tab(shared_tab, address):
+    yield shared_tab
+    shared_tab.reset(address)
+
+
+@pytest.fixture
+def visitor(browser, address, tab):
+    result = Visitor(browser, address, tab)
     yield result
-    result.context.close()
     assert result.script_errors == []
     assert result.outside_requests() == []
+
+
+@pytest.fixture(autouse=True)
+def close_new_contexts(request):
+    """A page that a test leaves open would keep polling its server during later tests."""
+    if "browser" not in request.fixturenames:
+        yield
+        return
+    browser, shared_tab = map(request.getfixturevalue, ["browser", "shared_tab"])
+    yield
+    for context in browser.contexts:
+        if context is not shared_tab.context:
+            context.close()

@@ -19,8 +19,8 @@ MARKUP = "![x](http://localhost:1/x.png) <img src=x onerror=alert(1)> **b** :red
 
 
 class Comparer(Visitor):
-    def __init__(self, browser, address):
-        super().__init__(browser, address)
+    def __init__(self, browser, address, tab=None):
+        super().__init__(browser, address, tab)
         self.headline = self.main.locator(".headline")
         self.causes = self.main.locator(".differences.cause .words")
         self.chooser = self.page.get_by_test_id("stPopoverBody")
@@ -59,10 +59,9 @@ class Comparer(Visitor):
 
 
 @pytest.fixture
-def comparer(browser, address):
-    result = Comparer(browser, f"{address}/compare")
+def comparer(browser, address, tab):
+    result = Comparer(browser, f"{address}/compare", tab)
     yield result
-    result.context.close()
     assert result.script_errors == []
     assert result.outside_requests() == []
 

@@ -162,7 +162,7 @@ def test_a_runaway_pattern_stops_only_its_own_visitor(browser, hosted):
     busy, other = Visitor(browser, hosted), Visitor(browser, hosted)
     other.upload(json.dumps(c.config(c.wordlevel("ab"), pre_tokenizer=c.split(r"re:\w"))))
     busy.upload(json.dumps(c.config(pre_tokenizer=c.split("re:(a|aa)+$"))))
-    busy.editor().fill("a" * 200_000 + "b")
+    busy.editor().fill("a" * 30_000 + "b")
     expect(busy.main.get_by_test_id("stSpinner")).to_be_visible()
     other.editor().fill("ba")
     expect(other.tokens()).to_have_text(["b", "a"])

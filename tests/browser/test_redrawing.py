@@ -18,7 +18,6 @@ EDITS = [
 DRAWN = (
     """rows => [rows.innerHTML, [...rows.querySelectorAll(".linked")].map((e) => e.source.span)]"""
 )
-PAINTED = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done, 200)))"
 
 
 @pytest.mark.parametrize("page", ["Pipeline", "Compare"])
@@ -31,7 +30,7 @@ def test_updating_in_place_equals_drawing_anew(visitor, page):
         shown = text.replace(" ", "·").replace("\n", "↵")
         expect(visitor.row("Input").locator(".cells").first).to_have_text(shown)
         visitor.page.mouse.move(0, 0)
-        visitor.page.evaluate(PAINTED)
+        visitor.settle()
         updated = rows.evaluate(DRAWN)
         view.evaluate("root => (root.parentNode.traceView ?? root.parentNode.view).draw()")
         assert updated == rows.evaluate(DRAWN)

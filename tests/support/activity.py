@@ -13,12 +13,16 @@ class Activity:
     """Follows a page's requests and script runs. Create it before the page loads."""
 
     def __init__(self, page):
-        self._page, self._requests, self._run = page, set(), "requested"
+        self._page = page
+        self.reset()
         page.add_init_script(path=Path(__file__).with_name("idle.js"))
         page.on("websocket", self._follow)
         page.on("request", lambda request: self._requests.add(request))
         for ending in ("requestfinished", "requestfailed"):
             page.on(ending, lambda request: self._requests.discard(request))
+
+    def reset(self):
+        self._requests, self._run = set(), "requested"
 
     def wait_until_idle(self):
         """Does not wait for a background job, whose progress bar a test may want to see."""

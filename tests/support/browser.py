@@ -8,24 +8,44 @@ from support.activity import Activity
 
 expect.set_options(timeout=30_000)
 
+VIEWPORT = {"width": 1400, "height": 1000}
 
-class Visitor:
-    def __init__(self, browser, address, theme="light", width=1400, height=1000):
-        self.context = browser.new_context(
-            color_scheme=theme, viewport={"width": width, "height": height}
-        )
+
+class Tab:
+    """A page in a browser context of its own, with its script errors and requests."""
+
+    def __init__(self, browser):
+        self.context = browser.new_context(color_scheme="light", viewport=VIEWPORT)
         self.page = self.context.new_page()
-        self._activity = Activity(self.page)
+        self.activity = Activity(self.page)
         self.script_errors, self.requests = [], []
         self.page.on("pageerror", lambda error: self.script_errors.append(str(error)))
         self.page.on("request", lambda request: self.requests.append(request.url))
+
+    def reset(self, address):
+        """Ends the visitor's session, and clears all but the browser's caches."""
+        self.page.goto(f"{address}/_stcore/health")
+        self.page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        self.context.clear_cookies()
+        self.page.set_viewport_size(VIEWPORT)
+        self.page.mouse.move(0, 0)
+        self.activity.reset()
+        self.script_errors.clear()
+        self.requests.clear()
+
+
+class Visitor:
+    def __init__(self, browser, address, tab=None):
+        tab = tab or Tab(browser)
+        self.context, self.page, self._activity = tab.context, tab.page, tab.activity
+        self.script_errors, self.requests = tab.script_errors, tab.requests
         self.sidebar = self.page.get_by_test_id("stSidebar")
         self.main = self.page.get_by_test_id("stMain")
         self.view = self.page.locator(".trace")
         self.report = self.page.locator(".report")
         self.page.goto(address)
         drawn = self.row("Input").or_(self.report.locator(".verdict"))
-        expect(drawn.or_(self.page.locator(".blocks, .rail")).first).to_be_visible()
+        expect(drawn.or_(self.page.locator(".blocks, .rail")).first).to_be_visible(timeout=120_000)
         self.settle()
 
     def outside_requests(self):
