@@ -1,14 +1,19 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(abspath $(VENV))/bin
+# One worker per core. The tests start Python many times, so it must be allowed to cache bytecode.
+PYTEST = PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run test lint bench
+.PHONY: run test test-quick lint bench
 
 run: $(VENV)/installed
 	$(BIN)/tokenloupe $(ARGS)
 
 test: $(VENV)/installed-dev $(VENV)/tokenizers-1.0/installed
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-quick: $(VENV)/installed-dev $(VENV)/tokenizers-1.0/installed
+	$(PYTEST) -m "not (browser or hub or install or slow)" $(ARGS)
 
 bench: $(VENV)/installed-dev $(VENV)/tokenizers-1.0/installed
 	$(BIN)/python -m tokenloupe.benchmarks $(ARGS)

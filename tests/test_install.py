@@ -37,6 +37,11 @@ def run(*words, cwd=None):
     return subprocess.run(words, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def uv(*words, python=sys.executable):
+    """uv installs the dependencies in seconds, where pip takes a minute."""
+    return run(sys.executable, "-m", "uv", *words, "--python", python)
+
+
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
     """A repository of the files as they are now, committed or not."""
@@ -54,20 +59,13 @@ def clone(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def environment(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("environment")
-    run(sys.executable, "-m", "venv", folder)
+def wheel(clone, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
     try:
-        run(folder / "bin/pip", "download", "--no-deps", "-d", folder, "jsonpointer")
+        uv("pip", "install", "--no-cache", "--no-deps", "--target", folder, "jsonpointer")
     except subprocess.CalledProcessError:
         pytest.skip("the package index cannot be reached")
-    return folder / "bin"
-
-
-@pytest.fixture(scope="module")
-def wheel(clone, environment, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    run(environment / "pip", "wheel", "--no-deps", "-w", folder, clone)
+    uv("build", "--wheel", "--out-dir", folder, clone)
     return next(folder.glob("*.whl"))
 
 
@@ -79,11 +77,12 @@ def test_the_wheel_holds_every_file_under_one_name(clone, wheel):
 
 @pytest.mark.browser
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_works(source, clone, wheel, environment, browser, tmp_path):
-    run(environment / "pip", "uninstall", "-y", "tokenloupe")
-    run(environment / "pip", "install", wheel if source == "wheel" else f"git+{clone.as_uri()}")
-    assert "tokenizers" not in run(environment / "pip", "list").split()
-    command = environment / "tokenloupe"
+def test_an_installed_copy_works(source, clone, wheel, browser, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # it could shadow the installed copy
+    uv("venv", tmp_path / "environment")
+    python, command = (tmp_path / "environment/bin" / name for name in ("python", "tokenloupe"))
+    uv("pip", "install", wheel if source == "wheel" else f"git+{clone.as_uri()}", python=python)
+    assert "tokenizers" not in uv("pip", "list", python=python).split()
     shutil.copy(ROOT / "sample_configs/code-bpe.json", tmp_path / "mine.json")
     result = json.loads(run(command, "trace", "mine.json", "hello", "--json", cwd=tmp_path))
     assert result["encoding"]["ids"] == [1, 37, 2]

@@ -1,4 +1,8 @@
-"""Each limit is refused with its message, by a process that may use no more than 4 GB."""
+"""Each limit is refused with its message, by a process that may use no more than 4 GB.
+
+The largest files, the size limit and the memory for them are an eighth of the real ones, unless
+TOKENLOUPE_LONG is set.
+"""
 
 import json
 import resource
@@ -9,19 +13,31 @@ from pathlib import Path
 import pytest
 
 from support import configs as c
+from support.length import IS_LONG
 from tokenloupe.scripts.serving import TOKENLOUPE
 
 MB = 2**20
+SCALED_MB = MB if IS_LONG else MB // 8
 CODE = c.SAMPLES / "code-bpe.json"
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the cap works only on Linux")
+WITH_SCALED_LIMIT = f"""
+from tokenloupe.cli import main
+from tokenloupe.engine.limits import TOKENIZER_FILE
+TOKENIZER_FILE.size //= {MB // SCALED_MB}
+raise SystemExit(main())
+"""
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="the cap works only on Linux"),
+]
 
 
-def refusal(*words, stdin=None, memory=4096 * MB):
+def refusal(*words, stdin=None, memory=4096 * MB, program=(TOKENLOUPE,)):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
 
-    command = [TOKENLOUPE, "trace", *words, "--json"]
+    command = [*program, "trace", *words, "--json"]
     result = subprocess.run(command, stdin=stdin, capture_output=True, text=True, preexec_fn=cap)
     assert "Traceback" not in result.stderr
     assert result.returncode in (1, 2)
@@ -43,24 +59,25 @@ def normalizers(members):
 
 
 FILES = {
-    "size": (lambda: " " * (200 * MB + 1), "limit is 200 MB"),
+    "size": (lambda: " " * (200 * SCALED_MB + 1), "limit is 200 MB"),
     "nesting": (lambda: "[" * 65 + "]" * 65, "more than 64 levels"),
     "endless nesting": (lambda: "[" * MB, "more than 64 levels"),
     "nesting in a pattern": (
         lambda: written(pre_tokenizer=c.split("re:" + "(" * 65 + "a" + ")" * 65)),
         "nested more than 64 deep",
     ),
-    "empty lists": (lambda: "[" + "[]," * 63 * MB + "0]", "limit is 5,000,000"),
-    "tiny numbers": (lambda: "[" + "0.1," * 47 * MB + "0]", "limit is 5,000,000"),
-    "endless lines": (lambda: "a\n" * 95 * MB + "{}", "looks like a vocab.txt"),
+    "empty lists": (lambda: "[" + "[]," * 63 * SCALED_MB + "0]", "limit is 5,000,000"),
+    "tiny numbers": (lambda: "[" + "0.1," * 47 * SCALED_MB + "0]", "limit is 5,000,000"),
+    "endless lines": (lambda: "a\n" * 95 * SCALED_MB + "{}", "looks like a vocab.txt"),
     "a long pattern": (
-        lambda: written(normalizer=c.replace("a" * 190 * MB, "b")),
-        "/normalizer: These settings hold 199,229,472 characters, and Tokenloupe's limit is 1,",
+        lambda: written(normalizer=c.replace("a" * 190 * SCALED_MB, "b")),
+        f"/normalizer: These settings hold {190 * SCALED_MB + 32:,} characters, "
+        "and Tokenloupe's limit is 1,",
     ),
     "many components": (lambda: normalizers([c.typed("NFD")] * 200_000), "limit is 1,000,000"),
     "a long added token": (
-        lambda: written(added_tokens=[c.added("a" * 190 * MB)]),
-        "/added_tokens: The added tokens hold 199,229,440 characters",
+        lambda: written(added_tokens=[c.added("a" * 190 * SCALED_MB)]),
+        f"/added_tokens: The added tokens hold {190 * SCALED_MB:,} characters",
     ),
     "backtracking": (lambda: written(pre_tokenizer=c.split("re:(a|aa)+b")), "took too long"),
     "chained replacements": (
@@ -90,10 +107,12 @@ FILES = {
 def test_a_file_past_a_limit_is_refused(kind, file):
     content, words = FILES[kind]
     file.write_text(content())
-    assert words in refusal(file, "a" * 10_000 + " b")
+    memory = 4096 * (SCALED_MB if file.stat().st_size > 150 * SCALED_MB else MB)
+    program = sys.executable, "-c", WITH_SCALED_LIMIT
+    assert words in refusal(file, "a" * 10_000 + " b", memory=memory, program=program)
 
 
-@pytest.mark.parametrize("characters", [1_000_001, 190 * MB])
+@pytest.mark.parametrize("characters", [1_000_001, 190 * SCALED_MB])
 def test_a_long_text_is_refused(characters, file):
     file.write_text("a" * characters)
     message = refusal(CODE, "--text-file", file)

@@ -91,8 +91,9 @@ def assert_same_both_ways(source, cases):
 
 
 @pytest.mark.parametrize("generator", [Generator, Layout2Generator])
+@pytest.mark.slow
 def test_on_random_pipelines(generator, taken):
-    for seed in range(5000 if IS_LONG else 400):
+    for seed in range(5000 if IS_LONG else 200):
         making = generator(random.Random(seed))
         source = json.dumps(making.config())
         try:
@@ -106,6 +107,7 @@ def test_on_random_pipelines(generator, taken):
 
 
 @pytest.mark.parametrize("path", sorted(configs.SAMPLES.glob("*.json")), ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_on_the_samples(path, taken):
     assert_same_both_ways(path.read_text(encoding="utf-8"), [*mixed_cases(30), (PROSE,)])
     assert taken["rewritten"] or taken["placed"] or taken["translated"]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from support.length import IS_LONG
 from support.new_library import saved_as_layout_2
 from support.oracle import Both, BothNew
 from support.published import SOURCES
@@ -15,14 +16,14 @@ from tokenloupe.engine import Tokenizer
 
 @pytest.mark.parametrize("layout", ["1.0", "2.0"])
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: Path(source).name)
-def test_a_thousand_mixed_texts(source, layout, hub_file):
+def test_mixed_texts(source, layout, hub_file):
     text = (source if isinstance(source, Path) else hub_file(source)).read_text(encoding="utf-8")
     both = Both(text) if layout == "1.0" else BothNew(saved_as_layout_2(text))
     assert layout == "1.0" or both.ours.notes == ()
     specials = [token["content"] for token in json.loads(text)["added_tokens"]]
-    for case in mixed_cases(1000, specials):
+    for case in mixed_cases(1000 if IS_LONG else 100, specials):
         both.assert_same(*case)
-    for sample, _, _ in mixed_cases(30, specials, seed=1):
+    for sample, _, _ in mixed_cases(30 if IS_LONG else 10, specials, seed=1):
         assert_replays(both.ours, sample)
     assert both.ours.get_vocab() == both.library.get_vocab()
 

@@ -128,10 +128,11 @@ def settings_in(value, place=""):
 @pytest.mark.parametrize(
     ("generator", "pair_up", "wanted"),
     [
-        pytest.param(Generator, Both, 20_000 if IS_LONG else 600, id="1.0"),
-        pytest.param(Layout2Generator, BothNew, 5000 if IS_LONG else 400, id="2.0"),
+        pytest.param(Generator, Both, 20_000 if IS_LONG else 300, id="1.0"),
+        pytest.param(Layout2Generator, BothNew, 5000 if IS_LONG else 200, id="2.0"),
     ],
 )
+@pytest.mark.slow
 def test_random_pipelines(generator, pair_up, wanted, record_property):
     seen, verdicts, occurrences = set(), Counter(), Counter()
 

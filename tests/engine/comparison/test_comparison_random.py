@@ -18,6 +18,8 @@ from tokenloupe.engine.comparison.trials import carrying
 from tokenloupe.engine.jobs import finish
 from tokenloupe.engine.schema.document import child
 
+pytestmark = pytest.mark.slow
+
 COUNT = int(os.environ.get("TOKENLOUPE_PIPELINES", "200"))
 SLOTS = ["normalizer", "pre_tokenizer", "post_processor", "decoder", "truncation", "padding"]
 GONE = object()

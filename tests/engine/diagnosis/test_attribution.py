@@ -8,6 +8,7 @@ import pytest
 
 from support import configs as c
 from support.findings import as_bytes, by_code, fixed
+from support.length import IS_LONG
 from support.oracle import library_loads, new_library_loads
 from support.pipelines import Generator, Layout2Generator
 from tokenloupe.engine import Tokenizer, diagnose
@@ -47,9 +48,10 @@ def before_and_after(trace, maker, span):
     return texts
 
 
+@pytest.mark.slow
 def test_generated_pipelines():
     makers, with_differences, seed = Counter(), 0, 0
-    while with_differences < 2000:
+    while with_differences < (2000 if IS_LONG else 400):
         seed += 1
         generator = (Generator, Generator, Layout2Generator)[seed % 3](random.Random(seed))
         tokenizer, text = Tokenizer.from_bytes(as_bytes(generator.config())), generator.text()
@@ -76,6 +78,7 @@ def test_generated_pipelines():
 
 
 @pytest.mark.parametrize("slot", ["normalizer", "pre_tokenizer", "decoder"])
+@pytest.mark.slow
 def test_the_one_lossy_component_is_blamed_and_none_of_those_that_undo_each_other(slot):
     blamed = 0
     for seed in range(250):
@@ -156,9 +159,10 @@ def test_a_difference_points_at_the_field_that_made_it(parts, text, pointer):
     assert [each.pointers for each in found] == [(pointer,)]
 
 
+@pytest.mark.slow
 def test_generated_configs_get_fixes_that_work():
     fixes = Counter()
-    for seed in range(40):
+    for seed in range(40 if IS_LONG else 14):
         generator = (Generator, Layout2Generator)[seed % 2](random.Random(seed))
         file, text = generator.config(), generator.text()
         loads = new_library_loads if seed % 2 else library_loads

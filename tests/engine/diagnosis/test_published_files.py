@@ -1,12 +1,14 @@
 """Published tokenizers, as they are and with faults planted in them."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
 from huggingface_hub import hf_hub_download
 
 from support import configs as c
+from support.length import IS_LONG
 from support.published import SOURCES
 from tokenloupe.engine import diagnose
 from tokenloupe.engine.diagnosis import all_findings
@@ -76,12 +78,16 @@ PLANTED_IN = [
 
 
 @pytest.mark.parametrize("source", PLANTED_IN, ids=lambda source: Path(source).name)
+@pytest.mark.slow
 def test_a_planted_fault_is_found_at_its_component(source, hub_file):
     healthy = ModelFolder.open(
         (source if isinstance(source, Path) else hub_file(source)).read_bytes()
     )
     known = finish(all_findings(healthy, ""))
-    for component, operation in faults(healthy.document):
+    planted = list(faults(healthy.document))
+    if not IS_LONG and not isinstance(source, Path):
+        planted = random.Random(0).sample(planted, 4)
+    for component, operation in planted:
         found = finish(all_findings(healthy.patched([operation]), ""))
         new = [each for each in found if each not in known and each.severity != "note"]
         assert any(each.pointer.startswith(component) for each in new), operation

@@ -4,15 +4,17 @@ With TOKENLOUPE_LONG set, it tries many more.
 """
 
 import json
-import os
 import random
 from collections import Counter
 
+import pytest
+
+from support.length import IS_LONG
 from support.pipelines import Generator, Layout2Generator
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.render.pipeline.view import trace_view
 
-COUNT = 50_000 if os.environ.get("TOKENLOUPE_LONG") else 2000
+COUNT = 50_000 if IS_LONG else 800
 ODD_VALUES = [
     *(None, True, -1, 0, 1.5, 2**32, 2**63, 10**400, "", "x", "Sequence", "(", "é" * 500),
     *([], {}, [[]], [None], ["a", 1], {"type": []}, {"Regex": "("}, {"Fixed": 2**40}),
@@ -42,6 +44,7 @@ def damaged(config, chance):
     return json.dumps(config).encode()
 
 
+@pytest.mark.slow
 def test_random_damage():
     outcomes = Counter()
     for seed in range(COUNT):

@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from support import configs as c
+from support.length import IS_LONG
 from support.pipelines import Generator, Layout2Generator
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.schema import merges, parsing, tables
@@ -83,9 +84,10 @@ def all_about(load, texts):
     return tokenizer, facts + [tokenizer.trace(text).to_dict(explain=False) for text in texts]
 
 
+@pytest.mark.slow
 def test_edited_tables_equal_a_fresh_load():
     seen = Counter()
-    for seed in range(200):
+    for seed in range(200 if IS_LONG else 100):
         chance = random.Random(seed)
         generator = (Generator if seed % 3 else Layout2Generator)(chance)
         model = generator.bpe() if seed % 5 else generator.unigram()

@@ -38,6 +38,7 @@ MARKING = precompiled({first: f"<{number}>" for number, first in enumerate(ALPHA
     [f"©{ZWJ}_a{ACUTE}", f"{SIGN}{LEAD}_{TRAIL}{ACUTE}", f"{SIGN}{SIGN}_{VIRAMA}{KA}{ACUTE}"],
     ids=["marks, prefixes and emoji", "Hangul", "controls and consonants"],
 )
+@pytest.mark.slow
 def test_which_characters_have_a_class(layout, context):
     marking = precompiled(dict.fromkeys([context[0], context[-2]], "!"))
     samples = (context.replace("_", each) + "\t" for each in characters(few_edges()))
@@ -61,6 +62,7 @@ def test_which_class_each_has(layout):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.slow
 def test_sequences_of_classes(layout):
     """An accent at the end makes a short cluster of whatever a long one leaves over."""
     examples = [*EXAMPLES.values(), "\r", "\n", "🇫"]

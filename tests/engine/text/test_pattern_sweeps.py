@@ -22,6 +22,8 @@ from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.text.charset import CharSet
 from tokenloupe.engine.text.patterns import FancyRegex, PartialOniguruma, Pattern
 
+pytestmark = pytest.mark.slow
+
 NEW = [FancyRegex, PartialOniguruma]
 IN_USE = "".join(CharSet.parse("0-D7FF E000-33FFF E0000-E0FFF"))
 VACANT = "".join(CharSet.parse("34000-DFFFF E1000-10FFFF"))

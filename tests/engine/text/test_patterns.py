@@ -119,6 +119,7 @@ def test_what_the_new_library_rewrites_into_something_else_is_refused(syntax, so
 
 
 @pytest.mark.parametrize("syntax", SYNTAXES)
+@pytest.mark.slow
 def test_random_patterns(syntax):
     count = 20_000 if IS_LONG else 250
     outcomes = random_outcomes(syntax, range(count))
@@ -131,6 +132,7 @@ def test_random_patterns(syntax):
 @pytest.mark.parametrize(
     ("before", "part", "after"), [("", r"\w", ""), ("[", r"\w", "]"), ("", "|", "")]
 )
+@pytest.mark.slow
 def test_a_huge_pattern_is_refused_before_it_is_all_read(syntax, before, part, after):
     translator = syntax(before + part * 1_000_000 + after)
     with pytest.raises(TokenizerError, match="this large"):

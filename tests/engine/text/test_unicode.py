@@ -15,7 +15,7 @@ from tokenloupe.engine.text.charset import WHITESPACE, CharSet
 from tokenloupe.engine.text.normal_forms import LEADS, SYLLABLES, TRAILS, VOWELS
 from tokenloupe.engine.text.unicode import UnicodeTables
 
-pytestmark = pytest.mark.parametrize("layout", LAYOUTS)
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("layout", LAYOUTS)]
 
 OLD = UnicodeTables("components-0.23")
 NEW = UnicodeTables("components-0.23", "components-1.0")

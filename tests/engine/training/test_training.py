@@ -23,6 +23,7 @@ def generated_corpus(chance):
 
 
 @pytest.mark.parametrize("alphabet", ["characters", "bytes"])
+@pytest.mark.slow
 def test_it_learns_what_the_library_learns(alphabet):
     ties = 0
     for seed in range(100):

@@ -114,6 +114,7 @@ def test_portraits():
 
 
 @pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.slow
 def test_every_entry_can_be_drawn(name):
     tokenizer = sample(name)
     drawer = Drawer(tokenizer, VocabularyIndex.of(tokenizer), False, None)
