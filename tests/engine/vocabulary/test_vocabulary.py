@@ -112,6 +112,7 @@ def test_details():
 
 
 @pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.slow
 def test_every_entry_can_be_drawn(name):
     tokenizer = sample(name)
     drawer = VocabularyDrawer(tokenizer, VocabularyIndex.of(tokenizer), False, None)
