@@ -52,7 +52,7 @@ def decode_file(data: bytes, encoding: str | None = None) -> tuple[str, str]:
         return _decode_as(data, encoding or "UTF-8").removeprefix("\ufeff"), ""
     likely = json.detect_encoding(data)
     is_wide = likely == "utf-8" and b"\0" in data and _WIDE_CHARACTERS.search(data)
-    read = UnicodeDammit(data, user_encodings=[] if is_wide else [likely, "windows-1252"])
+    read = UnicodeDammit(data, user_encodings=[] if is_wide else [likely, "utf-8", "windows-1252"])
     text, name = read.unicode_markup or "", _display_name(read.original_encoding or likely)
     if read.contains_replacement_characters:
         text = _decode_as(data, likely).removeprefix("\ufeff")

@@ -95,6 +95,10 @@ class AddedTokens(Component):
         when = "in the normalized text" if self.normalized else "in the raw text"
         return f"Matches {tokens} {when}, so that no later step splits it."
 
+    def __getstate__(self) -> dict[str, object]:
+        """Leaves out the cached trie, which a long token nests too deeply to pickle."""
+        return {name: value for name, value in vars(self).items() if name != "_trie"}
+
     def cut_out(self, pieces: Pieces) -> Pieces:
         return pieces.split_out(self._parts)
 

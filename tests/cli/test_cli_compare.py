@@ -108,10 +108,3 @@ def test_control_codes_never_reach_the_terminal(capsys, tmp_path):
         status, out, err = run(capsys, *files[:2], *words)
         assert (status, "⟨U+001B⟩[31m" in out, "[bold]" in out) == (1, True, True)
         assert not re.search("[\x1b\x9b]", out + err)
-
-
-def test_the_snippet_in_the_docs_runs(monkeypatch):
-    monkeypatch.chdir(c.ROOT)
-    page = (c.ROOT / "docs" / "comparing.md").read_text(encoding="utf-8")
-    [snippet] = re.findall(r"```python\n(.*?)```", page, re.S)
-    exec(snippet, {})

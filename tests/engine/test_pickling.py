@@ -114,3 +114,10 @@ def test_a_small_tokenizer_leaves_the_unicode_tables_behind(layout):
     copy = round_trip(tokenizer).pipeline
     assert copy.dialect is tokenizer.pipeline.dialect
     assert copy.normalizers[0].component.unicode is copy.dialect.unicode
+
+
+def test_a_long_added_token():
+    token = "x" * 3000
+    tokenizer = Tokenizer(config(wordlevel(["a"]), added_tokens=[added(token)]))
+    expected = tokenizer.encode(token)
+    assert round_trip(tokenizer).encode(token) == expected

@@ -39,6 +39,10 @@ def test_windows_1252_is_read_with_an_example(original):
     assert 'Windows-1252, which gives "é" at line 1, column 2' in note
 
 
+def test_utf_8_that_starts_like_utf_16_is_read_as_utf_8():
+    assert decode_file("a\0bcdé f".encode())[0] == "a\0bcdé f"
+
+
 def test_a_stray_nul_is_kept_and_mentioned():
     text, note = decode_file(b"hello\0world!")
     assert text == "hello\0world!"

@@ -39,7 +39,7 @@ class _StagedRun:
 
     def _row(self, label: Label) -> int:
         searches = self.run.tokenizer.pipeline.normalized_added_tokens
-        is_second = any(label is each.label for each in searches)
+        is_second = any(label == each.label for each in searches)
         return SECOND_SEARCH if is_second else ROWS.index(label.stage)
 
     def _up_to(self, row: int) -> list[Step]:
