@@ -18,7 +18,7 @@ from tokenloupe.engine.files import decode_file, read_file
 from tokenloupe.engine.folder import short_name
 from tokenloupe.engine.limits import TEXT_FILE
 from tokenloupe.engine.text import printable, visible
-from tokenloupe.engine.trace import BpeWork, UnigramWork, WordPieceWork, Work
+from tokenloupe.engine.trace import BpeWork, ModelWork, UnigramWork, WordPieceWork
 from tokenloupe.render.overview import overview
 from tokenloupe.render.pipeline.notices import all_notices
 from tokenloupe.render.pipeline.rows import STAGE_TITLES
@@ -128,7 +128,7 @@ def _output(step: Step) -> Text:
     return line.append(f"… {len(parts) - MAX_PARTS:,} more" if len(parts) > MAX_PARTS else "")
 
 
-def _work_lines(work: Work) -> Iterator[str]:
+def _work_lines(work: ModelWork) -> Iterator[str]:
     def spaced(texts: Iterable[str]) -> str:
         return " ".join(map(_clipped, texts))
 

@@ -9,14 +9,14 @@ from functools import partial
 from typing import TypeVar
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.schema.component_reader import Placed
+from tokenloupe.engine.schema.component_reader import Labeled
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.stages.models.model_runner import run_model
 from tokenloupe.engine.stages.normalizers import Normalizer
 from tokenloupe.engine.text.patterns import time_budget
 from tokenloupe.engine.text.pieces import Pieces
-from tokenloupe.engine.trace.encoding import Encoding, as_sequence, concatenated, with_overflow_too
+from tokenloupe.engine.trace.encoding import Encoding, as_sequence, concatenated, map_with_overflow
 from tokenloupe.engine.trace.steps import Label, Step, TextStep, TokenStep
 from tokenloupe.engine.trace.traces import StepError
 
@@ -88,7 +88,7 @@ def _tokens_from_ids(pipeline: Pipeline, encoding: Encoding) -> Encoding:
 
 
 def _text_step(
-    steps: list[Step], placed: Placed[C], before: Pieces, work: Callable[[C, Pieces], Pieces]
+    steps: list[Step], placed: Labeled[C], before: Pieces, work: Callable[[C, Pieces], Pieces]
 ) -> Pieces:
     with _errors_from(placed.label), time_budget(len(before.text)):
         after = work(placed.component, before)
@@ -100,7 +100,7 @@ def _with_sequence_ids(texts: Sequence[Encoding], has_post_processor: bool) -> t
     """Assigns sequence IDs. With no post-processor, the library skips the overflow."""
     if has_post_processor:
         return tuple(
-            with_overflow_too(partial(as_sequence, sequence=n), t) for n, t in enumerate(texts)
+            map_with_overflow(partial(as_sequence, sequence=n), t) for n, t in enumerate(texts)
         )
     return tuple(texts if len(texts) == 1 else map(as_sequence, texts, (0, 1)))
 

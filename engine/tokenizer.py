@@ -14,8 +14,8 @@ from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
 from tokenloupe.engine.schema import document, parsing
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.schema.pipeline_reader import read_pipeline
-from tokenloupe.engine.text.byte_alphabet import respelled
-from tokenloupe.engine.text.columns import pick, where
+from tokenloupe.engine.text.byte_alphabet import ensure_byte_alphabet
+from tokenloupe.engine.text.columns import pick, true_indexes
 from tokenloupe.engine.text.dialect import Dialect
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.encoding import Encoding
@@ -129,7 +129,7 @@ class Tokenizer:
             for token_id, token in known.items()
             if token is not None and not (skip_special_tokens and is_special(token_id, token))
         }
-        used = where(map(decodable.__contains__, ids))
+        used = true_indexes(map(decodable.__contains__, ids))
         steps: list[Step] = []
         decoded = failure = None
         try:
@@ -160,7 +160,10 @@ class Tokenizer:
         added = self.pipeline.added.ids if with_added_tokens else {}
         ids = self.pipeline.model.component.vocab.ids
         if self.pipeline.decodes_bytes:  # of two entries for the same bytes, the higher ID shows
-            ids = {respelled(entry): ids[entry] for entry in sorted(ids, key=ids.__getitem__)}
+            ids = {
+                ensure_byte_alphabet(entry): ids[entry]
+                for entry in sorted(ids, key=ids.__getitem__)
+            }
         return {**ids, **added}
 
 

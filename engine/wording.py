@@ -15,7 +15,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def listed(items: Collection[str], most: int = MAX_NAMED) -> str:
+def join_and(items: Collection[str], most: int = MAX_NAMED) -> str:
     """Joins items into a phrase: `a, b and 3 more`."""
     names = list(islice(items, most))
     if len(items) > most:
@@ -23,12 +23,12 @@ def listed(items: Collection[str], most: int = MAX_NAMED) -> str:
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
-def named(texts: Collection[str], most: int = MAX_NAMED) -> str:
-    """Joins a user's strings like `listed`, and quotes each."""
-    return listed([quoted(text, 24) if at < most else "" for at, text in enumerate(texts)], most)
+def join_quoted(texts: Collection[str], most: int = MAX_NAMED) -> str:
+    """Joins a user's strings like `join_and`, and quotes each."""
+    return join_and([quoted(text, 24) if at < most else "" for at, text in enumerate(texts)], most)
 
 
-def by_number(things: Sized, one: str, several: str) -> str:
+def one_or_many(things: Sized, one: str, several: str) -> str:
     return one if len(things) == 1 else several
 
 

@@ -20,7 +20,7 @@ from tokenloupe.engine.limits import CORPUS_FILE
 from tokenloupe.engine.schema.document import lone_surrogate
 from tokenloupe.engine.schema.field_reader import did_you_mean
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import count, listed
+from tokenloupe.engine.wording import count, join_and
 
 MAX_ROWS = 100_000
 MAX_ROW_CHARACTERS = 100_000
@@ -106,7 +106,7 @@ def _from_column(
         if len(sizes) > 1:
             notes.append(f"The column {quoted(column)} is used as the text.")
     elif column not in sizes:
-        others = f"It has {listed(list(map(quoted, sizes)), 12)}.{did_you_mean(column, sizes)}"
+        others = f"It has {join_and(list(map(quoted, sizes)), 12)}.{did_you_mean(column, sizes)}"
         raise TokenizerError(f"The corpus has no column {quoted(column)} with text. {others}")
     rows = [record[column] for record in records if record.get(column)]
     if skipped := len(records) - len(rows):

@@ -12,7 +12,7 @@ from jsonpointer import JsonPointer, JsonPointerException
 from tokenloupe.engine.diagnosis.finding import Fix, put, swap
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.schema import parsing, slots
-from tokenloupe.engine.schema.document import Json, child, found
+from tokenloupe.engine.schema.document import Json, brief_json, child
 from tokenloupe.engine.schema.field_reader import nearest
 from tokenloupe.engine.schema.pipeline_reader import read_pipeline
 from tokenloupe.engine.stages.added_tokens import FLAGS
@@ -68,14 +68,14 @@ def _candidate_fixes(document: Json, pointer: str) -> Iterator[Fix]:
         if typo := nearest(key, set(parent) - {"type"}):
             move = {"op": "move", "from": child(place, typo), "path": pointer}
             if typo not in _DEFAULTS:  # a valid field is not a typo
-                yield Fix(f"Rename {found(typo)} to {found(key)}.", [move])
+                yield Fix(f"Rename {brief_json(typo)} to {brief_json(key)}.", [move])
         if key in _DEFAULTS:
-            description = f"Add it with its default value, {found(_DEFAULTS[key])}."
+            description = f"Add it with its default value, {brief_json(_DEFAULTS[key])}."
             yield Fix(description, [put(pointer, _DEFAULTS[key])])
     elif pointer:
         with suppress(LookupError, TypeError):
             for value in _corrections(parent[key], pointer):
-                yield Fix(f"Change it to {found(value)}.", [swap(pointer, value)])
+                yield Fix(f"Change it to {brief_json(value)}.", [swap(pointer, value)])
         if key == "add_prefix_space" and parent.get(key) is False:
             patch = [put(f"{place}/prepend_scheme", "never")]
             yield Fix('Add "prepend_scheme": "never", which is equivalent.', patch)

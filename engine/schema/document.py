@@ -79,7 +79,7 @@ def abbreviated(value: Json, most: int = 12) -> Json:
     return entries | ({"…": rest} if rest else {})
 
 
-def found(value: Json) -> str:
+def brief_json(value: Json) -> str:
     """Returns a value as JSON, shortened to fit in a message."""
     text = printable(write(abbreviated(value, most=4)))
     return text if len(text) <= 60 else text[:59] + "…"
@@ -112,7 +112,8 @@ def apply_patch(document: Json, patch: Iterable[Mapping[str, Json]]) -> Json:
                 reason = "the document has a different value there."
             path = operation.get("path") if isinstance(operation, Mapping) else None
             raise TokenizerError(
-                f"Operation {number} of the patch, {found(operation)}, cannot be applied: {reason}",
+                f"Operation {number} of the patch, {brief_json(operation)}, cannot be "
+                f"applied: {reason}",
                 path if isinstance(path, str) else "",
             ) from None
     return document

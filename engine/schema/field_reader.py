@@ -11,7 +11,7 @@ from types import UnionType
 from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from tokenloupe.engine.errors import Note, Problem, TokenizerError
-from tokenloupe.engine.schema.document import Json, child, found
+from tokenloupe.engine.schema.document import Json, brief_json, child
 from tokenloupe.engine.stages.component import Char, TokenId
 from tokenloupe.engine.text.dialect import LAYOUT_2, Dialect
 from tokenloupe.engine.text.unicode import UnicodeTables
@@ -105,7 +105,7 @@ class FieldReader:
     def _missing(self, name: str, kind: type, value: Json, pointer: str) -> None:
         fields = fields_of(kind)
         unknown_keys = [key for key in value if key not in fields and key != "type"]
-        raise missing(name, self.expected(fields[name][0]), unknown_keys, pointer)
+        raise missing_field(name, self.expected(fields[name][0]), unknown_keys, pointer)
 
     def _members(
         self, members: Iterable[tuple[Any, Any]], value: Json, pointer: str
@@ -160,7 +160,7 @@ def raise_all(errors: Iterable[TokenizerError]) -> None:
 def wrong_value(
     value: Json, expected: str, pointer: str, names: Iterable[str] = ()
 ) -> TokenizerError:
-    message = f"Found {found(value)}, but expected {expected}.{did_you_mean(value, names)}"
+    message = f"Found {brief_json(value)}, but expected {expected}.{did_you_mean(value, names)}"
     return TokenizerError(message, pointer)
 
 
@@ -174,16 +174,18 @@ def nearest(name: Json, names: Iterable[str]) -> str | None:
 
 def did_you_mean(name: Json, names: Iterable[str]) -> str:
     match = nearest(name, names)
-    return f" Did you mean {found(match)}?" if match else ""
+    return f" Did you mean {brief_json(match)}?" if match else ""
 
 
 def one_of(names: Iterable[str]) -> str:
-    *others, last = map(found, names)
+    *others, last = map(brief_json, names)
     return f"{', '.join(others)} or {last}" if others else last
 
 
-def missing(name: str, expected: str, unknown_keys: Iterable[str], pointer: str) -> TokenizerError:
+def missing_field(
+    name: str, expected: str, unknown_keys: Iterable[str], pointer: str
+) -> TokenizerError:
     typo = nearest(name, unknown_keys)
-    advice = f"Rename {found(typo)} to it." if typo else "Add it."
+    advice = f"Rename {brief_json(typo)} to it." if typo else "Add it."
     message = f'"{name}" is missing, and is required here: {expected}. {advice}'
     return TokenizerError(message, child(pointer, name))

@@ -22,7 +22,7 @@ _MAX_MATCHES = 2 * MAX_JSON_VALUES  # a key and a value each; more cannot be JSO
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
-def peeled(text: str) -> Iterator[tuple[str, str]]:
+def strip_wrappers(text: str) -> Iterator[tuple[str, str]]:
     """Strips one wrapper at a time. Yields the remaining text and a note on what was stripped."""
     opening = _OPENING.search(text, 0, _MAX_TITLE_LENGTH)
     if opening and text.lstrip()[0] not in '["' and (before := text[: opening.start()].strip()):

@@ -8,14 +8,9 @@ from itertools import count, repeat
 from operator import add
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.schema.document import Json, child, found
+from tokenloupe.engine.schema.document import Json, brief_json, child
 from tokenloupe.engine.schema.field_reader import raise_all, wrong_value
-from tokenloupe.engine.schema.table_edits import (
-    MAX_EDITS,
-    Stretch,
-    shared_stretches,
-    without,
-)
+from tokenloupe.engine.schema.list_diff import MAX_EDITS, SharedRange, shared_ranges, without
 from tokenloupe.engine.stages.models.vocabulary import EditedRanks, MergeTable, Vocabulary
 from tokenloupe.engine.text import columns
 
@@ -63,7 +58,7 @@ def read_merges(
     reusable = _reusable_ranges(parent, value, vocabulary, may_mix) if parent else []
     if not (reusable or prefix_size) and (table := _read_in_bulk(value, ids)):
         return ReadMerges(table, value, vocabulary, prefix_size, mixes_spellings=False)
-    kept: list[Stretch] = []  # `reusable`, in ranks instead of list indexes
+    kept: list[SharedRange] = []  # `reusable`, in ranks instead of list indexes
 
     def unread_indexes() -> Iterator[int]:
         """Yields the indexes to read, and copies the results of the reusable ranges between."""
@@ -97,7 +92,8 @@ def read_merges(
                 results.append(ids[left + rest])
             except KeyError as error:
                 yield TokenizerError(
-                    f"The merge {found(entry)} needs {found(error.args[0])}, which is not in the "
+                    f"The merge {brief_json(entry)} needs {brief_json(error.args[0])}, "
+                    f"which is not in the "
                     "vocabulary. Add that entry, or remove the merge.",
                     child(pointer, index),
                 )
@@ -123,7 +119,11 @@ def _read_in_bulk(listed: Json, ids: Mapping[str, int]) -> MergeTable | None:
         return None
     if set(map(len, listed)) != {2}:
         return None
-    lefts, rights, id_of = columns.field(listed, 0), columns.field(listed, 1), ids.__getitem__
+    lefts, rights, id_of = (
+        columns.column_at(listed, 0),
+        columns.column_at(listed, 1),
+        ids.__getitem__,
+    )
     try:
         pairs = zip(map(id_of, lefts), map(id_of, rights), strict=True)
         ranks = dict(zip(pairs, count()))
@@ -135,7 +135,7 @@ def _read_in_bulk(listed: Json, ids: Mapping[str, int]) -> MergeTable | None:
 
 def _reusable_ranges(
     old: ReadMerges, value: Json, vocabulary: Vocabulary, may_mix: bool
-) -> Sequence[Stretch]:
+) -> Sequence[SharedRange]:
     """Finds the ranges of the list whose entries and token IDs are unchanged."""
     comments = len(old.listed) - len(old.table.results)
     if not all(map(is_comment, old.listed[:comments])):
@@ -149,7 +149,7 @@ def _reusable_ranges(
         now = vocabulary.ids.get
         changed = {number for token, number in old.vocabulary.ids.items() if now(token) != number}
         stale.update(rank + comments for rank in _ranks_with(changed, old))
-    stretches = shared_stretches(old.listed, value) if len(stale) <= 20 * MAX_EDITS else None
+    stretches = shared_ranges(old.listed, value) if len(stale) <= 20 * MAX_EDITS else None
     return list(without(stretches or [], sorted(stale)))
 
 

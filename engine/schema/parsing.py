@@ -94,7 +94,7 @@ def _refuse_by_start(text: str) -> None:
 def _parse_wrapped(text: str) -> tuple[Json, list[Note]]:
     """Parses JSON. If that fails, strips one wrapper at a time and tries again."""
     notes: list[Note] = []
-    for attempt, note in chain([(text, "")], json_wrappers.peeled(text)):
+    for attempt, note in chain([(text, "")], json_wrappers.strip_wrappers(text)):
         if note:
             notes.append(_wrapper_note(note))
         try:
@@ -157,7 +157,7 @@ def _load(text: str, notes: list[Note]) -> Json:
         # Listed first, because resolving may remove a key from an object that is being walked.
         containers = _containers(document, "")
         objects = [(at, *as_written[id(each)]) for at, each in containers if id(each) in as_written]
-        notes += repeated_keys.settle(document, objects)
+        notes += repeated_keys.resolve(document, objects)
     return document
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tokenloupe.engine.errors import Note
-from tokenloupe.engine.schema.component_reader import Placed
-from tokenloupe.engine.schema.tables import Tables
+from tokenloupe.engine.schema.component_reader import Labeled
+from tokenloupe.engine.schema.model_tables import ModelTables
 from tokenloupe.engine.stages.added_tokens import AddedTokens, AddedVocabulary
 from tokenloupe.engine.stages.decoders import Decoder
 from tokenloupe.engine.stages.models import Model
@@ -25,21 +25,21 @@ from tokenloupe.engine.text.dialect import Dialect
 class Pipeline:
     """A tokenizer's components, with each Sequence flattened. An absent one is an empty list."""
 
-    raw_added_tokens: Sequence[Placed[AddedTokens]]
-    normalizers: Sequence[Placed[Normalizer]]
-    normalized_added_tokens: Sequence[Placed[AddedTokens]]
-    piece_normalizers: Sequence[Placed[Normalizer]]
-    pre_tokenizers: Sequence[Placed[PreTokenizer]]
-    model: Placed[Model]
-    truncation: Sequence[Placed[Truncation]]
-    post_processors: Sequence[Placed[PostProcessor]]
-    padding: Sequence[Placed[Padding]]
-    decoders: Sequence[Placed[Decoder]]
+    raw_added_tokens: Sequence[Labeled[AddedTokens]]
+    normalizers: Sequence[Labeled[Normalizer]]
+    normalized_added_tokens: Sequence[Labeled[AddedTokens]]
+    piece_normalizers: Sequence[Labeled[Normalizer]]
+    pre_tokenizers: Sequence[Labeled[PreTokenizer]]
+    model: Labeled[Model]
+    truncation: Sequence[Labeled[Truncation]]
+    post_processors: Sequence[Labeled[PostProcessor]]
+    padding: Sequence[Labeled[Padding]]
+    decoders: Sequence[Labeled[Decoder]]
 
     added: AddedVocabulary
     has_post_processor: bool  # an empty Sequence counts
     dialect: Dialect
-    tables: Tables
+    tables: ModelTables
     notes: Sequence[Note]
     decodes_bytes: bool = False  # in layout 2.0, a byte-level model decodes by itself
 
@@ -58,7 +58,7 @@ class Pipeline:
         if token_id in self.added.spellings:
             return self.added.spellings[token_id]
         token = self.model.component.vocab.tokens.get(token_id)
-        return byte_alphabet.respelled(token) if token and self.decodes_bytes else token
+        return byte_alphabet.ensure_byte_alphabet(token) if token and self.decodes_bytes else token
 
     def spelling(self, token_id: int) -> str:
         token = self.id_to_token(token_id)
@@ -69,4 +69,8 @@ class Pipeline:
         if not self.decodes_bytes:
             return token
         entry = self.model.component.vocab.tokens.get(token_id)
-        return byte_alphabet.spell_bytes(token) if entry is None else byte_alphabet.respelled(entry)
+        return (
+            byte_alphabet.to_byte_alphabet(token)
+            if entry is None
+            else byte_alphabet.ensure_byte_alphabet(entry)
+        )

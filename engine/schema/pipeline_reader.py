@@ -9,13 +9,13 @@ from typing import Any
 
 from tokenloupe.engine.errors import Note, NoteKind, TokenizerError
 from tokenloupe.engine.schema import slots
-from tokenloupe.engine.schema.component_reader import ComponentReader, Placed, place
-from tokenloupe.engine.schema.document import Json, child, found
-from tokenloupe.engine.schema.field_reader import did_you_mean, gather, missing, wrong_value
+from tokenloupe.engine.schema.component_reader import ComponentReader, Labeled, with_label
+from tokenloupe.engine.schema.document import Json, brief_json, child
+from tokenloupe.engine.schema.field_reader import did_you_mean, gather, missing_field, wrong_value
 from tokenloupe.engine.schema.layout2.conversion import converted
 from tokenloupe.engine.schema.layout2.refusals import refusals
+from tokenloupe.engine.schema.model_tables import ModelTables
 from tokenloupe.engine.schema.pipeline import Pipeline
-from tokenloupe.engine.schema.tables import Tables
 from tokenloupe.engine.stages.added_tokens import AddedToken, AddedTokens, AddedVocabulary
 from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.stages.decoders import NoDecoder
@@ -55,16 +55,16 @@ def _read_components(
     document: Json, parent: Pipeline | None, dialect: Dialect, stated: Dialect
 ) -> Pipeline:
     keys = LAYOUT_2_KEYS if stated is LAYOUT_2 else TOP_LEVEL_KEYS
-    tables = Tables(parent.tables if parent else None)
+    tables = ModelTables(parent.tables if parent else None)
     reader = ComponentReader(dialect, tables, stated)
 
-    def components(slot: slots.Slot) -> list[Placed[Any]]:
+    def components(slot: slots.Slot) -> list[Labeled[Any]]:
         value = document.get(slot.stage) if slot.stage in keys else None
         if value is None and slot is slots.MODEL:
-            raise missing("model", "an object", set(document) - set(keys), "")
+            raise missing_field("model", "an object", set(document) - set(keys), "")
         return [] if value is None else reader.read(slot, value, f"/{slot.stage}")
 
-    def setting(kind: type[Component], stage: Stage) -> list[Placed[Any]]:
+    def setting(kind: type[Component], stage: Stage) -> list[Labeled[Any]]:
         value = document.get(stage)
         return [] if value is None else [reader.build(kind, stage, value, f"/{stage}")]
 
@@ -86,14 +86,18 @@ def _read_components(
     tokens, [model], _ = map(parts.pop, ("tokens", "model", "roles"))
     tables.forget_parent()
     if document.get("decoder") is None:
-        parts["decoders"] = [place(NoDecoder(), "decoder", "/decoder", None, name="No decoder")]
+        parts["decoders"] = [
+            with_label(NoDecoder(), "decoder", "/decoder", None, name="No decoder")
+        ]
     normalize = partial(normalize_each, parts["normalizers"], dialect)
     added = AddedVocabulary(tokens, model.component.vocab, normalize, dialect)
 
-    def search(*, normalized: bool) -> list[Placed[AddedTokens]]:
+    def search(*, normalized: bool) -> list[Labeled[AddedTokens]]:
         finder = added.finder(normalized=normalized)
         entries = [entry for entry in listed if entry["normalized"] == normalized]
-        return [place(finder, "added_tokens", "/added_tokens", entries)] if finder.tokens else []
+        return (
+            [with_label(finder, "added_tokens", "/added_tokens", entries)] if finder.tokens else []
+        )
 
     return Pipeline(
         raw_added_tokens=search(normalized=False),
@@ -122,7 +126,8 @@ def _unknown_key_notes(document: Json, keys: Sequence[str]) -> Iterator[Note]:
             advice = ' It needs "version": "2.0".' if key in LAYOUT_2_KEYS else ""
             yield Note(
                 child("", key),
-                f"The key {found(key)} is not part of the format, and was ignored. The library "
+                f"The key {brief_json(key)} is not part of the format, and was ignored. "
+                f"The library "
                 f"refuses a file that has it.{advice or did_you_mean(key, keys)}",
                 NoteKind.UNKNOWN_KEY,
                 is_refused=True,
@@ -130,7 +135,7 @@ def _unknown_key_notes(document: Json, keys: Sequence[str]) -> Iterator[Note]:
 
 
 def normalize_each(
-    normalizers: Sequence[Placed[Normalizer]], dialect: Dialect, contents: Sequence[str]
+    normalizers: Sequence[Labeled[Normalizer]], dialect: Dialect, contents: Sequence[str]
 ) -> list[str]:
     """Normalizes many strings in one pass, each as a separate piece."""
     pieces = Pieces.from_strings(contents, has_offsets=dialect.reports_offsets)

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import islice
 
 from tokenloupe.engine.errors import Note, NoteKind, TokenizerError
-from tokenloupe.engine.schema.document import Json, child, found
+from tokenloupe.engine.schema.document import Json, brief_json, child
 from tokenloupe.engine.text.visible_text import quoted
 
 Pairs = Sequence[tuple[str, Json]]
@@ -35,7 +35,7 @@ _REFUSED_IN_PROCESSOR = {
 }
 
 
-def settle(document: Json, objects: Iterable[tuple[str, Json, Pairs]]) -> list[Note]:
+def resolve(document: Json, objects: Iterable[tuple[str, Json, Pairs]]) -> list[Note]:
     """Resolves the repeated keys of each (pointer, object, pairs). Returns a note per key."""
     is_layout_2 = isinstance(document, dict) and document.get("version") == "2.0"
     all_notes = (
@@ -67,7 +67,7 @@ def _describe(key: str, values: list[Json]) -> str:
 
 
 def _last_value_note(pointer: str, key: str, values: list[Json], caveat: str = "") -> Note:
-    outcome = f"As in the library, the last one was used: {found(values[-1])}."
+    outcome = f"As in the library, the last one was used: {brief_json(values[-1])}."
     return _note(child(pointer, key), f"{_describe(key, values)}. {outcome}{caveat}")
 
 
@@ -80,7 +80,7 @@ def _resolve_in_layout_1(pointer: str, owner: Json, key: str, values: list[Json]
     if _REFUSED.fullmatch(at) or key in _REFUSED_IN_PROCESSOR.get(str(processor.get("type")), ()):
         for other in values:
             if other != values[-1]:
-                both = f"as {found(other)} and as {found(values[-1])}"
+                both = f"as {brief_json(other)} and as {brief_json(values[-1])}"
                 raise TokenizerError(f"{fact}, {both}. The library refuses that too. Keep one.", at)
         return _note(
             at, f"{fact}, with the same value. The library refuses such a file.", is_refused=True

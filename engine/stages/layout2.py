@@ -67,7 +67,7 @@ class ByteSpelling(pre_tokenizers.PreTokenizer):
         return "Maps each UTF-8 byte to one character for the model: a space becomes Ġ."
 
     def pre_tokenize(self, pieces: Pieces) -> Pieces:
-        return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.spell_bytes)
+        return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.to_byte_alphabet)
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,8 @@ class BPE(models.BPE):
             vocab=self.vocab.in_byte_alphabet if prefix or suffix else self.vocab,
             byte_level=True,
             byte_fallback=False,
-            continuing_subword_prefix=byte_alphabet.respelled(prefix),
-            end_of_word_suffix=byte_alphabet.respelled(suffix),
+            continuing_subword_prefix=byte_alphabet.ensure_byte_alphabet(prefix),
+            end_of_word_suffix=byte_alphabet.ensure_byte_alphabet(suffix),
         )
 
     def _whole(self, text: str) -> Token | None:

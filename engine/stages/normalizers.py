@@ -255,4 +255,4 @@ class ByteLevel(Normalizer):
         return "Maps each UTF-8 byte to one character: a space becomes Ġ."
 
     def normalize(self, pieces: Pieces) -> Pieces:
-        return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.spell_bytes)
+        return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.to_byte_alphabet)

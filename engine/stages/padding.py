@@ -13,7 +13,7 @@ from tokenloupe.engine.trace.encoding import (
     check_size,
     concatenated,
     inserted,
-    with_overflow_too,
+    map_with_overflow,
 )
 
 FixedLength = NewType("FixedLength", int)  # `{"Fixed": 128}` in the file
@@ -43,7 +43,7 @@ class Padding(Component):
     def pad(self, encoding: Encoding) -> Encoding:
         length = self._length(len(encoding))
         check_size(length, f"Padding to {length:,} would make")
-        return with_overflow_too(partial(self._fill, length), encoding)
+        return map_with_overflow(partial(self._fill, length), encoding)
 
     def _length(self, batch_longest: int) -> int:
         length = batch_longest if self.strategy == "BatchLongest" else self.strategy

@@ -19,7 +19,7 @@ from tokenloupe.engine.stages.pre_tokenizers import (
     with_prefix_space,
 )
 from tokenloupe.engine.text.changes import TextEdit, prefix
-from tokenloupe.engine.text.columns import places_of
+from tokenloupe.engine.text.columns import indexes_of
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.visible_text import quoted
 
@@ -71,7 +71,7 @@ class Metaspace(Normalizer):
     def _mark_spaces(self, text: str, prepend: bool) -> Iterator[TextEdit]:
         if prepend and text[0] not in (" ", self.replacement):
             yield prefix(self.replacement)
-        for at in places_of(" ", text):
+        for at in indexes_of(" ", text):
             yield TextEdit(at, at + 1, self.replacement)
 
     def _mark_words(self, text: str, prepend: bool) -> Iterator[TextEdit]:

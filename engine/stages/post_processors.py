@@ -21,7 +21,7 @@ from tokenloupe.engine.trace.encoding import (
     as_sequence,
     concatenated,
     inserted,
-    with_overflow_too,
+    map_with_overflow,
     with_type,
 )
 
@@ -57,7 +57,7 @@ class BertProcessing(PostProcessor):
             return list(parts)
         first = partial(_wrap, [self.cls], [self.sep], 0, 0)
         later = partial(_wrap, [], [self.sep], 1, 1)
-        return [with_overflow_too(later if n else first, part) for n, part in enumerate(parts)]
+        return [map_with_overflow(later if n else first, part) for n, part in enumerate(parts)]
 
 
 @dataclass(frozen=True)
@@ -78,10 +78,10 @@ class RobertaProcessing(PostProcessor):
 
     def process(self, parts: Sequence[Encoding], add_special_tokens: bool) -> list[Encoding]:
         if self.trim_offsets:
-            parts = [with_overflow_too(partial(_trim, self.add_prefix_space), p) for p in parts]
+            parts = [map_with_overflow(partial(_trim, self.add_prefix_space), p) for p in parts]
         if not add_special_tokens:
             return [with_type(part, 0) for part in parts]
-        return [with_overflow_too(partial(self._wrap, n), part) for n, part in enumerate(parts)]
+        return [map_with_overflow(partial(self._wrap, n), part) for n, part in enumerate(parts)]
 
     def _wrap(self, number: int, part: Encoding) -> Encoding:
         opening = self.sep if number else self.cls
@@ -104,7 +104,7 @@ class ByteLevel(PostProcessor):
 
     def process(self, parts: Sequence[Encoding], add_special_tokens: bool) -> list[Encoding]:
         if self.trim_offsets:
-            parts = [with_overflow_too(partial(_trim, self.add_prefix_space), p) for p in parts]
+            parts = [map_with_overflow(partial(_trim, self.add_prefix_space), p) for p in parts]
         return [as_sequence(part, number) for number, part in enumerate(parts)]
 
 

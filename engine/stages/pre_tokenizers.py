@@ -207,7 +207,7 @@ class ByteLevel(PreTokenizer):
         if self.use_regex:
             pieces = pieces.split(_gpt2_pattern().find)  # its matches cover any text
         return doubled_start_defect.rewrite_each(
-            pieces, byte_alphabet.RESPELLED, byte_alphabet.spell_bytes
+            pieces, byte_alphabet.RESPELLED, byte_alphabet.to_byte_alphabet
         )
 
     def fields_causing(self, change: Rewrite) -> list[str]:

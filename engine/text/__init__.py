@@ -5,17 +5,17 @@ from tokenloupe.engine.text.byte_alphabet import (
     byte_characters,
     read_bytes,
     readable_text,
-    spell_bytes,
+    to_byte_alphabet,
 )
 from tokenloupe.engine.text.changes import Change
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
-from tokenloupe.engine.text.columns import pick, where
-from tokenloupe.engine.text.cut_text import PLAIN
+from tokenloupe.engine.text.columns import pick, true_indexes
+from tokenloupe.engine.text.piece_data import PLAIN
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.visible_text import (
     character_name,
+    escape_formula,
     is_script_mark,
-    not_a_formula,
     printable,
     quoted,
     visible,
@@ -32,15 +32,15 @@ __all__ = [
     "Span",
     "byte_characters",
     "character_name",
+    "escape_formula",
     "is_script_mark",
-    "not_a_formula",
     "pick",
     "printable",
     "quoted",
     "read_bytes",
     "readable_text",
-    "spell_bytes",
+    "to_byte_alphabet",
+    "true_indexes",
     "visible",
     "visible_parts",
-    "where",
 ]

@@ -10,7 +10,7 @@ from itertools import chain, compress, repeat, starmap
 from operator import and_, eq, lt, mul, ne, not_, or_
 from struct import Struct
 
-from tokenloupe.engine.text.columns import pick, plus, where
+from tokenloupe.engine.text.columns import pick, plus, true_indexes
 
 Span = tuple[int, int]
 
@@ -85,7 +85,7 @@ class Alignment:
             span_starts = list(pick(lows, seconds))
             inserted = list(map(eq, span_starts, pick(highs, seconds)))
         needs_search = map(or_, inserted, map(eq, pick(lows, lasts), span_ends))
-        for at in where(needs_search if self.in_order else map(lt, starts, lasts)):
+        for at in true_indexes(needs_search if self.in_order else map(lt, starts, lasts)):
             span_starts[at], span_ends[at] = self.span(starts[at], ends[at])
         return span_starts, span_ends
 
@@ -96,7 +96,9 @@ class Alignment:
         reported, true = self.offset_columns(starts, ends), self.span_columns(starts, ends)
         offsets = list(zip(*reported, strict=True))
         spans = list(offsets)
-        for at in where(map(or_, map(ne, reported[0], true[0]), map(ne, reported[1], true[1]))):
+        for at in true_indexes(
+            map(or_, map(ne, reported[0], true[0]), map(ne, reported[1], true[1]))
+        ):
             spans[at] = true[0][at], true[1][at]
         return offsets, spans
 

@@ -14,7 +14,7 @@ _OTHERS = [byte for byte in range(256) if byte not in _PRINTABLE]
 LETTER_OF = {byte: chr(byte) for byte in _PRINTABLE}
 LETTER_OF |= {byte: chr(0x100 + index) for index, byte in enumerate(_OTHERS)}
 BYTE_OF = {letter: byte for byte, letter in LETTER_OF.items()}
-RESPELLED = ~CharSet.parse("21-7E")  # the characters that `spell_bytes` changes
+RESPELLED = ~CharSet.parse("21-7E")  # the characters that `to_byte_alphabet` changes
 
 _OUTSIDE = re.compile(f"[^{re.escape(''.join(BYTE_OF))}]")
 _LONG_CHARACTER = re.compile(rb"[\x80-\xff][\x80-\xbf]{0,3}")
@@ -22,14 +22,14 @@ _ANY_CHARACTER = re.compile(rb"[\x00-\xff][\x80-\xbf]{0,3}")
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-Fa-f+][0-9A-Fa-f])>")  # the library also reads `<0x+A>`
 
 
-def spell_bytes(text: str) -> str:
+def to_byte_alphabet(text: str) -> str:
     """Writes a text's UTF-8 bytes in the byte alphabet: `" é"` becomes `"ĠÃ©"`."""
     return text.encode().decode("latin-1").translate(LETTER_OF)
 
 
-def respelled(entry: str) -> str:
-    """Applies `spell_bytes` to only the characters that are outside the byte alphabet."""
-    return _OUTSIDE.sub(lambda match: spell_bytes(match[0]), entry)
+def ensure_byte_alphabet(entry: str) -> str:
+    """Applies `to_byte_alphabet` to only the characters that are outside the byte alphabet."""
+    return _OUTSIDE.sub(lambda match: to_byte_alphabet(match[0]), entry)
 
 
 def read_bytes(spelling: str) -> bytes | None:

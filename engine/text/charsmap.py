@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.changes import TextEdit
-from tokenloupe.engine.text.columns import places_of_any
+from tokenloupe.engine.text.columns import indexes_of_any
 from tokenloupe.engine.text.graphemes import graphemes
 
 MAX_CLUSTER_BYTES = 5  # longer grapheme clusters are looked up a character at a time
@@ -68,7 +68,7 @@ class CharsMap:
         places: Sequence[int] = range(len(text))
         if len(clusters) < len(text):
             places = list(accumulate(map(len, clusters), initial=0))
-        for at in places_of_any([each for each in known if known[each]], clusters):
+        for at in indexes_of_any([each for each in known if known[each]], clusters):
             for start, end, new in known[clusters[at]]:
                 yield places[at] + start, places[at] + end, new
 

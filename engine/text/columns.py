@@ -22,12 +22,12 @@ def put(column: MutableSequence[T], indexes: Iterable[int], values: Iterable[T])
     deque(map(column.__setitem__, indexes, values), maxlen=0)
 
 
-def where(conditions: Iterable[object]) -> list[int]:
+def true_indexes(conditions: Iterable[object]) -> list[int]:
     """Returns the indexes of the true values."""
     return list(compress(count(), conditions))
 
 
-def field(rows: Iterable[Sequence[Any]], number: int) -> list[Any]:
+def column_at(rows: Iterable[Sequence[Any]], number: int) -> list[Any]:
     return list(map(itemgetter(number), rows))
 
 
@@ -35,20 +35,20 @@ def plus(column: Iterable[int], other: Iterable[int] | int) -> list[int]:
     return list(map(add, column, repeat(other) if isinstance(other, int) else other))
 
 
-def shared(values: Iterable[T]) -> list[T]:
+def interned(values: Iterable[T]) -> list[T]:
     """Returns a list in which equal values are the same object, to save memory."""
     seen: dict[T, T] = {}
     return list(map(seen.setdefault, *tee(values)))
 
 
-def places_of(character: str, text: str) -> list[int]:
+def indexes_of(character: str, text: str) -> list[int]:
     return list(accumulate(plus(map(len, text.split(character)), 1), initial=-1))[1:-1]
 
 
-def places_of_any(wanted: Collection[str], column: Sequence[str]) -> list[int]:
+def indexes_of_any(wanted: Collection[str], column: Sequence[str]) -> list[int]:
     if isinstance(column, str) and len(wanted) <= MAX_SCANS:
-        return sorted(chain.from_iterable(places_of(each, column) for each in wanted))
-    return where(map(set(wanted).__contains__, column))
+        return sorted(chain.from_iterable(indexes_of(each, column) for each in wanted))
+    return true_indexes(map(set(wanted).__contains__, column))
 
 
 def flattened(groups: Sequence[Sequence[T]]) -> tuple[list[T], list[int]]:

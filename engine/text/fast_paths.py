@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeVar
 from tokenloupe.engine.text import columns
 from tokenloupe.engine.text.alignment import ROW, Alignment, Span
 from tokenloupe.engine.text.changes import ChangeLog, TextEdit, prefix
-from tokenloupe.engine.text.columns import pick, plus, where
+from tokenloupe.engine.text.columns import pick, plus, true_indexes
 from tokenloupe.engine.text.rewriting import check_length
 
 Part = TypeVar("Part", Span, TextEdit)
@@ -31,7 +31,7 @@ class Ranges(NamedTuple):
         return all(map(le, self.ends, self.starts[1:]))
 
     def only(self, wanted: Iterable[object]) -> Ranges:
-        kept = where(wanted)
+        kept = true_indexes(wanted)
         if len(kept) == len(self.starts):
             return self
         return Ranges(pick(self.starts, kept), pick(self.ends, kept))
@@ -49,7 +49,7 @@ def _in_whole_text(
 ) -> tuple[list[Part], Ranges, list[int]]:
     flat, owners = columns.flattened(parts)
     shifts = pick(bases, owners)
-    starts, ends = (array("i", plus(columns.field(flat, column), shifts)) for column in (0, 1))
+    starts, ends = (array("i", plus(columns.column_at(flat, column), shifts)) for column in (0, 1))
     return flat, Ranges(starts, ends), owners
 
 
@@ -84,14 +84,14 @@ def rewritten(
     """Applies each piece's `usual_edits`. Text between the pieces is left in place."""
     flat, old = _in_whole_text(edits, pieces.starts)[:2]
     firsts = list(accumulate(map(len, edits), initial=0))
-    return _applied(text, alignment, pieces, old, columns.field(flat, 2), lambda: firsts)
+    return _applied(text, alignment, pieces, old, columns.column_at(flat, 2), lambda: firsts)
 
 
 def translated(
     text: str, alignment: Alignment, pieces: Ranges, table: Mapping[str, str]
 ) -> tuple[str, Alignment, Ranges, ChangeLog]:
     """Replaces each character that is in the table. All of them must lie inside the pieces."""
-    places = columns.places_of_any(table, text)
+    places = columns.indexes_of_any(table, text)
     starts, ends = array("i", places), array("i", plus(places, 1))
     new = list(map(table.__getitem__, pick(text, places)))
     are_single = all(len(each) == 1 and each not in table for each in table.values())
@@ -118,7 +118,7 @@ def _applied(
     """Applies edits. `firsts` gives each piece's first edit index, then the edit count."""
     old_sizes, new_sizes = list(map(sub, old.ends, old.starts)), list(map(len, new))
     check_length(len(text) + sum(new_sizes) - sum(old_sizes))
-    inserted = where(map(eq, *old))
+    inserted = true_indexes(map(eq, *old))
     gaps = alignment.span_starts(pick(old.starts, inserted))
     logged = array("i", old.starts), array("i", old.ends), new
     log = ChangeLog(text, alignment, False, *logged, dict(zip(inserted, gaps, strict=True)))

@@ -15,16 +15,16 @@ from tokenloupe.engine.text import fast_paths
 from tokenloupe.engine.text.alignment import Alignment, Span
 from tokenloupe.engine.text.changes import ChangeLog, TextEdit
 from tokenloupe.engine.text.charset import CharSet
-from tokenloupe.engine.text.columns import pick, shared
-from tokenloupe.engine.text.cut_text import PLAIN, CutText, K
+from tokenloupe.engine.text.columns import interned, pick
 from tokenloupe.engine.text.fast_paths import Ranges
+from tokenloupe.engine.text.piece_data import PLAIN, K, PieceData
 from tokenloupe.engine.text.rewriting import Rewriter
 
 __all__ = ["PLAIN", "Pieces"]
 Edits = Iterable[TextEdit]
 
 
-class Pieces(CutText):
+class Pieces(PieceData):
     """A text in pieces, which a component can `split` or `rewrite`.
 
     Both pass it one plain string at a time, skip added tokens, and track positions and changes.
@@ -95,7 +95,7 @@ class Pieces(CutText):
 
     def rewrite_by(self, facts: Iterable[K], edit: Callable[[K, str], Edits]) -> Pieces:
         """Rewrites like `rewrite`, but also passes `edit` a value per piece, such as its index."""
-        keys = shared(zip(facts, self, strict=False))
+        keys = interned(zip(facts, self, strict=False))
         return self._rewrite(keys, lambda key: edit(*key), lambda key: key[1])
 
     def _rewrite(

@@ -57,7 +57,7 @@ def quoted(text: str, limit: int = 40) -> str:
     return f'"{base}{printable(text[:limit])}{ellipsis}"'
 
 
-def not_a_formula(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Escapes a CSV formula with a leading `'`. A leading `'` is escaped too, to be reversible."""
     is_risky = text.startswith(("'", "\t", "\r", "\n")) or text.lstrip().startswith(tuple("=+-@"))
     return "'" + text if is_risky else text

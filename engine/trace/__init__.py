@@ -6,10 +6,10 @@ from tokenloupe.engine.trace.model_work import (
     AddedTokenWork,
     BpeWork,
     Edge,
+    ModelWork,
     Path,
     UnigramWork,
     WordPieceWork,
-    Work,
 )
 from tokenloupe.engine.trace.steps import Label, ModelStep, Stage, TextStep, TokenStep
 from tokenloupe.engine.trace.tokens import Token
@@ -24,6 +24,7 @@ __all__ = [
     "Label",
     "Loss",
     "ModelStep",
+    "ModelWork",
     "Path",
     "Stage",
     "StepError",
@@ -32,7 +33,6 @@ __all__ = [
     "TokenStep",
     "UnigramWork",
     "WordPieceWork",
-    "Work",
     "concatenated",
     "overflow_windows",
 ]

@@ -106,7 +106,7 @@ def as_sequence(encoding: Encoding, sequence: int) -> Encoding:
     return replace(encoding, sequence_ranges=ranges)
 
 
-def with_overflow_too(change: Callable[[Encoding], Encoding], encoding: Encoding) -> Encoding:
+def map_with_overflow(change: Callable[[Encoding], Encoding], encoding: Encoding) -> Encoding:
     """Applies a change to an encoding and its overflow. `change` is kept, so it must pickle."""
     overflow = encoding.make_overflow and partial(_changed_overflow, change, encoding)
     return replace(change(encoding), make_overflow=overflow)
@@ -119,7 +119,7 @@ def overflow_windows(encoding: Encoding) -> Iterable[Encoding]:
 def _changed_overflow(
     change: Callable[[Encoding], Encoding], encoding: Encoding
 ) -> Iterator[Encoding]:
-    return (with_overflow_too(change, each) for each in overflow_windows(encoding))
+    return (map_with_overflow(change, each) for each in overflow_windows(encoding))
 
 
 def concatenated(parts: Sequence[Encoding]) -> Encoding:

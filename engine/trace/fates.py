@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, get_args
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.changes import ChangeLog
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
-from tokenloupe.engine.text.columns import pick, put, where
+from tokenloupe.engine.text.columns import pick, put, true_indexes
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.steps import ModelStep, Step, TextStep, TokenStep
 
@@ -70,7 +70,7 @@ class Fates:
             return []
         characters: dict[tuple[int, int], Counter[str]] = {}
         firsts = {}
-        for position in where(map(UNKNOWN.__le__, self._fates)):
+        for position in true_indexes(map(UNKNOWN.__le__, self._fates)):
             cause = self._responsible[position], self._fates[position]
             if cause not in firsts:
                 firsts[cause], characters[cause] = position, Counter()

@@ -11,7 +11,7 @@ from tokenloupe.engine.trace.tokens import Token
 
 
 @dataclass(frozen=True)
-class Work:
+class ModelWork:
     """How `text[start:end]` was tokenized. That is the whole pre-token, or an excerpt of it."""
 
     model: ClassVar[str]
@@ -27,14 +27,14 @@ class Work:
 
 
 @dataclass(frozen=True)
-class AddedTokenWork(Work):
+class AddedTokenWork(ModelWork):
     """An added token, which was matched before the model ran."""
 
     model = "added"
 
 
 @dataclass(frozen=True)
-class WordLevelWork(Work):
+class WordLevelWork(ModelWork):
     model = "WordLevel"
 
 
@@ -55,7 +55,7 @@ class Round(NamedTuple):
 
 
 @dataclass(frozen=True)
-class BpeWork(Work):
+class BpeWork(ModelWork):
     model = "BPE"
 
     symbols: tuple[Token, ...]
@@ -91,7 +91,7 @@ class Attempt(NamedTuple):
 
 
 @dataclass(frozen=True)
-class WordPieceWork(Work):
+class WordPieceWork(ModelWork):
     model = "WordPiece"
 
     attempts: tuple[Attempt, ...]
@@ -116,7 +116,7 @@ class Path(NamedTuple):
 
 
 @dataclass(frozen=True)
-class UnigramWork(Work):
+class UnigramWork(ModelWork):
     model = "Unigram"
 
     edges: tuple[Edge, ...]

@@ -13,7 +13,7 @@ from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.pieces import PLAIN, Pieces
 from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.fates import Fate, Fates
-from tokenloupe.engine.trace.model_work import AddedTokenWork, Work
+from tokenloupe.engine.trace.model_work import AddedTokenWork, ModelWork
 from tokenloupe.engine.trace.steps import Label, ModelStep, Step, TextStep
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 
@@ -24,7 +24,7 @@ EXCERPT_CHARACTERS = 36
 class Explainer(Protocol):
     def tokenize(self, text: str) -> Tokenization: ...
 
-    def explain(self, text: str, start: int, end: int) -> Work: ...
+    def explain(self, text: str, start: int, end: int) -> ModelWork: ...
 
 
 class StepError(Exception):
@@ -114,7 +114,7 @@ class Trace:
             raise TokenizerError(f"There is no character {position}: the text has {len(text):,}.")
         return self.fates.at(position + len(self.text) + 1 if sequence else position)
 
-    def explain(self, index: int, *, near: int | None = None) -> Work:
+    def explain(self, index: int, *, near: int | None = None) -> ModelWork:
         """Returns how the model tokenized a pre-token. Indexes continue through both texts.
 
         `near` limits it to a few tokens around that character of the pre-token. That keeps it

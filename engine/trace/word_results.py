@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tokenloupe.engine.text.columns import field, where
+from tokenloupe.engine.text.columns import column_at, true_indexes
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 
@@ -53,11 +53,15 @@ class Words:
     @cached_property
     def unknown(self) -> list[int]:
         """The positions in `pieces.text` of the characters that became unknown tokens."""
-        return self._places(field(self.results, 1))
+        return self._places(column_at(self.results, 1))
 
     @cached_property
     def dropped(self) -> list[int]:
-        return self._places(field(self.results, 2))
+        return self._places(column_at(self.results, 2))
 
     def _places(self, per_word: Sequence[Sequence[int]]) -> list[int]:
-        return [self.pieces.starts[word] + at for word in where(per_word) for at in per_word[word]]
+        return [
+            self.pieces.starts[word] + at
+            for word in true_indexes(per_word)
+            for at in per_word[word]
+        ]

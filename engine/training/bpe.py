@@ -17,7 +17,7 @@ from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.stages.added_tokens import special_entry
 from tokenloupe.engine.text.byte_alphabet import BYTE_OF
-from tokenloupe.engine.text.columns import places_of
+from tokenloupe.engine.text.columns import indexes_of
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.tokenizer import Tokenizer, check_texts
 
@@ -130,7 +130,7 @@ class _Pairs:
         for index in self._words_with.pop(pair):
             word = self._words[index] = self._words[index].replace(pair, merged)
             times = self._frequencies[index]
-            for at in places_of(merged, word):
+            for at in indexes_of(merged, word):
                 self.symbols -= times
                 self._counts[pair] -= times
                 for old, new in _neighbours(word, at, pair):

@@ -9,7 +9,7 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.models import BPE, WordPiece
 from tokenloupe.engine.text.byte_alphabet import read_byte_token
 from tokenloupe.engine.tokenizer import Tokenizer
-from tokenloupe.engine.trace.model_work import Work
+from tokenloupe.engine.trace.model_work import ModelWork
 from tokenloupe.engine.trace.traces import Trace
 from tokenloupe.engine.vocabulary.entries import Entries
 from tokenloupe.engine.vocabulary.token_text import has_partial_character
@@ -25,7 +25,7 @@ class TokenDetails:
     pointer: str
     data: bytes
     score: float | None
-    work: Work | None  # how merges build it, or the other ways in which Unigram could spell it
+    work: ModelWork | None  # how merges build it, or the other ways in which Unigram could spell it
     own_text: Trace | None  # None for a partial character, which cannot be typed
     is_reached: bool  # whether that text encodes to it, and to nothing else
 
@@ -61,7 +61,7 @@ def _kind(entries: Entries, entry: str, token_id: int) -> str:
     return "Starts a word" if isinstance(entries.model, WordPiece) else "Vocabulary entry"
 
 
-def _work(entries: Entries, entry: str) -> Work | None:
+def _work(entries: Entries, entry: str) -> ModelWork | None:
     model = entries.model
     if isinstance(model, BPE):
         if model.subword_prefix and entry.startswith(model.subword_prefix):

@@ -16,9 +16,9 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.stages.models.vocabulary import MergeTable
 from tokenloupe.engine.text.byte_alphabet import read_byte_token
-from tokenloupe.engine.text.columns import field, pick, put, where
+from tokenloupe.engine.text.columns import column_at, pick, put, true_indexes
 from tokenloupe.engine.text.patterns import Oniguruma, Pattern, time_budget
-from tokenloupe.engine.text.scripts import main_script
+from tokenloupe.engine.text.script_detection import main_script
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.vocabulary.token_text import TokenSpelling, has_partial_character
@@ -41,11 +41,13 @@ class MergeColumns(NamedTuple):
     results: Sequence[int]
 
     def making(self, ids: Iterable[int]) -> list[int]:
-        return where(map(set(ids).__contains__, self.results))
+        return true_indexes(map(set(ids).__contains__, self.results))
 
     def using(self, token_id: int) -> list[int]:
         matches = token_id.__eq__
-        return sorted({*where(map(matches, self.lefts)), *where(map(matches, self.rights))})
+        return sorted(
+            {*true_indexes(map(matches, self.lefts)), *true_indexes(map(matches, self.rights))}
+        )
 
 
 class VocabularyStats(NamedTuple):
@@ -65,7 +67,7 @@ class VocabularyIndex:
         self.ids = list(map(entries.__getitem__, self.stored))
         # Prefixes, suffixes and <0xNN> stay visible, since they distinguish entries in a list.
         self.readable = list(map(TokenSpelling(pipeline.byte_level).text, self.stored))
-        self.added = set(where(map(added.__contains__, self.stored)))
+        self.added = set(true_indexes(map(added.__contains__, self.stored)))
         put(self.readable, self.added, map(self.stored.__getitem__, self.added))
         self.merges = _merges(model.merge_table) if model.merge_table else None
         self._stats: VocabularyStats | None = None
@@ -88,8 +90,8 @@ class VocabularyIndex:
             return self._with_ids(query)
         if by == "pattern":
             with time_budget(len(spellings)):
-                return where(Pattern(query, Oniguruma).occurs_in_each(spellings))
-        found = where(map(contains, map(str.lower, spellings), repeat(query.lower())))
+                return true_indexes(Pattern(query, Oniguruma).occurs_in_each(spellings))
+        found = true_indexes(map(contains, map(str.lower, spellings), repeat(query.lower())))
         found.sort(key=dict(zip(found, map(len, pick(spellings, found)), strict=True)).__getitem__)
         if query in spellings:
             found.insert(0, found.pop(found.index(spellings.index(query))))
@@ -125,7 +127,7 @@ class VocabularyIndex:
 def _merges(table: MergeTable) -> MergeColumns:
     pairs = sorted(table.ranks, key=table.ranks.__getitem__)
     ranks = sorted(table.ranks.values())
-    return MergeColumns(ranks, field(pairs, 0), field(pairs, 1), pick(table.results, ranks))
+    return MergeColumns(ranks, column_at(pairs, 0), column_at(pairs, 1), pick(table.results, ranks))
 
 
 def _script(entry: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from jsonpointer import JsonPointer
 
-from tokenloupe.engine.schema import Json, abbreviated, found, write
+from tokenloupe.engine.schema import Json, abbreviated, brief_json, write
 from tokenloupe.engine.text import printable
 
 NEIGHBOURS = 2
@@ -79,8 +79,8 @@ def value_at(document: Json, pointer: str) -> str:
         return "(absent)"
     is_added = len(keys) > 1 and keys[0] == "added_tokens" and isinstance(values[2], dict)
     if is_added and keys[2:] != ["content"]:
-        content = found(values[2].get("content"))
-        return content if len(keys) == 2 else f"{found(values[-1])} for {content}"
+        content = brief_json(values[2].get("content"))
+        return content if len(keys) == 2 else f"{brief_json(values[-1])} for {content}"
     return _preview(values[-1]) if keys else ""
 
 
@@ -101,7 +101,7 @@ def _indented(lines: list[str]) -> Iterator[str]:
 
 
 def _key_prefix(key: str | int) -> str:
-    return f"{found(key)}: " if isinstance(key, str) else ""
+    return f"{brief_json(key)}: " if isinstance(key, str) else ""
 
 
 def _preview(value: Json) -> str:

@@ -13,11 +13,11 @@ from tokenloupe.engine.trace import (
     AddedTokenWork,
     BpeWork,
     Edge,
+    ModelWork,
     Path,
     Token,
     UnigramWork,
     WordPieceWork,
-    Work,
 )
 from tokenloupe.engine.wording import count
 from tokenloupe.render.cells import Cell, token_cell
@@ -61,7 +61,7 @@ def work_view(trace: Trace, window: Window, pin: Pin | None) -> dict[str, Any] |
     return _WorkDrawer(pieces.alignment, trace.byte_level, work, base).view() | {"piece": index}
 
 
-def lone_work_view(work: Work, byte_level: bool) -> dict[str, Any]:
+def lone_work_view(work: ModelWork, byte_level: bool) -> dict[str, Any]:
     """Builds the panel for a string that is not part of a trace."""
     return _WorkDrawer(Identity(len(work.text)), byte_level, work, 0).view()
 
@@ -86,7 +86,7 @@ def _default_pre_token(pieces: Pieces, window: Window) -> int | None:
 
 
 class _WorkDrawer:
-    def __init__(self, alignment: Alignment, byte_level: bool, work: Work, base: int) -> None:
+    def __init__(self, alignment: Alignment, byte_level: bool, work: ModelWork, base: int) -> None:
         self._alignment, self._work, self._base = alignment, work, base
         self._in_bytes = byte_level and not isinstance(work, AddedTokenWork)
 
@@ -118,7 +118,7 @@ class _WorkDrawer:
         note = f"ID {token.id}{KIND_NOTES[token.kind]}"
         return self._cell(token.text, token.start, token.end, mark, note) | {"below": str(token.id)}
 
-    def _lookup_message(self, work: Work) -> str:
+    def _lookup_message(self, work: ModelWork) -> str:
         if isinstance(work, AddedTokenWork):
             return "This is an added token. It was matched earlier, so the model never sees it."
         if isinstance(work, BpeWork | UnigramWork):

@@ -8,9 +8,17 @@ from typing import Literal, NamedTuple
 
 from tokenloupe.engine import DecodeTrace, Trace
 from tokenloupe.engine.stages import WordPiece
-from tokenloupe.engine.text import quoted, where
-from tokenloupe.engine.trace import Fate, Loss, ModelStep, TextStep, TokenStep, WordPieceWork, Work
-from tokenloupe.engine.wording import count, listed
+from tokenloupe.engine.text import quoted, true_indexes
+from tokenloupe.engine.trace import (
+    Fate,
+    Loss,
+    ModelStep,
+    ModelWork,
+    TextStep,
+    TokenStep,
+    WordPieceWork,
+)
+from tokenloupe.engine.wording import count, join_and
 from tokenloupe.render.pipeline.window import Window
 
 MAX_NAMED = 6
@@ -55,14 +63,16 @@ def _inserted_and_dropped(model: ModelStep) -> Iterator[Notice]:
         if start == end:
             markers.setdefault(pieces.text[at], start)
     if markers:
-        subject = f"The inserted {listed([*map(quoted, markers)], MAX_NAMED)} {_was(len(markers))}"
+        subject = (
+            f"The inserted {join_and([*map(quoted, markers)], MAX_NAMED)} {_was(len(markers))}"
+        )
         text = f"{subject} dropped: {model.why_dropped}."
         yield Notice("dropped", text, model.pointer, min(markers.values()))
 
 
 def _unknown_tokens(trace: Trace, model: ModelStep) -> Iterator[Notice]:
     kinds = chain.from_iterable(text.kinds for text in model.after)
-    origins = where(map("unknown".__eq__, kinds))
+    origins = true_indexes(map("unknown".__eq__, kinds))
     if not origins:
         return
     sources: dict[str, None] = {}  # each once, in order
@@ -78,7 +88,7 @@ def _unknown_tokens(trace: Trace, model: ModelStep) -> Iterator[Notice]:
     yield Notice("unknown", text, model.pointer, model.span_of(origins[0])[0])
 
 
-def _wordpiece_reason(work: Work) -> str | None:
+def _wordpiece_reason(work: ModelWork) -> str | None:
     if not isinstance(work, WordPieceWork):
         return None
     if work.dead_end is None:
@@ -107,7 +117,7 @@ def decoding_notices(decoding: DecodeTrace) -> Iterator[Notice]:
         pairs = zip(decoding.ids, decoding.tokens, strict=True)
         ids = list({str(token_id): None for token_id, token in pairs if token is None})
         subject = (
-            f"The {'ID' if len(ids) == 1 else 'IDs'} {listed(ids, MAX_NAMED)} {_was(len(ids))}"
+            f"The {'ID' if len(ids) == 1 else 'IDs'} {join_and(ids, MAX_NAMED)} {_was(len(ids))}"
         )
         yield Notice("dropped", f"{subject} skipped: not in the vocabulary.", "")
     used = decoding.used
@@ -139,7 +149,7 @@ def _keeps_only_first(step: TextStep, run: Sequence[int]) -> bool:
 
 def _with_total(distinct: Sequence[str], total: int) -> str:
     is_complete = total == len(distinct) <= MAX_NAMED
-    return listed([*map(quoted, distinct)], MAX_NAMED) + (
+    return join_and([*map(quoted, distinct)], MAX_NAMED) + (
         "" if is_complete else f" ({total:,} in all)"
     )
 

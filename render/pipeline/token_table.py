@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from tokenloupe.engine import Encoding, Trace
-from tokenloupe.engine.text import not_a_formula, visible
+from tokenloupe.engine.text import escape_formula, visible
 from tokenloupe.engine.trace import JSON_VERSION
 from tokenloupe.render.cells import label
 from tokenloupe.render.pipeline.token_rows import TokenDrawer
@@ -51,7 +51,7 @@ def with_visible_text(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
-    guarded = table.assign(**{name: table[name].map(not_a_formula) for name in TEXT_COLUMNS})
+    guarded = table.assign(**{name: table[name].map(escape_formula) for name in TEXT_COLUMNS})
     # Excel needs the byte order mark to detect UTF-8.
     return guarded.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
 

@@ -15,7 +15,7 @@ from support.texts import mixed_cases
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.schema import merges
 from tokenloupe.engine.stages.models import BPE, bpe_fast_paths, model_runner
-from tokenloupe.engine.text import cut_text, fast_paths
+from tokenloupe.engine.text import fast_paths, piece_data
 from tokenloupe.engine.text.alignment import Alignment
 from tokenloupe.engine.trace import fates
 from tokenloupe.render.pipeline.view import trace_view
@@ -46,7 +46,7 @@ def plain_paths():
         patch.setattr(merges, "_read_in_bulk", lambda *_: None)
         patch.setattr(fates, "_is_uniform", lambda *_: False)
         patch.setattr(
-            cut_text, "Identity", lambda length: Alignment(Alignment.identity_rows(length))
+            piece_data, "Identity", lambda length: Alignment(Alignment.identity_rows(length))
         )
         patch.setattr(Alignment, "span_columns", one_by_one(Alignment.span))
         patch.setattr(Alignment, "offset_columns", one_by_one(Alignment.offset))

@@ -102,7 +102,7 @@ def test_bpe():
 
 
 def test_bytes():
-    assert [len(byte_alphabet.spell_bytes(each)) for each in "aé你😀🦊"] == [1, 2, 3, 4, 4]
+    assert [len(byte_alphabet.to_byte_alphabet(each)) for each in "aé你😀🦊"] == [1, 2, 3, 4, 4]
     assert set(byte_alphabet.BYTE_OF) <= set(gpt2.get_vocab())
     assert [len(tokens(gpt2, each)) for each in "你😀"] == [3, 4]
     assert tokens(gpt2, " ") == ["Ġ"]

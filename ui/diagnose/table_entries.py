@@ -7,8 +7,8 @@ from itertools import chain, islice
 from typing import Any
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.schema import Json, child, found, parse_json, write
-from tokenloupe.engine.text import quoted, spell_bytes
+from tokenloupe.engine.schema import Json, brief_json, child, parse_json, write
+from tokenloupe.engine.text import quoted, to_byte_alphabet
 from tokenloupe.render.cells import Cell, token_cell
 from tokenloupe.ui.diagnose.file_parts import FilePart
 from tokenloupe.ui.state.edits import Edit
@@ -37,7 +37,7 @@ class TableEntries:
         """Finds the entry of that number, then exact matches, then those that contain it."""
         if not query:
             return list(range(len(self)))
-        forms = dict.fromkeys([query, spell_bytes(query), query.replace(" ", "▁")])
+        forms = dict.fromkeys([query, to_byte_alphabet(query), query.replace(" ", "▁")])
         spellings = self._spellings
         holding = sorted({at for form in forms for at, s in enumerate(spellings) if form in s})
         exact = (at for at in holding if spellings[at] in forms)
@@ -49,7 +49,7 @@ class TableEntries:
         return [
             {
                 "position": at,
-                "number": found(self._number(at)),
+                "number": brief_json(self._number(at)),
                 "tokens": self._chips(at, byte_level),
                 "text": self.text(at),
             }
@@ -99,7 +99,7 @@ class TableEntries:
         if token != replacing and token in self._table:
             raise TokenizerError(
                 f"{quoted(token)} is in the vocabulary already, with the ID "
-                f"{found(self._table[token])}. Search for it to change it."
+                f"{brief_json(self._table[token])}. Search for it to change it."
             )
         return token, number
 
@@ -134,7 +134,7 @@ class TableEntries:
                 return f"{left} {right}"
             case [str(token), _] | {"content": str(token)} | str(token):
                 return token
-        return found(entry)
+        return brief_json(entry)
 
     def _chips(self, at: int, byte_level: bool) -> list[Cell]:
         tokens = [self._spellings[at]]

@@ -8,7 +8,7 @@ from uuid import uuid4
 import streamlit as st
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.wording import count, named
+from tokenloupe.engine.wording import count, join_quoted
 from tokenloupe.ui.share import link_content, link_format, restore
 from tokenloupe.ui.state.session import Session, StepFocus
 from tokenloupe.ui.widgets.basic import component, escape_markdown, show_error
@@ -71,5 +71,5 @@ def share_button(session: Session, page: str) -> None:
         st.caption("The link itself holds your text and edits. Nothing is stored on the server.")
         if names := link_content.files_left_out(values):
             st.warning(
-                escape_markdown(f"Not in the link: {named(names)}. Send that along with it.")
+                escape_markdown(f"Not in the link: {join_quoted(names)}. Send that along with it.")
             )

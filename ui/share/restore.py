@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.schema import Json, found
+from tokenloupe.engine.schema import Json, brief_json
 from tokenloupe.engine.text import quoted
 from tokenloupe.engine.wording import count
 from tokenloupe.ui.compare.state import OTHER_SLOT
@@ -38,7 +38,7 @@ def open_link(session: Session, stored: str) -> str | None:
         values = link_format.unpack(stored)
         page = values.get("page")
         if not isinstance(page, str) or page not in PAGES:
-            raise TokenizerError(f"It is for the page {found(page)}, which does not exist.")
+            raise TokenizerError(f"It is for the page {brief_json(page)}, which does not exist.")
     except TokenizerError as error:
         link.stored, link.messages = stored, [f"This link cannot be opened. {error}"]
         return None
@@ -51,7 +51,8 @@ def open_link(session: Session, stored: str) -> str | None:
     for each in PAGES[page].share_fields:
         if each.name in values and not each.restore(session, values[each.name]):
             messages.append(
-                f"The link's {each.name}, {found(values[each.name])}, is invalid, and was skipped."
+                f"The link's {each.name}, {brief_json(values[each.name])}, is invalid, "
+                f"and was skipped."
             )
     names = values.get("left_out")
     messages += map(_not_in_the_link, names[:3] if isinstance(names, list) else [])
@@ -60,12 +61,12 @@ def open_link(session: Session, stored: str) -> str | None:
 
 
 def _not_in_the_link(name: Json) -> str:
-    return f"The file {found(name)} is not in the link. Ask for it, and open it here."
+    return f"The file {brief_json(name)} is not in the link. Ask for it, and open it here."
 
 
 def _load(session: Session, slot: TokenizerSlot, source: Json, link: OpenedLink) -> Iterator[str]:
     if not isinstance(source, dict) or (edits := _edits(source.get("edits", []))) is None:
-        yield f"The link's tokenizer, {found(source)}, is invalid, and was skipped."
+        yield f"The link's tokenizer, {brief_json(source)}, is invalid, and was skipped."
         return
     sample, hub_id = source.get("sample"), source.get("hub")
     link.waiting_edits = edits

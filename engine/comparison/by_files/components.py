@@ -18,7 +18,7 @@ from tokenloupe.engine.comparison.by_files.differences import (
 from tokenloupe.engine.comparison.by_files.settings import differing_fields, members, settings_of
 from tokenloupe.engine.comparison.keys import Key
 from tokenloupe.engine.comparison.records import Change, Difference
-from tokenloupe.engine.schema.component_reader import Placed
+from tokenloupe.engine.schema.component_reader import Labeled
 from tokenloupe.engine.schema.document import child
 from tokenloupe.engine.stages.decoders import NoDecoder
 from tokenloupe.engine.text.dialect import LAYOUT_2
@@ -34,7 +34,7 @@ _FROM_THE_VOCABULARY = [("post_processors", "special_tokens"), ("padding", "pad_
 
 MAX_PAIRS = 10_000  # aligning can take cubic time, so longer Sequences are paired by position
 
-Member = Placed[Any]
+Member = Labeled[Any]
 Row = tuple[Member | None, Member | None]
 
 
@@ -94,7 +94,9 @@ class SlotMatch:
             if key in keys:
                 ours = theirs
             elif ours and theirs and (paths := fields.get(key)):
-                ours = Placed(ours.label, self._mix_fields(ours.component, theirs.component, paths))
+                ours = Labeled(
+                    ours.label, self._mix_fields(ours.component, theirs.component, paths)
+                )
             if ours:
                 result.append(ours)
         return result

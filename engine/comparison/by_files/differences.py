@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jsonpointer import resolve_pointer
 
 from tokenloupe.engine.comparison.records import Change, Difference
-from tokenloupe.engine.schema.document import Json, abbreviated, child, found, write
+from tokenloupe.engine.schema.document import Json, abbreviated, brief_json, child, write
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.trace.steps import Stage
 
@@ -43,7 +43,7 @@ def changed_value(
 ) -> Difference:
     if a and b:
         a, b = _narrowed(a, b)
-    in_a, in_b = (found(each.value) if each else "not set" for each in (a, b))
+    in_a, in_b = (brief_json(each.value) if each else "not set" for each in (a, b))
     if in_a == in_b or "…" in in_a + in_b:  # the part that differs may have been cut off
         return replace(difference(stage, a, b, f"{subject} differs."), needs_values=True)
     return difference(stage, a, b, f"{subject} is {in_a} in A and {in_b} in B.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from typing import Any
 
-from tokenloupe.engine.schema.component_reader import Placed
+from tokenloupe.engine.schema.component_reader import Labeled
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.stages import decoders, layout2, post_processors, pre_tokenizers
 from tokenloupe.engine.stages.models import BPE
@@ -60,17 +60,17 @@ def _comparable(value: object) -> object:
     return vars(value) if isinstance(value, CharsMap) else value
 
 
-def members(pipeline: Pipeline, slot: str) -> list[Placed[Any]]:
+def members(pipeline: Pipeline, slot: str) -> list[Labeled[Any]]:
     """Returns the components of a slot that have an effect."""
     if slot == "model":
         return [pipeline.model]
-    placed: Sequence[Placed[Any]] = getattr(pipeline, slot)
+    placed: Sequence[Labeled[Any]] = getattr(pipeline, slot)
     if pipeline.dialect is not LAYOUT_2 or slot != "post_processors":
         return list(placed)
     templates = [each for each in placed if isinstance(each.component, TemplateProcessing)]
     # How a template groups its IDs matters only to a template that comes after it.
     return [
-        Placed(each.label, _by_ids(each.component, spread=each is templates[-1]))
+        Labeled(each.label, _by_ids(each.component, spread=each is templates[-1]))
         for each in templates
     ]
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from tokenloupe.engine.comparison.by_files.merges import Pair
 from tokenloupe.engine.comparison.keys import Key
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, ScoredVocabulary, Vocabulary
-from tokenloupe.engine.text.byte_alphabet import respelled
+from tokenloupe.engine.text.byte_alphabet import ensure_byte_alphabet
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -78,7 +78,9 @@ class MixedVocabulary(Vocabulary):
     @cached_property
     def in_byte_alphabet(self) -> Vocabulary:
         base, other = self._base.in_byte_alphabet, self._other.in_byte_alphabet
-        return MixedVocabulary(base, other, set(map(respelled, self._copied)), self._lookups)
+        return MixedVocabulary(
+            base, other, set(map(ensure_byte_alphabet, self._copied)), self._lookups
+        )
 
 
 def mixed_merges(

@@ -11,7 +11,7 @@ from tokenloupe.engine.comparison.by_files.file_match import FileMatch
 from tokenloupe.engine.comparison.by_files.merges import MergeMatch, Pair
 from tokenloupe.engine.comparison.causes.mixed_tables import MixedVocabulary, mixed_merges
 from tokenloupe.engine.comparison.keys import LAYOUT, MERGES, MODEL, VOCABULARY, Key
-from tokenloupe.engine.schema.component_reader import Placed, place
+from tokenloupe.engine.schema.component_reader import Labeled, with_label
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.schema.pipeline_reader import normalize_each
 from tokenloupe.engine.stages.added_tokens import AddedTokens, AddedVocabulary
@@ -43,16 +43,16 @@ def mix(files: FileMatch, keys: Set[Key], lookups: set[Key] | None = None) -> Mi
         if files.merges:
             model = replace(model, merges=_merges(files, files.merges, model, keys, lookups))
     dialect = (files.b if LAYOUT in keys else files.a).pipeline.dialect
-    parts["model"] = Placed(placed.label, model)
+    parts["model"] = Labeled(placed.label, model)
     pipeline = replace(files.a.pipeline, dialect=dialect, decodes_bytes=decodes_bytes, **parts)
     if MODEL not in keys and not any(key[0] in _AFFECT_ADDED_TOKENS for key in keys):
         return MixedTokenizer(pipeline)
     normalize = partial(normalize_each, pipeline.normalizers, dialect)
     added = AddedVocabulary(files.added.mix(keys), vocabulary, normalize, dialect)
 
-    def search(*, normalized: bool) -> Sequence[Placed[AddedTokens]]:
+    def search(*, normalized: bool) -> Sequence[Labeled[AddedTokens]]:
         finder = added.finder(normalized=normalized)
-        return [place(finder, "added_tokens", "/added_tokens", None)] if finder.tokens else []
+        return [with_label(finder, "added_tokens", "/added_tokens", None)] if finder.tokens else []
 
     raw, normalized = search(normalized=False), search(normalized=True)
     return MixedTokenizer(

@@ -18,8 +18,8 @@ from tokenloupe.engine.comparison.on_corpus.figures import (
 )
 from tokenloupe.engine.comparison.verdict import SEVERITY, Run, TextInput, verdict_on
 from tokenloupe.engine.jobs import Job, Progress
-from tokenloupe.engine.text.scripts import main_script
-from tokenloupe.engine.text.visible_text import not_a_formula
+from tokenloupe.engine.text.script_detection import main_script
+from tokenloupe.engine.text.visible_text import escape_formula
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.trace.steps import TokenStep
 from tokenloupe.engine.wording import count
@@ -124,7 +124,7 @@ def corpus_csv(result: CorpusComparison) -> bytes:
     for row in result.rows:
         sizes = len(row.text), len(row.text.split())
         numbers = [getattr(side, name) for name in names for side in (row.a, row.b)]
-        text = not_a_formula(row.text)
+        text = escape_formula(row.text)
         writer.writerow([row.number, text, row.script, *sizes, row.verdict, *numbers])
     # The byte order mark is how Excel knows that it is UTF-8.
     return output.getvalue().encode("utf-8-sig")

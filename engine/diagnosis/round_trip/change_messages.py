@@ -11,7 +11,7 @@ from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.stages.decoders import NoDecoder
 from tokenloupe.engine.text.visible_text import quoted, visible
 from tokenloupe.engine.trace.traces import Trace
-from tokenloupe.engine.wording import listed
+from tokenloupe.engine.wording import join_and
 
 MAX_SENTENCES = 4
 MAX_TEXTS = 3
@@ -69,7 +69,9 @@ def _change(evidence: Evidence) -> tuple[str, str]:
 
 def _quote_all(texts: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(texts))[:MAX_TEXTS]
-    return listed([_SPACE_NAMES.get(text) or quoted(_escape_marks(text), 24) for text in distinct])
+    return join_and(
+        [_SPACE_NAMES.get(text) or quoted(_escape_marks(text), 24) for text in distinct]
+    )
 
 
 def _escape_marks(text: str) -> str:

@@ -9,7 +9,7 @@ from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Fix, remove, swap
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import and_more, by_number
+from tokenloupe.engine.wording import and_more, one_or_many
 
 WRONG_ID = Code("added-token-id", "error", "An added token's actual ID differs from the file's.")
 SPLITS_WORDS = Code("added-token-splits-words", "warning", "An added token matches inside words.")
@@ -41,7 +41,7 @@ def wrong_ids(context: Context) -> Findings:
         f"gives it the ID {int(first['id']):,}. {cause}{and_more(wrong, 'token')}"
     )
     patch = [swap(pointer, given[entry["content"]]) for pointer, entry in wrong.items()]
-    fix = Fix(f"Write the {by_number(wrong, 'actual ID', 'actual IDs')}.", patch)
+    fix = Fix(f"Write the {one_or_many(wrong, 'actual ID', 'actual IDs')}.", patch)
     yield WRONG_ID.at(wrong, message, first["content"], fix)
 
 
@@ -105,7 +105,9 @@ def repeats(context: Context) -> Findings:
         message = f"An entry of added_tokens is ignored: {cause}.{and_more(ignored, 'token')}"
         # List position decides IDs, so removal is safe only if the vocabulary has the token.
         is_safe = all(not content or content in context.ids for content in ignored.values())
-        fix = Fix(f"Remove {by_number(ignored, 'it', 'them')}.", [*map(remove, reversed(ignored))])
+        fix = Fix(
+            f"Remove {one_or_many(ignored, 'it', 'them')}.", [*map(remove, reversed(ignored))]
+        )
         yield REPEATED.at(ignored, message, fix=fix if is_safe else None)
     groups = [group for group in _by_spelling(context).values() if len(group) > 1]
     if groups:

@@ -14,7 +14,7 @@ from tokenloupe.engine.diagnosis.rules.word_forms import AFFIX
 from tokenloupe.engine.schema.component_reader import USUAL_UNKNOWN_TOKENS
 from tokenloupe.engine.text.byte_alphabet import LETTER_OF, byte_token
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import listed, named
+from tokenloupe.engine.wording import join_and, join_quoted
 
 NO_UNKNOWN = Code("unknown-token-missing", "error", "Encoding fails on out-of-vocabulary text.")
 WRONG_UNK = Code("unknown-token-misplaced", "warning", "The unknown token is an ordinary entry.")
@@ -54,7 +54,8 @@ def unknown_token(context: Context) -> Findings:
     elif not context.pipeline.byte_level and (lost := _lost(context)):
         although = f", although {quoted(usual)} is in the vocabulary" if usual else ""
         message = (
-            f"Out-of-vocabulary characters, such as {named(lost[:6], 6)}, are silently dropped, "
+            f"Out-of-vocabulary characters, such as {join_quoted(lost[:6], 6)}, are "
+            f"silently dropped, "
             f"and their neighbours can then merge. unk_token is null{although}."
         )
         patch = [*context.add_entries(["<unk>"]), put(pointer, "<unk>")]
@@ -87,7 +88,7 @@ def byte_fallback(context: Context) -> Findings:
         return
     absent = _absent_byte_tokens(context)
     if model.has_byte_fallback and absent and (lost := _lost_for_bytes(context, absent)):
-        names = listed([byte_token(byte) for byte in absent], 2)
+        names = join_and([byte_token(byte) for byte in absent], 2)
         message = f"{_describe_loss(context, lost)}: byte fallback is on, but lacks {names}."
         entries = [byte_token(byte) for byte in range(256) if byte_token(byte) not in context.ids]
         fix = Fix("Add them.", context.add_entries(entries), True) if model.merge_table else None
@@ -129,7 +130,7 @@ def _lost_for_bytes(context: Context, absent: Sequence[int]) -> list[str]:
 
 
 def _describe_loss(context: Context, lost: Sequence[str]) -> str:
-    who = f"Characters such as {named(lost[:6], 6)}" if lost else "Some characters"
+    who = f"Characters such as {join_quoted(lost[:6], 6)}" if lost else "Some characters"
     is_dropped = context.model.merge_table and context.model.unk_token is None
     return f"{who} {'are silently dropped' if is_dropped else 'become unknown'}"
 

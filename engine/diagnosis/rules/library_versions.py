@@ -18,7 +18,7 @@ from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.traces import Trace
-from tokenloupe.engine.wording import named
+from tokenloupe.engine.wording import join_quoted
 
 REFUSED = Code("refused-by-1.0", "warning", "tokenizers 1.0 refuses the file.", per_pointer=True)
 DIFFER = Code(
@@ -106,7 +106,9 @@ def _compare(context: Context, traces: Iterable[Trace]) -> Findings:
 def _describe_first_difference(old: Encoding, new: Encoding) -> str:
     pairs = enumerate(zip(old.ids, new.ids, strict=False))
     at = next((at for at, (a, b) in pairs if a != b), min(len(old), len(new)))
-    before, after = (named(e.tokens[at : at + 3]) if at < len(e) else "nothing" for e in (old, new))
+    before, after = (
+        join_quoted(e.tokens[at : at + 3]) if at < len(e) else "nothing" for e in (old, new)
+    )
     return f"1.0 gives {after} where 0.23 gives {before}"
 
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from tokenloupe.engine.diagnosis.context import unused_ids
 from tokenloupe.engine.diagnosis.finding import Finding, Fix, put, remove, swap
 from tokenloupe.engine.diagnosis.registry import Code, Findings
-from tokenloupe.engine.schema.document import Json, child, found
+from tokenloupe.engine.schema.document import Json, brief_json, child
 from tokenloupe.engine.schema.merges import is_comment
-from tokenloupe.engine.wording import and_more, by_number, named
+from tokenloupe.engine.wording import and_more, join_quoted, one_or_many
 
 NO_ENTRY = Code("merge-without-entry", "error", "A merge needs a token not in the vocabulary.")
 MALFORMED = Code("merge-malformed", "error", "A merge cannot be read as two tokens.")
@@ -50,7 +50,7 @@ def _malformed(listed: Json, indexes: list[int], vocabulary: Json) -> Finding:
         cause = "the merges must be all strings or all lists"
     else:
         cause = 'a merge is a list of two tokens, or a "left right" string'
-    message = f"The file does not load. The merge {found(first)} cannot be read: {cause}."
+    message = f"The file does not load. The merge {brief_json(first)} cannot be read: {cause}."
     pairs = [_as_pair(entry, vocabulary) for entry in listed if not is_comment(entry)]
     fix = Fix("Write every merge as a list of two tokens.", [swap("/model/merges", pairs)])
     pointers = (f"/model/merges/{index}" for index in indexes)
@@ -69,9 +69,9 @@ def _as_pair(entry: Json, vocabulary: Json) -> list[str] | None:
 
 def _without_entry(listed: Json, missing: Mapping[int, list[str]], vocabulary: Json) -> Finding:
     absent = dict.fromkeys(token for tokens in missing.values() for token in tokens)
-    first = found(listed[next(iter(missing))])
-    message = f"The file does not load. The vocabulary lacks {named(absent)}, needed for "
-    message += by_number(missing, f"merge {first}.", f"{len(missing):,} merges, such as {first}.")
+    first = brief_json(listed[next(iter(missing))])
+    message = f"The file does not load. The vocabulary lacks {join_quoted(absent)}, needed for "
+    message += one_or_many(missing, f"merge {first}.", f"{len(missing):,} merges, such as {first}.")
     taken = set(vocabulary.values())
     gap = next(unused_ids(taken))
     if len(absent) == 1 and gap < max(taken, default=0):
@@ -79,5 +79,5 @@ def _without_entry(listed: Json, missing: Mapping[int, list[str]], vocabulary: J
         fix = Fix(words, [put(child("/model/vocab", *absent), gap)])
     else:
         patch = [remove(f"/model/merges/{index}") for index in reversed(list(missing))]
-        fix = Fix(f"Remove {by_number(missing, 'that merge', 'those merges')}.", patch, True)
+        fix = Fix(f"Remove {one_or_many(missing, 'that merge', 'those merges')}.", patch, True)
     return NO_ENTRY.at((f"/model/merges/{index}" for index in missing), message, fix=fix)

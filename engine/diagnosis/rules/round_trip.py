@@ -24,7 +24,7 @@ from tokenloupe.engine.stages.normalizers import BertNormalizer
 from tokenloupe.engine.text.pieces import PLAIN
 from tokenloupe.engine.trace.steps import ModelStep, Step
 from tokenloupe.engine.trace.traces import Trace
-from tokenloupe.engine.wording import named
+from tokenloupe.engine.wording import join_quoted
 
 FAILS = Code("encoding-fails", "error", "Encoding or decoding can fail.", per_pointer=True)
 REMOVED = Code("text-removed", "warning", "Part of the text never reaches the IDs.", [DROPS_TEXT])
@@ -123,7 +123,9 @@ def _follows_added_token(trace: Trace, position: int) -> bool:
 def _message(context: Context, code: Code, group: Sequence[Evidence]) -> str:
     first = group[0].cause.step
     if isinstance(first, ModelStep) and code is not UNDECODED:
-        what = named(dict.fromkeys(each.difference.old or each.cause.old for each in group), 6)
+        what = join_quoted(
+            dict.fromkeys(each.difference.old or each.cause.old for each in group), 6
+        )
         if code is UNKNOWN:
             return f"Some text becomes the unknown token, such as {what}: {first.why_unknown}."
         return f"Characters are silently dropped, such as {what}: {first.why_dropped}."
@@ -131,7 +133,7 @@ def _message(context: Context, code: Code, group: Sequence[Evidence]) -> str:
         return f"This text is silently truncated. {first.summary}"
     if code is SKIPPED:
         tokens = dict.fromkeys(context.pipeline.spelling(e.cause.token_ids[0]) for e in group)
-        return f"Decoding omits {named(tokens)}: it skips special tokens by default."
+        return f"Decoding omits {join_quoted(tokens)}: it skips special tokens by default."
     return f"{code.meaning} {describe_changes(group)}"
 
 

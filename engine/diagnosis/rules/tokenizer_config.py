@@ -9,7 +9,7 @@ from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Fix, Patch, put
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.schema.document import Json, found
+from tokenloupe.engine.schema.document import Json, brief_json
 from tokenloupe.engine.stages.added_tokens import FLAGS
 from tokenloupe.engine.stages.normalizers import BertNormalizer
 from tokenloupe.engine.text.visible_text import quoted
@@ -68,12 +68,14 @@ def _added_tokens(context: Context, config: Json) -> Iterator[_Conflict]:
             continue
         pointer = context.added_pointer(added.ids[content])
         if number != str(added.ids[content]):
-            text = f"gives {name} the ID {found(number)}, but here it gets {added.ids[content]}"
+            text = (
+                f"gives {name} the ID {brief_json(number)}, but here it gets {added.ids[content]}"
+            )
             yield _Conflict(f"{pointer}/id", text, example)
         for flag in FLAGS if isinstance(entry, dict) else ():
             at = f"{pointer}/{flag}"
             if isinstance(entry.get(flag), bool) and entry[flag] != context.value(at):
-                text = f"sets {flag} to {found(entry[flag])} for {name}"
+                text = f"sets {flag} to {brief_json(entry[flag])} for {name}"
                 yield _Conflict(at, text, example, [put(at, entry[flag])])
 
 
@@ -98,7 +100,9 @@ def _roles(context: Context, config: Json) -> Iterator[_Conflict]:
         is_there = is_inserted and encoding.ids[end] == tokenizer.token_to_id(token or "")
         if token and isinstance(wanted, bool) and wanted != is_there:
             actual = "is not inserted" if wanted else "is inserted"
-            text = f"sets add_{role}_token to {found(wanted)}, but here {quoted(token)} {actual}"
+            text = (
+                f"sets add_{role}_token to {brief_json(wanted)}, but here {quoted(token)} {actual}"
+            )
             yield _Conflict("/post_processor", text, context.sentence)
 
 
@@ -109,7 +113,7 @@ def _options(context: Context, config: Json) -> Iterator[_Conflict]:
     given = "".join(context.trace("a").pre_tokens)
     if isinstance(wanted, bool) and labels and wanted != given.startswith(("Ġ", "▁", " ")):
         here = "no space is prepended" if wanted else "a space is prepended"
-        text = f"sets add_prefix_space to {found(wanted)}, but here {here}"
+        text = f"sets add_prefix_space to {brief_json(wanted)}, but here {here}"
         flag = f"{labels[-1].pointer}/add_prefix_space"
         if labels[-1].spells_bytes and context.value(flag) is not None:
             yield _Conflict(flag, text, context.sentence, [put(flag, wanted)])
@@ -123,5 +127,8 @@ def _options(context: Context, config: Json) -> Iterator[_Conflict]:
                 ("tokenize_chinese_chars", "handle_chinese_chars", bert.handle_chinese_chars),
             ):
                 if isinstance(value := config.get(key), bool) and value != actual:
-                    pointer, text = f"{each.label.pointer}/{field}", f"sets {key} to {found(value)}"
+                    pointer, text = (
+                        f"{each.label.pointer}/{field}",
+                        f"sets {key} to {brief_json(value)}",
+                    )
                     yield _Conflict(pointer, text, "Déjà vu 中文", [put(pointer, value)])

@@ -22,7 +22,7 @@ from tokenloupe.engine.text.byte_alphabet import read_byte_token
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import and_more, by_number, named
+from tokenloupe.engine.wording import and_more, join_quoted, one_or_many
 
 MARKER = Code("marker-not-added", "warning", "A marker-like entry is not an added token.")
 UNMERGED = Code("entry-never-merged", "note", "No sequence of merges produces these entries.")
@@ -46,7 +46,9 @@ def unreachable(context: Context) -> Findings:
         yield _marker_finding(context, markers)
     exempt.update(markers)
     if filtered := [entry for entry in _filtered_entries(context) if entry not in exempt]:
-        message = f"{named(filtered)} can never be produced: a character never reaches the model."
+        message = (
+            f"{join_quoted(filtered)} can never be produced: a character never reaches the model."
+        )
         example = context.text_of(filtered[0])
         yield FILTERED.at(map(context.entry_pointer, filtered), message, example)
     exempt.update(filtered)
@@ -71,7 +73,9 @@ def _marker_finding(context: Context, markers: Sequence[str]) -> Finding:
     entries = [special_entry(context.ids[marker], marker) for marker in markers]
     patch = [put("/added_tokens/-", entry) for entry in entries]
     patch = patch if "added_tokens" in context.document else [put("/added_tokens", entries)]
-    fix = Fix(f"List {by_number(markers, 'it', 'them')} in added_tokens, as special.", patch, True)
+    fix = Fix(
+        f"List {one_or_many(markers, 'it', 'them')} in added_tokens, as special.", patch, True
+    )
     return MARKER.at(map(context.entry_pointer, markers), message, context.words[0] + first, fix)
 
 
@@ -133,8 +137,10 @@ def _merges_into(model: BPE, entry: str, token_id: int) -> bool:
 
 
 def _unmerged_finding(context: Context, entries: Sequence[str]) -> Finding:
-    it = by_number(entries, "it", "them")
-    message = f"{named(entries)} can never be produced: no sequence of merges results in {it}."
+    it = one_or_many(entries, "it", "them")
+    message = (
+        f"{join_quoted(entries)} can never be produced: no sequence of merges results in {it}."
+    )
     example = next(filter(None, map(context.text_of, entries)), None)
     patch, fix = [put("/model/ignore_merges", True)], None
     try:

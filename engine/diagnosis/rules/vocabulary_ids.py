@@ -10,7 +10,7 @@ from tokenloupe.engine.diagnosis.context import Context, unused_ids
 from tokenloupe.engine.diagnosis.finding import Fix, swap
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import and_more, by_number, listed
+from tokenloupe.engine.wording import and_more, join_and, one_or_many
 
 SHARED_ID = Code("id-shared", "error", "Two tokens have the same ID.")
 GAP = Code("id-gap", "warning", "The vocabulary skips an ID.")
@@ -40,8 +40,8 @@ def shared_ids(context: Context) -> Findings:
     numbered = {n: content for content, n in added.items() if content not in ids and n in taken}
     clashes = {entry: numbered[n] for entry, n in ids.items() if n in numbered}
     beyond = [entry for entry, number in ids.items() if number >= len(ids)]
-    gaps = listed([f"{number:,}" for number in islice(unused_ids(taken), len(beyond))] or [""])
-    skips = f"skips the {by_number(beyond, 'ID', 'IDs')} {gaps}"
+    gaps = join_and([f"{number:,}" for number in islice(unused_ids(taken), len(beyond))] or [""])
+    skips = f"skips the {one_or_many(beyond, 'ID', 'IDs')} {gaps}"
     if clashes:
         entry, content = next(iter(clashes.items()))
         message = (
@@ -74,7 +74,7 @@ def _renumber(context: Context, entries: Sequence[str]) -> Fix:
     numbers = zip(entries, unused_ids(set(context.ids.values())), strict=False)
     patch = [swap(context.entry_pointer(entry), number) for entry, number in numbers]
     description = f"Give {quoted(entries[0])} the free ID {patch[0]['value']:,}"
-    return Fix(description + by_number(entries, ".", ", and renumber the others."), patch, True)
+    return Fix(description + one_or_many(entries, ".", ", and renumber the others."), patch, True)
 
 
 @check(20)

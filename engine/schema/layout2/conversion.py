@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from tokenloupe.engine.errors import Note, NoteKind
-from tokenloupe.engine.schema.component_reader import Placed, place
+from tokenloupe.engine.schema.component_reader import Labeled, with_label
 from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.schema.layout2.id_templates import AS_IS, TYPE_IDS, as_id_template
 from tokenloupe.engine.schema.pipeline import Pipeline
@@ -47,15 +47,15 @@ def converted(pipeline: Pipeline, document: Json) -> Pipeline:
     )
 
 
-def _in_place_of(old: Placed[Any], new: C, stage: Stage | None = None) -> Placed[C]:
+def _in_place_of(old: Labeled[Any], new: C, stage: Stage | None = None) -> Labeled[C]:
     label = replace(old.label, summary=new.describe(), spells_bytes=new.spells_bytes)
-    return Placed(replace(label, stage=stage or label.stage), new)
+    return Labeled(replace(label, stage=stage or label.stage), new)
 
 
-def _keeping_empty_pieces(pipeline: Pipeline) -> Iterator[Placed[Any]]:
+def _keeping_empty_pieces(pipeline: Pipeline) -> Iterator[Labeled[Any]]:
     for each in pipeline.piece_normalizers:
         if isinstance(each.component, piece_normalizers.Metaspace):
-            each = Placed(each.label, layout2.HollowMetaspace(**vars(each.component)))
+            each = Labeled(each.label, layout2.HollowMetaspace(**vars(each.component)))
         yield each
 
 
@@ -75,13 +75,13 @@ def _with_metaspace(pipeline: Pipeline) -> Pipeline:
     return replace(pipeline, pre_tokenizers=[*splits, *members[at + 1 :]])
 
 
-def _with_piece_normalizer(pipeline: Pipeline, old: Placed[Any], new: Any) -> Pipeline:
+def _with_piece_normalizer(pipeline: Pipeline, old: Labeled[Any], new: Any) -> Pipeline:
     message = f"This is ignored, as the pre-tokenizer {old.label.type} takes its place."
     pipeline = _note_ignored(pipeline, pipeline.piece_normalizers, message)
     return replace(pipeline, piece_normalizers=[_in_place_of(old, new, "piece_normalizer")])
 
 
-def _note_ignored(pipeline: Pipeline, ignored: Sequence[Placed[Any]], message: str) -> Pipeline:
+def _note_ignored(pipeline: Pipeline, ignored: Sequence[Labeled[Any]], message: str) -> Pipeline:
     notes = [Note(each.label.pointer, message, NoteKind.IGNORED_SETTING) for each in ignored]
     return replace(pipeline, notes=[*pipeline.notes, *notes])
 
@@ -92,7 +92,7 @@ def _with_bytes(pipeline: Pipeline) -> Pipeline:
     old = next((each for each in members if isinstance(each.component, ByteLevel)), None)
     if not isinstance(model, layout2.BPE) or not (old or model.byte_level):
         return pipeline
-    spelling = place(layout2.ByteSpelling(), "pre_tokenizer", BYTE_LEVEL, True, "byte_level")
+    spelling = with_label(layout2.ByteSpelling(), "pre_tokenizer", BYTE_LEVEL, True, "byte_level")
     if old and isinstance(flags := old.component, ByteLevel):
         at = members.index(old)
         cuts = [_in_place_of(old, _split(GPT2_PATTERN, "Isolated"))] if flags.use_regex else []
@@ -106,13 +106,13 @@ def _with_bytes(pipeline: Pipeline) -> Pipeline:
     return replace(
         _note_ignored(pipeline, ignored, "This is ignored: a byte-level model decodes by itself."),
         pre_tokenizers=[*members, spelling],
-        model=Placed(pipeline.model.label, model.for_bytes()),
+        model=Labeled(pipeline.model.label, model.for_bytes()),
         decoders=[_in_place_of(spelling, reading, "decoder")],
         decodes_bytes=True,
     )
 
 
-def _after_byte_level(members: Sequence[Placed[Any]]) -> Iterator[Placed[Any]]:
+def _after_byte_level(members: Sequence[Labeled[Any]]) -> Iterator[Labeled[Any]]:
     for each in members:
         if isinstance(each.component, Digits):  # it saw bytes, of which only ten are digits
             behavior = "Isolated" if each.component.individual_digits else "Contiguous"
@@ -125,7 +125,7 @@ def _split(source: str, behavior: Any) -> Split:
     return Split(compiled(source, FancyRegex, trusted=True), behavior, invert=False)
 
 
-def _templates(pipeline: Pipeline) -> Iterator[Placed[Any]]:
+def _templates(pipeline: Pipeline) -> Iterator[Labeled[Any]]:
     for each in pipeline.post_processors:
         template = as_id_template(each.component)
         if template is None or template == AS_IS:

@@ -8,8 +8,8 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.schema.document import Json, child, found
-from tokenloupe.engine.schema.field_reader import FieldReader, gather, missing, wrong_value
+from tokenloupe.engine.schema.document import Json, brief_json, child
+from tokenloupe.engine.schema.field_reader import FieldReader, gather, missing_field, wrong_value
 from tokenloupe.engine.stages.component import Component, TokenId
 from tokenloupe.engine.stages.post_processors import (
     BertProcessing,
@@ -73,7 +73,7 @@ def as_id_template(processor: Component) -> IdTemplate | None:
 def read_template(reader: FieldReader, value: Json, pointer: str) -> IdTemplate:
     def items(key: str) -> Sequence[TextSlot | IdsSlot]:
         if key not in value:
-            raise missing(key, "a list", set(value) - {"type", "single", "pair"}, pointer)
+            raise missing_field(key, "a list", set(value) - {"type", "single", "pair"}, pointer)
         if not isinstance(value[key], list):
             raise wrong_value(value[key], "a list", child(pointer, key))
         return gather(
@@ -94,7 +94,7 @@ def read_template(reader: FieldReader, value: Json, pointer: str) -> IdTemplate:
     def ids_of(name: str, at: str) -> Sequence[TokenId]:
         defined = value["special_tokens"]
         if not isinstance(defined, dict) or not isinstance(defined.get(name), dict):
-            message = f"The template uses {found(name)}, which special_tokens does not define."
+            message = f"The template uses {brief_json(name)}, which special_tokens does not define."
             raise TokenizerError(f"{message} Add it there.", at)
         at = child(child(pointer, "special_tokens"), name) + "/ids"
         return tuple(reader.read(Sequence[TokenId], defined[name].get("ids"), at))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, get_origin
 
 from tokenloupe.engine.errors import Note, NoteKind, TokenizerError, unsupported
-from tokenloupe.engine.schema.document import Json, child, found
+from tokenloupe.engine.schema.document import Json, brief_json, child
 from tokenloupe.engine.schema.field_reader import FieldReader, fields_of
 
 # Fields that layout 1.0 requires, and that 2.0 may leave out.
@@ -30,17 +30,18 @@ def as_read(reader: FieldReader, kind: type, value: Json, pointer: str) -> Json:
             result.pop(key)
         elif key not in STRICTLY_TYPED and _has_wrong_type(reader, annotation, value[key]):
             message = (
-                f"Found {found(result.pop(key))}, but expected {reader.expected(annotation)}. "
+                f"Found {brief_json(result.pop(key))}, but expected {reader.expected(annotation)}. "
                 "Like the library, Tokenloupe ignores it."
             )
             notes.append(Note(child(pointer, key), message, NoteKind.IGNORED_SETTING))
     for key in REQUIRED_KEYS.get(name, set()) - set(value):
-        notes.append(unsupported(pointer, f"a {name} without {found(key)}"))
+        notes.append(unsupported(pointer, f"a {name} without {brief_json(key)}"))
     delimiter = value.get("delimiter")
     if name == "CharDelimiterSplit" and isinstance(delimiter, str) and len(delimiter) > 1:
         result["delimiter"] = delimiter[0]
         message = (
-            f"Like the library, Tokenloupe uses only the first character of {found(delimiter)}."
+            f"Like the library, Tokenloupe uses only the first character of "
+            f"{brief_json(delimiter)}."
         )
         notes.append(Note(child(pointer, "delimiter"), message, NoteKind.IGNORED_SETTING))
     return defaults | result

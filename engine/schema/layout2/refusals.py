@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tokenloupe.engine.errors import Note, unsupported
-from tokenloupe.engine.schema.component_reader import Placed
+from tokenloupe.engine.schema.component_reader import Labeled
 from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.schema.layout2.id_templates import (
     AS_IS,
@@ -118,7 +118,7 @@ def _bpe(pipeline: Pipeline, value: Json) -> Iterator[Refusal]:
             break
 
 
-def _post_processors(members: Sequence[Placed[Any]], value: Json) -> Iterator[Refusal]:
+def _post_processors(members: Sequence[Labeled[Any]], value: Json) -> Iterator[Refusal]:
     for pointer in _empty_sequences(value, "/post_processor"):
         yield pointer, "an empty Sequence of post-processors"
     templates = [each for each in members if as_id_template(each.component) not in (None, AS_IS)]

@@ -8,7 +8,7 @@ from itertools import pairwise, repeat
 
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
 from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.columns import places_of
+from tokenloupe.engine.text.columns import indexes_of
 
 WORD_MARKS = "▁Ġ "
 
@@ -35,6 +35,6 @@ def words(text: str, vocabulary: Vocabulary) -> Iterable[Span]:
     if mark not in text or mark not in entries:
         return [(0, len(text))]
     joining = vocabulary.characters_before(mark)
-    marks = places_of(mark, text)
+    marks = indexes_of(mark, text)
     cuts = [at for at in marks if at and text[at - 1] not in joining and text[at - 1] in entries]
     return pairwise([0, *cuts, len(text)])

@@ -12,7 +12,7 @@ from tokenloupe.engine.stages.component import Component, Rewrite
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.trace.model_work import Work
+from tokenloupe.engine.trace.model_work import ModelWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 
 
@@ -68,7 +68,7 @@ class Model(Component):
         return [(0, len(text))]
 
     @abstractmethod
-    def explain(self, text: str, start: int, end: int) -> Work:
+    def explain(self, text: str, start: int, end: int) -> ModelWork:
         """Returns the steps that produce the tokens between two token boundaries."""
 
     @abstractmethod

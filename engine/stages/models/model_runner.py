@@ -11,7 +11,7 @@ from operator import eq
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.models.model import Model
 from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.columns import field, flattened, pick, plus, put, where
+from tokenloupe.engine.text.columns import column_at, flattened, pick, plus, put, true_indexes
 from tokenloupe.engine.text.pieces import PLAIN, Pieces
 from tokenloupe.engine.trace.encoding import Encoding, check_size
 from tokenloupe.engine.trace.steps import Label, ModelStep
@@ -45,7 +45,9 @@ def _tokenize_all(model: Model, pieces: Pieces) -> Words:
         try:
             return model.tokenize(text)
         except TokenizerError as error:
-            word = next(at for at in where(map(text.__eq__, texts)) if words.added_ids[at] == PLAIN)
+            word = next(
+                at for at in true_indexes(map(text.__eq__, texts)) if words.added_ids[at] == PLAIN
+            )
             raise StepError(error, pieces.span(bisect_left(firsts, word + 1) - 1)) from None
 
     def added(index: int) -> Tokenization:
@@ -53,7 +55,7 @@ def _tokenize_all(model: Model, pieces: Pieces) -> Words:
         return Tokenization([Token(words.added_ids[index], text, 0, len(text), "added")])
 
     results = words.once_each(texts, tokenize, added)
-    first_tokens = array("q", list(accumulate(map(len, field(results, 0)), initial=0)))
+    first_tokens = array("q", list(accumulate(map(len, column_at(results, 0)), initial=0)))
     check_size(first_tokens[-1], "The model would make")
     return Words(words, results, firsts, first_tokens)
 
@@ -61,9 +63,9 @@ def _tokenize_all(model: Model, pieces: Pieces) -> Words:
 def _gather(words: Words, pre_tokens: range, text: str, sequence: int) -> Encoding:
     pieces, first, stop = words.pieces, *pick(words.firsts, (pre_tokens.start, pre_tokens.stop))
     results = words.results[first:stop]
-    tokens, owners = flattened(field(results, 0))
+    tokens, owners = flattened(column_at(results, 0))
     bases = pick(pieces.starts[first:stop], owners)
-    starts, ends = plus(field(tokens, 2), bases), plus(field(tokens, 3), bases)
+    starts, ends = plus(column_at(tokens, 2), bases), plus(column_at(tokens, 3), bases)
 
     alignment = pieces.alignment
     if any(map(eq, starts, ends)):  # an empty piece, in layout 2.0, which has no offsets of its own
@@ -72,7 +74,7 @@ def _gather(words: Words, pre_tokens: range, text: str, sequence: int) -> Encodi
         offsets = list(spans)
     else:
         offsets, spans = alignment.offsets_and_spans(starts, ends)
-    drifting = where(field(results, 3))
+    drifting = true_indexes(column_at(results, 3))
     for word in drifting:
         at = words.first_tokens[first + word] - words.first_tokens[first]
         reported = results[word].reported or ()
@@ -83,7 +85,7 @@ def _gather(words: Words, pre_tokens: range, text: str, sequence: int) -> Encodi
         ]
     if drifting and StrayBytes in set(map(type, offsets)):
         byte_owners = array("i", (at for at, each in enumerate(text) for _ in each.encode()))
-        strays = where(map(isinstance, offsets, repeat(StrayBytes)))
+        strays = true_indexes(map(isinstance, offsets, repeat(StrayBytes)))
         put(offsets, strays, (_as_characters(each, byte_owners) for each in pick(offsets, strays)))
     if shift := sequence * pieces.second_text_at:
         spans = [(start - shift, end - shift) for start, end in spans]
@@ -93,15 +95,15 @@ def _gather(words: Words, pre_tokens: range, text: str, sequence: int) -> Encodi
         edges = words.firsts[pre_tokens.start : pre_tokens.stop + 1]
         word_ids = pick(flattened(list(map(range, edges, edges[1:])))[1], owners)
     return Encoding(
-        ids=field(tokens, 0),
-        tokens=field(tokens, 1),
+        ids=column_at(tokens, 0),
+        tokens=column_at(tokens, 1),
         offsets=offsets,
         spans=spans,
         type_ids=[sequence] * len(tokens),
         word_ids=list(word_ids),
         attention_mask=[1] * len(tokens),
         special_tokens_mask=[0] * len(tokens),
-        kinds=field(tokens, 4),
+        kinds=column_at(tokens, 4),
         origins=list(range(words.first_tokens[first], words.first_tokens[stop])),
     )
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from tokenloupe.engine.text.byte_alphabet import BYTE_OF, byte_token, respelled
+from tokenloupe.engine.text.byte_alphabet import BYTE_OF, byte_token, ensure_byte_alphabet
 
 
 class Vocabulary:
@@ -35,8 +35,12 @@ class Vocabulary:
         """A copy in which entries outside the byte alphabet are converted to it."""
         if not set("".join(self.ids)).difference(BYTE_OF):
             return self
-        converted = {new: self.ids[old] for old in self.ids if (new := respelled(old)) != old}
-        return Vocabulary(converted | {t: n for t, n in self.ids.items() if respelled(t) == t})
+        converted = {
+            new: self.ids[old] for old in self.ids if (new := ensure_byte_alphabet(old)) != old
+        }
+        return Vocabulary(
+            converted | {t: n for t, n in self.ids.items() if ensure_byte_alphabet(t) == t}
+        )
 
     def characters_before(self, mark: str) -> frozenset[str]:
         """Returns the characters that directly precede `mark` in some entry."""

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from tokenloupe.engine.text.charset import CharSet
 from tokenloupe.engine.text.patterns.classes import CONTROLS
-from tokenloupe.engine.text.patterns.folding import same_but_for_case
+from tokenloupe.engine.text.patterns.folding import with_case_variants
 from tokenloupe.engine.text.patterns.translator import Translator
 from tokenloupe.engine.text.unicode import shared_tables
 
@@ -123,4 +123,4 @@ class FancyClasses(Translator, ABC):
         return CharSet([(ord(first), ord(last))])
 
     def _folded(self, members: CharSet) -> CharSet:
-        return same_but_for_case(members, self.tables) if "i" in self.flags else members
+        return with_case_variants(members, self.tables) if "i" in self.flags else members

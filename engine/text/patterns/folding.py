@@ -9,7 +9,7 @@ from tokenloupe.engine.text.charset import CharSet
 from tokenloupe.engine.text.unicode import UnicodeTables
 
 
-def same_but_for_case(members: CharSet, tables: UnicodeTables) -> CharSet:
+def with_case_variants(members: CharSet, tables: UnicodeTables) -> CharSet:
     """Adds every character that differs from one of `members` only in case."""
     families = _case_families(tables)
     is_small = sum(last - first for first, last in members.ranges) < len(families)

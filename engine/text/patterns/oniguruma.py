@@ -8,7 +8,7 @@ from tokenloupe.engine.limits import MAX_NESTING
 from tokenloupe.engine.text.charset import CharSet
 from tokenloupe.engine.text.patterns import classes
 from tokenloupe.engine.text.patterns.classes import class_source
-from tokenloupe.engine.text.patterns.folding import full_folds, same_but_for_case
+from tokenloupe.engine.text.patterns.folding import full_folds, with_case_variants
 from tokenloupe.engine.text.patterns.nodes import Node, anchor
 from tokenloupe.engine.text.patterns.translator import Translator
 from tokenloupe.engine.text.unicode import shared_tables
@@ -171,7 +171,7 @@ class Oniguruma(Translator):
         members = self._bracket_members(depth=1)
         if "i" not in self.flags:
             return Node(class_source(~members if negated else members))
-        members = same_but_for_case(members, self.tables)
+        members = with_case_variants(members, self.tables)
         if negated:
             return Node(class_source(~members))
         longer = [to for letter, to in self.tables.map("long_folds").items() if letter in members]

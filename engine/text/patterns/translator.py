@@ -14,7 +14,7 @@ from typing import ClassVar
 from tokenloupe.engine.limits import MAX_NESTING
 from tokenloupe.engine.text.charset import WHITESPACE, CharSet, spell_range
 from tokenloupe.engine.text.patterns.classes import HEX_DIGITS, class_source
-from tokenloupe.engine.text.patterns.folding import same_but_for_case
+from tokenloupe.engine.text.patterns.folding import with_case_variants
 from tokenloupe.engine.text.patterns.nodes import Counts, Node, anchor
 from tokenloupe.engine.text.patterns.scanner import Scanner
 from tokenloupe.engine.text.unicode import UnicodeTables
@@ -187,7 +187,7 @@ class Translator(Scanner, ABC):
 
     def any_case(self, text: str) -> str:
         """Returns a case-insensitive source for `text`, without multi-letter folds."""
-        cases = (same_but_for_case(CharSet.of(letter), self.tables) for letter in text)
+        cases = (with_case_variants(CharSet.of(letter), self.tables) for letter in text)
         return "".join(map(class_source, cases))
 
     def shorthand(self, letter: str, digits: CharSet, word: CharSet) -> CharSet:

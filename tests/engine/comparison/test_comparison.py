@@ -13,7 +13,7 @@ from support.texts import mixed_cases
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.comparison import compare, compare_configs, find_distinguishing_text
 from tokenloupe.engine.jobs import finish
-from tokenloupe.engine.schema import tables
+from tokenloupe.engine.schema import model_tables
 
 FAULTS = c.ROOT / "tests" / "faults"
 BYTES = ["/model/vocab/<0x82>", "/model/vocab/<0x98>", "/model/vocab/<0xE2>"]
@@ -298,7 +298,7 @@ def test_one_flag_or_merge_in_a_published_file_builds_no_table(published, monkey
     patches = {merge: [{"op": "remove", "path": merge}]}
     patches |= {path: replaced(path, True) for path in ["/pre_tokenizer/add_prefix_space"]}
     others = {p: load(jsonpatch.apply_patch(a.document, patch)) for p, patch in patches.items()}
-    monkeypatch.setattr(tables.Tables, "__init__", None)
+    monkeypatch.setattr(model_tables.ModelTables, "__init__", None)
     for pointer, b in others.items():
         assert compare(a, b, "the quick fox").causes == [pointer]
         assert compare(b, a, "the quick fox").causes == [pointer]

@@ -11,7 +11,7 @@ from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.comparison import Figures, compare_corpus, corpus_csv
 from tokenloupe.engine.corpus import built_in_corpus, read_corpus, reading
 from tokenloupe.engine.jobs import finish
-from tokenloupe.engine.text.scripts import main_script
+from tokenloupe.engine.text.script_detection import main_script
 
 WORDS = c.config(c.wordlevel(["a", "b", "ab"]), pre_tokenizer=c.typed("WhitespaceSplit"))
 LETTERS = c.config(c.bpe("ab "), decoder=c.typed("Fuse"))

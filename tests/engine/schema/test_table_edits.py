@@ -10,7 +10,7 @@ from support import configs as c
 from support.length import IS_LONG
 from support.pipelines import Generator, Layout2Generator
 from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.schema import merges, parsing, tables
+from tokenloupe.engine.schema import merges, model_tables, parsing
 from tokenloupe.engine.schema.document import child, write
 
 
@@ -136,7 +136,9 @@ def test_a_few_edits_read_only_a_few_merges(operation, monkeypatch):
 def test_an_edit_to_a_scored_vocabulary_reads_only_that_score(monkeypatch):
     model = c.unigram({f"t{number}": -1.5 for number in range(3000)})
     tokenizer, read = Tokenizer.from_str(json.dumps(c.config(model))), []
-    monkeypatch.setattr(tables, "score_as_the_library_reads", lambda text: read.append(text) or 0.0)
+    monkeypatch.setattr(
+        model_tables, "score_as_the_library_reads", lambda text: read.append(text) or 0.0
+    )
     tokenizer.patched([{"op": "add", "path": "/model/vocab/9", "value": ["new", -2.5]}])
     assert read == ["-2.5"]
 

@@ -11,7 +11,7 @@ from support.oracle import Both
 from support.pipelines import BYTE_TOKENS, Generator
 from support.replay import assert_replays
 from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.schema.tables import score_as_the_library_reads
+from tokenloupe.engine.schema.model_tables import score_as_the_library_reads
 
 UNK = ["<unk>", "a", "b"]
 

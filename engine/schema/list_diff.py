@@ -10,10 +10,10 @@ MAX_EDITS = 1000  # with more, rebuilding the table is as fast
 _CHUNK = 8192
 
 # A range that two lists share: its start in the old one, its start in the new one, and its length.
-Stretch = tuple[int, int, int]
+SharedRange = tuple[int, int, int]
 
 
-def shared_stretches(old: Sequence[object], new: Sequence[object]) -> list[Stretch] | None:
+def shared_ranges(old: Sequence[object], new: Sequence[object]) -> list[SharedRange] | None:
     """Finds the ranges that hold identical objects. Returns None after too many edits."""
     stretches, at_old, at_new, edits = [], 0, 0, 0
     while at_old < len(old) and at_new < len(new):
@@ -56,7 +56,7 @@ def _next_shared(
     return min(MAX_EDITS, len(old) - at_old), min(MAX_EDITS, len(new) - at_new)
 
 
-def without(stretches: Iterable[Stretch], old_places: Sequence[int]) -> Iterator[Stretch]:
+def without(stretches: Iterable[SharedRange], old_places: Sequence[int]) -> Iterator[SharedRange]:
     """Removes these indexes of the old list, given in ascending order, from the ranges."""
     for at_old, at_new, length in stretches:
         start, shift = at_old, at_new - at_old
@@ -67,7 +67,7 @@ def without(stretches: Iterable[Stretch], old_places: Sequence[int]) -> Iterator
             start = end + 1
 
 
-def fresh_places(stretches: Iterable[Stretch], new_length: int) -> Iterator[int]:
+def unshared_indexes(stretches: Iterable[SharedRange], new_length: int) -> Iterator[int]:
     """Yields the indexes of the new list that are in no shared range."""
     done = 0
     for _, at_new, length in (*stretches, (0, new_length, 0)):

@@ -11,7 +11,7 @@ from typing import Any, Self, TypeVar
 
 from tokenloupe.engine.text.alignment import Alignment, Identity, Span
 from tokenloupe.engine.text.changes import ChangeLog
-from tokenloupe.engine.text.columns import put, where
+from tokenloupe.engine.text.columns import put, true_indexes
 from tokenloupe.engine.text.rewriting import check_length
 
 K = TypeVar("K", bound=Hashable)
@@ -21,7 +21,7 @@ PLAIN = -1  # in `Pieces.added_ids`: the piece is ordinary text
 
 
 @dataclass(frozen=True)
-class CutText:
+class PieceData:
     """A text split into pieces, each a range of `text`. What is between pieces was removed.
 
     Both texts of a pair are held together. Spans continue from the first into the second, skipping
@@ -113,6 +113,6 @@ class CutText:
         known: dict[K, Any] = {key: work(key) for key in dict.fromkeys(plain)}
         results: list[Any] = list(map(known.get, keys))
         if has_added:
-            added = where(map(ne, self.added_ids, repeat(PLAIN)))
+            added = true_indexes(map(ne, self.added_ids, repeat(PLAIN)))
             put(results, added, map(for_added, added))
         return results

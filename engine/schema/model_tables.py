@@ -16,8 +16,8 @@ from tokenloupe.engine.schema.field_reader import (
     raise_all,
     wrong_value,
 )
+from tokenloupe.engine.schema.list_diff import SharedRange, shared_ranges, unshared_indexes
 from tokenloupe.engine.schema.merges import MERGES, ReadMerges, read_merges
-from tokenloupe.engine.schema.table_edits import Stretch, fresh_places, shared_stretches
 from tokenloupe.engine.stages.component import TokenId
 from tokenloupe.engine.stages.models.vocabulary import (
     MergeTable,
@@ -32,14 +32,14 @@ SCORED = "a list of [token, score] pairs"
 _POWERS_OF_TEN = [float(f"1e{exponent}") for exponent in range(309)]
 
 
-class Tables:
+class ModelTables:
     """Reads a model's tables, and caches each with the JSON object it was built from.
 
     A patch shares the objects that it does not touch, so a patched tokenizer reuses its parent's
     tables. In an edited table, only the changed entries are read.
     """
 
-    def __init__(self, parent: Tables | None = None) -> None:
+    def __init__(self, parent: ModelTables | None = None) -> None:
         self._parent = parent
         self._plain: tuple[Json, Vocabulary] | None = None
         self._scored: tuple[Json, ScoredVocabulary] | None = None
@@ -116,15 +116,15 @@ def _scored_vocabulary(
     if not isinstance(value, list):
         raise wrong_value(value, SCORED, pointer)
     tokens, scores = [""] * len(value), array("d", [0.0]) * len(value)
-    stretches: list[Stretch] = []
+    stretches: list[SharedRange] = []
     if parent:
-        stretches = shared_stretches(parent[0], value) or []
+        stretches = shared_ranges(parent[0], value) or []
         for old, new, length in stretches:
             tokens[new : new + length] = parent[1].listed[old : old + length]
             scores[new : new + length] = array("d", parent[1].scores[old : old + length])
 
     def errors() -> Iterator[TokenizerError]:
-        for index in fresh_places(stretches, len(value)):
+        for index in unshared_indexes(stretches, len(value)):
             entry = value[index]
             token, score = entry if type(entry) is list and len(entry) == 2 else (None, None)
             if type(token) is not str or type(score) not in (Number, int):
