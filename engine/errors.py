@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 
@@ -13,6 +13,7 @@ class Problem:
 
     pointer: str
     message: str
+    is_own_limit: bool = field(default=False, kw_only=True)  # Tokenloupe's, not the library's
 
     def __str__(self) -> str:
         return f"{self.pointer}: {self.message}" if self.pointer else self.message
@@ -57,8 +58,14 @@ class TokenizerError(ValueError):
 
     @classmethod
     def of(cls, problems: Sequence[Problem]) -> TokenizerError:
-        return cls(problems[0].message, problems[0].pointer, problems[1:])
+        error = cls(problems[0].message, problems[0].pointer, problems[1:])
+        error.problems = tuple(problems)
+        return error
+
+    @classmethod
+    def own_limit(cls, message: str, pointer: str = "") -> TokenizerError:
+        return cls.of([Problem(pointer, message, is_own_limit=True)])
 
     def under(self, pointer: str) -> TokenizerError:
         """Prefixes every pointer. A component's own pointers are relative to itself."""
-        return self.of([Problem(pointer + each.pointer, each.message) for each in self.problems])
+        return self.of([replace(each, pointer=pointer + each.pointer) for each in self.problems])

@@ -36,7 +36,7 @@ def _characters(value: Json) -> int:
 
 def _check(size: int, limit: int, subject: str, pointer: str) -> None:
     if size > limit:
-        raise TokenizerError(
+        raise TokenizerError.own_limit(
             f"{subject} hold {size:,} characters, and Tokenloupe's limit is {limit:,}. "
             "Remove or shorten some.",
             pointer,

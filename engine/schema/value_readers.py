@@ -51,7 +51,7 @@ def _pattern(stated: Dialect, reader: FieldReader, value: Json, pointer: str) ->
         reader.notes.append(unsupported(pointer, f"a bare string in this layout. Write {REGEX}"))
     source = reader.read(str, content, pointer)
     if reader.pattern_size > MAX_PATTERN_SIZE:
-        raise TokenizerError(
+        raise TokenizerError.own_limit(
             f"When expanded, the file's patterns have more than {MAX_PATTERN_SIZE:,} characters, "
             "which is Tokenloupe's limit. Use fewer, or repeat large classes less often."
         )

@@ -36,7 +36,7 @@ class Replace(decoders.Replace):
         return pieces if self._is_empty else super().normalize(pieces)
 
 
-class HollowMetaspace(piece_normalizers.Metaspace):
+class MetaspaceKeepingEmpty(piece_normalizers.Metaspace):
     """Keeps the pieces that it empties: with no pre-tokenizer, they reach a WordLevel model."""
 
     def normalize(self, pieces: Pieces) -> Pieces:
@@ -101,7 +101,7 @@ class WordPiece(models.WordPiece):
 
 
 @dataclass(frozen=True)
-class Idle(post_processors.PostProcessor):
+class NoOpProcessor(post_processors.PostProcessor):
     """A no-op: ByteLevel, which has no offsets to trim here, or a template of only the texts."""
 
     def describe(self) -> str:

@@ -180,7 +180,7 @@ class Pieces(PieceData):
     def _with_changes(self, log: ChangeLog, size: int, **changes: Any) -> Pieces:
         written = self.written + size + len(log)
         if written > MAX_REWRITTEN_CHARACTERS:
-            raise TokenizerError(
+            raise TokenizerError.own_limit(
                 f"The steps up to here rewrite more than {MAX_REWRITTEN_CHARACTERS:,} characters "
                 "in all, which is Tokenloupe's limit. Use a shorter text, or fewer components."
             )

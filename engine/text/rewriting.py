@@ -94,7 +94,7 @@ class Rewriter:
 
 def check_length(length: int) -> None:
     if length > MAX_WORKING_CHARACTERS:
-        raise TokenizerError(
+        raise TokenizerError.own_limit(
             f"This step grows the text past {MAX_WORKING_CHARACTERS:,} characters, which is "
             "Tokenloupe's limit. Use a shorter text, or look for replacements that multiply it."
         )

@@ -15,6 +15,7 @@ from tokenloupe.engine.comparison.records import Search, Verdict
 from tokenloupe.engine.comparison.verdict import SEVERITY, Run, TextInput, differ, verdict_on
 from tokenloupe.engine.corpus.reading import built_in_corpus
 from tokenloupe.engine.jobs import Job, Progress
+from tokenloupe.engine.schema.field_reader import fields_of
 from tokenloupe.engine.text.patterns import Pattern
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
@@ -143,7 +144,8 @@ def _literals(files: FileMatch) -> Iterator[str]:
     """Yields the strings in the settings that differ, and the literal parts of their regexes."""
     for side, (name, slot) in product((files.a, files.b), files.slots.items()):
         for member in members(side.pipeline, name) if slot.differences else ():
-            for value in vars(member.component).values():
+            for name in fields_of(type(member.component)):
+                value = getattr(member.component, name)
                 if isinstance(value, Pattern) and value.is_regex:
                     bare = re.sub(r"\\[pP]\{[^}]*\}|\\[A-Za-z]|\{[\d,]*\}", "|", value.source)
                     for stretch in re.findall(r"[^\\|()\[\]?*+^]+", bare):

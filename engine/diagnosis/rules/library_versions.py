@@ -65,7 +65,7 @@ def loading(folder: ModelFolder) -> Findings:
             yield NEEDS.at((each.pointer for each in folder.problems), message)
     elif not is_refused:
         for each in as_1_0:
-            if "Tokenloupe" not in each.message:  # that is our own limit, not the library's
+            if not each.is_own_limit:
                 message = f"The file will not load after a library upgrade. {each.message}"
                 yield REFUSED.at(each.pointer, message)
 

@@ -55,7 +55,7 @@ def _in_place_of(old: Labeled[Any], new: C, stage: Stage | None = None) -> Label
 def _keeping_empty_pieces(pipeline: Pipeline) -> Iterator[Labeled[Any]]:
     for each in pipeline.piece_normalizers:
         if isinstance(each.component, piece_normalizers.Metaspace):
-            each = Labeled(each.label, layout2.HollowMetaspace(**vars(each.component)))
+            each = Labeled(each.label, layout2.MetaspaceKeepingEmpty(**vars(each.component)))
         yield each
 
 
@@ -129,7 +129,7 @@ def _templates(pipeline: Pipeline) -> Iterator[Labeled[Any]]:
     for each in pipeline.post_processors:
         template = as_id_template(each.component)
         if template is None or template == AS_IS:
-            yield _in_place_of(each, layout2.Idle())
+            yield _in_place_of(each, layout2.NoOpProcessor())
         else:
             yield _in_place_of(each, template.runnable(pipeline.spelling))
 

@@ -47,7 +47,7 @@ class Scanner:
         return TokenizerError(f"The pattern {self._place()} is not valid: {fault}.")
 
     def unsupported(self, construct: str) -> TokenizerError:
-        return TokenizerError(
+        return TokenizerError.own_limit(
             f"The pattern {self._place()} uses {construct}. Tokenloupe cannot match that exactly "
             "as the library does, and will not guess. Write the pattern without it."
         )
