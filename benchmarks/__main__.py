@@ -1,7 +1,5 @@
 """Prints each measure with its ratio, as a Markdown table."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 

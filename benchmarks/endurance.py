@@ -1,7 +1,5 @@
 """Measures the server's memory while five visitors type and switch tokenizers."""
 
-from __future__ import annotations
-
 import random
 import subprocess
 from collections.abc import Iterator, Mapping

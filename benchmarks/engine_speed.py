@@ -1,7 +1,5 @@
 """Measures encoding, loading, tracing and scaling against the library."""
 
-from __future__ import annotations
-
 import json
 import subprocess
 import sys

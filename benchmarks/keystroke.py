@@ -1,7 +1,5 @@
 """Measures keystroke-to-paint latency in Chromium, against a page with only the editor."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from statistics import median

@@ -1,7 +1,5 @@
 """One line of the benchmark's table."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 HEADING = "| Measure | File | Measured | Against | Ratio | Target | Note |\n" + "|---" * 7 + "|"

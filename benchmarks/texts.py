@@ -1,7 +1,5 @@
 """Builds the benchmark texts. None is padded by repetition, which would favor a cache."""
 
-from __future__ import annotations
-
 import gettext
 import re
 import subprocess

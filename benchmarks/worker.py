@@ -5,8 +5,6 @@
 It also runs in the environment of `tokenizers` 1.0.0, where Tokenloupe is not installed.
 """
 
-from __future__ import annotations
-
 import json
 import re
 import resource

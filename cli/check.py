@@ -1,7 +1,5 @@
 """`tokenloupe check`: the findings, for a terminal or as JSON, with a status that suits CI."""
 
-from __future__ import annotations
-
 import json
 from argparse import ArgumentTypeError, Namespace
 from collections import Counter

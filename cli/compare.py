@@ -1,7 +1,5 @@
 """`tokenloupe compare`: how two tokenizers differ, with a status that can guard a conversion."""
 
-from __future__ import annotations
-
 import json
 from argparse import Namespace
 from collections.abc import Sequence

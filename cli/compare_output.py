@@ -1,7 +1,5 @@
 """A comparison, for a terminal."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 

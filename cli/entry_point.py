@@ -1,7 +1,5 @@
 """Picks the command, and turns errors into messages and exit statuses."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Sequence

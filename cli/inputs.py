@@ -1,7 +1,5 @@
 """Opens the tokenizers that a command names."""
 
-from __future__ import annotations
-
 from tokenloupe.engine import ModelFolder, TokenizerError
 from tokenloupe.engine.errors import Problem
 

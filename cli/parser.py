@@ -1,7 +1,5 @@
 """The argument parser, with the options that several commands share."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Sequence
 from typing import NoReturn

@@ -1,7 +1,5 @@
 """`tokenloupe [FILE [FILE]]`: starts the app."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Output for a terminal. Users' text is never read as markup."""
 
-from __future__ import annotations
-
 import sys
 from time import monotonic
 from typing import TypeVar

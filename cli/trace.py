@@ -1,7 +1,5 @@
 """`tokenloupe trace`: the stages, for a terminal or as JSON."""
 
-from __future__ import annotations
-
 import json
 import sys
 from argparse import Namespace

@@ -1,7 +1,5 @@
 """Reads a file up to a size limit, and decodes its bytes. Line ends are never changed."""
 
-from __future__ import annotations
-
 import json
 import logging
 import os

@@ -1,7 +1,5 @@
 """A job is a generator for a long task: it yields its progress and returns its result."""
 
-from __future__ import annotations
-
 from collections.abc import Generator
 from typing import NamedTuple, TypeVar
 

@@ -1,7 +1,5 @@
 """Runs the pipeline's components in order. Both `encode` and `trace` use it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace

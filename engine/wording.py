@@ -1,7 +1,5 @@
 """Formats counts, lists and positions for messages."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sized
 from itertools import islice
 

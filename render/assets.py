@@ -4,8 +4,6 @@ A script names the scripts and style sheets that it needs in lines such as `impo
 They are joined into one module, so each sees the others' top-level names.
 """
 
-from __future__ import annotations
-
 import re
 from functools import cache
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Builds the blocks that browser/blocks.js draws: headlines, tables and differences."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 

@@ -1,7 +1,5 @@
 """The units that the browser draws. A lane holds groups, and a group holds cells."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import takewhile

@@ -1,7 +1,5 @@
 """Exports a trace as a self-contained HTML file, drawn by the app's own browser code."""
 
-from __future__ import annotations
-
 import json
 import tomllib
 from collections.abc import Iterator

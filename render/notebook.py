@@ -1,7 +1,5 @@
 """Displays a trace in a notebook's output cell."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from html import escape
 

@@ -1,7 +1,5 @@
 """Summarizes a tokenizer in one line."""
 
-from __future__ import annotations
-
 from tokenloupe.engine import Tokenizer
 from tokenloupe.engine.wording import count
 

@@ -1,7 +1,5 @@
 """Builds the blocks that browser/trace_blocks.js draws, for the Learn and Vocabulary pages."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """Shows one round of training as blocks and a chart."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import groupby
 

@@ -1,7 +1,5 @@
 """The Vocabulary page's blocks and charts."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

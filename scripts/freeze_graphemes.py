@@ -5,8 +5,6 @@ The library never reports clusters, but it replaces one of under 6 bytes as a wh
 replaces one short pair of characters reveals whether that pair was a separate cluster.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 

@@ -4,8 +4,6 @@ Run it only for a new release: `python scripts/freeze_patterns.py 0.23 1.0`. Eac
 minutes. Python and `regex` supply the candidates, but every entry comes from the library.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 

@@ -4,8 +4,6 @@ It writes engine/text/tables/components-*.json. Run it only to follow a new rele
 minutes. `unicodedata` gives the classes of marks their numbers, but every entry is the library's.
 """
 
-from __future__ import annotations
-
 import json
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence

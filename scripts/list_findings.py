@@ -1,7 +1,5 @@
 """Writes the table of codes into docs/findings.md, from the source."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from tokenloupe.engine.diagnosis import CODES, SEVERITIES

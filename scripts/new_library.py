@@ -4,8 +4,6 @@ That release runs only whole tokenizers and reports only IDs, so `normalized` an
 infer one stage's output from the IDs of a trivial model.
 """
 
-from __future__ import annotations
-
 import atexit
 import json
 import subprocess

@@ -1,7 +1,5 @@
 """Serves `new_library` from the `tokenizers` 1.0.0 environment, one JSON line per request."""
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """A common interface for probing either release of `tokenizers`."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Takes the screenshots in docs/. It starts the app itself."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from playwright.sync_api import Page, sync_playwright

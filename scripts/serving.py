@@ -1,7 +1,5 @@
 """Starts the app and Chromium, for the tests, the benchmarks and the screenshots."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import socket

@@ -1,7 +1,5 @@
 """Builds a Precompiled normalizer from a few replacements, for probing the library."""
 
-from __future__ import annotations
-
 import base64
 import struct
 from collections.abc import Mapping

@@ -3,8 +3,6 @@
 The library's trainers break some ties at random, so each run gives slightly different files.
 """
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

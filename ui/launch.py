@@ -3,8 +3,6 @@
 Nothing in the environment or from a visitor can change it, so any other start is a hosted one.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The app's pages, one row each. A page's script is `pages/ROUTE.py`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The frame round every page: navigation and the sidebar."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """The results of comparisons. Summaries are plain text, with users' strings made printable."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple

@@ -1,7 +1,5 @@
 """Runs a tokenizer on a text, and gives the verdict on two such runs."""
 
-from __future__ import annotations
-
 from collections import Counter
 from functools import cached_property
 from typing import NamedTuple, get_args

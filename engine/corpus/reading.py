@@ -1,7 +1,5 @@
 """Reads a corpus: lines of text, or one column of a CSV or JSON Lines file."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json

@@ -1,7 +1,5 @@
 """What a check is given: the tokenizer, its folder, and helpers that several checks share."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property

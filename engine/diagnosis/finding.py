@@ -1,7 +1,5 @@
 """A finding, its fix, and the JSON Patch operations that fixes are made of."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 

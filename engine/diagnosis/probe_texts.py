@@ -1,7 +1,5 @@
 """Short texts that exercise a tokenizer, and serve as examples in findings."""
 
-from __future__ import annotations
-
 from tokenloupe.engine.diagnosis.context import Context
 
 MAX_KINDS = 12

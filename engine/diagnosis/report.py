@@ -1,7 +1,5 @@
 """Runs the registered checks, merges their findings, and applies their fixes."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Suggests a fix for a field that prevents loading, by trying likely corrections."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from contextlib import suppress

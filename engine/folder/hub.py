@@ -3,8 +3,6 @@
 `huggingface_hub` is imported late: it takes longer than the whole engine, and few runs need it.
 """
 
-from __future__ import annotations
-
 import errno
 import sys
 from collections.abc import Callable

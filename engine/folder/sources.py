@@ -1,7 +1,5 @@
 """Where a model's files come from: the disk, the Hub, or memory."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Reads one component, by its "type" or else by its fields, and flattens any Sequence."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial

@@ -1,7 +1,5 @@
 """Writes, abbreviates and patches JSON, preserving key order, unknown fields and digits."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Mapping

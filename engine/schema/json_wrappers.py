@@ -3,8 +3,6 @@
 These are replaced by spaces, so that lines and columns in messages still match the file.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Finds the ranges that a patched list shares with its original."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, count
 from operator import is_not

@@ -1,7 +1,5 @@
 """Parses a file's bytes as JSON, with a note on anything that had to be stripped."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """The components of one tokenizer, in the order in which they run."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Reads a whole document into the components of a pipeline."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial

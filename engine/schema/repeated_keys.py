@@ -3,8 +3,6 @@
 The last value wins, except at the layout 1.0 pointers listed here.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial

@@ -3,8 +3,6 @@
 The file size limit is not enough: compiled, they take hundreds of times as much memory.
 """
 
-from __future__ import annotations
-
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import MAX_ADDED_CHARACTERS, MAX_COMPONENT_CHARACTERS
 from tokenloupe.engine.schema.document import Json

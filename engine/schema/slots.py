@@ -1,7 +1,5 @@
 """Lists the component types allowed under each top-level key, and how to tell them apart."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Reads the values that have their own JSON form: patterns, charsmaps, slots and padding."""
 
-from __future__ import annotations
-
 import base64
 from dataclasses import dataclass
 from functools import partial

@@ -1,7 +1,5 @@
 """Recognizes files that are often mistaken for a tokenizer.json, and says what they are."""
 
-from __future__ import annotations
-
 import re
 
 from tokenloupe.engine.errors import TokenizerError

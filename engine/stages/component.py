@@ -1,7 +1,5 @@
 """What all components have in common."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple, NewType
 

@@ -1,7 +1,5 @@
 """Decoders turn tokens back into text. Each takes a list of strings and returns one."""
 
-from __future__ import annotations
-
 import re
 from abc import abstractmethod
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Normalizers rewrite the text before it is split: case, accents, unusual whitespace."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

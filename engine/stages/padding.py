@@ -1,7 +1,5 @@
 """Padding fills an encoding up to a length, with tokens that the attention mask hides."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, NewType

@@ -4,8 +4,6 @@ Each takes the encoding in parts (at first, one per text) and returns parts. The
 after the last post-processor.
 """
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

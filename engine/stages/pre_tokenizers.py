@@ -1,7 +1,5 @@
 """Pre-tokenizers split the text into pre-tokens. No token spans two pre-tokens."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The five values of `behavior`: what a split does with each match."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import Literal

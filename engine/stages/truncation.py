@@ -1,7 +1,5 @@
 """Truncation limits the number of tokens. The removed tokens become overflow windows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial

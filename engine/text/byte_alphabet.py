@@ -1,7 +1,5 @@
 """Converts bytes to and from GPT-2's byte alphabet (`Ġ`) and byte tokens (`<0x20>`)."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """SentencePiece's precompiled character map: a trie of UTF-8 keys, and their replacements."""
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Iterator, Sequence
 from itertools import accumulate

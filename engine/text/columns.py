@@ -1,7 +1,5 @@
 """Bulk operations on sequences. Their loops run in C, ten times as fast as a Python `for`."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Collection, Iterable, MutableSequence, Sequence
 from itertools import accumulate, chain, compress, count, repeat, tee

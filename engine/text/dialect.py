@@ -1,7 +1,5 @@
 """The Unicode tables and pattern syntaxes of each library release."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 

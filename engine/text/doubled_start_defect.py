@@ -5,8 +5,6 @@ piece reads from its start, but writes after that text. Usually the library over
 panics, and we give the plain result. If the piece shrinks enough at its end, the duplicate stays.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
 from operator import lt

@@ -4,8 +4,6 @@ The rules are those of Unicode's annex 29. The classes of characters are the lib
 in both releases, and `scripts/freeze_graphemes.py` reads them back from it.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import cache

@@ -1,7 +1,5 @@
 """NFC, NFD, NFKC and NFKD, as edits that track the source of each character."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache

@@ -1,7 +1,5 @@
 """Applies edits to a text, and updates its alignment."""
 
-from __future__ import annotations
-
 from array import array
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Detects the main script (writing system) of a text."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 import regex

@@ -4,8 +4,6 @@ Its components use Unicode versions from 8 to 18, so neither `unicodedata` nor `
 it. `scripts/freeze_unicode.py` extracts these tables from the library, a code point at a time.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from functools import cache, cached_property

@@ -1,7 +1,5 @@
 """Makes invisible characters visible, for pages, tables, messages and terminals."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """What became of each character of the input, and which step is responsible."""
 
-from __future__ import annotations
-
 from array import array
 from collections import Counter
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Records of how a model tokenized one pre-token, in enough detail to replay it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from itertools import pairwise

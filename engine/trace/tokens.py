@@ -1,7 +1,5 @@
 """A model's tokens for one pre-token. Positions are character indexes in that pre-token."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 

@@ -1,7 +1,5 @@
 """The record of a whole run: of encoding a text, or of decoding IDs."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property

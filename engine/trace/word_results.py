@@ -1,7 +1,5 @@
 """A model's results for all pre-tokens, stored per word."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

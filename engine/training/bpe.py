@@ -3,8 +3,6 @@
 In `low low lot` the pair `l o` occurs three times and `o w` twice, so `lo` is the first new token.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Collects one vocabulary entry's details: its kind, its bytes, and whether a text produces it."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Finds a vocabulary entry's place in the file, and the text that gives it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Two tokenizers on a corpus: figures, charts, and the rows that differ most."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

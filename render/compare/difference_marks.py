@@ -1,7 +1,5 @@
 """Marks the cells in which two sides differ."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 

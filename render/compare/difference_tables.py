@@ -1,7 +1,5 @@
 """Searches and paginates the tables of differences between two files."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 

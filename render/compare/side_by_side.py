@@ -1,7 +1,5 @@
 """Aligns two traces stage by stage, using the rows of the Pipeline page."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Compares the output of two versions of a file, around their first difference."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple, TypedDict
 

@@ -1,7 +1,5 @@
 """Formats the lines of a file that a JSON Pointer names, with some context."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

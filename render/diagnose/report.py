@@ -1,7 +1,5 @@
 """Builds the Diagnose page's report from its findings."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial

@@ -1,7 +1,5 @@
 """Builds the decoding rows: the ID lookup, each decoder, and the result."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Sequence
 from itertools import chain, groupby
 

@@ -1,7 +1,5 @@
 """Builds the panel that shows how the model tokenized the selected pre-token."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import groupby

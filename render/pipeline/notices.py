@@ -1,7 +1,5 @@
 """Builds the notices above the rows: failures, and dropped, unknown or truncated text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby, islice, pairwise
 from typing import Literal, NamedTuple

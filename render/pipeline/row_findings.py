@@ -1,7 +1,5 @@
 """Attaches each finding to the row of its step on the Pipeline page."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tokenloupe.engine import Finding, Trace

@@ -1,7 +1,5 @@
 """The row record: one step of the pipeline, as the page draws it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import Any, Literal, NotRequired, TypedDict
 

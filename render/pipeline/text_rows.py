@@ -1,7 +1,5 @@
 """Builds the rows of the input and of the steps that rewrite or split text."""
 
-from __future__ import annotations
-
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice

@@ -1,7 +1,5 @@
 """Builds the rows of the model, truncation, post-processing and padding."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import compress, groupby, islice, repeat

@@ -1,7 +1,5 @@
 """The token table: as a DataFrame, as files, and as the page draws it."""
 
-from __future__ import annotations
-
 import csv
 import json
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """Assembles the rows, figures and notices that the browser needs to draw a trace."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 from operator import ne

@@ -1,7 +1,5 @@
 """Makes the example for Compare: a copy of a tokenizer with two settings changed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice

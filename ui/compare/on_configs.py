@@ -1,7 +1,5 @@
 """Compares two tokenizers by their files, with no text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from typing import Any

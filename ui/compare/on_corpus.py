@@ -1,7 +1,5 @@
 """Two tokenizers on many texts."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 

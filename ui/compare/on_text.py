@@ -1,7 +1,5 @@
 """Two tokenizers on one text: the verdict, its cause, and the pipelines side by side."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import streamlit as st

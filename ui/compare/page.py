@@ -1,7 +1,5 @@
 """The Compare page."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from tokenloupe.render import assets

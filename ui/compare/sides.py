@@ -1,7 +1,5 @@
 """The head of the Compare page: which two tokenizers are compared."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """All that one visitor has entered on the Compare page."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple

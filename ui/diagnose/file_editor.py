@@ -1,7 +1,5 @@
 """The editor: a list of the file's parts, the chosen one, and its effect on the text."""
 
-from __future__ import annotations
-
 from operator import methodcaller
 from typing import Any
 

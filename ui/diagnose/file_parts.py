@@ -1,7 +1,5 @@
 """The parts of a file that can be edited one at a time. The file need not load."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 

@@ -1,7 +1,5 @@
 """Runs the checks, draws the findings, and handles the buttons on a finding."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial

@@ -1,7 +1,5 @@
 """JSON as text for an editor, and the smallest patch that the edited text stands for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

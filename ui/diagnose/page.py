@@ -1,7 +1,5 @@
 """The frame of the Diagnose page: the visitor's text, their edits, and one of two sections."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import streamlit as st

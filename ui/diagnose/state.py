@@ -1,7 +1,5 @@
 """Where one visitor is on the Diagnose page."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from enum import StrEnum, auto
 

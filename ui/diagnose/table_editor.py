@@ -1,7 +1,5 @@
 """The editor of the vocabulary, the merges and the added tokens."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The vocabulary, the merges or the added tokens: searched, and edited an entry at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import chain, islice
 from typing import Any

@@ -1,7 +1,5 @@
 """Reads the answer to a lesson's question off the engine's traces."""
 
-from __future__ import annotations
-
 from tokenloupe.engine import DecodeTrace, Trace
 from tokenloupe.engine.trace import BpeWork
 

@@ -1,7 +1,5 @@
 """What a lesson is made of. It holds no results: the engine works out all that is shown."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """One lesson's live view and its question."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 

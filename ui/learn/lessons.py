@@ -1,7 +1,5 @@
 """The nine lessons. tests/ui/test_lessons.py holds each claim in them to the engine."""
 
-from __future__ import annotations
-
 from tokenloupe.ui.learn import answers
 from tokenloupe.ui.learn.lesson import Demo, Lesson, Question
 from tokenloupe.ui.state.edits import Edit

@@ -1,7 +1,5 @@
 """The Learn page: the list of lessons, and the frame round one of them."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from tokenloupe.ui.learn import lesson_page

@@ -1,7 +1,5 @@
 """All that one visitor has entered on the Learn page."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import get_args
 

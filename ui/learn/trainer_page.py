@@ -1,7 +1,5 @@
 """Train a BPE, and step through its rounds."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import get_args
 

@@ -1,7 +1,5 @@
 """The foot of the Pipeline page: results to copy or download."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

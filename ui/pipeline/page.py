@@ -1,7 +1,5 @@
 """The Pipeline page: one text through every stage, or IDs through the decoders."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import streamlit as st

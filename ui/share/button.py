@@ -1,7 +1,5 @@
 """The Share button, and what a visitor is told on arriving by a link."""
 
-from __future__ import annotations
-
 from operator import methodcaller
 from uuid import uuid4
 

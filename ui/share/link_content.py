@@ -1,7 +1,5 @@
 """Puts what a visitor sees into a link's content."""
 
-from __future__ import annotations
-
 from tokenloupe.engine.folder import OnHub
 from tokenloupe.engine.schema import Json
 from tokenloupe.ui.compare.state import OTHER_SLOT, Against, CompareState

@@ -1,7 +1,5 @@
 """The stored form of a share link: `1.` and then JSON, deflated, in URL-safe Base64."""
 
-from __future__ import annotations
-
 import base64
 import zlib
 

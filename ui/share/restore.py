@@ -1,7 +1,5 @@
 """Restores what a link holds, as far as it can. Nothing in a link is ever taken for a path."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 

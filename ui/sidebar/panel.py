@@ -1,7 +1,5 @@
 """Draws the sidebar, after making the loads and edits that callbacks have queued."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from tokenloupe.engine import TokenizerError

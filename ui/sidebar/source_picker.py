@@ -1,7 +1,5 @@
 """Picks a tokenizer: a sample, an upload, a Hub id, pasted JSON or a path."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import streamlit as st

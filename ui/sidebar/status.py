@@ -1,7 +1,5 @@
 """The foot of the sidebar: what is loaded, what failed, and which edits are kept."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from tokenloupe.engine.text import printable

@@ -1,7 +1,5 @@
 """Hub downloads. Each runs in a thread, because any click would stop it in the script."""
 
-from __future__ import annotations
-
 from concurrent.futures import ThreadPoolExecutor, wait
 from threading import Condition
 

@@ -1,7 +1,5 @@
 """The visitor's text and options, which Pipeline, Compare and Diagnose share."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any

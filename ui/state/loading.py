@@ -1,7 +1,5 @@
 """Opens the tokenizer that the visitor picked. If that fails, the last good one stays."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable
 from functools import partial

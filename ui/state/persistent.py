@@ -1,7 +1,5 @@
 """State that outlives its widgets. Streamlit forgets a widget's value when it leaves the screen."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar

@@ -1,7 +1,5 @@
 """The small tokenizers that come with the app, and those that the host named at the start."""
 
-from __future__ import annotations
-
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """All that one visitor has opened and entered."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Lock

@@ -3,8 +3,6 @@
 Links store these names and values, so none of them may ever change.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container
 from enum import StrEnum
 from typing import Any, NamedTuple

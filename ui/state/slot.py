@@ -1,7 +1,5 @@
 """One of a visitor's open tokenizers, with the state of the picker that chooses it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from tokenloupe.engine.files import File

@@ -3,8 +3,6 @@
 Visitors take turns on a few threads, each with one job at a time, so none can crowd out another.
 """
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor

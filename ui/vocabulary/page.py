@@ -1,7 +1,5 @@
 """The Vocabulary page: a search, one entry in full, the merges, and charts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, get_args

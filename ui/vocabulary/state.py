@@ -1,7 +1,5 @@
 """All that one visitor has entered on the Vocabulary page."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 

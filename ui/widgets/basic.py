@@ -1,7 +1,5 @@
 """Text escaping, errors, the editor, browser components and the uploader."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping

@@ -1,7 +1,5 @@
 """Runs a part of the app so that no traceback reaches the visitor."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

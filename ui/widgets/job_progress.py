@@ -1,7 +1,5 @@
 """Runs an engine job for a page, with a progress bar and Cancel. The page never waits for it."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable
 from functools import partial

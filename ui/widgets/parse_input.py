@@ -1,7 +1,5 @@
 """Parses typed input: backslash escapes, and lists of IDs."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

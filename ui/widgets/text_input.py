@@ -1,7 +1,5 @@
 """The input widgets: a text, a text file or IDs, and the options."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from tokenloupe.engine.files import File, decode_file

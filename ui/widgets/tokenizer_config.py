@@ -1,7 +1,5 @@
 """Lets the visitor upload a tokenizer_config.json, in place of the one in the model's folder."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from tokenloupe.engine import ModelFolder

@@ -1,7 +1,5 @@
 """Matches two tokenizers' added tokens, and mixes A's with B's."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace

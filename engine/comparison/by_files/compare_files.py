@@ -1,7 +1,5 @@
 """Compares two tokenizers' files, ignoring differences in notation that have no effect."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from tokenloupe.engine.comparison.by_files.differences import Located, changed_value

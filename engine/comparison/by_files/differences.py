@@ -1,7 +1,5 @@
 """Builds a `Difference` from a value in each of two documents."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

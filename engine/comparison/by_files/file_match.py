@@ -1,7 +1,5 @@
 """Matches two tokenizers setting by setting. The result is cached, and serves every text."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Finds the merges that only one of two models has, and those that were reordered."""
 
-from __future__ import annotations
-
 from array import array
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence

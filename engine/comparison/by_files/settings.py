@@ -1,7 +1,5 @@
 """Reads a component's effective settings, whichever notation the file uses."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from typing import Any

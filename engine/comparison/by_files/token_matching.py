@@ -1,7 +1,5 @@
 """Matches two vocabularies token by token, and says whether B can replace A."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from operator import itemgetter
 

@@ -1,7 +1,5 @@
 """Finds the entries that differ between two models' vocabularies."""
 
-from __future__ import annotations
-
 from tokenloupe.engine.comparison.by_files.differences import FileSide, Located, difference
 from tokenloupe.engine.comparison.records import Difference
 from tokenloupe.engine.schema.document import child

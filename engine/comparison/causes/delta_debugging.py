@@ -1,7 +1,5 @@
 """Delta debugging: finds a small part of a list that still passes a test."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 

@@ -1,7 +1,5 @@
 """Searches for a text on which two tokenizers differ, guided by how their files differ."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence

@@ -4,8 +4,6 @@ At first the vocabulary and the merges count as one setting each. If one of them
 search continues among its entries that differ and that the model looks up for this text.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, cast

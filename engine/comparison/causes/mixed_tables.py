@@ -1,7 +1,5 @@
 """A vocabulary and a merge table that mix A's entries with B's, without copying either."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, cast

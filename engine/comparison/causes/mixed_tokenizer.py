@@ -1,7 +1,5 @@
 """Builds A with some of B's settings, reusing the components that both have loaded."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import partial

@@ -1,7 +1,5 @@
 """Compares two tokenizers on each row of a corpus."""
 
-from __future__ import annotations
-
 import csv
 import io
 from bisect import bisect_left

@@ -1,7 +1,5 @@
 """Compares two tokenizers on one text."""
 
-from __future__ import annotations
-
 from tokenloupe.engine.comparison.by_files.file_match import match_files
 from tokenloupe.engine.comparison.causes.find_causes import find_causes
 from tokenloupe.engine.comparison.on_text.differing_stages import compare_stages

@@ -4,8 +4,6 @@ A difference counts only if it reaches the result. One side may insert its marke
 and the other in the pre-tokenizer, or only one may split where the model would split anyway.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Describes the pieces after a stage by input position, so that two sides can be compared."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """Puts the verdict on a text into words."""
 
-from __future__ import annotations
-
 from tokenloupe.engine.comparison.records import Verdict
 from tokenloupe.engine.comparison.verdict import Run, both_have_offsets
 from tokenloupe.engine.trace.encoding import Encoding

@@ -1,7 +1,5 @@
 """Describes the changes that steps made to a text."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Follows every character from the input to the decoded text, through each step in between."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 

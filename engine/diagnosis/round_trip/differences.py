@@ -5,8 +5,6 @@ Each unit has a form after every step. When an earlier form returns, as when a s
 then a space again, the steps in between cancel out. The remaining steps are the causes.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise

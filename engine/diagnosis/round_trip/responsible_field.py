@@ -1,7 +1,5 @@
 """Finds the field of the file that is responsible for a round-trip difference."""
 
-from __future__ import annotations
-
 from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.round_trip.differences import Cause
 from tokenloupe.engine.stages.component import Rewrite

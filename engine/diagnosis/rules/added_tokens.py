@@ -1,7 +1,5 @@
 """Checks added tokens: their IDs, and where they match."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 

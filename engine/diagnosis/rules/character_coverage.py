@@ -1,7 +1,5 @@
 """Checks the unknown token, the byte alphabet and byte fallback."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from itertools import chain

@@ -1,7 +1,5 @@
 """Checks that `tokenizers` 0.23 and 1.0 both load the file, and agree."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 

@@ -1,7 +1,5 @@
 """Checks why a file does not load, or what loading assumed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tokenloupe.engine.diagnosis.context import Context

@@ -1,7 +1,5 @@
 """Finds all merges that prevent loading; the loader stops at a few."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from tokenloupe.engine.diagnosis.context import unused_ids

@@ -1,7 +1,5 @@
 """Checks post-processors: inserted IDs, templates and offsets."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple, cast

@@ -1,7 +1,5 @@
 """Encodes and decodes texts, and reports each difference by its cause."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Checks for truncation, padding and dropout saved in the file."""
 
-from __future__ import annotations
-
 from itertools import cycle, islice
 
 from tokenloupe.engine.diagnosis.context import Context

@@ -1,7 +1,5 @@
 """Checks that the pre-tokenizer and the decoder use the vocabulary's markers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import chain, islice
 

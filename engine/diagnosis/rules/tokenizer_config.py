@@ -1,7 +1,5 @@
 """Finds where tokenizer_config.json conflicts with the tokenizer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

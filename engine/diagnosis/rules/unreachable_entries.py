@@ -1,7 +1,5 @@
 """Finds entries that no text is ever encoded to."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

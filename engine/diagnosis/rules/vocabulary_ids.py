@@ -1,7 +1,5 @@
 """Finds duplicate and skipped IDs."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice

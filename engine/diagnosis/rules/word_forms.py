@@ -1,7 +1,5 @@
 """Checks that affixes, word splits and case match the vocabulary."""
 
-from __future__ import annotations
-
 from itertools import islice
 
 from tokenloupe.engine.diagnosis.context import Context

@@ -4,8 +4,6 @@ Such a file may have layout 1.0 components. One of them can become two steps, an
 the pointer of the component that it came from.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar

@@ -1,7 +1,5 @@
 """Reads layout 2.0's only post-processor, a template of IDs, and converts older ones to it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial

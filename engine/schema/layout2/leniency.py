@@ -1,7 +1,5 @@
 """Accepts the missing and mistyped fields that `tokenizers` 1.0 accepts."""
 
-from __future__ import annotations
-
 from typing import Literal, get_origin
 
 from tokenloupe.engine.errors import Note, NoteKind, TokenizerError, unsupported

@@ -1,7 +1,5 @@
 """Finds settings that `tokenizers` 1.0 refuses. Tokenloupe loads them, with a note."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any
 

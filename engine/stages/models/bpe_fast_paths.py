@@ -1,7 +1,5 @@
 """Two fast paths for a BPE whose tokens are just their characters. Neither changes a result."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable
 from itertools import pairwise, repeat

@@ -1,7 +1,5 @@
 """Runs a model over all the pre-tokens, and gathers its tokens into one encoding per text."""
 
-from __future__ import annotations
-
 from array import array
 from bisect import bisect_left
 from collections.abc import Sequence

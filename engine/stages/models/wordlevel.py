@@ -1,7 +1,5 @@
 """WordLevel: a pre-token is in the vocabulary, or it is unknown."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from tokenloupe.engine.stages.models.model import Model

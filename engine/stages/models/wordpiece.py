@@ -4,8 +4,6 @@ With the entries `un`, `##aff` and `##able`, `unaffable` becomes `un ##aff ##abl
 backtracks: one dead end makes the whole word unknown, even if a shorter first match would succeed.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 

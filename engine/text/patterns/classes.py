@@ -1,7 +1,5 @@
 """Common character classes, and the translation of a class to `regex` syntax."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tokenloupe.engine.text.charset import CharSet, spell_range

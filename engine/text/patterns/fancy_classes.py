@@ -1,7 +1,5 @@
 """Escapes and character classes in the `fancy_regex` syntax."""
 
-from __future__ import annotations
-
 import re
 from abc import ABC
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Translates layout 2.0's `fancy_regex` syntax: Rust's, plus lookaround and backreferences."""
 
-from __future__ import annotations
-
 from tokenloupe.engine.text.charset import CharSet
 from tokenloupe.engine.text.patterns import library_rewrites
 from tokenloupe.engine.text.patterns.classes import ANYTHING, LINE_BREAK, NOT_NEWLINE, class_source

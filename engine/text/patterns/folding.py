@@ -1,7 +1,5 @@
 """Case folding for `(?i)`, from the library's tables and never from Python's own."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 

@@ -4,8 +4,6 @@ There `\\d+\\.?\\d+` matches a single digit. The rewrites interact, so they are 
 these checks are broad enough to catch every affected pattern, which is then refused.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Finds a pattern's matches: with the library's rule for empty ones, and within a time budget."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress

@@ -1,7 +1,5 @@
 """Translates Oniguruma's Ruby syntax, which layout 1.0 uses."""
 
-from __future__ import annotations
-
 import re
 
 from tokenloupe.engine.limits import MAX_NESTING

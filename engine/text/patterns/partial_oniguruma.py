@@ -1,7 +1,5 @@
 """Translates the "oniguruma" syntax of `tokenizers` 1.0.0: `fancy_regex` with a few changes."""
 
-from __future__ import annotations
-
 import re
 
 from tokenloupe.engine.text.charset import CharSet

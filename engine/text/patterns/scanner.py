@@ -1,7 +1,5 @@
 """Scans a pattern from left to right, and builds its error messages."""
 
-from __future__ import annotations
-
 import re
 
 from tokenloupe.engine.errors import TokenizerError

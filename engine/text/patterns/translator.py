@@ -4,8 +4,6 @@ Every class, anchor and case-insensitive letter is expanded from the library's t
 never applies its own rules. A construct that cannot be expanded is refused by name.
 """
 
-from __future__ import annotations
-
 import re
 from abc import ABC, abstractmethod
 from itertools import groupby
