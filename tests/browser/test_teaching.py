@@ -85,7 +85,7 @@ def test_the_vocabulary_is_searched_and_walked_through(visitor):
     expect(facts).to_contain_text("does not encode to it")
     visitor.type("hel", "Search")
     expect(entries).to_have_text(["hel", "hello", "helloworld"])
-    visitor.main.locator(".st-key-portrait .chips button").first.press("Enter")
+    visitor.main.locator(".st-key-details .chips button").first.press("Enter")
     expect(facts).to_contain_text("hello ID 37")
     expect(facts).to_contain_text("hello encodes to it")
     visitor.type("worl", "Search")

@@ -102,7 +102,7 @@ def test_the_stored_links_use_every_field():
             if case["page"] == page
             for name in link_format.unpack(case["share"])
         }
-        assert {each.name for each in PAGES[page].share_fields} <= used
+        assert {each.name for each in PAGES[page].fields} <= used
 
 
 GOOD = STORED[0]["share"]
