@@ -1,5 +1,6 @@
 """The record of a whole run: of encoding a text, or of decoding IDs."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -128,12 +129,25 @@ class Trace:
         try:
             start, end = 0, len(text)
             if near is not None and len(text) > EXCERPT_CHARACTERS:
-                done = self.model_step
-                result = done.tokenizations[index] if done else self.model.tokenize(text)
-                start, end = _excerpt(result.tokens, near, len(text))
+                start, end = _excerpt(self._cuts(index), near)
             return self.model.explain(text, start, end)
         except TokenizerError as error:
             raise error.under("/model") from None
+
+    def _cuts(self, index: int) -> list[int]:
+        """Returns the positions in a pre-token that no token crosses. They are worked out once."""
+        if index not in self._known_cuts:
+            text, done = self.pre_tokens[index], self.model_step
+            tokens = (done.tokenizations[index] if done else self.model.tokenize(text)).tokens
+            ends = accumulate((token.end for token in tokens), max, initial=0)
+            starts = [*accumulate((t.start for t in reversed(tokens)), min, initial=len(text))]
+            between = (start for end, start in zip(ends, starts[::-1], strict=True) if end <= start)
+            self._known_cuts[index] = [0, *between, len(text)]
+        return self._known_cuts[index]
+
+    @cached_property
+    def _known_cuts(self) -> dict[int, list[int]]:
+        return {}
 
     def to_dict(self, *, explain: bool = False) -> dict[str, Any]:
         result = {
@@ -157,14 +171,11 @@ def error_dict(error: TokenizerError | None) -> dict[str, str] | None:
     return asdict(error.problems[0]) if error else None
 
 
-def _excerpt(tokens: Sequence[Token], near: int, length: int) -> Span:
-    """Returns a short range around `near` that splits no token."""
-    ends_before = accumulate((token.end for token in tokens), max, initial=0)
-    starts_after = [*accumulate((t.start for t in reversed(tokens)), min, initial=length)][::-1]
-    cuts = [0, *(b for a, b in zip(ends_before, starts_after, strict=True) if a <= b), length]
-    near = max(0, min(near, length - 1))
-    target = max(0, min(near - EXCERPT_CHARACTERS // 2, length - EXCERPT_CHARACTERS))
-    inner_start = max(cut for cut in cuts if cut <= near)
-    inner_end = min(cut for cut in cuts if cut > near)
-    nearby = [cut for cut in cuts if target <= cut <= target + EXCERPT_CHARACTERS]
+def _excerpt(cuts: Sequence[int], near: int) -> Span:
+    """Returns a short range around `near` that starts and ends at one of the ascending `cuts`."""
+    near = max(0, min(near, cuts[-1] - 1))
+    target = max(0, min(near - EXCERPT_CHARACTERS // 2, cuts[-1] - EXCERPT_CHARACTERS))
+    after = bisect_right(cuts, near)
+    inner_start, inner_end = cuts[after - 1], cuts[after]
+    nearby = cuts[bisect_left(cuts, target) : bisect_right(cuts, target + EXCERPT_CHARACTERS)]
     return min(inner_start, *nearby, near), max(inner_end, *nearby, near)
