@@ -11,11 +11,12 @@ from tokenloupe.engine import DecodeTrace, Trace
 from tokenloupe.engine.text import printable
 from tokenloupe.render import assets
 from tokenloupe.render.pipeline.model_work import Pin, work_view
+from tokenloupe.render.pipeline.result import result_view
 from tokenloupe.render.pipeline.view import decode_view, trace_view
 from tokenloupe.render.pipeline.window import window_on_text
 
 VERSION = 1
-MAX_WINDOWS = 6  # each takes up to a megabyte
+MAX_CHARACTERS, MAX_IDS = 3000, 1200  # whose stages are drawn; they take 2 MB per thousand
 MAX_PANELS = 600  # in one window
 
 _THEME = Path(__file__).parents[1] / ".streamlit" / "config.toml"
@@ -51,9 +52,12 @@ def as_html(result: Trace | DecodeTrace, title: str = "", about: str = "") -> st
         notes.append("No special tokens were added.")
     if last["end"] < last["total"]:
         part = f"{last['end']:,} of {last['total']:,} {last['unit']}"
-        notes.append(f"This file shows only the first {part}. The totals cover all of them.")
+        notes.append(f"This file has all tokens, and the stages of the first {part}.")
     name, caption = escape(printable(title)), escape(printable(" ".join(notes)))
-    data = json.dumps({"version": VERSION, "windows": windows}, separators=(",", ":"))
+    data = json.dumps(
+        {"version": VERSION, "windows": windows, "result": result_view(result)},
+        separators=(",", ":"),
+    )
     return _PAGE.format(
         title=name or "A trace",
         heading=(f"<h1>{name}</h1>" if name else "") + (f"<p>{caption}</p>" if caption else ""),
@@ -64,19 +68,22 @@ def as_html(result: Trace | DecodeTrace, title: str = "", about: str = "") -> st
 
 
 def _windows(result: Trace | DecodeTrace) -> Iterator[dict[str, Any]]:
-    position = 0
-    for _ in range(MAX_WINDOWS):
+    """Yields overlapping windows that cover the start of the text."""
+    position, limit = 0, MAX_CHARACTERS if isinstance(result, Trace) else MAX_IDS
+    while True:
         if isinstance(result, Trace):
-            view, works = trace_view(result, position), _model_panels(result, position)
+            view, works = trace_view(result, position), _works(result, position)
         else:
             view, works = decode_view(result, position), []
         yield {"view": view, "works": works}
-        if (position := view["window"]["end"]) >= view["window"]["total"]:
+        window = view["window"]
+        if window["end"] >= min(window["total"], limit):
             return
+        position = window["end"] + (window["end"] - window["start"]) // 5
 
 
-def _model_panels(trace: Trace, position: int) -> list[dict[str, Any]]:
-    """Returns the model panel of each pre-token in the window, in excerpts for a long one."""
+def _works(trace: Trace, position: int) -> list[dict[str, Any]]:
+    """Returns the model's work on each pre-token in the window. A long one comes in excerpts."""
     window = window_on_text(trace, position)
     works: list[dict[str, Any]] = []
     for index in window.pieces(trace.pre_tokens) if trace.model_step else ():

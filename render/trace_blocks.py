@@ -13,6 +13,8 @@ from tokenloupe.render.pipeline.token_rows import TokenDrawer
 from tokenloupe.render.pipeline.view import decode_view, trace_view
 from tokenloupe.render.pipeline.window import window_on_text
 
+MAX_CHARACTERS = 500  # of a lesson's text that are drawn
+
 StagePart = RowKind | Literal["work", "table"]  # the model panel, and the token table
 
 
@@ -25,7 +27,11 @@ def stages(
     stored: bool = False,
 ) -> Block:
     """Builds a block of the wanted rows. Hides unchanged rows of a stage that has changed ones."""
-    view = trace_view(result, 0, pin) if isinstance(result, Trace) else decode_view(result)
+    view = (
+        trace_view(result, 0, pin, MAX_CHARACTERS)
+        if isinstance(result, Trace)
+        else decode_view(result)
+    )
     unwanted = {"config", "work", "table"}.difference(wanted)
     rows = [row for row in view["rows"] if row["kind"] in wanted or "error" in row]
     changed = {row["kind"] for row in rows if row["changed"]}
@@ -44,7 +50,7 @@ def stages(
 def token_lane(trace: Trace) -> Lane:
     if trace.encoding is None or trace.model_step is None:
         return lane("tokens", [])
-    drawer = TokenDrawer(trace, trace.model_step, window_on_text(trace, 0))
+    drawer = TokenDrawer(trace, trace.model_step, window_on_text(trace, 0, MAX_CHARACTERS))
     return drawer.lane(trace.encoding, with_ids=True)
 
 

@@ -11,7 +11,7 @@ from tokenloupe.engine.wording import count
 from tokenloupe.render.blocks import Block
 from tokenloupe.render.cells import Cell, Group, lane, token_cell
 from tokenloupe.render.compare.corpus import SIDE_COLOURS
-from tokenloupe.render.pipeline.view import figure
+from tokenloupe.render.pipeline.result import figure
 from tokenloupe.render.trace_blocks import chips, halves, sentence
 
 MAX_CHARACTERS = 400

@@ -1,18 +1,15 @@
 // Draws blocks: headlines, tables and lists of differences (see render/blocks.py).
 import "./lanes.js";
+import "./headline.js";
 import "./unpack.js";
 import "./styles/model_work.css";
 import "./styles/side_letters.css";
 import "./styles/compare.css";
 
-const SIGNS = { same: "=", slight: "≈", different: "≠", fails: "!" };
-
 const drawBlocks = ({ blocks }, ask, memory) => blocks.map((each) => BLOCKS[each.kind](each, ask, memory));
 
 const BLOCKS = {
-  headline: (block) => h(`div.headline.${block.tone}`, { role: "status" },
-    h(".sign", { "aria-hidden": true }, SIGNS[block.tone]),
-    h("div", h("strong", block.text), " ", h(".aside", block.aside))),
+  headline: drawHeadline,
 
   remark: (block) => h("p.aside", block.text),
 

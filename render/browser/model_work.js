@@ -1,5 +1,6 @@
 // Inside the model: the panels for BPE, WordPiece, Unigram and a plain lookup.
 import "./lanes.js";
+import "./shared_state.js";
 import "./styles/model_work.css";
 
 const MAX_OTHER_PAIRS = 4;
@@ -14,6 +15,7 @@ function drawWork(work, memory) {
   const tokens = work.tokens.map(inlineToken);
   return h(
     "div.work",
+    { tabIndex: -1 },
     h(
       "div.work-title",
       h("strong", work.is_excerpt ? "Inside the model, on this part" : "Inside the model"),
@@ -159,4 +161,13 @@ function drawLattice(work, memory) {
 
 function titled(title, content) {
   return h("div", h("h4", title), content);
+}
+
+/** Inside a panel the arrows step through its merges, and Escape goes back to the tokens. */
+function pressInWork(work, event) {
+  if (event.key === "Escape") return announce("leave-work");
+  const name = { ArrowLeft: "merge-back", ArrowRight: "merge-next" }[event.key];
+  if (!name || event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input")) return;
+  event.preventDefault();
+  work.querySelector(`[data-control="${name}"]`)?.click();
 }

@@ -23,38 +23,49 @@ function rowKey(row) {
   return `${row.kind} ${row.pointer ?? ""} ${row.name}`;
 }
 
-/** Draws a row. `state` holds what is expanded; `brief` draws only the lanes. */
-function drawRow(row, state, { heading, brief = false }) {
+/** Draws a row. `state` holds what is expanded; `brief` draws only the lanes. With `folds`,
+ * a row that changes nothing is one line until it is opened. */
+function drawRow(row, state, { heading, brief = false, folds = false }) {
   const key = rowKey(row);
-  const config = row.config && h("pre.config", { hidden: !state.openConfigs.has(key) }, row.config);
+  const config = row.config && h("pre.config", { hidden: !state.openConfigs[key] }, row.config);
   const toggle = config && button(`config-${key.replace(/\W/g, "-")}`, h(".path-in-file", row.pointer), () => {
     config.hidden = !config.hidden;
-    state.openConfigs[config.hidden ? "delete" : "add"](key);
+    state.openConfigs[key] = !config.hidden;
     toggle.setAttribute("aria-expanded", !config.hidden);
   }, { className: "pointer", title: `Show ${row.pointer} in the file`, "aria-expanded": !config.hidden });
 
   const outcome = h("div.outcome-line", h("div.lanes", row.lanes.map(drawLane)), !brief && drawEffect(row));
   const details = !brief && h("div.details", drawDetails(row, state));
   const classes = [row.changed ? "" : "unchanged", heading ? "opens-stage" : "", brief ? "brief" : ""];
+  const canFold = folds && isIdle(row);
+  const fold = canFold && button(`fold-${key.replace(/\W/g, "-")}`, "No change", () => {
+    state.openRows[key] = !element.classList.toggle("folded");
+    fold.setAttribute("aria-expanded", state.openRows[key]);
+  }, { className: "fold", "aria-expanded": Boolean(state.openRows[key]) });
+  if (canFold && !state.openRows[key]) classes.push("folded");
   const element = h(
     `section.row.${classes.join(".")}`,
     { "data-kind": row.kind, "data-stage": row.title, "data-pointer": row.pointer ?? "" },
     h("h3.stage", heading),
     h("div.body",
-      h("div.about", row.name && h("strong", row.name), !brief && [h(".summary", row.summary), toggle]),
+      h("div.about", row.name && h("strong", row.name), fold, !brief && [h(".summary", row.summary), toggle]),
       !brief && config, outcome, details),
   );
   return Object.assign(element, { row, frame: frameOf(row, heading, brief) });
 }
 
 function frameOf(row, heading, brief) {
-  return JSON.stringify([heading, brief, rowKey(row), row.summary, row.config, row.changed]);
+  return JSON.stringify([heading, brief, rowKey(row), row.summary, row.config, row.changed, isIdle(row)]);
+}
+
+function isIdle(row) {
+  return !row.changed && !row.findings && !row.error;
 }
 
 /** Updates a drawn row in place. */
-function updateRow(element, row, state, { heading, brief = false }) {
+function updateRow(element, row, state, { heading, brief = false, folds = false }) {
   if (element.frame !== frameOf(row, heading, brief)) {
-    return keepingFocus(element.parentNode, () => element.replaceWith(drawRow(row, state, { heading, brief })));
+    return keepingFocus(element.parentNode, () => element.replaceWith(drawRow(row, state, { heading, brief, folds })));
   }
   reconcile(element.querySelector(".lanes"), row.lanes, () => false,
     (old, lane) => (old ? updateLane(old, lane) : drawLane(lane)));

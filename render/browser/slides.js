@@ -38,6 +38,8 @@ class Slides {
   press(event) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.key === " " && event.target !== this.dialog) return; // it presses the focused button
+    const work = event.target.closest(".work");
+    if (work && /^Arrow(Left|Right)$/.test(event.key)) return pressInWork(work, event);
     if (event.key in SLIDE_KEYS) this.move(SLIDE_KEYS[event.key]);
     else if (event.key in MERGE_KEYS) this.slide.querySelector(`[data-control="${MERGE_KEYS[event.key]}"]`)?.click();
     else return;

@@ -1,5 +1,6 @@
 // The whole view of a trace: figures, notices, the toolbar, and the rows.
 import "./rows.js";
+import "./shared_state.js";
 
 const PLAY_MILLISECONDS = 1800;
 const HINT = "Hover over anything to follow it through every stage.";
@@ -11,22 +12,34 @@ function markExcerpt(root, work) {
   if (lanes) markOverlapping(lanes, work?.is_excerpt && work.subject.span, "excerpted");
 }
 
+/** Takes the options of a share link. */
+function applyLinkOptions(state, options) {
+  if (!options) return;
+  Object.assign(state, { stored: options.stored === "1", hideUnchanged: options.hide === "1" });
+  const forResult = { stored: state.stored, ...(["text", "ids", "both"].includes(options.show) && { show: options.show }) };
+  Object.assign(viewState("result", {}), forResult);
+  announce("options", forResult);
+}
+
 class TraceView {
   static newState() {
-    return { step: null, stepKey: "", hideUnchanged: false, stored: false, openConfigs: new Set(), work: {} };
+    return { step: null, stepKey: "", hideUnchanged: false, stored: false, openConfigs: {}, openRows: {}, work: {} };
   }
 
   /** The caller sets `ask`, which requests another window or pre-token. */
   constructor(container, state) {
     this.state = state;
-    for (const name of ["top", "notices", "toolbar", "inspector", "rows"]) this[name] = h(`div.${name}`);
+    for (const name of ["toolbar", "inspector", "rows"]) this[name] = h(`div.${name}`);
     this.bar = h("div.bar", this.toolbar, this.inspector);
-    this.root = h("div.trace", { tabIndex: -1 }, this.top, this.bar, this.notices, this.rows);
+    this.root = h("div.trace", { tabIndex: -1 }, this.bar, this.rows);
     this.rows.onmouseover = (event) => this.hover(targetOf(event.target));
     this.rows.onmouseleave = () => this.hover(null);
     this.rows.onclick = (event) => this.click(event.target);
     this.root.onkeydown = (event) => this.press(event);
     container.append(this.root);
+    listen(this.root, "hover", (span) => markOverlapping(this.rows, span, "lit"));
+    listen(this.root, "select", ({ position, byKeyboard }) => this.select({ show: position, pin: position }, byKeyboard));
+    listen(this.root, "notice", (notice) => this.showNotice(notice));
     // The arrow keys also step while nothing on the page has the focus.
     const pressAnywhere = (event) => {
       if (!this.root.isConnected) document.removeEventListener("keydown", pressAnywhere);
@@ -44,29 +57,20 @@ class TraceView {
       const step = view.rows.findIndex((row) => row.id === name);
       Object.assign(state, { step: step < 0 ? null : step, stepKey: rowKey(view.rows[step] ?? {}), focusStamp: stamp });
       state.work = { opensAt: round };
+      applyLinkOptions(state, view.focus.options);
     }
     if (state.step !== null && state.stepKey !== rowKey(view.rows[state.step] ?? {})) {
       state.step = Math.max(0, view.rows.findIndex((row) => rowKey(row) === state.stepKey));
     }
-    redraw(this.top, h("div.figures", drawFigures(view.figures)));
-    // Notices go below the toolbar, so that a new one moves no control.
-    redraw(this.notices, view.notices.map((each) => this.drawNotice(each)));
     this.draw({ isUpdate: !this.awaitsWork && !isMoved });
-    // A click that changes nothing gets no answer, and must not scroll once the user types again.
-    const isAnswer = this.awaitsWork && this.root.matches(":focus-within");
-    if (isAnswer) this.bringIntoView(this.rows.querySelector(".work"));
-    this.awaitsWork = false;
+    this.showSelection();
   }
 
-  drawNotice(notice) {
-    const step = this.view.rows.findIndex((row) => row.pointer === notice.pointer);
-    const reveal = () => {
-      this.pause();
-      if (notice.position !== null) this.ask({ show: notice.position, pin: notice.position });
-      this.go(step);
-    };
-    const link = step >= 0 && button(`notice-${step}-${notice.kind}`, "Show", reveal);
-    return h(`div.notice.${notice.kind}`, h(".sign", "!"), h(".words", notice.text), link);
+  showNotice({ pointer, position }) {
+    this.pause();
+    if (position !== null) this.ask({ show: position, pin: position });
+    const step = this.view.rows.findIndex((row) => row.pointer === pointer);
+    if (step >= 0) this.go(step);
   }
 
   /** Returns the indexes of the rows that Back and Next visit. */
@@ -120,9 +124,11 @@ class TraceView {
 
   press(event) {
     if (this.slides?.isOpen) return;
+    const work = event.target.closest(".work");
+    if (work) return pressInWork(work, event);
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const isPlain = !event.altKey && !event.ctrlKey && !event.metaKey;
-    if (!by || !isPlain || event.target.matches("input[type=range], input[type=number]")) return;
+    if (!by || !isPlain || event.target.matches("input[type=range]")) return;
     event.preventDefault();
     this.pause();
     this.move(by);
@@ -130,7 +136,7 @@ class TraceView {
   }
 
   hover(target) {
-    markOverlapping(this.rows, target?.span, "lit");
+    announce("hover", target?.span);
     this.inspector.textContent = target ? target.note : this.hasModel ? MODEL_HINT : HINT;
     this.inspector.classList.toggle("active", Boolean(target));
   }
@@ -141,9 +147,23 @@ class TraceView {
     const isFromText = target && target.span[0] >= 0 && target.span[0] <= this.view.window.total;
     if (!isFromText || !this.hasModel || element.closest(".work")) return;
     const clicked = element.closest(".linked")?.source.span ?? target.span;
-    this.ask({ pin: clicked[0], piece: target.piece ?? null });
-    this.awaitsWork = true;
-    this.openModel();
+    this.select({ pin: clicked[0], piece: target.piece ?? null });
+  }
+
+  select(request, byKeyboard = false) {
+    this.ask(request);
+    this.awaitsWork = { byKeyboard, until: Date.now() + 10_000 };
+    if (this.hasModel) this.openModel();
+  }
+
+  /** Scrolls to the model's work once it has come, and for the keyboard moves the focus there. */
+  showSelection() {
+    const { byKeyboard, until } = this.awaitsWork ?? {};
+    this.awaitsWork = null;
+    if (!(Date.now() < until) || this.slides?.isOpen) return;
+    const work = this.rows.querySelector(".work");
+    this.bringIntoView(work ?? this.rows.firstChild);
+    if (byKeyboard) (work?.querySelector('[data-control="merges"]') ?? work)?.focus({ preventScroll: true });
   }
 
   get hasModel() {
@@ -164,7 +184,7 @@ class TraceView {
     const stages = rows.map((row, at) => row.kind !== rows[at - 1]?.kind);
     const heading = (at) => `${stages.slice(0, at + 1).filter(Boolean).length} ${rows[at].title}`;
     let shown = stops.map((at, index) =>
-      [rows[at], { heading: rows[at].kind !== rows[stops[index - 1]]?.kind ? heading(at) : "" }]);
+      [rows[at], { heading: rows[at].kind !== rows[stops[index - 1]]?.kind ? heading(at) : "", folds: true }]);
     if (state.step !== null) {
       state.stepKey = rowKey(rows[state.step]);
       const earlier = [...new Set([0, stops[stops.indexOf(state.step) - 1]])].filter((at) => at < state.step);
@@ -183,7 +203,7 @@ class TraceView {
       if (scrolled) this.rows.querySelector(".table")?.scrollTo(0, scrolled);
       this.markWork();
     }
-    this.hover(null);
+    this.inspector.textContent = this.hasModel ? MODEL_HINT : HINT;
     this.drawToolbar();
   }
 
@@ -194,6 +214,7 @@ class TraceView {
       group.classList.toggle("pinned", Boolean(isOpen) && !work.is_excerpt);
     }
     markExcerpt(this.rows, work);
+    announce("opened", this.view.is_pinned && work ? work.subject.span : null);
   }
 
   drawRail() {
@@ -222,31 +243,24 @@ class TraceView {
       button("present", "Present", manual(() => (this.slides ??= new Slides(this)).open()), {
         title: "One stage per screen, in large type",
       }),
-      this.drawPager(),
+      this.drawExtent(),
       h(".options",
         this.view.byte_level && this.checkbox("stored", "Stored spelling (Ġ)"),
         this.checkbox("hideUnchanged", "Hide unchanged")),
     );
   }
 
-  drawPager() {
-    const { start, end, total, count, unit } = this.view.window;
-    if (count === 1) return null;
-    const field = h("input", {
-      type: "number", min: 0, max: total - 1, value: start, "data-control": "position",
-      "aria-label": "Go to position",
-      onchange: () => {
-        this.ask({ show: Math.trunc(field.value) });
-        field.value = start; // the answer may be this same window, and then nothing is redrawn
-      },
-    });
-    return h(".pager", pagerButtons("window", this.view.window, (show) => this.ask({ show })),
-      h(".aside", unit), field, h(".aside", `to ${number(end)} of ${number(total)}`));
+  checkbox(name, text) {
+    const onchange = (event) => {
+      this.state[name] = event.target.checked;
+      announce("options", { stored: this.state.stored });
+      this.draw();
+    };
+    return h("label", h("input", { type: "checkbox", checked: this.state[name], "data-control": name, onchange }), text);
   }
 
-  /** Returns a checkbox that is bound to `state[name]`. */
-  checkbox(name, text) {
-    const onchange = (event) => ((this.state[name] = event.target.checked), this.draw());
-    return h("label", h("input", { type: "checkbox", checked: this.state[name], "data-control": name, onchange }), text);
+  drawExtent() {
+    const { start, end, total, is_whole, unit } = this.view.window;
+    return !is_whole && h(".aside.extent", `Round the selection: ${unit} ${number(start)} to ${number(end)} of ${number(total)}`);
   }
 }

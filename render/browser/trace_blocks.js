@@ -17,7 +17,8 @@ function withHover(element, hint = "") {
 
 Object.assign(BLOCKS, {
   stages(block, ask, memory) {
-    const state = (memory[block.key] ??= { openConfigs: new Set(), work: {} });
+    const state = (memory[block.key] ??= { openConfigs: {}, work: {} });
+    if (block.focus && block.focus.stamp !== state.focusStamp) Object.assign(state, { focusStamp: block.focus.stamp, work: { opensAt: block.focus.round } });
     const hasWork = block.rows.some((row) => row.work);
     const rows = block.rows.map((row, at) =>
       drawRow(row, state, { heading: row.kind === block.rows[at - 1]?.kind ? "" : row.title }));
@@ -26,6 +27,7 @@ Object.assign(BLOCKS, {
       const found = hasWork && !target.closest(".work") && targetOf(target);
       if (found) ask({ pin: found.span[0], piece: found.piece ?? null });
     };
+    element.onkeydown = (event) => void (event.target.closest(".work") && pressInWork(event.target.closest(".work"), event));
     return withHover(element, block.hint);
   },
 

@@ -12,12 +12,10 @@ from tokenloupe.render.compare import difference_marks
 from tokenloupe.render.pipeline.model_work import Pin
 from tokenloupe.render.pipeline.notices import all_notices
 from tokenloupe.render.pipeline.rows import STAGE_TITLES, Row, RowKind
-from tokenloupe.render.pipeline.view import View, trace_figures, trace_rows
+from tokenloupe.render.pipeline.view import View, trace_rows
 from tokenloupe.render.pipeline.window import Window, window_on_text
 
 Sides = tuple[list[Row], list[Row]]
-
-FAILURE_FIGURE = "Fails", "on this text", "dropped"
 
 
 class Band(NamedTuple):
@@ -58,7 +56,6 @@ def side_by_side_view(result: QuickVerdict, position: int = 0, pin: Pin | None =
         "next_difference": following or next(iter(elsewhere), None),
         "byte_level": any(trace.byte_level for trace in traces),
         "marks": "differs" if result.related else "split differently",
-        "figures": [list(trace_figures(trace))[1:] or [FAILURE_FIGURE] for trace in traces],
         "notices": _notices(traces),
         "bands": [band._asdict() for band in _bands(result, a, b, window)],
     }

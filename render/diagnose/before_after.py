@@ -90,7 +90,7 @@ def _tokens(trace: Trace, around: int, below: str) -> Lane | None:
     if trace.encoding is None or trace.model_step is None:
         return None
     encoding, length = trace.encoding, len(trace.text)
-    drawer = TokenDrawer(trace, trace.model_step, Window(0, length, length, length or 1, 0))
+    drawer = TokenDrawer(trace, trace.model_step, Window(0, length, length))
     shown = _range_around(len(encoding), around, MAX_TOKENS, TOKENS_BEFORE)
     cells = [drawer.cell(encoding, at) for at in shown]
     for at, each in zip(shown, cells, strict=True):

@@ -12,7 +12,8 @@ from tokenloupe.engine.wording import count
 from tokenloupe.render.blocks import shortened
 from tokenloupe.render.diagnose.before_after import BeforeAfter, text_lane
 from tokenloupe.render.diagnose.file_excerpts import excerpt, value_at
-from tokenloupe.render.pipeline.view import View, figure
+from tokenloupe.render.pipeline.result import figure
+from tokenloupe.render.pipeline.view import View
 
 MAX_MEMBERS = 100
 MAX_FINDINGS = 100
@@ -47,6 +48,8 @@ def _verdict(folder: ModelFolder, numbers: Counter[Any]) -> str:
     if folder.loaded is None:
         return "This file does not load."
     faults = [count(numbers[each], each) for each in ("error", "warning") if numbers[each]]
+    if any(note.is_refused for note in folder.notes):
+        return "Tokenloupe opens this file, but the library does not."
     return f"Loads, with {' and '.join(faults)}" if faults else "No problems found"
 
 

@@ -63,10 +63,25 @@ def decoded_row(decoding: DecodeTrace, window: Window) -> Row:
 
 
 def round_trips(trace: Trace) -> bool:
-    """Tests whether decoding restores the input. A pair may be joined with or without a space."""
-    if trace.pair is None:
-        return trace.decoded == trace.text
-    return trace.decoded in (trace.text + trace.pair, f"{trace.text} {trace.pair}")
+    """Returns whether the decoded text is the input, less the special tokens that were skipped.
+
+    A pair comes back as one text, with or without a space between the two.
+    """
+    texts = [trace.text] if trace.pair is None else [trace.text, trace.pair]
+    encoding, decoding = trace.encoding, trace.decoding
+    if (
+        encoding is not None
+        and decoding
+        and trace.model_step
+        and len(decoding.used) < len(encoding)
+    ):
+        kept: list[list[str]] = [list(text) for text in texts]
+        for index in set(range(len(encoding))).difference(decoding.used):
+            if (origin := encoding.origins[index]) is not None and encoding.kinds[index] == "added":
+                start, end = encoding.spans[index]
+                kept[origin >= len(trace.model_step.after[0])][start:end] = [""] * (end - start)
+        texts = list(map("".join, kept))
+    return trace.decoded in ("".join(texts), " ".join(texts))
 
 
 def comparison_row(
@@ -80,6 +95,8 @@ def comparison_row(
     if round_trips(trace):
         lanes = [_lane(decoded)]
         effect = "The same as the input" if trace.pair is None else "The two texts, joined"
+        if trace.pair is None and trace.decoded != trace.text:
+            effect += ", less the skipped special tokens"
     else:
         lost, gained = _differences(source_parts, decoded_parts)
         if trace.pair is None:

@@ -140,7 +140,7 @@ def _collapsed_across_skip(decoding: DecodeTrace) -> Iterator[Notice]:
 
 
 def _keeps_only_first(step: TextStep, run: Sequence[int]) -> bool:
-    first, last = (Window(at, at + 1, run[-1] + 2, 1, 0).characters for at in (run[0], run[-1]))
+    first, last = (Window(at, at + 1, run[-1] + 2).characters for at in (run[0], run[-1]))
     is_removed = last(step.before) and not last(step.after)
     return bool(len(step.after) < len(step.before) and is_removed and first(step.after))
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tokenloupe.engine import Finding, Trace
 from tokenloupe.engine.diagnosis import step_of
+from tokenloupe.render.pipeline.notices import all_notices
 from tokenloupe.render.pipeline.rows import Row
 from tokenloupe.render.pipeline.view import View
 
@@ -13,7 +14,7 @@ _ANNOUNCED = {"characters-dropped", "text-removed", "characters-unknown", "trunc
 
 def with_findings(view: View, trace: Trace, findings: Sequence[Finding]) -> View:
     rows: list[Row] = [row.copy() for row in view["rows"]]
-    noticed = {notice["pointer"] for notice in view["notices"]}
+    noticed = {notice.pointer for notice in all_notices(trace)}
     for finding in findings:
         row = rows[row_of(finding.pointer, trace, rows)]
         is_announced = finding.code in _ANNOUNCED and row.get("pointer") in noticed

@@ -1,4 +1,4 @@
-"""Assembles the rows, figures and notices that the browser needs to draw a trace."""
+"""Assembles the rows that the browser draws for the stages of a trace."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -14,27 +14,30 @@ from tokenloupe.render.pipeline.decode_rows import (
     comparison_row,
     decode_rows,
     decoded_row,
-    round_trips,
 )
 from tokenloupe.render.pipeline.model_work import Pin, work_view
-from tokenloupe.render.pipeline.notices import all_notices, decoding_notices, truncated_tokens
 from tokenloupe.render.pipeline.rows import Row, failure_row, plain_row, with_ids
 from tokenloupe.render.pipeline.text_rows import input_row, text_row
 from tokenloupe.render.pipeline.token_rows import TokenDrawer
 from tokenloupe.render.pipeline.token_table import table_view
-from tokenloupe.render.pipeline.window import Window, window_on_ids, window_on_text
+from tokenloupe.render.pipeline.window import (
+    WINDOW_CHARACTERS,
+    Window,
+    window_on_ids,
+    window_on_text,
+)
 
 View = dict[str, Any]
-Figure = tuple[str, str, str]  # the value, its unit, and a CSS class for emphasis
 
 
-def trace_view(trace: Trace, position: int = 0, pin: Pin | None = None) -> View:
-    """Builds the view of the window that holds `position`, with the pinned pre-token open."""
-    window = window_on_text(trace, position)
+def trace_view(
+    trace: Trace, position: int = 0, pin: Pin | None = None, size: int = WINDOW_CHARACTERS
+) -> View:
+    """Builds the view of the passage round `position`, with the pinned pre-token open."""
+    window = window_on_text(trace, position, size)
     return {
-        "figures": list(trace_figures(trace)),
-        "notices": [notice._asdict() for notice in all_notices(trace)],
         "window": window.to_dict("characters"),
+        "is_pinned": pin is not None,
         "byte_level": trace.byte_level,
         "rows": with_ids(list(trace_rows(trace, window, pin))),
     }
@@ -43,37 +46,13 @@ def trace_view(trace: Trace, position: int = 0, pin: Pin | None = None) -> View:
 def decode_view(decoding: DecodeTrace, position: int = 0) -> View:
     window = window_on_ids(len(decoding.ids), position)
     rows = decode_rows(decoding, window, lambda span: span)
-    figures = [figure(len(decoding.ids), "ID")]
     if decoding.decoded is not None:
         rows.append(decoded_row(decoding, window))
-        figures.append(figure(len(decoding.decoded), "character"))
     return {
-        "figures": figures,
-        "notices": [notice._asdict() for notice in decoding_notices(decoding)],
         "window": window.to_dict("IDs"),
         "byte_level": decoding.byte_level,
         "rows": with_ids(rows),
     }
-
-
-def figure(number: int, noun: str, mark: str = "") -> Figure:
-    """Splits a count into its number and noun. A count of zero is not marked."""
-    value, _, name = count(number, noun).partition(" ")
-    return value, name, mark if number else ""
-
-
-def trace_figures(trace: Trace) -> Iterator[Figure]:
-    yield figure(len(trace.text) + len(trace.pair or ""), "character")
-    if trace.encoding is None or trace.model_step is None:
-        return
-    yield figure(len(trace.encoding), "token")
-    unknown = sum(text.kinds.count("unknown") for text in trace.model_step.after)
-    yield figure(unknown, "unknown token", "unknown")
-    yield figure(trace.fates.count("dropped"), "dropped character", "dropped")
-    if truncated := truncated_tokens(trace):
-        yield figure(truncated, "truncated token", "truncated")
-    if trace.decoded is not None:
-        yield "Exact" if round_trips(trace) else "Inexact", "round trip", ""
 
 
 def trace_rows(trace: Trace, window: Window, pin: Pin | None) -> Iterator[Row]:
@@ -118,8 +97,7 @@ def _decoding_rows(
 ) -> Iterator[Row]:
     shown = drawer.shown(encoding) or [len(encoding) + 1]
     start, end = min(shown[0], len(encoding)), min(shown[-1] + 1, len(encoding))
-    size = max(len(encoding), 1) if window.count == 1 else 1
-    ids = Window(start, end, len(encoding) + (start == end), size, 0)
+    ids = Window(start, end, len(encoding) + (start == end))
 
     @cache
     def to_input(span: Span) -> Span:

@@ -1,4 +1,4 @@
-"""Selects the part of a long text that is drawn."""
+"""Selects the passage round the selection, which the stages show."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from tokenloupe.engine import Trace
 from tokenloupe.engine.text import Pieces, Span
 
-WINDOW_CHARACTERS = 500
-WINDOW_IDS = 200
-MAX_SNAP_DISTANCE = 100
+WINDOW_CHARACTERS = 160
+WINDOW_IDS = 60
+MAX_SNAP_DISTANCE = 40
 
 
 @dataclass(frozen=True)
@@ -21,15 +21,13 @@ class Window:
     start: int
     end: int
     total: int
-    size: int
-    number: int
 
     @property
-    def count(self) -> int:
-        return max(1, -(-self.total // self.size))
+    def is_whole(self) -> bool:
+        return self.start == 0 and self.end >= self.total
 
     def to_dict(self, unit: str) -> dict[str, object]:
-        return vars(self) | {"count": self.count, "unit": unit}
+        return vars(self) | {"is_whole": self.is_whole, "unit": unit}
 
     def holds(self, position: int) -> bool:
         return self.start <= position and (position < self.end or self.end == self.total)
@@ -54,29 +52,26 @@ class Window:
 
     def pieces(self, pieces: Pieces) -> range:
         """Returns the indexes of the pieces that have a character in the window."""
-        if self.count == 1:
+        if self.is_whole:
             return range(len(pieces))
         shown = self.characters(pieces)
         return range(bisect_right(pieces.ends, shown.start), bisect_left(pieces.starts, shown.stop))
 
 
-def window_on_text(trace: Trace, position: int) -> Window:
-    """Returns the window that holds `position`, with its edges moved to token boundaries."""
-    total, size = len(trace.joined_text), WINDOW_CHARACTERS
-
-    def edge(number: int) -> int:
-        return total if number * size >= total else _snapped(trace, number * size)
-
-    number = max(0, min(position, total - 1)) // size
-    if edge(number + 1) <= position and edge(number + 1) < total:
-        number += 1
-    return Window(edge(number), edge(number + 1), total, size, number)
+def window_on_text(trace: Trace, position: int, size: int = WINDOW_CHARACTERS) -> Window:
+    """Returns the passage round `position`, with its edges moved back to token boundaries."""
+    window = _round(position, len(trace.joined_text), size)
+    end = window.end if window.end == window.total else _snapped(trace, window.end)
+    return Window(window.start and _snapped(trace, window.start), end, window.total)
 
 
 def window_on_ids(total: int, position: int) -> Window:
-    number = max(0, min(position, total - 1)) // WINDOW_IDS
-    start = number * WINDOW_IDS
-    return Window(start, min(start + WINDOW_IDS, total), total, WINDOW_IDS, number)
+    return _round(position, total, WINDOW_IDS)
+
+
+def _round(position: int, total: int, size: int) -> Window:
+    start = max(0, min(position - size // 3, total - size))
+    return Window(start, min(start + size, total), total)
 
 
 def _snapped(trace: Trace, position: int) -> int:
@@ -92,10 +87,10 @@ def _snapped(trace: Trace, position: int) -> int:
 
 def tokens_shown(origins: Sequence[int | None], wanted: range, window: Window) -> list[int]:
     """Returns the indexes of the tokens to draw. An inserted token follows the one before it."""
-    if window.count == 1:
+    if window.is_whole:
         return list(range(len(origins)))
     first = next((origin for origin in origins if origin is not None), None)
-    is_shown = window.number == 0 if first is None else first in wanted
+    is_shown = window.start == 0 if first is None else first in wanted
     shown = []
     for index, origin in enumerate(origins):
         if origin is not None:

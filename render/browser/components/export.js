@@ -1,8 +1,10 @@
 // Mounts the view in an exported file, which embeds all data since it has no server.
 import "../slides.js";
+import "../result.js";
 import "../styles/export.css";
 
 const exported = JSON.parse(document.getElementById("trace").textContent);
+new ResultView(document.querySelector("main")).show(exported.result);
 const traceView = new TraceView(document.querySelector("main"), TraceView.newState());
 let shown = exported.windows[0];
 
@@ -14,9 +16,10 @@ function workAt({ pin, piece }) {
 
 traceView.ask = (request) => {
   if ("show" in request) {
-    shown = exported.windows.findLast((each) => each.view.window.start <= request.show) ?? exported.windows[0];
+    shown = exported.windows.find((each) => request.show < each.view.window.end) ?? exported.windows.at(-1);
   }
   const work = "pin" in request && workAt(request);
+  shown.view.is_pinned = Boolean(work);
   if (work) shown.view.rows.find((row) => "work" in row).work = work;
   queueMicrotask(() => traceView.show(shown.view));
 };

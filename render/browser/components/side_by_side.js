@@ -22,27 +22,29 @@ function reveal(box, element) {
 
 class SideBySide extends TraceView {
   static newState() {
-    const side = () => ({ openConfigs: new Set(), work: {} });
-    return { stored: false, opened: new Map(), sides: [side(), side()] };
+    const side = () => ({ openConfigs: {}, work: {} });
+    return { stored: false, opened: {}, sides: [side(), side()] };
   }
 
   show(view) {
     this.view = view;
     this.root.classList.add("compare");
+    if (view.focus && view.focus.stamp !== this.state.focusStamp) {
+      this.state.focusStamp = view.focus.stamp;
+      applyLinkOptions(this.state, view.focus.options);
+    }
     this.draw({ isUpdate: !this.awaitsWork });
-    if (this.awaitsWork && this.root.matches(":focus-within")) this.showWork();
-    this.awaitsWork = false;
+    this.showSelection();
   }
 
-  showWork() {
-    this.bringIntoView(this.rows.querySelector('[data-band="model"]'));
+  press(event) {
+    const work = event.target.closest(".work");
+    if (work) pressInWork(work, event);
   }
-
-  press() {} // this view has no stepping
 
   hover(target) {
     const span = target?.span[0] >= 0 ? target.span : null;
-    markOverlapping(this.rows, span, "lit");
+    announce("hover", span);
     for (const lanes of span ? this.rows.querySelectorAll(".lanes:not(:hover)") : []) {
       reveal(lanes, lanes.querySelector(".lit"));
     }
@@ -53,20 +55,18 @@ class SideBySide extends TraceView {
   hasModel = true;
 
   openModel() {
-    this.state.opened.set("model", true);
+    this.state.opened.model = true;
     this.draw();
-    this.showWork();
   }
 
   isOpen(band) {
-    return this.state.opened.get(band.key) ?? band.is_open;
+    return this.state.opened[band.key] ?? band.is_open;
   }
 
   draw({ isUpdate = false } = {}) {
     const { view } = this;
     this.root.classList.toggle("shows-stored", this.state.stored);
-    const heads = view.figures.map((figures, at) => h("div.side",
-      h("div.figures", sideLetter(at), drawFigures(figures.filter(([value], index) => value !== "0" || !index)))));
+    const heads = [0, 1].map((at) => h("div.side", sideLetter(at)));
     const top = h("div.band.heads", h("div"), heads);
     const [oldTop, ...elements] = this.rows.children;
     if (isUpdate && elements.length === view.bands.length) {
@@ -89,7 +89,7 @@ class SideBySide extends TraceView {
       markExcerpt(side, work);
     }
     for (const lanes of this.rows.querySelectorAll(".brief .lanes")) reveal(lanes, lanes.querySelector(".marked"));
-    this.hover(null);
+    this.inspector.textContent = BOTH_HINT;
     this.drawToolbar();
   }
 
@@ -116,7 +116,7 @@ class SideBySide extends TraceView {
 
   drawBand(band) {
     const { isOpen, sides, notices, frame } = this.plan(band);
-    const toggle = () => (this.state.opened.set(band.key, !isOpen), this.draw());
+    const toggle = () => ((this.state.opened[band.key] = !isOpen), this.draw());
     const title = band.key === "input" ? band.title
       : button(`band-${band.key}`, band.title, toggle, { "aria-expanded": isOpen });
     const halves = sides.map((side, at) => h("div.side", { "data-side": "AB"[at], rows: band.sides[at] },
@@ -149,15 +149,15 @@ class SideBySide extends TraceView {
     const stages = view.bands.filter((band) => band.key !== "input");
     const areOpen = stages.every((band) => this.isOpen(band));
     const openAll = () => {
-      if (areOpen) state.opened.clear();
-      else stages.forEach((band) => state.opened.set(band.key, true));
+      if (areOpen) state.opened = {};
+      else stages.forEach((band) => (state.opened[band.key] = true));
       this.draw();
     };
     const next = view.next_difference;
     redraw(
       this.toolbar,
       button("all", "Open every stage", openAll, { "aria-pressed": areOpen }),
-      this.drawPager(),
+      this.drawExtent(),
       next !== null && button("next-difference", "Next difference ›", () => this.ask({ show: next, pin: next })),
       h(".options",
         this.rows.querySelector(".marked") && h(".legend", "Marked: ", h(".character.marked", view.marks)),
@@ -167,8 +167,7 @@ class SideBySide extends TraceView {
 }
 
 function mount({ parentElement, data, setTriggerValue }) {
-  window.tokenloupeSideBySideState ??= SideBySide.newState();
-  parentElement.view ??= new SideBySide(parentElement, window.tokenloupeSideBySideState);
-  parentElement.view.ask = (request) => setTriggerValue("request", request);
+  parentElement.view ??= new SideBySide(parentElement, viewState("compare", SideBySide.newState()));
+  parentElement.view.ask = (request) => setTriggerValue("request", { ...request, time: Date.now() });
   parentElement.view.show(data);
 }

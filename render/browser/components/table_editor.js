@@ -2,6 +2,7 @@
 import "../before_after.js";
 import "../unpack.js";
 
+const FLAGS = ["special", "normalized", "lstrip", "rstrip", "single_word"];
 const SEARCH_MILLISECONDS = 150;
 
 class TableEditor {
@@ -38,12 +39,38 @@ class TableEditor {
       onkeydown: (event) => event.key === "Enter" && !go.matches(".idle") && submit(),
     });
     update();
-    return [h("td.entry", input), h("td", go)];
+    return [h("td.entry", this.hasFlags ? this.fields(name, label, input, update) : input), h("td", go)];
+  }
+
+  /** Draws an added token as a field for each key. They write into `input`, which holds its JSON. */
+  fields(name, label, input, update) {
+    let entry;
+    try {
+      entry = JSON.parse(input.value);
+    } catch {
+      return input;
+    }
+    if (typeof entry?.content !== "string") return input;
+    const set = (key, value) => ((input.value = JSON.stringify(Object.assign(entry, { [key]: value }))), update());
+    const text = (key, read, write) => this.field(`${label}: ${key}`, write(entry[key]), {
+      className: key, "data-control": `${name}-${key}`, onkeydown: input.onkeydown,
+      oninput: ({ target }) => set(key, read(target.value)),
+    });
+    // A field cannot hold a line break, so the content is written with JSON's escapes.
+    const unescaped = (typed) => typed.replace(/\\(?:u[0-9a-fA-F]{4}|[nrtbf\\])/g, (escape) => JSON.parse(`"${escape}"`));
+    const escaped = (content) => JSON.stringify(content).slice(1, -1).replaceAll('\\"', '"');
+    return h("div.fields",
+      text("id", (typed) => (/^\d+$/.test(typed) ? Number(typed) : typed), String), text("content", unescaped, escaped),
+      FLAGS.map((key) => h("label", h("input", {
+        type: "checkbox", checked: entry[key] === true, "data-control": `${name}-${key}`,
+        onchange: ({ target }) => set(key, target.checked),
+      }), key)));
   }
 
   show(view) {
     if (view.stamp !== this.stamp) this.typed.delete(this.sent); // the edit was accepted
     this.stamp = view.stamp;
+    this.hasFlags = view.has_flags;
     this.sent = view.refusal ? null : this.sent;
     const shown = view.rows.length < view.matches ? `The first ${view.rows.length} of ` : "";
     this.count.textContent = view.query

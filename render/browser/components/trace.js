@@ -3,9 +3,7 @@ import "../slides.js";
 import "../unpack.js";
 
 function mount({ parentElement, data, setTriggerValue }) {
-  // The state is per tab, so that it survives a page switch or an input error.
-  window.tokenloupeTraceState ??= TraceView.newState();
-  parentElement.traceView ??= new TraceView(parentElement, window.tokenloupeTraceState);
-  parentElement.traceView.ask = (request) => setTriggerValue("request", request);
+  parentElement.traceView ??= new TraceView(parentElement, viewState("pipeline", TraceView.newState()));
+  parentElement.traceView.ask = (request) => setTriggerValue("request", { ...request, time: Date.now() });
   parentElement.traceView.show(data);
 }
