@@ -2,8 +2,8 @@
 
 from tokenloupe.ui import shell
 from tokenloupe.ui.pipeline import page
+from tokenloupe.ui.saved_work import page_fragment
 from tokenloupe.ui.state.session import current
-from tokenloupe.ui.widgets import error_guard
 
 shell.require_frame()
-error_guard.guarded_fragment(lambda: page.show(current()))
+page_fragment.run(lambda: page.show(current()))

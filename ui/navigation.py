@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tokenloupe.ui.compare import state as compare
 from tokenloupe.ui.diagnose import state as diagnose
 from tokenloupe.ui.learn import state as learn
-from tokenloupe.ui.state.share_field import INPUT_FIELDS, ShareField
+from tokenloupe.ui.state.field import Field, input_fields
 from tokenloupe.ui.vocabulary import state as vocabulary
 
 
@@ -15,7 +15,7 @@ class Page(NamedTuple):
     route: str
     title: str
     icon_name: str
-    share_fields: Sequence[ShareField]
+    fields: Sequence[Field]  # what its share links and the saved work hold
     back_label: str = ""  # of the link to it, when it has opened an example on Pipeline
 
     @property
@@ -28,7 +28,7 @@ class Page(NamedTuple):
 
 
 _ROWS = [
-    Page("pipeline", "Pipeline", "account_tree", INPUT_FIELDS),
+    Page("pipeline", "Pipeline", "account_tree", input_fields(has_ids=True)),
     Page("compare", "Compare", "compare_arrows", compare.FIELDS),
     Page("diagnose", "Diagnose", "stethoscope", diagnose.FIELDS, "Back to the findings"),
     Page("vocabulary", "Vocabulary", "dictionary", vocabulary.FIELDS, "Back to the vocabulary"),

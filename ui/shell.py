@@ -7,7 +7,7 @@ import streamlit as st
 from tokenloupe.render import assets
 from tokenloupe.ui import launch
 from tokenloupe.ui.navigation import PAGES
-from tokenloupe.ui.share import button as share
+from tokenloupe.ui.saved_work import page_fragment, storage
 from tokenloupe.ui.sidebar import panel, status
 from tokenloupe.ui.state import persistent
 from tokenloupe.ui.state.session import current
@@ -35,24 +35,32 @@ def pages() -> list[st.Page]:
 def run(all_pages: Sequence[st.Page]) -> None:
     _set_up_page()
     page = st.navigation(all_pages)
-    if _HAS_ARRIVED not in st.session_state:
-        st.session_state[_HAS_ARRIVED] = True
-        if launch.settings.second and not page.url_path:  # started as `tokenloupe A B`
-            st.switch_page(PAGES["compare"].script)
     twin = _TWIN_IS_CURRENT if page.url_path == "pipeline" else ""
     st.html(f"<style>{assets.read('styles/app.css')}{twin}</style>")
     st.logo(assets.read("logo.svg"), size="large")
     persistent.begin_run()
     persistent.enter_page(page.url_path)
+    session = current()
     with error_guard.guarded():
+        if not storage.restore(session):
+            return
+        if _HAS_ARRIVED not in st.session_state:
+            st.session_state[_HAS_ARRIVED] = True
+            is_new = not session.main.pending and "share" not in st.query_params
+            if launch.settings.second and not page.url_path and is_new:  # `tokenloupe A B`
+                st.switch_page(PAGES["compare"].script)
         with st.sidebar:
-            panel.show(current(), _route(page))
+            panel.show(session, _route(page))
         with st.container(key="above_page"):  # always there, so that the page is not mounted anew
-            share.link_messages(current())
+            status.messages(session)
             if _route(page) not in ("diagnose", "learn"):
-                status.fallback_line(current().main)
+                status.fallback_line(session.main)
         st.session_state[_FRAME_IS_DRAWN] = True
-        page.run()
+        with st.container(key="page"), error_guard.guarded():
+            if all(request.is_picked for request in session.main.pending):
+                page.run()
+        if not st.session_state.pop(page_fragment.HAS_SAVED, False):
+            storage.save(session)
 
 
 def _route(page: st.Page) -> str:

@@ -16,27 +16,21 @@ MAX_TRIED = 20
 MAX_MERGES = 5000  # a longer list takes too long to edit for an example
 
 
-def altered(tokenizer: Tokenizer, text: str) -> Tokenizer:
-    """Returns a copy with one change that alters the IDs of `text`, and one that does not."""
+def alteration(tokenizer: Tokenizer, text: str) -> list[Operation]:
+    """Returns a patch with one change that alters the IDs of `text`, and one that does not."""
     text = text[:MAX_CHARACTERS].encode(errors="replace").decode()  # half a surrogate pair
     before = _ids(tokenizer, text)
+    harmless = [] if tokenizer.document.get("truncation") else [_truncation(512)]
     for change in islice(_changes(tokenizer, text), MAX_TRIED):
         with suppress(TokenizerError):
-            if _ids(variant := tokenizer.patched([change]), text) not in (before, None):
-                return _with_harmless_change(variant)
-    return _with_harmless_change(tokenizer)
+            if _ids(tokenizer.patched([change]), text) not in (before, None):
+                return [change] if change["path"] == "/truncation" else [change, *harmless]
+    return harmless
 
 
 def _ids(tokenizer: Tokenizer, text: str) -> list[int] | None:
     encoding = tokenizer.trace(text).encoding
     return None if encoding is None else list(encoding.ids)
-
-
-def _with_harmless_change(tokenizer: Tokenizer) -> Tokenizer:
-    if not tokenizer.document.get("truncation"):
-        with suppress(TokenizerError):
-            return tokenizer.patched([_truncation(512)])
-    return tokenizer
 
 
 def _changes(tokenizer: Tokenizer, text: str) -> Iterator[Operation]:

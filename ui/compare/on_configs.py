@@ -91,7 +91,7 @@ def _distinguishing_text(state: CompareState, a: Side, b: Side) -> None:
     )
     if search is None:
         return
-    with st.container(horizontal=True, vertical_alignment="center", key="telling"):
+    with st.container(horizontal=True, vertical_alignment="center", key="search_result"):
         st.markdown(escape_markdown(search.summary))
         if search.text is not None:
             found = "A text that tells them apart.", search.text, search.pair
@@ -109,20 +109,17 @@ def _tables(state: CompareState, result: ConfigComparison) -> None:
         if isinstance(request.get("tab"), str):
             state.listing = request["tab"]
         if isinstance(request.get("first"), int):
-            state.first_row = (chosen, query), request["first"]
+            state.paging.first = request["first"]
 
     tabs = [difference_tables.tabs_block(found, chosen)]
     if result.vocabulary.respelled:
         tabs.append(remark("Tokens are matched by their text, across Ġ, ▁ and ##."))
     blocks("listings", tabs, on_request)
     editor(
-        state.query, "listing_query", "Search", "Search by text, spelling or number", is_line=True
+        state.query, "listing_query", "Search", "Search by text, spelling or number", style="line"
     )
     rows = state.memoize(
         "matches", (listing, query), lambda: difference_tables.matches(listing, query)
     )
-    paged, first = state.first_row
-    page = difference_tables.page_block(
-        listing.kind, rows, first if paged == (chosen, query) else 0
-    )
+    page = difference_tables.page_block(listing.kind, rows, state.paging.first_of((chosen, query)))
     blocks("listing", [page], on_request)

@@ -5,13 +5,14 @@ from functools import partial
 import streamlit as st
 
 from tokenloupe.engine.comparison import QuickVerdict, find_causes_job
-from tokenloupe.render.blocks import cause_blocks, verdict_block
+from tokenloupe.render.blocks import cause_blocks
 from tokenloupe.render.compare.side_by_side import side_by_side_view
+from tokenloupe.render.pipeline.result import results_view
 from tokenloupe.ui.compare.sides import Side
 from tokenloupe.ui.compare.state import CompareState, FoundText
 from tokenloupe.ui.state.inputs import InputMode
 from tokenloupe.ui.state.session import Session
-from tokenloupe.ui.widgets import job_progress, text_input
+from tokenloupe.ui.widgets import error_guard, job_progress, text_input
 from tokenloupe.ui.widgets.basic import blocks, component, editor, escape_markdown
 
 
@@ -29,30 +30,40 @@ def options(session: Session, state: CompareState) -> None:
 
 
 def show(session: Session, state: CompareState, a: Side, b: Side) -> None:
-    with st.container():
-        if found := state.found_text:
-            _found_input(found)
-            arguments = found.text.text, found.pair.text if found.pair else None, True
-        else:
-            text_input.enter_texts(session.inputs)
-            if session.inputs.mode == InputMode.FILE and session.inputs.text_file is None:
-                st.caption(text_input.CHOOSE_A_FILE)
-                return
-            arguments = *text_input.texts(session.inputs), session.inputs.add_special_tokens
-        inputs = a.tokenizer, b.tokenizer, *arguments
-        place = session.inputs.position, session.inputs.pin
-        with st.spinner("Comparing…", show_time=True):
-            verdict = state.memoize("verdict", inputs, lambda: QuickVerdict(*inputs))
-            view = state.memoize(
-                "view", (inputs, place), lambda: side_by_side_view(verdict, *place)
-            )
-    blocks("verdict", [verdict_block(verdict)])
+    verdicts: list[QuickVerdict] = []
+    error_guard.guarded_fragment(partial(_input_and_result, session, state, a, b, verdicts))
+    if not verdicts:
+        return
+    verdict, place = verdicts.pop(), (session.inputs.position, session.inputs.pin)
     causes = st.container(key="causes")
+    view = state.memoize("view", (verdict, place), partial(side_by_side_view, verdict, *place))
+    if session.step:
+        view = view | {"focus": session.step._asdict()}
     component("side_by_side", view, "side_by_side", session.inputs.on_request)
     with causes:  # last, so that the lanes never wait for it
         job = partial(find_causes_job, verdict)
-        if comparison := job_progress.result("cause", inputs, job, "Looking for the cause"):
+        if comparison := job_progress.result("cause", verdict, job, "Looking for the cause"):
             blocks("cause", cause_blocks(comparison))
+
+
+def _input_and_result(
+    session: Session, state: CompareState, a: Side, b: Side, verdicts: list[QuickVerdict]
+) -> None:
+    """Draws all that a keystroke reruns at once. A fragment cannot return, hence `verdicts`."""
+    verdicts.clear()
+    with st.container():
+        if found := state.found_text:
+            _found_input(found)
+            text, pair, add = found.text.text, found.pair.text if found.pair else None, True
+        elif texts := text_input.enter_texts(session.inputs):
+            (text, pair), add = texts, session.inputs.add_special_tokens
+        else:
+            return
+        inputs = a.tokenizer, b.tokenizer, text, pair, add
+        with text_input.spinner("Comparing…", text):
+            verdict = state.memoize("verdict", inputs, partial(QuickVerdict, *inputs))
+    component("result", state.memoize("result", verdict, partial(results_view, verdict)), "results")
+    verdicts.append(verdict)
 
 
 def banner(state: CompareState) -> None:

@@ -5,8 +5,8 @@ import streamlit as st
 from tokenloupe.render import assets
 from tokenloupe.ui.compare import on_configs, on_corpus, on_text, sides
 from tokenloupe.ui.compare.state import CompareState, Topic
+from tokenloupe.ui.saved_work import page_fragment
 from tokenloupe.ui.state.session import Session
-from tokenloupe.ui.widgets import error_guard
 from tokenloupe.ui.widgets.basic import choice
 
 TOPICS = {Topic.TEXT: "On a text", Topic.CONFIGS: "On the configs", Topic.CORPUS: "On a corpus"}
@@ -31,7 +31,7 @@ def show(session: Session) -> None:
             with bar.container(horizontal=True, width="content"):
                 on_text.options(session, state)
             on_text.banner(state)
-            error_guard.guarded_fragment(lambda: on_text.show(session, state, *both))
+            page_fragment.run(lambda: on_text.show(session, state, *both))
         elif state.topic == Topic.CONFIGS:
             on_configs.show(state, *both)
         else:

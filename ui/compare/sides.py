@@ -1,16 +1,20 @@
 """The head of the Compare page: which two tokenizers are compared."""
 
+from contextlib import nullcontext
+from functools import partial
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import NamedTuple
 
 import streamlit as st
 
-from tokenloupe.engine import Tokenizer
-from tokenloupe.engine.folder import TOKENIZER_NAME, OnDisk
+from tokenloupe.engine import Tokenizer, TokenizerError
+from tokenloupe.engine.folder import TOKENIZER_NAME
 from tokenloupe.engine.wording import count
 from tokenloupe.render.overview import overview
 from tokenloupe.ui import launch
-from tokenloupe.ui.compare.altered_copy import altered
+from tokenloupe.ui.compare.altered_copy import alteration
 from tokenloupe.ui.compare.state import OTHER_SLOT, Against, CompareState
 from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.sidebar import source_picker
@@ -22,6 +26,8 @@ from tokenloupe.ui.state.slot import TokenizerSlot
 from tokenloupe.ui.widgets.basic import escape_markdown, show_error
 
 MAX_NOTES_SHOWN = 3
+MAX_NAME_LENGTH = 26  # what fits in a card on a narrow screen
+NAME_LEAD = 6  # characters that are kept before the first difference
 
 
 class Side(NamedTuple):
@@ -36,7 +42,7 @@ def show(session: Session, loaded: OpenedFile, state: CompareState) -> tuple[Sid
     cards, remarks = st.container(), st.container()
     with remarks:
         _load(session, state)
-        against = state.against or (Against.EDITS if loaded.edits.made else Against.EXAMPLE)
+        against = state.chosen(session)
         own, other = _sides(session, loaded, state, against)
     letters = "BA" if state.is_swapped else "AB"
     with cards:
@@ -53,8 +59,16 @@ def show(session: Session, loaded: OpenedFile, state: CompareState) -> tuple[Sid
             )
         with other_card:
             _card(letters[1], other)
-            with st.popover(f"Choose {letters[1]}", key="choose_rival"):
-                _chooser(session.slot(OTHER_SLOT), state, against, letters[0])
+            is_asking = other is None and against == Against.FILE
+            choices = (
+                nullcontext()
+                if is_asking
+                else st.popover(f"Choose {letters[1]}", key="choose_other")
+            )
+        if is_asking:
+            st.markdown(f"**Choose a second tokenizer, as {letters[1]}.**")
+        with choices:
+            _chooser(session.slot(OTHER_SLOT), state, against, letters[0])
     with remarks:
         _remarks(session, against, letters[1], is_missing=not (own and other))
     if own is None or other is None:
@@ -80,12 +94,23 @@ def _columns() -> list[st.delta_generator.DeltaGenerator]:
 def _load(session: Session, state: CompareState) -> None:
     slot = session.slot(OTHER_SLOT)
     if state.against is None and (named := launch.settings.second):
-        loading.load_named(session, slot, named)
+        loading.request_named(slot, named)
         state.against = Against.FILE
-    if slot.pending_load:
-        source_picker.load_pending(session, slot)
-        if not slot.failed and slot.loaded:
-            state.against = Against.FILE
+    is_picked = any(request.is_picked for request in slot.pending)
+    source_picker.open_pending(session, slot)
+    if is_picked and slot.loaded and not (slot.failed or slot.pending):
+        state.against = Against.FILE
+
+
+def _altered_copy(session: Session, state: CompareState, tokenizer: Tokenizer) -> Tokenizer:
+    if state.alteration is None or state.altered not in (None, tokenizer):
+        state.alteration = alteration(tokenizer, session.inputs.text.text or START_TEXT)
+    state.altered, patch = tokenizer, state.alteration
+    try:
+        return state.memoize("example", (tokenizer, patch), partial(tokenizer.patched, patch))
+    except TokenizerError:
+        state.alteration = None  # a link's patch that does not fit is used only once
+        raise
 
 
 def _sides(
@@ -93,24 +118,30 @@ def _sides(
 ) -> tuple[Side | None, Side | None]:
     edits = count(len(loaded.edits.made), "edit")
     remark = f"with {edits} of yours" if loaded.edits.made else "from the sidebar"
-    own = Side(_name(loaded), remark, loaded.tokenizer, loaded)
+    second = session.slot(OTHER_SLOT).loaded if against == Against.FILE else None
+    names = _names(loaded, second or loaded)
+    own = Side(names[0], remark, loaded.tokenizer, loaded)
     if against == Against.FILE:
-        second = session.slot(OTHER_SLOT).loaded
-        return own, Side(_name(second), "", second.tokenizer, second) if second else None
+        return own, Side(names[1], "", second.tokenizer, second) if second else None
     if against == Against.EXAMPLE:
-        text = session.inputs.text.text or START_TEXT
-        copy = state.memoize("example", own.tokenizer, lambda: altered(own.tokenizer, text))
+        copy = _altered_copy(session, state, own.tokenizer)
         return own, Side("An altered copy", "as an example", copy, loaded)
     original = loaded.edits.original.loaded
     opened = Side(own.name, "as it was opened", original, loaded) if original else None
     return opened, own if loaded.edits.made else None
 
 
-def _name(file: OpenedFile) -> str:
-    """Returns the file's name, with its folder if the name is just tokenizer.json."""
-    if isinstance(file.source, OnDisk) and file.name == TOKENIZER_NAME:
-        return str(Path(*Path(file.source.path).parts[-2:]))
-    return file.name
+def _names(first: OpenedFile, second: OpenedFile) -> tuple[str, str]:
+    """Returns the files' names, shortened round the first place where they differ."""
+    names = [
+        str(Path(*Path(each.origin.name).parts[-2:])) if each.name == TOKENIZER_NAME else each.name
+        for each in (first, second)
+    ]
+    shared = len(list(takewhile(bool, map(eq, *names))))
+    start = max(0, min(shared - NAME_LEAD, max(map(len, names)) - MAX_NAME_LENGTH))
+    if start > 1 and names[0] != names[1]:
+        names = [f"…{name[start:]}" for name in names]
+    return names[0], names[1]
 
 
 def _card(letter: str, side: Side | None) -> None:
@@ -129,7 +160,7 @@ def _chooser(slot: TokenizerSlot, state: CompareState, against: Against, own_let
         state.against = wanted
         slot.dismiss_failure()
 
-    with st.container(width=360, key="rival_picker"):
+    with st.container(width=360, key="other_picker"):
         source_picker.show(slot)
         st.caption("Or compare with")
         others: dict[Against, str] = {
@@ -142,7 +173,7 @@ def _chooser(slot: TokenizerSlot, state: CompareState, against: Against, own_let
             for kind, title in others.items():
                 is_chosen = kind == against
                 icon = ":material/check:" if is_chosen else None
-                st.button(title, key=f"rival_{kind}", icon=icon, on_click=choose, args=(kind,))
+                st.button(title, key=f"against_{kind}", icon=icon, on_click=choose, args=(kind,))
 
 
 def _remarks(session: Session, against: Against, letter: str, *, is_missing: bool) -> None:
@@ -152,7 +183,7 @@ def _remarks(session: Session, against: Against, letter: str, *, is_missing: boo
             f"**{escape_markdown(failure.name)}** could not be opened as {letter}.", failure.error
         )
     if against == Against.FILE and slot.loaded:
-        notes = slot.loaded.tokenizer.notes
+        notes = slot.loaded.notable_notes
         lines = [f"{letter}: {escape_markdown(str(note))}" for note in notes[:MAX_NOTES_SHOWN]]
         if more := len(notes) - len(lines):
             lines.append(f"And {count(more, 'more note')}. Open it in the sidebar to read all.")

@@ -4,10 +4,15 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from tokenloupe.engine import Tokenizer
+from tokenloupe.engine.diagnosis import Patch
 from tokenloupe.engine.files import File
-from tokenloupe.ui.state.persistent import Draft, PersistentState
-from tokenloupe.ui.state.session import current
-from tokenloupe.ui.state.share_field import INPUT_FIELDS, ShareField, state_of
+from tokenloupe.render.compare.corpus import RATES
+from tokenloupe.ui.state.field import POSITIONS, Condition, Field, input_fields, state_of
+from tokenloupe.ui.state.opened_file import SourceKind
+from tokenloupe.ui.state.persistent import Draft, Paging, PersistentState
+from tokenloupe.ui.state.samples import SAMPLES
+from tokenloupe.ui.state.session import Session, current
 
 OTHER_SLOT = 1  # the second tokenizer's index among the visitor's open ones
 
@@ -42,19 +47,31 @@ class CompareState(PersistentState):
     topic: Topic = Topic.TEXT
     against: Against | None = None  # None until it is chosen
     is_swapped: bool = False
+    alteration: Patch | None = None  # what makes the altered copy
+    altered: Tokenizer | None = None  # of which; None for a patch that a link has brought
 
     found_text: FoundText | None = None
     found_revision: int = 0
 
     listing: str | None = None
     query: Draft = field(default_factory=Draft)
-    first_row: tuple[object, int] = None, 0  # in which table and search, and the row
+    paging: Paging = field(default_factory=Paging)
     searched: object = None  # the two tokenizers for which a distinguishing text was asked
 
     is_corpus_uploaded: bool = False
     corpus_file: File | None = None
     column: str | None = None
     rate: str = "tokens_per_character"
+
+    def chosen(self, session: Session) -> Against:
+        """Returns the visitor's choice. Until there is one, only a sample gets an altered copy."""
+        file = session.main.loaded
+        if self.against or file is None:
+            return self.against or Against.FILE
+        if file.edits.made:
+            return Against.EDITS
+        is_sample = file.origin.kind == SourceKind.SAMPLE and file.origin.name in SAMPLES
+        return Against.EXAMPLE if is_sample else Against.FILE
 
     def open_text(self, title: str, text: str, pair: str | None = None) -> None:
         """Shows a found text side by side."""
@@ -65,12 +82,30 @@ class CompareState(PersistentState):
         current().inputs.rewind()
 
 
+def _on(topic: Topic) -> Condition:
+    return lambda session: session.state(CompareState).topic == topic
+
+
+def _shows_upload(session: Session) -> bool:
+    return _on(Topic.CORPUS)(session) and session.state(CompareState).is_corpus_uploaded
+
+
+def _shows_copy(session: Session) -> bool:
+    return session.state(CompareState).chosen(session) == Against.EXAMPLE
+
+
 _state = state_of(CompareState)
 FIELDS = [
-    *INPUT_FIELDS,
-    ShareField("topic", _state, "topic", Topic),
-    ShareField("against", _state, "against", Against),
-    ShareField("swapped", _state, "is_swapped", bool),
-    ShareField("list", _state, "listing", str),
-    ShareField("search", _state, "query", str),
+    *input_fields(_on(Topic.TEXT)),
+    Field("topic", _state, "topic", Topic),
+    Field("against", _state, "against", Against),
+    Field("alteration", _state, "alteration", list, is_shown=_shows_copy),
+    Field("swapped", _state, "is_swapped", bool),
+    Field("list", _state, "listing", str, is_shown=_on(Topic.CONFIGS)),
+    Field("search", _state, "query", str, is_shown=_on(Topic.CONFIGS)),
+    Field("first", lambda s: _state(s).paging, "first", int, POSITIONS, _on(Topic.CONFIGS)),
+    Field("chart", _state, "rate", str, RATES, _on(Topic.CORPUS)),
+    Field("own_corpus", _state, "is_corpus_uploaded", bool, is_shown=_on(Topic.CORPUS)),
+    Field("corpus_file", _state, "corpus_file", File, is_shown=_shows_upload),
+    Field("column", _state, "column", str, is_shown=None),
 ]

@@ -11,10 +11,11 @@ from tokenloupe.engine.files import decode_file
 from tokenloupe.engine.folder import TOKENIZER_NAME
 from tokenloupe.engine.schema import parse_text
 from tokenloupe.render.diagnose.before_after import before_after
-from tokenloupe.ui.diagnose import table_editor
+from tokenloupe.ui.diagnose import drafts, table_editor
 from tokenloupe.ui.diagnose.file_parts import FilePart, part_holding, parts, search_for
 from tokenloupe.ui.diagnose.json_text import JsonText
 from tokenloupe.ui.diagnose.state import DiagnoseState, Section
+from tokenloupe.ui.state.editor_state import JsonDraft
 from tokenloupe.ui.state.edits import Edit
 from tokenloupe.ui.state.opened_file import OpenedFile
 from tokenloupe.ui.state.persistent import Draft
@@ -39,10 +40,10 @@ def show(session: Session, file: OpenedFile, text: str) -> None:
     if isinstance(document, dict):
         part = part_holding(document, session.state(DiagnoseState).part)
         left, right = st.columns([1, 3], gap="medium")
-        with left:
-            _choices(session, parts(document), part)
         with right:
             typed = _part(session, file, part)
+        with left:
+            _choices(session, parts(document), part, file.editor.unapplied)
     else:
         typed = _whole_file(session, file)
     edits = file.edits
@@ -54,11 +55,19 @@ def show(session: Session, file: OpenedFile, text: str) -> None:
         component("before_after", view, "contrast")
 
 
-def _choices(session: Session, choices: list[FilePart], chosen: FilePart) -> None:
+def _choices(session: Session, choices: list[FilePart], chosen: FilePart, typed: list[str]) -> None:
     def choose(request: dict[str, Any]) -> None:
         session.state(DiagnoseState).part = str(request.get("pointer"))
 
-    listed = [(each.pointer, each.title, each.detail, each.depth) for each in choices]
+    listed = [
+        (
+            each.pointer,
+            each.title,
+            "not applied" if each.pointer in typed else each.detail,
+            each.depth,
+        )
+        for each in choices
+    ]
     view = {"parts": listed, "chosen": chosen.pointer}
     component("file_parts", view, "parts", choose)
 
@@ -99,7 +108,7 @@ def _whole_file(session: Session, file: OpenedFile) -> ModelFolder | None:
     if text is None:
         st.caption(f"Only a text of up to {MAX_TEXT_BYTES:,} bytes can be repaired here.")
         return None
-    draft = _draft(file, "text", text)
+    draft = _draft(file, drafts.WHOLE_FILE, text)
     try:
         patch = [{"op": "replace", "path": "", "value": parse_text(draft.text)[0]}]
         return _offer_apply(session, file, draft, patch, "the file's text")
@@ -109,10 +118,11 @@ def _whole_file(session: Session, file: OpenedFile) -> ModelFolder | None:
 
 def _draft(file: OpenedFile, name: str, text: str) -> Draft:
     """Draws an editor. What was typed in it stays until it is applied or discarded."""
-    draft = file.editor.drafts.setdefault(name, Draft())
+    draft = file.editor.drafts.setdefault(name, JsonDraft())
     if not draft.is_users and draft.text != text:
         draft.replace(text)
-    editor(draft, f"json_{file.editor.key}_{name.encode().hex()}", "JSON", "", is_code=True)
+    draft.base = text
+    editor(draft, f"json_{draft.key}", "JSON", "", style="code")
     draft.is_users = draft.text != text
     return draft
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.wording import count
-from tokenloupe.ui.diagnose import file_editor, findings
+from tokenloupe.ui.diagnose import drafts, file_editor, findings
 from tokenloupe.ui.diagnose.state import DiagnoseState, Section
 from tokenloupe.ui.state.edits import Edits
 from tokenloupe.ui.state.inputs import InputMode
@@ -22,13 +22,17 @@ def show(session: Session) -> None:
     if (file := session.main.latest) is None:
         return
     state = session.state(DiagnoseState)
+    drafts.follow_edits(file)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         choice("Section", {each: each.title() for each in Section}, **state.bound("section"))
         _edit_controls(session, file)
+    notes = st.container()
     with st.container():
         text = _text(session)
     section = findings if state.section == Section.FINDINGS else file_editor
     section.show(session, file, text)
+    with notes:  # last, as the editor finds out whether a draft differs from the file
+        drafts.show_notes(file.editor)
 
 
 def _text(session: Session) -> str:
@@ -51,6 +55,7 @@ def _edit_controls(session: Session, file: OpenedFile) -> None:
 
     def reset() -> None:
         session.main.put_aside(file)
+        drafts.discard_all(file.editor)
         session.change(edits, Edits.reset)
 
     with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
@@ -71,7 +76,9 @@ def _edit_controls(session: Session, file: OpenedFile) -> None:
         st.download_button(
             "Download",
             lambda: edits.current.to_str().encode(),  # only on a click
-            f"{Path(file.name).stem}.json" if file.kind == SourceKind.UPLOAD else "tokenizer.json",
+            f"{Path(file.name).stem}.json"
+            if file.origin.kind == SourceKind.UPLOAD
+            else "tokenizer.json",
             "application/json",
             on_click="ignore",
             icon=":material/download:",

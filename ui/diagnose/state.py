@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
+from tokenloupe.ui.state.field import Field, input_fields, state_of
 from tokenloupe.ui.state.persistent import PersistentState
-from tokenloupe.ui.state.share_field import INPUT_FIELDS, ShareField, state_of
+from tokenloupe.ui.state.session import Session
 
 
 class Section(StrEnum):
@@ -18,8 +19,12 @@ class DiagnoseState(PersistentState):
     part: str = "/normalizer"
 
 
+def _is_editing(session: Session) -> bool:
+    return session.state(DiagnoseState).section == Section.EDIT
+
+
 FIELDS = [
-    *INPUT_FIELDS,
-    ShareField("section", state_of(DiagnoseState), "section", Section),
-    ShareField("part", state_of(DiagnoseState), "part", str),
+    *input_fields(has_options=False),
+    Field("section", state_of(DiagnoseState), "section", Section),
+    Field("part", state_of(DiagnoseState), "part", str, is_shown=_is_editing),
 ]

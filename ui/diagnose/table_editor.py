@@ -35,6 +35,7 @@ def show(session: Session, file: OpenedFile, part: FilePart) -> None:
             matches[:MAX_SHOWN], bool(tokenizer and tokenizer.pipeline.byte_level)
         ),
         "template": session.memoize("template", entries, entries.template),
+        "has_flags": entries.is_added,
         "numbered_by": "Rank" if entries.is_merges else "ID",
         "caution": RENUMBERS if has_scores else "",
         "refusal": editor_state.error,

@@ -5,6 +5,7 @@ from itertools import chain, islice
 from typing import Any
 
 from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.diagnosis import Patch
 from tokenloupe.engine.schema import Json, brief_json, child, parse_json, write
 from tokenloupe.engine.text import quoted, to_byte_alphabet
 from tokenloupe.render.cells import Cell, token_cell
@@ -77,7 +78,7 @@ class TableEntries:
         token, value = self._read(typed, self._spellings[at])
         if token is None or token == self._spellings[at]:
             return Edit(title, [{"op": "replace", "path": self._path(at), "value": value}])
-        return Edit(title, self.removing(at).patch + self.adding(typed).patch)
+        return Edit(title, self.removing(at).patch + self.adding(typed).patch[-1:])
 
     def adding(self, typed: str) -> Edit:
         token, value = self._read(typed, None)
@@ -85,7 +86,25 @@ class TableEntries:
         if self.is_added and "added_tokens" not in self._document:
             return Edit(title, [{"op": "add", "path": self.pointer, "value": [value]}])
         path = child(self.pointer, "-" if token is None else token)
-        return Edit(title, [{"op": "add", "path": path, "value": value}])
+        return Edit(title, [*self._pins(token), {"op": "add", "path": path, "value": value}])
+
+    def _pins(self, new: str | None) -> Patch:
+        """Puts the added tokens into the vocabulary. Otherwise a new entry would renumber them."""
+        added = self._document.get("added_tokens")
+        if self.pointer != "/model/vocab" or not isinstance(added, list):
+            return []
+        known = {*self._spellings, new}
+        ids = {
+            each["content"]: each["id"]
+            for each in added
+            if isinstance(each, dict) and type(each.get("content")) is str and "id" in each
+            if each["content"] not in known
+        }
+        if self._is_object:
+            return [
+                {"op": "add", "path": child(self.pointer, t), "value": n} for t, n in ids.items()
+            ]
+        return [{"op": "add", "path": f"{self.pointer}/-", "value": [t, 0.0]} for t in ids]
 
     def _read(self, typed: str, replacing: str | None) -> tuple[str | None, Json]:
         value = parse_json(typed.rstrip().removesuffix(","), as_member=self._is_object)

@@ -32,7 +32,6 @@ def show(session: Session, state: LearnState, lesson: Lesson) -> None:
         f"{lesson.name}_editor",
         "Text",
         "Type a text",
-        lines=lesson.text.count("\n") + 1,
     )
     if lesson.pair is not None:
         editor(entered.second, f"{lesson.name}_pair", "Second text", "Type the second text")
@@ -86,7 +85,7 @@ def _tokenizer(entered: LessonState, demo: Demo, loaded: OpenedFile | None) -> T
 
 
 def _sample(demo: Demo) -> OpenedFile:
-    return loading.open_sample(SAMPLES[demo.sample], demo.edit)
+    return loading.open_sample(demo.sample, *([demo.edit] if demo.edit else []))
 
 
 def _demo(
@@ -116,9 +115,11 @@ def _demo(
                 icon=PAGES["pipeline"].icon,
             )
         if demo.takes_ids:
-            editor(entered.second, f"{key}_ids", "IDs", "Type IDs", is_line=True)
+            editor(entered.second, f"{key}_ids", "IDs", "Type IDs", style="line")
         try:
-            trace_blocks(key, _blocks(entered, demo, tokenizer, text, pair), on_request)
+            focus = {"focus": session.step._asdict()} if session.step else {}
+            content = _blocks(entered, demo, tokenizer, text, pair)
+            trace_blocks(key, [block | focus for block in content], on_request)
         except TokenizerError as error:
             show_error("", error)
     if leaves:

@@ -7,9 +7,9 @@ from tokenloupe.engine.files import File
 from tokenloupe.engine.training import MAX_MERGES, Alphabet
 from tokenloupe.render.pipeline.model_work import Pin
 from tokenloupe.ui.learn.lessons import LESSONS
+from tokenloupe.ui.state.field import POSITIONS, Field, state_of
 from tokenloupe.ui.state.persistent import Draft, PersistentState
 from tokenloupe.ui.state.session import Session
-from tokenloupe.ui.state.share_field import POSITIONS, ShareField, state_of
 
 TRAINING = "training"  # it comes after the lessons
 EXAMPLE_CORPUS = (
@@ -43,6 +43,10 @@ class LearnState(PersistentState):
     lessons: dict[str, LessonState] = field(default_factory=_lesson_states)
 
     @property
+    def shows_loaded(self) -> bool:
+        return self.uses_loaded and self.lesson in LESSONS and LESSONS[self.lesson].takes_loaded
+
+    @property
     def current(self) -> LessonState:
         return self.lessons.get(self.lesson) or LessonState()
 
@@ -63,15 +67,38 @@ def _lesson(session: Session) -> LessonState:
     return session.state(LearnState).current
 
 
+def _trains(session: Session) -> bool:
+    return session.state(LearnState).lesson == TRAINING
+
+
+def _has_lesson(session: Session) -> bool:
+    return not _trains(session)
+
+
+def _lesson_fields(name: str) -> list[Field]:
+    """Returns the fields that keep one lesson's state while another is shown."""
+
+    def lesson(session: Session) -> LessonState:
+        return session.state(LearnState).lessons[name]
+
+    kinds = {"text": str, "second": str, "pin": Pin, "guess": str, "is_revealed": bool}
+    return [Field(f"{name}.{key}", lesson, key, kinds[key], is_shown=None) for key in kinds]
+
+
 _learn, _trainer = state_of(LearnState), state_of(TrainerState)
 FIELDS = [
-    ShareField("lesson", _learn, "lesson", str, (*LESSONS, TRAINING)),
-    ShareField("use_loaded", _learn, "uses_loaded", bool),
-    ShareField("text", _lesson, "text", str),
-    ShareField("second", _lesson, "second", str),
-    ShareField("pin", _lesson, "pin", Pin),
-    ShareField("corpus", _trainer, "corpus", str),
-    ShareField("alphabet", _trainer, "alphabet", str, get_args(Alphabet)),
-    ShareField("merges", _trainer, "merges", int, range(1, MAX_MERGES + 1)),
-    ShareField("merges_made", _trainer, "step", int, POSITIONS),
+    Field("lesson", _learn, "lesson", str, (*LESSONS, TRAINING)),
+    Field("use_loaded", _learn, "uses_loaded", bool),
+    Field("text", _lesson, "text", str, is_shown=_has_lesson),
+    Field("second", _lesson, "second", str, is_shown=_has_lesson),
+    Field("pin", _lesson, "pin", Pin, is_shown=_has_lesson),
+    Field(
+        "corpus", _trainer, "corpus", str, None, lambda s: _trains(s) and not _trainer(s).from_file
+    ),
+    Field("from_file", _trainer, "from_file", bool, is_shown=_trains),
+    Field("file", _trainer, "file", File, None, lambda s: _trains(s) and _trainer(s).from_file),
+    Field("alphabet", _trainer, "alphabet", str, get_args(Alphabet), _trains),
+    Field("merges", _trainer, "merges", int, range(1, MAX_MERGES + 1), _trains),
+    Field("merges_made", _trainer, "step", int, POSITIONS, _trains),
+    *(each for name in LESSONS for each in _lesson_fields(name)),
 ]

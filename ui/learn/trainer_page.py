@@ -5,15 +5,14 @@ from typing import get_args
 
 import streamlit as st
 
-from tokenloupe.engine import ModelFolder, TokenizerError
-from tokenloupe.engine.files import decode_file
+from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.files import File, decode_file
 from tokenloupe.engine.limits import TEXT_FILE
 from tokenloupe.engine.training import MAX_MERGES, Alphabet, Training, train
 from tokenloupe.engine.wording import count
 from tokenloupe.render import training as view
 from tokenloupe.ui.learn.state import TrainerState
-from tokenloupe.ui.state.edits import Edits
-from tokenloupe.ui.state.opened_file import OpenedFile
+from tokenloupe.ui.state.opened_file import OpenRequest, Origin, SourceKind
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.widgets import job_progress
 from tokenloupe.ui.widgets.basic import (
@@ -97,10 +96,8 @@ def _scrubber(session: Session, state: TrainerState, training: Training) -> int:
 
     def load() -> None:
         name = f"Trained BPE, {count(step, 'merge')}"
-        session.open(
-            session.main,
-            OpenedFile(name, None, Edits.none(ModelFolder.open(training.tokenizer(step)))),
-        )
+        file = File(name, training.tokenizer(step).to_str().encode())
+        session.main.request(OpenRequest(Origin(SourceKind.UPLOAD, name, (file,)), is_picked=True))
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("‹ Back", on_click=move, args=(-1,), key="train_back")

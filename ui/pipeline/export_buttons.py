@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
 import streamlit as st
 
@@ -19,9 +20,6 @@ def show(result: Trace | DecodeTrace, file: OpenedFile) -> None:
     """Draws the buttons. A run that failed can be exported too, for a bug report."""
     st.markdown("**Copy or download**")
     trace = result if isinstance(result, Trace) and result.encoding is not None else None
-    if trace and trace.encoding is not None:
-        ids = trace.encoding.ids
-        _to_copy("IDs", "ids.txt", len(ids) * 6, partial(str, ids))
     if decoding := result.decoding if isinstance(result, Trace) else result:
         _decoded_text(decoding)
     with st.container(horizontal=True):
@@ -41,24 +39,16 @@ def _as_html(result: Trace | DecodeTrace, file: OpenedFile) -> bytes:
     return as_html(result, file.name + edits, overview(file.tokenizer)).encode()
 
 
-def _decoded_text(decoded: DecodeTrace) -> None:
-    if text := decoded.decoded:
-        _to_copy("Decoded text", "decoded.txt", len(text), partial(str, text))
-
-
-def _to_copy(title: str, file_name: str, length: int, text: Callable[[], str]) -> None:
-    if length > MAX_COPIED_CHARACTERS:
-        _download(f"{title}, too long to show", file_name, "text/plain", lambda: text().encode())
-        return
-    with st.container(gap="xxsmall", key=f"copy_{file_name.removesuffix('.txt')}"):
-        st.caption(title)
-        # `st.code` takes one newline off each end, so the text's own are spared.
-        st.code(
-            f"\n{text()}\n",
-            language=None,
-            wrap_lines=True,
-            height=140 if length > 600 else "content",
-        )
+def _decoded_text(decoding: DecodeTrace) -> None:
+    text = decoding.decoded or ""
+    if len(text) > MAX_COPIED_CHARACTERS:
+        _download("Decoded text, too long to show", "decoded.txt", "text/plain", text.encode)
+    elif text:
+        with st.container(gap="xxsmall", key="copy_decoded"):
+            st.caption("Decoded text")
+            height: int | Literal["content"] = 140 if len(text) > 600 else "content"
+            # `st.code` takes one newline off each end, so the text's own are spared.
+            st.code(f"\n{text}\n", language=None, wrap_lines=True, height=height)
 
 
 def _download(label: str, file_name: str, kind: str, make: Callable[[], bytes]) -> None:

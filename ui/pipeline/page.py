@@ -1,57 +1,45 @@
-"""The Pipeline page: one text through every stage, or IDs through the decoders."""
+"""The Pipeline page: the tokens of a text, or the text of some IDs, and each stage on the way."""
 
 from functools import partial
 
 import streamlit as st
 
-from tokenloupe.engine import DecodeTrace, Finding, Tokenizer, TokenizerError, Trace
+from tokenloupe.engine import DecodeTrace, Finding, Tokenizer, Trace
 from tokenloupe.engine.diagnosis import step_of, trace_findings
 from tokenloupe.render.pipeline.model_work import Pin
+from tokenloupe.render.pipeline.result import result_view
 from tokenloupe.render.pipeline.row_findings import row_of, with_findings
 from tokenloupe.render.pipeline.view import View, decode_view, trace_view
 from tokenloupe.ui.navigation import PAGES
-from tokenloupe.ui.pipeline import export_buttons
+from tokenloupe.ui.pipeline import export_buttons, id_input
 from tokenloupe.ui.state.inputs import InputMode
 from tokenloupe.ui.state.session import Example, Session
-from tokenloupe.ui.widgets import job_progress, text_input
-from tokenloupe.ui.widgets.basic import component, editor, escape_markdown, show_error
-from tokenloupe.ui.widgets.parse_input import read_ids
+from tokenloupe.ui.widgets import error_guard, job_progress, text_input
+from tokenloupe.ui.widgets.basic import component, editor, escape_markdown
 
 MAX_CHECKED_AT_ONCE = 1000  # characters
 
 
 def show(session: Session) -> None:
-    example = session.example
-    substitute = example.text if example else None
+    example, file = session.example, session.traced
+    if file is None:
+        return
+    # What comes and goes has a container of its own, so that nothing below it is mounted anew.
     with st.container():
         if example:
             _banner(session, example)
-        if example and substitute:
-            editor(substitute, f"example_editor_{example.stamp}", "Example", "Type a text")
-            if example.pair:
-                editor(example.pair, f"pair_editor_{example.stamp}", "Second text", "Type a text")
-        else:
-            text_input.show(session.inputs)
-    if (file := session.traced) is None:
+        if not (example and example.text):
+            text_input.options(session.inputs)
+    results: list[Trace | DecodeTrace] = []
+    error_guard.guarded_fragment(partial(_input_and_result, session, file.tokenizer, results))
+    if not results:
         return
-    if (
-        not substitute
-        and session.inputs.mode == InputMode.FILE
-        and session.inputs.text_file is None
-    ):
-        st.caption(text_input.CHOOSE_A_FILE)
-        return
-    tokenizer = file.tokenizer
-    # What comes and goes has a container of its own, so the view below it is never mounted anew.
+    result = results.pop()
     with st.container():
-        try:
-            is_ids = (
-                example.is_ids if example and substitute else session.inputs.mode == InputMode.IDS
-            )
-            result, view = (_decode if is_ids else _encode)(session, tokenizer)
-        except TokenizerError as error:
-            show_error("", error)
-            return
+        if isinstance(result, Trace):
+            view = _trace_view(session, file.tokenizer, result)
+        else:
+            view = decode_view(result, session.inputs.position)
     if session.step:
         view = view | {"focus": session.step._asdict()}
     component("trace", view, "trace_view", session.inputs.on_request)
@@ -63,67 +51,74 @@ def _banner(session: Session, example: Example) -> None:
         st.markdown(escape_markdown(example.message), width="stretch")
         back = PAGES[example.route]
         st.page_link(back.script, label=back.back_label, icon=back.icon)
-        st.button(
-            "Back to my text" if example.text else "Close",
-            type="tertiary",
-            on_click=session.show_example,
-            args=(None,),
-        )
+        label = "Back to my text" if example.text else "Close"
+        st.button(label, type="tertiary", on_click=session.show_example, args=(None,))
 
 
-def _encode(session: Session, tokenizer: Tokenizer) -> tuple[Trace, View]:
-    example = session.example
+def _input_and_result(
+    session: Session, tokenizer: Tokenizer, results: list[Trace | DecodeTrace]
+) -> None:
+    """Draws all that a keystroke reruns at once. A fragment cannot return, hence `results`."""
+    results.clear()
+    with st.container():
+        result = _run(session, tokenizer)
+    if result is not None:
+        view = session.memoize("result", result, partial(result_view, result))
+        component("result", view, "result")
+        results.append(result)
+
+
+def _run(session: Session, tokenizer: Tokenizer) -> Trace | DecodeTrace | None:
+    """Draws the editors, and runs the tokenizer on what they hold."""
+    inputs, example = session.inputs, session.example
     if example and example.text:
+        editor(example.text, f"example_editor_{example.stamp}", "Example", "Type a text")
+        if example.pair:
+            editor(example.pair, f"pair_editor_{example.stamp}", "Second text", "Type a text")
+        if example.is_ids:
+            return id_input.decode(session, tokenizer, example.text.text, skip_specials=False)
         text, pair = example.text.text, example.pair.text if example.pair else None
         add = skip = True  # as the example was made
-    else:
-        text, pair = text_input.texts(session.inputs)
-        add, skip = session.inputs.add_special_tokens, session.inputs.skip_special_tokens
-    inputs = tokenizer, text, pair, add, skip
-    with st.spinner("Tracing…", show_time=True):
-        trace = session.memoize(
-            "trace", inputs, lambda: tokenizer.trace(text, pair, add, skip_special_tokens=skip)
+    elif inputs.mode == InputMode.IDS:
+        editor(inputs.ids, "ids_editor", "IDs", id_input.PLACEHOLDER)
+        return id_input.decode(
+            session, tokenizer, inputs.ids.text, skip_specials=inputs.skip_special_tokens
         )
-        if example:
-            session.memoize("shown", example.stamp, partial(_go_to_loss, session, example, trace))
-        place = session.inputs.position, session.inputs.pin
-        view = session.memoize("view", (inputs, place), lambda: trace_view(trace, *place))
-    view = with_findings(view, trace, _findings(session, tokenizer, trace, inputs))
+    elif texts := text_input.enter_texts(inputs):
+        (text, pair), add, skip = texts, inputs.add_special_tokens, inputs.skip_special_tokens
+    else:
+        return None
+    trace = partial(tokenizer.trace, text, pair, add, skip_special_tokens=skip)
+    with text_input.spinner("Tracing…", text):
+        return session.memoize("trace", (tokenizer, text, pair, add, skip), trace)
+
+
+def _trace_view(session: Session, tokenizer: Tokenizer, trace: Trace) -> View:
+    inputs, example = session.inputs, session.example
+    if example:
+        session.memoize("shown", example.stamp, partial(_go_to_loss, session, example, trace))
+    place = inputs.position, inputs.pin
+    view = session.memoize("view", (trace, place), partial(trace_view, trace, *place))
+    view = with_findings(view, trace, _findings(session, tokenizer, trace))
     if example:
         row = view["rows"][row_of(example.pointer or "", trace, view["rows"])]
-        view["focus"] = {
-            "step": None if example.pointer is None else row["id"],
-            "stamp": example.stamp,
-        }
-    return trace, view
+        step = None if example.pointer is None else row["id"]
+        view["focus"] = {"step": step, "stamp": example.stamp}
+    return view
 
 
 def _go_to_loss(session: Session, example: Example, trace: Trace) -> None:
     step = step_of(example.pointer or "", trace)
     if loss := next((each for each in trace.fates.losses if each.step is step), None):
-        session.inputs.position, session.inputs.pin = (
-            loss.first_position,
-            Pin(loss.first_position, None),
-        )
+        session.inputs.position = loss.first_position
+        session.inputs.pin = Pin(loss.first_position)
 
 
-def _findings(
-    session: Session, tokenizer: Tokenizer, trace: Trace, inputs: object
-) -> list[Finding]:
+def _findings(session: Session, tokenizer: Tokenizer, trace: Trace) -> list[Finding]:
     """Returns the findings on the text. For a long one they come on a later run."""
     find = partial(trace_findings, tokenizer, trace)
     if len(trace.text) <= MAX_CHECKED_AT_ONCE:
         session.tasks.forget("trace_findings")
-        return session.memoize("trace_findings", inputs, find)
+        return session.memoize("trace_findings", trace, find)
     start = partial(job_progress.in_one_step, find)
-    return job_progress.result("trace_findings", inputs, start, None) or []
-
-
-def _decode(session: Session, tokenizer: Tokenizer) -> tuple[DecodeTrace, View]:
-    typed, skip = session.inputs.ids.text, session.inputs.skip_special_tokens
-    if session.example and session.example.text:
-        typed, skip = session.example.text.text, False
-    decoding = session.memoize(
-        "decoding", (tokenizer, typed, skip), lambda: tokenizer.trace_decode(read_ids(typed), skip)
-    )
-    return decoding, decode_view(decoding, session.inputs.position)
+    return job_progress.result("trace_findings", trace, start, None) or []

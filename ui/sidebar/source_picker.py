@@ -1,31 +1,39 @@
 """Picks a tokenizer: a sample, an upload, a Hub id, pasted JSON or a path."""
 
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.files import File
+from tokenloupe.engine.folder import Files, OnHub
+from tokenloupe.engine.jobs import Job
 from tokenloupe.engine.limits import TOKENIZER_FILE
 from tokenloupe.ui import launch
 from tokenloupe.ui.state import loading
-from tokenloupe.ui.state.opened_file import SourceKind
+from tokenloupe.ui.state.downloads import download
+from tokenloupe.ui.state.opened_file import OpenRequest, Origin, SourceKind
 from tokenloupe.ui.state.samples import offered
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.state.slot import TokenizerSlot
-from tokenloupe.ui.widgets.basic import choice, escape_markdown, file_picker
+from tokenloupe.ui.widgets import job_progress
+from tokenloupe.ui.widgets.basic import choice, editor, escape_markdown, file_picker
 
-SUGGESTED_HUB_IDS = [
-    "openai-community/gpt2",
-    "google-bert/bert-base-uncased",
-    "FacebookAI/xlm-roberta-base",
-    "google-t5/t5-small",
-    "answerdotai/ModernBERT-base",
-    "HuggingFaceTB/SmolLM2-135M-Instruct",
-]
+SUGGESTED_HUB_IDS = {
+    "GPT-2": "openai-community/gpt2",
+    "BERT": "google-bert/bert-base-uncased",
+    "XLM-R": "FacebookAI/xlm-roberta-base",
+    "T5": "google-t5/t5-small",
+    "ModernBERT": "answerdotai/ModernBERT-base",
+    "SmolLM2": "HuggingFaceTB/SmolLM2-135M-Instruct",
+}
 
 
 def show(slot: TokenizerSlot) -> None:
-    """Draws the picker. What is picked is opened on the next run, by `load_pending`."""
+    """Draws the picker. What is picked is opened on the next run, by `open_pending`."""
     pickers = {
         SourceKind.SAMPLE: _sample,
         SourceKind.UPLOAD: _upload,
@@ -38,46 +46,93 @@ def show(slot: TokenizerSlot) -> None:
         "Source", {kind: kind.title() for kind in pickers}, width="stretch", **slot.bound("kind")
     )
     pickers.get(slot.kind, _sample)(slot)
-    if slot.failed and slot.failed.kind not in (None, slot.kind):
+    if slot.failed and slot.failed.origin.kind != slot.kind:
         slot.dismiss_failure()
 
 
-def load_pending(session: Session, slot: TokenizerSlot) -> None:
-    if slot.pending_load:
+def open_pending(session: Session, slot: TokenizerSlot) -> None:
+    """Opens the queued files, as far as the first download that is still going on."""
+    while slot.pending:
+        request, read = slot.pending[0], None
+        if request.origin.kind == SourceKind.HUB:
+            start = partial(_download, request.origin.name)
+            title = f"The download of {escape_markdown(request.origin.name)}"
+            cancel = partial(_cancel, session, slot, request)
+            read = job_progress.result(f"{slot.prefix}download", request, start, title, cancel)
+            if read is None:
+                return
         with st.spinner("Loading…"):
-            loading.load(session, slot, slot.pending_load)
-            slot.pending_load = None
+            loading.open_request(session, slot, request, read)
+            slot.pending.remove(request)
+    session.tasks.forget(f"{slot.prefix}download")
 
 
-def _loads_on_change(slot: TokenizerSlot, name: str, kind: SourceKind) -> dict[str, Any]:
+def _download(name: str) -> Job[Callable[[], Files]]:
+    """Returns a function that gives the files, or raises why there are none."""
+    outcome: Future[Files] = Future()
+    try:
+        source = OnHub.parse(name, anonymous=not launch.settings.is_local)
+        outcome.set_result((yield from download(source)))
+    except TokenizerError as error:
+        outcome.set_exception(error)
+    return outcome.result
+
+
+def _cancel(session: Session, slot: TokenizerSlot, request: OpenRequest) -> None:
+    slot.pending = [each for each in slot.pending if each is not request]
+    if not request.is_picked:
+        session.report(f"The download of {request.origin.name} was cancelled.", request.edits)
+
+
+def _pick(slot: TokenizerSlot, kind: SourceKind) -> None:
+    """Asks for what the picker holds for this kind of source, if anything."""
+    if kind == SourceKind.PASTE:
+        file = File("Pasted JSON", slot.pasted.text.encode(errors="surrogatepass"))
+        origin: Origin | None = Origin(kind, file.name, (file,))
+    elif kind == SourceKind.UPLOAD:
+        origin = slot.upload
+    else:
+        names = {SourceKind.SAMPLE: slot.sample or "", SourceKind.HUB: slot.hub_id}
+        origin = Origin(kind, _unquoted(names.get(kind, slot.path)))
+    if origin and origin.name:
+        slot.request(OpenRequest(origin, is_picked=True))
+
+
+def _unquoted(name: str) -> str:
+    """Strips the quotes that file managers and terminals put round a copied path."""
+    name = name.strip()
+    return name[1:-1] if len(name) > 1 and name[0] == name[-1] in "\"'" else name
+
+
+def _picks_on_change(slot: TokenizerSlot, name: str, kind: SourceKind) -> dict[str, Any]:
     binding = slot.bound(name)
 
     def on_change() -> None:
         binding["on_change"]()
-        slot.pending_load = kind
+        _pick(slot, kind)
 
-    return binding | {"on_change": on_change}
+    return binding | {"on_change": on_change, "label_visibility": "collapsed"}
 
 
 def _load_button(slot: TokenizerSlot, label: str, kind: SourceKind) -> None:
-    key = f"{slot.prefix}load_{kind}"
-    st.button(label, key, on_click=setattr, args=(slot, "pending_load", kind), width="stretch")
+    st.button(
+        label, f"{slot.prefix}load_{kind}", on_click=_pick, args=(slot, kind), width="stretch"
+    )
 
 
-def _is_open(slot: TokenizerSlot, kind: SourceKind, name: str) -> bool:
-    loaded = slot.loaded
-    return loaded is not None and (loaded.name, loaded.kind) == (name, kind)
+def _is_open(slot: TokenizerSlot, origin: Origin) -> bool:
+    return bool(slot.pending) or (slot.loaded is not None and slot.loaded.origin == origin)
 
 
 def _sample(slot: TokenizerSlot) -> None:
     samples = offered()
+    slot.sample = slot.sample if slot.sample in samples else None
     st.selectbox(
         "Sample",
         samples,
         format_func=lambda name: samples[name].title,
         placeholder="Choose a sample",
-        label_visibility="collapsed",
-        **_loads_on_change(slot, "sample", SourceKind.SAMPLE),
+        **_picks_on_change(slot, "sample", SourceKind.SAMPLE),
     )
     if slot.sample:
         st.caption(escape_markdown(samples[slot.sample].about))
@@ -85,46 +140,35 @@ def _sample(slot: TokenizerSlot) -> None:
 
 def _upload(slot: TokenizerSlot) -> None:
     def take(file: File | None) -> None:
-        slot.upload = file
+        slot.upload = file and Origin(SourceKind.UPLOAD, file.name, (file,))
         slot.dismiss_failure()
-        slot.pending_load = SourceKind.UPLOAD
+        _pick(slot, SourceKind.UPLOAD)
 
     file_picker("A tokenizer.json", f"{slot.prefix}tokenizer_file", take, TOKENIZER_FILE.size)
-    upload = slot.upload
-    if upload and not slot.failed and not _is_open(slot, SourceKind.UPLOAD, upload.name):
-        _load_button(slot, f"Open {escape_markdown(upload.name)} again", SourceKind.UPLOAD)
+    if slot.upload and not slot.failed and not _is_open(slot, slot.upload):
+        _load_button(slot, f"Open {escape_markdown(slot.upload.name)} again", SourceKind.UPLOAD)
 
 
 def _hub(slot: TokenizerSlot) -> None:
-    typed = [slot.hub_id] if slot.hub_id else []
-    st.selectbox(
-        "Hub id",
-        list(dict.fromkeys([*SUGGESTED_HUB_IDS, *typed])),
-        accept_new_options=True,
-        placeholder="Choose or type a Hub id",
-        label_visibility="collapsed",
-        **_loads_on_change(slot, "hub_id", SourceKind.HUB),
-    )
-    if slot.hub_id and not _is_open(slot, SourceKind.HUB, slot.hub_id.strip()):
+    def suggest(hub_id: str) -> None:
+        slot.hub_id = hub_id
+        _pick(slot, SourceKind.HUB)
+
+    binding = _picks_on_change(slot, "hub_id", SourceKind.HUB)
+    st.text_input("Hub id", placeholder="A Hub id or URL", **binding)
+    with st.container(horizontal=True, gap="xsmall", key=f"{slot.prefix}suggestions"):
+        for label, hub_id in SUGGESTED_HUB_IDS.items():
+            st.button(label, f"{slot.prefix}hub_{label}", on_click=suggest, args=(hub_id,))
+    if slot.hub_id and not _is_open(slot, Origin(SourceKind.HUB, slot.hub_id)):
         _load_button(slot, "Load again", SourceKind.HUB)
 
 
 def _paste(slot: TokenizerSlot) -> None:
-    st.text_area(
-        "JSON",
-        height=180,
-        placeholder='{"version": "1.0", "model": …}',
-        label_visibility="collapsed",
-        **slot.bound("pasted"),
-    )
+    editor(slot.pasted, f"{slot.prefix}pasted", "JSON", '{"version": "1.0", "model": …}', "code")
     _load_button(slot, "Load", SourceKind.PASTE)
 
 
 def _path(slot: TokenizerSlot) -> None:
-    st.text_input(
-        "Path",
-        placeholder="A tokenizer.json, or a model folder",
-        label_visibility="collapsed",
-        **_loads_on_change(slot, "path", SourceKind.PATH),
-    )
+    binding = _picks_on_change(slot, "path", SourceKind.PATH)
+    st.text_input("Path", placeholder="A tokenizer.json, or a model folder", **binding)
     _load_button(slot, "Reload" if slot.path.strip() else "Load", SourceKind.PATH)

@@ -1,4 +1,6 @@
-"""The foot of the sidebar: what is loaded, what failed, and which edits are kept."""
+"""Says what is loaded, what failed, which edits are kept, and what could not be restored."""
+
+from operator import methodcaller
 
 import streamlit as st
 
@@ -28,14 +30,17 @@ def show(session: Session) -> None:
 
 def fallback_line(slot: TokenizerSlot) -> None:
     """Says at the top of a page that it shows the last good tokenizer, not the latest file."""
-    if (failure := slot.failed) and (loaded := slot.loaded):
-        shown = (
-            "its last version that did"
-            if loaded.editor is failure.editor
-            else escape_markdown(loaded.name)
-        )
-        name = escape_markdown(failure.name)
-        st.caption(f":material/info: **{name}** does not load, so this page shows {shown}.")
+    failed, loaded = slot.failed, slot.loaded
+    if loaded and slot.pending:
+        problem = f"**{escape_markdown(slot.pending[-1].origin.name)}** is downloading"
+    elif loaded and failed:
+        problem = f"**{escape_markdown(failed.name)}** does not load"
+    else:
+        return
+    shown = f"the earlier file, {escape_markdown(loaded.name)}"
+    if failed and loaded.editor is failed.editor:
+        shown = "its last version that did"
+    st.caption(f":material/info: {problem}, so this page shows {shown}.")
 
 
 def _failure(failure: OpenedFile) -> None:
@@ -56,7 +61,7 @@ def _describe(loaded: OpenedFile, *, is_fallback: bool) -> None:
         if edits := len(loaded.edits.made):
             label = f"With {count(edits, 'edit')} of yours"
             st.page_link(PAGES["diagnose"].script, label=label, icon=":material/edit:")
-    notes = loaded.tokenizer.notes
+    notes = loaded.notable_notes
     for note in notes[:MAX_NOTES_SHOWN]:
         st.info(escape_markdown(str(note)))
     if rest := notes[MAX_NOTES_SHOWN:]:
@@ -81,3 +86,28 @@ def _set_aside(session: Session, file: OpenedFile, number: int) -> None:
             key = f"{number}_{file.edits.stamp}"
             st.button("Go back to it", key=f"go_back_{key}", on_click=go_back)
             st.button("Discard", key=f"discard_{key}", on_click=discard, type="tertiary")
+
+
+def messages(session: Session) -> None:
+    """Says what a link or the saved work could not restore, and offers the edits that wait."""
+
+    def close() -> None:
+        session.messages, session.waiting_edits = [], ()
+
+    def make_edits() -> None:
+        if file := session.main.latest:
+            session.change(file.edits, methodcaller("with_edits", *session.waiting_edits))
+
+    file = session.main.latest
+    if session.waiting_edits and file and list(file.edits.made) == list(session.waiting_edits):
+        close()
+    if not session.messages:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="arrival"):
+        st.warning("\n\n".join(map(escape_markdown, session.messages)))
+        if session.waiting_edits and file:
+            edits = count(len(session.waiting_edits), "edit")
+            st.button(
+                f"Make its {edits}", on_click=make_edits, help=f"To {escape_markdown(file.name)}"
+            )
+        st.button("Close", type="tertiary", on_click=close, key="close_arrival")

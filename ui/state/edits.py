@@ -8,6 +8,7 @@ from uuid import uuid4
 
 from tokenloupe.engine import ModelFolder
 from tokenloupe.engine.diagnosis import Patch
+from tokenloupe.engine.schema import Json
 
 
 class Edit(NamedTuple):
@@ -38,3 +39,15 @@ class Edits:
 
     def reset(self) -> Edits:
         return Edits.none(self.original)
+
+
+def read_edits(stored: Json) -> list[Edit] | None:
+    """Reads edits as a link or saved work holds them. Returns None if they are malformed."""
+    kinds = {"title": str, "patch": list}
+
+    def is_edit(each: Json) -> bool:
+        return type(each) is dict and all(type(each.get(key)) is kinds[key] for key in kinds)
+
+    if type(stored) is not list or not all(map(is_edit, stored)):
+        return None
+    return [Edit(each["title"], each["patch"]) for each in stored]

@@ -27,7 +27,8 @@ class Inputs(PersistentState):
     add_special_tokens: bool = True
     skip_special_tokens: bool = True
 
-    position: int = 0  # where the part of a long text that is drawn starts
+    ids_row: int = 0  # of a batch
+    position: int = 0  # the stages show the passage round this character or ID
     pin: Pin | None = None  # where the model's work is open
 
     def rewind(self) -> None:

@@ -1,4 +1,4 @@
-"""Opens the tokenizer that the visitor picked. If that fails, the last good one stays."""
+"""Opens the tokenizers that a visitor asks for. If one fails, the last good one stays."""
 
 import hashlib
 from collections.abc import Callable
@@ -15,17 +15,16 @@ from tokenloupe.engine.folder import (
     Files,
     OnDisk,
     OnHub,
-    Source,
     locate,
     read_files,
     short_name,
 )
 from tokenloupe.engine.limits import OUT_OF_MEMORY
+from tokenloupe.engine.wording import count
 from tokenloupe.ui import launch
-from tokenloupe.ui.state.downloads import Download
 from tokenloupe.ui.state.edits import Edit, Edits
-from tokenloupe.ui.state.opened_file import OpenedFile, SourceKind
-from tokenloupe.ui.state.samples import SAMPLES, START_TEXT, Sample, offered
+from tokenloupe.ui.state.opened_file import OpenedFile, OpenRequest, Origin, SourceKind
+from tokenloupe.ui.state.samples import offered
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.state.slot import TokenizerSlot
 
@@ -34,74 +33,60 @@ CACHE_BYTES = 64 * 2**20
 MIN_CACHED_BYTES = 2 * 2**20  # a small file's patterns can take as much as a large one's tables
 
 
-def load_first(session: Session) -> None:
-    """Opens the first sample, and then the command line's file if there is one."""
-    session.main.sample = next(iter(SAMPLES))
-    load(session, session.main, SourceKind.SAMPLE)
-    if launch.settings.first:
-        session.inputs.text.replace(START_TEXT)
-        load_named(session, session.main, launch.settings.first)
+def request_named(slot: TokenizerSlot, named: launch.Named) -> None:
+    """Asks for a file of the command line. A local app reads it again."""
+    if launch.settings.is_local and not Path(named.name).is_fifo():
+        kind = SourceKind.HUB if isinstance(locate(named.name), OnHub) else SourceKind.PATH
+        slot.request(OpenRequest(Origin(kind, named.name)))
+    else:  # as a sample, so that a visitor sees neither its path nor the files beside it
+        name = next(n for n, it in offered().items() if it.tokenizer is named.folder.tokenizer)
+        slot.request(OpenRequest(Origin(SourceKind.SAMPLE, name)))
 
 
-def load_named(session: Session, slot: TokenizerSlot, named: launch.Named) -> None:
-    """Opens a file of the command line. A local app reads a path again."""
-    name, folder = named
-    if not launch.settings.is_local or Path(name).is_fifo():
-        alone = Edits.none(ModelFolder.open(folder.tokenizer))  # no path, and no other files
-        session.open(slot, OpenedFile(short_name(name), None, alone))
-    elif isinstance(source := locate(name), OnHub):
-        slot.kind, slot.hub_id = SourceKind.HUB, name
-        session.open(slot, OpenedFile(name, slot.kind, Edits.none(folder), source))
-    else:
-        slot.kind, slot.path = SourceKind.PATH, name
-        load(session, slot, slot.kind)
+def open_request(
+    session: Session, slot: TokenizerSlot, request: OpenRequest, read: Callable[[], Files] | None
+) -> None:
+    """Opens a file and makes its edits. `read` gives the files of a finished download."""
+    origin, edits = request.origin, request.edits
+    original = _folder(read) if read else _open(origin)
+    file = OpenedFile(_display_name(origin), origin, Edits.none(original), request.editor)
+    session.open(slot, file)
+    if request.is_picked:
+        if origin.kind == SourceKind.SAMPLE and slot is session.main:
+            session.use_sample_text(offered()[origin.name])
+    elif not file.was_read:
+        session.report(f"{file.name} could not be opened. {file.error}", edits)
+    elif edits:
+        try:
+            slot.update(file.with_edits(file.edits.with_edits(*edits)))
+        except TokenizerError as error:
+            message = f"The {count(len(edits), 'edit')} to {file.name} could not be made. {error}"
+            session.report(message, edits)
 
 
-def load(session: Session, slot: TokenizerSlot, kind: SourceKind) -> None:
-    """Opens what the slot's picker holds for this kind of source."""
-
-    def open_(name: str, read: Callable[[], Files], source: Source | None = None) -> None:
-        session.open(slot, OpenedFile(name, kind, Edits.none(_folder(read)), source))
-
-    if kind == SourceKind.SAMPLE and slot.sample:
-        sample = offered()[slot.sample]
-        session.open(slot, open_sample(sample))
-        if slot is session.main:
-            session.use_sample_text(sample)
-    elif kind == SourceKind.UPLOAD and slot.upload:
-        open_(slot.upload.name, partial(Files, {TOKENIZER_NAME: slot.upload.data}))
-    elif kind == SourceKind.PASTE:
-        pasted = slot.pasted.encode(errors="surrogatepass")
-        open_("Pasted JSON", partial(Files, {TOKENIZER_NAME: pasted}))
-    elif kind == SourceKind.HUB and (hub_id := (slot.hub_id or "").strip()):
-        on_hub = OnHub(hub_id, anonymous=not launch.settings.is_local)
-        open_(hub_id, _download(slot, on_hub).result, on_hub)
-        slot.download = None
-    elif kind == SourceKind.PATH and launch.settings.is_local and (path := _unquoted(slot.path)):
-        open_(short_name(path), partial(read_files, OnDisk(path)), OnDisk(path))
+def open_sample(name: str, *edits: Edit) -> OpenedFile:
+    origin = Origin(SourceKind.SAMPLE, name)
+    none = Edits.none(_open(origin))
+    return OpenedFile(_display_name(origin), origin, none.with_edits(*edits) if edits else none)
 
 
-def open_sample(sample: Sample, edit: Edit | None = None) -> OpenedFile:
-    if sample.tokenizer:
-        edits = Edits.none(ModelFolder.open(sample.tokenizer))
-    else:
-        edits = Edits.none(_folder(partial(Files, {TOKENIZER_NAME: sample.path.read_bytes()})))
-    return OpenedFile(sample.title, SourceKind.SAMPLE, edits.with_edits(edit) if edit else edits)
+def _display_name(origin: Origin) -> str:
+    if origin.kind == SourceKind.SAMPLE and origin.name in offered():
+        return offered()[origin.name].title
+    return short_name(origin.name) if origin.kind == SourceKind.PATH else origin.name
 
 
-def _download(slot: TokenizerSlot, source: OnHub) -> Download:
-    """Returns the download that an interrupted run began, or starts one."""
-    if slot.download and slot.download.source != source:
-        slot.download.cancel()
-        slot.download = None
-    slot.download = slot.download or Download(source)
-    return slot.download
-
-
-def _unquoted(path: str) -> str:
-    """Strips the quotes that file managers and terminals put round a copied path."""
-    path = path.strip()
-    return path[1:-1] if len(path) > 1 and path[0] == path[-1] in "\"'" else path
+def _open(origin: Origin) -> ModelFolder:
+    sample = offered().get(origin.name) if origin.kind == SourceKind.SAMPLE else None
+    if sample and sample.tokenizer:
+        return ModelFolder.open(sample.tokenizer)
+    if sample:
+        return _folder(partial(Files, {TOKENIZER_NAME: sample.path.read_bytes()}))
+    if origin.files:
+        return _folder(partial(Files, {TOKENIZER_NAME: origin.files[0].data}))
+    if origin.kind == SourceKind.PATH and launch.settings.is_local:
+        return _folder(partial(read_files, OnDisk(origin.name)))
+    return ModelFolder(problems=[Problem("", "This server does not offer it.")])
 
 
 def _folder(read: Callable[[], Files]) -> ModelFolder:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
-from uuid import uuid4
+from typing import NamedTuple
 
 from tokenloupe.engine import ModelFolder, Tokenizer, TokenizerError
+from tokenloupe.engine.errors import Note, NoteKind
 from tokenloupe.engine.files import File
-from tokenloupe.engine.folder import Source
-from tokenloupe.ui.state.edits import Edits
-from tokenloupe.ui.state.persistent import Draft
+from tokenloupe.ui.state.editor_state import EditorState
+from tokenloupe.ui.state.edits import Edit, Edits
 
 
 class SourceKind(StrEnum):
@@ -21,23 +22,29 @@ class SourceKind(StrEnum):
     PATH = auto()
 
 
-@dataclass(eq=False)
-class EditorState:
-    """What was entered for one file besides its edits. All versions of the file share it."""
+class Origin(NamedTuple):
+    """All that it takes to open a tokenizer again."""
 
-    key: str = field(default_factory=lambda: uuid4().hex)
-    uploaded_config: File | None = None
-    drafts: dict[str, Draft] = field(default_factory=dict)  # of JSON, by pointer
-    searches: dict[str, str] = field(default_factory=dict)  # in tables, by pointer
-    error: str = ""  # why the latest edit of a table was not made
+    kind: SourceKind
+    name: str  # of the sample or the file, or the Hub id or path
+    files: tuple[File, ...] = ()  # of an upload or a paste
+
+
+@dataclass(frozen=True, eq=False)
+class OpenRequest:
+    """A tokenizer to open on the next run, with the edits that a link or saved work has for it."""
+
+    origin: Origin
+    edits: Sequence[Edit] = ()
+    editor: EditorState = field(default_factory=EditorState)
+    is_picked: bool = False  # by the visitor, who goes on using the page while it downloads
 
 
 @dataclass(frozen=True, eq=False)
 class OpenedFile:
     name: str
-    kind: SourceKind | None  # None for one that was trained here, or named by the host
+    origin: Origin
     edits: Edits
-    source: Source | None = None
     editor: EditorState = field(default_factory=EditorState)
 
     @property
@@ -52,6 +59,11 @@ class OpenedFile:
     @property
     def error(self) -> TokenizerError:
         return TokenizerError.of(self.folder.problems)
+
+    @property
+    def notable_notes(self) -> list[Note]:
+        """The notes to show on every page. Many published files harmlessly lack a type."""
+        return [n for n in self.folder.notes if n.is_refused or n.kind != NoteKind.TYPE_MISSING]
 
     @property
     def was_read(self) -> bool:

@@ -26,6 +26,20 @@ class Draft:
 
 
 @dataclass
+class Paging:
+    """The first row of a long list that is shown. Another list starts at its top."""
+
+    first: int = 0
+    listing: object = None  # which list that is; None until it is first drawn
+
+    def first_of(self, listing: object) -> int:
+        if self.listing not in (None, listing):
+            self.first = 0
+        self.listing = listing
+        return self.first
+
+
+@dataclass
 class PersistentState:
     prefix: str = ""  # starts its widgets' keys
     _memo: dict[str, tuple[object, Any]] = field(default_factory=dict)

@@ -1,14 +1,14 @@
 """All that one visitor has opened and entered."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from threading import Lock
-from typing import NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 from uuid import uuid4
 
 import streamlit as st
 
-from tokenloupe.ui.state.edits import Edits
+from tokenloupe.ui.state.edits import Edit, Edits
 from tokenloupe.ui.state.inputs import InputMode, Inputs
 from tokenloupe.ui.state.opened_file import OpenedFile
 from tokenloupe.ui.state.persistent import Draft, PersistentState
@@ -35,21 +35,26 @@ class Example:
 
 
 class StepFocus(NamedTuple):
-    """The step that a share link opens. From then on only the browser knows the step."""
+    """The step and view options that a link opens. From then on only the browser knows them."""
 
     step: str | None
     round: int | None
+    options: dict[str, Any]
     stamp: str
 
 
 @dataclass
 class Session(PersistentState):
+    key: str = field(default_factory=lambda: uuid4().hex)
     tokenizers: list[TokenizerSlot] = field(default_factory=list)
     inputs: Inputs = field(default_factory=Inputs)
     example: Example | None = None
     step: StepFocus | None = None
     tasks: Tasks = field(default_factory=Tasks)
     pending_change: tuple[Edits, Change] | None = None
+    link: str | None = None  # the share link that was last opened
+    messages: list[str] = field(default_factory=list)  # on what a link or saved work could not do
+    waiting_edits: Sequence[Edit] = ()  # for a file that could not be opened
     _states: dict[type, PersistentState] = field(default_factory=dict)
     _changing: Lock = field(default_factory=Lock)
 
@@ -78,6 +83,12 @@ class Session(PersistentState):
     def open(self, slot: TokenizerSlot, file: OpenedFile) -> None:
         slot.open(file)
         self._drop_outdated(slot, file)
+
+    def report(self, message: str, waiting_edits: Sequence[Edit] = ()) -> None:
+        """Shows a message above the page until it is closed, and offers the edits not made."""
+        if message not in self.messages:
+            self.messages.append(message)
+        self.waiting_edits = waiting_edits or self.waiting_edits
 
     def change(self, edits: Edits, change: Change) -> None:
         """Queues an edit from a callback. It is made only if `edits` are still the latest."""
@@ -116,5 +127,7 @@ class Session(PersistentState):
 
 
 def current() -> Session:
-    session: Session = st.session_state.setdefault("session", Session())
+    if "session" not in st.session_state:
+        st.session_state["session"] = Session()
+    session: Session = st.session_state["session"]
     return session

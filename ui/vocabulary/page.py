@@ -47,9 +47,8 @@ def show(session: Session) -> None:
         except TokenizerError as error:
             show_error("", error)
             return
-    listing = state.section, *search[1:]
-    first = state.first_row[1] if state.first_row[0] == listing else 0
-    on_request = partial(_on_request, state, index, listing)
+    first = state.paging.first_of((state.section, *search[1:]))
+    on_request = partial(_on_request, state, index)
     chosen = state.memoize("chosen", (search, state.entry), partial(_chosen, state, index, found))
     drawer = view.VocabularyDrawer(tokenizer, index, state.stored, chosen)
     if state.section == "tokens":
@@ -79,7 +78,7 @@ def _controls(state: VocabularyState) -> None:
         )
     if state.section != "overview":
         editor(
-            state.query, "vocabulary_query", "Search", SEARCHES[state.search_by][1], is_line=True
+            state.query, "vocabulary_query", "Search", SEARCHES[state.search_by][1], style="line"
         )
 
 
@@ -95,11 +94,9 @@ def _chosen(state: VocabularyState, index: VocabularyIndex, found: Sequence[int]
     return next(words, found[0] if found else None)
 
 
-def _on_request(
-    state: VocabularyState, index: VocabularyIndex, listing: object, request: dict[str, Any]
-) -> None:
+def _on_request(state: VocabularyState, index: VocabularyIndex, request: dict[str, Any]) -> None:
     if isinstance(first := request.get("first"), int):
-        state.first_row = listing, first
+        state.paging.first = first
     if isinstance(place := request.get("pick"), int) and 0 <= place < len(index.stored):
         state.entry, state.section = index.stored[place], "tokens"
 
@@ -113,9 +110,9 @@ def _details(
     on_request: Any,
 ) -> None:
     entry = drawer.index.stored[place]
-    about = state.memoize("portrait", (tokenizer, entry), partial(token_details, tokenizer, entry))
+    about = state.memoize("details", (tokenizer, entry), partial(token_details, tokenizer, entry))
     trace_blocks(
-        "portrait",
+        "details",
         state.memoize("drawn", drawer, lambda: list(drawer.details(place, about))),
         on_request,
     )
@@ -137,4 +134,4 @@ def _overview(state: VocabularyState, drawer: view.VocabularyDrawer) -> None:
         left.altair_chart(view.length_chart(census))
         right.markdown("**Entries by script**")
         right.altair_chart(view.script_chart(census))
-        trace_blocks("longest", [drawer.longest(census)], partial(_on_request, state, index, None))
+        trace_blocks("longest", [drawer.longest(census)], partial(_on_request, state, index))

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from math import ceil
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -44,30 +44,26 @@ def editor(
     key: str,
     label: str,
     placeholder: str,
-    *,
-    is_code: bool = False,
-    is_line: bool = False,
-    lines: int = 0,
+    style: Literal["text", "code", "line"] = "text",
 ) -> None:
+    """Draws a text box that reports as the visitor types."""
+    session = current()
+
+    def revision() -> str:
+        return f"{session.key} {draft.revision}"
+
     def take_edit() -> None:
         edit = st.session_state[key].get("edit")
-        if edit and edit["revision"] == draft.revision:
+        if edit and edit["revision"] == revision():
             old, new = draft.text, str(edit["text"])
-            draft.text, draft.is_users = new, bool(new) or is_code
-            if not (is_code or is_line) and old[:20] != new[:20] and old[-20:] != new[-20:]:
-                current().inputs.rewind()  # another text, not an edit of this one
+            draft.text, draft.is_users = new, bool(new) or style == "code"
+            if style == "text" and old[:20] != new[:20] and old[-20:] != new[-20:]:
+                session.inputs.rewind()  # another text, not an edit of this one
 
     mount = st.components.v2.component("tokenloupe_editor", **assets.bundle("editor")._asdict())
-    data = {
-        "text": draft.text,
-        "revision": draft.revision,
-        "label": label,
-        "placeholder": placeholder,
-        "is_code": is_code,
-        "is_line": is_line,
-        "lines": lines,
-    }
-    mount(key=key, data=data, on_edit_change=take_edit)
+    data = {"text": draft.text, "revision": revision(), "session": session.key, "key": key}
+    looks = {"label": label, "placeholder": placeholder, "style": style}
+    mount(key=key, data=data | looks, on_edit_change=take_edit)
 
 
 def blocks(key: str, content: Iterable[Block], on_request: OnRequest | None = None) -> None:

@@ -12,15 +12,29 @@ from tokenloupe.engine.limits import OUT_OF_MEMORY
 from tokenloupe.ui.state import persistent
 from tokenloupe.ui.widgets.basic import show_error
 
+_WANTS_PAGE_RUN = "wants_page_run"
+
+
+def begin_fragment() -> bool:
+    """Returns whether this run is of fragments alone, and if so begins it."""
+    run = get_script_run_ctx()
+    if is_alone := bool(run and run.fragment_ids_this_run):
+        persistent.begin_run()
+    return is_alone
+
 
 @st.fragment
 def guarded_fragment(show: Callable[[], None]) -> None:
-    """Runs `show` as a fragment, so that a keystroke in it reruns nothing else."""
-    run = get_script_run_ctx()
-    if run and run.fragment_ids_this_run:
-        persistent.begin_run()
+    """Runs an editor and its first result as a fragment, so that a keystroke costs little."""
+    if st.session_state.pop(_WANTS_PAGE_RUN, False):
+        st.rerun()
     with guarded():
         show()
+
+
+def ask_for_page_run() -> None:
+    """Has the rest of the page follow a widget in `guarded_fragment`. Call it from the callback."""
+    st.session_state[_WANTS_PAGE_RUN] = True
 
 
 @contextmanager

@@ -26,7 +26,13 @@ logging.getLogger("streamlit.runtime.app_session").addFilter(
 )
 
 
-def result(name: str, inputs: object, start: Callable[[], Job[T]], title: str | None) -> T | None:
+def result(
+    name: str,
+    inputs: object,
+    start: Callable[[], Job[T]],
+    title: str | None,
+    on_cancel: Callable[[], None] | None = None,
+) -> T | None:
     """Returns the job's result. Until there is one, draws its progress and returns None.
 
     Call it on every run. The job starts anew only if `inputs` compare unequal, and the page runs
@@ -39,7 +45,7 @@ def result(name: str, inputs: object, start: Callable[[], Job[T]], title: str | 
     task, is_new = tasks.get(name, inputs, start)
     task.ended.wait((QUICK_SECONDS if title else QUICK_SECONDS / 4) if is_new else 0)
     if not task.ended.is_set():
-        _watch(tasks, name, task, title)
+        _watch(tasks, name, task, title, on_cancel)
     elif task.is_cancelled:
         with _line(name):
             st.caption(f"{title} was cancelled.", width="stretch")
@@ -55,7 +61,18 @@ def in_one_step(compute: Callable[[], T]) -> Job[T]:
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def _watch(tasks: Tasks, name: str, task: Task[Any], title: str | None) -> None:
+def _watch(
+    tasks: Tasks,
+    name: str,
+    task: Task[Any],
+    title: str | None,
+    on_cancel: Callable[[], None] | None,
+) -> None:
+    def cancel() -> None:
+        task.cancel()
+        if on_cancel:
+            on_cancel()
+
     if task.ended.is_set():
         persistent.rerun()
     tasks.resume()  # the visitor may have been cut off for a while
@@ -67,7 +84,7 @@ def _watch(tasks: Tasks, name: str, task: Task[Any], title: str | None) -> None:
         text = escape_markdown(progress.task) or title
     with _line(name):
         st.progress(fraction, text)
-        st.button("Cancel", key=f"cancel_{name}", on_click=task.cancel)
+        st.button("Cancel", key=f"cancel_{name}", on_click=cancel)
 
 
 def _line(name: str) -> Any:

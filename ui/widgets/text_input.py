@@ -1,19 +1,23 @@
 """The input widgets: a text, a text file or IDs, and the options."""
 
+from contextlib import AbstractContextManager, nullcontext
+
 import streamlit as st
 
 from tokenloupe.engine.files import File, decode_file
 from tokenloupe.engine.limits import TEXT_FILE
 from tokenloupe.ui.state.inputs import InputMode, Inputs
 from tokenloupe.ui.state.persistent import Draft
+from tokenloupe.ui.widgets import error_guard
 from tokenloupe.ui.widgets.basic import choice, editor, escape_markdown, file_picker
 from tokenloupe.ui.widgets.parse_input import unescape
 
 MODES = {InputMode.TEXT: "Text", InputMode.FILE: "Text file", InputMode.IDS: "IDs"}
+MAX_QUICK_CHARACTERS = 10_000
 CHOOSE_A_FILE = "Choose a text file of up to a million characters. Its line ends are kept."
 
 
-def show(inputs: Inputs) -> None:
+def options(inputs: Inputs) -> None:
     is_text = inputs.mode != InputMode.IDS
     with st.container(
         horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
@@ -23,15 +27,6 @@ def show(inputs: Inputs) -> None:
             if is_text:
                 encoding_options(inputs)
             st.toggle("Skip specials when decoding", **inputs.bound("skip_special_tokens"))
-    if is_text:
-        enter_texts(inputs)
-    else:
-        editor(
-            inputs.ids,
-            "ids_editor",
-            "IDs",
-            "Type or paste IDs, such as 14 11 18 or [14, 11, 18]",
-        )
 
 
 def encoding_options(inputs: Inputs) -> None:
@@ -41,29 +36,34 @@ def encoding_options(inputs: Inputs) -> None:
     st.toggle("Add special tokens", **inputs.bound("add_special_tokens"))
 
 
-def enter_texts(inputs: Inputs) -> None:
+def enter_texts(inputs: Inputs) -> tuple[str, str | None] | None:
+    """Draws the editors. Returns the text and its pair, or None if a file is still to be chosen."""
     if inputs.mode == InputMode.FILE:
         _text_file(inputs)
     else:
         editor(inputs.text, "text_editor", "Text", "Type a text")
     if inputs.has_pair:
         editor(inputs.pair, "pair_editor", "Second text", "Type the second text of the pair")
+    if inputs.mode == InputMode.FILE and inputs.text_file is None:
+        st.caption(CHOOSE_A_FILE)
+        return None
+    return first_text(inputs), _typed(inputs, inputs.pair) if inputs.has_pair else None
+
+
+def spinner(title: str, text: str) -> AbstractContextManager[object]:
+    """Shows a spinner only for a long text, as each element adds to the cost of a keystroke."""
+    return st.spinner(title, show_time=True) if len(text) > MAX_QUICK_CHARACTERS else nullcontext()
 
 
 def _text_file(inputs: Inputs) -> None:
     def take(file: File | None) -> None:
         inputs.text_file = file
         inputs.rewind()
+        error_guard.ask_for_page_run()
 
     is_listed = file_picker("A text file", "text_file", take, TEXT_FILE.size)
     if inputs.text_file and not is_listed:
         st.caption(f"Showing {escape_markdown(inputs.text_file.name)}.")
-
-
-def texts(inputs: Inputs) -> tuple[str, str | None]:
-    """Returns the text, and its pair or None."""
-    pair = _typed(inputs, inputs.pair) if inputs.has_pair else None
-    return first_text(inputs), pair
 
 
 def first_text(inputs: Inputs) -> str:

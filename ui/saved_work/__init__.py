@@ -1,0 +1,1 @@
+"""Keeps each tab's work in its browser, and restores it. The server stores nothing."""
