@@ -1,7 +1,5 @@
 """Picks the command, and turns errors into messages and exit statuses."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout

@@ -1,7 +1,5 @@
 """Opens the tokenizers that a command names."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 
 from tokenloupe.cli.terminal import warn

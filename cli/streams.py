@@ -1,7 +1,5 @@
 """Keeps a closed or full output stream from stopping a command."""
 
-from __future__ import annotations
-
 import io
 import os
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """A trace, for a terminal."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -12,7 +10,7 @@ from tokenloupe.cli import terminal
 from tokenloupe.engine import DecodeTrace, Encoding, Step, Tokenizer, Trace
 from tokenloupe.engine.id_lists import IdRow
 from tokenloupe.engine.text import printable, visible
-from tokenloupe.engine.trace import BpeWork, UnigramWork, WordPieceWork, Work
+from tokenloupe.engine.trace import BpeWork, ModelWork, UnigramWork, WordPieceWork
 from tokenloupe.engine.wording import count
 from tokenloupe.render.overview import overview
 from tokenloupe.render.pipeline.notices import all_notices, decoding_notices
@@ -112,7 +110,7 @@ def _output(step: Step) -> Text:
     return line.append(f"… {len(parts) - MAX_PARTS:,} more" if len(parts) > MAX_PARTS else "")
 
 
-def _work_lines(work: Work) -> Iterator[str]:
+def _work_lines(work: ModelWork) -> Iterator[str]:
     def spaced(texts: Iterable[str]) -> str:
         return " ".join(map(_clipped, texts))
 

@@ -1,14 +1,12 @@
 """Reads token IDs as people type them, and as Python and its logs print them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import line_and_column, named
+from tokenloupe.engine.wording import join_quoted, line_and_column
 
 IGNORE_INDEX = "-100"  # a label that the loss skips
 
@@ -48,7 +46,8 @@ def _wanted_key(keys: Sequence[str]) -> str | None:
                 return key
     if len(keys) > 1:
         raise TokenizerError(
-            f"There are values named {named(keys)}, but no input_ids. Give only the list of IDs."
+            f"There are values named {join_quoted(keys)}, but no input_ids. Give only the "
+            f"list of IDs."
         )
     return keys[0] if keys else None
 

@@ -1,9 +1,10 @@
-"""The tokenizer: what users of the engine hold."""
+"""`Tokenizer`: loads a tokenizer.json, and encodes, decodes and traces with it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from contextlib import suppress
 from operator import index
 from os import PathLike
 from typing import Any
@@ -14,8 +15,8 @@ from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
 from tokenloupe.engine.schema import document, parsing
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.schema.pipeline_reader import read_pipeline
-from tokenloupe.engine.text.byte_alphabet import respelled
-from tokenloupe.engine.text.columns import pick, where
+from tokenloupe.engine.text.byte_alphabet import ensure_byte_alphabet
+from tokenloupe.engine.text.columns import pick, true_indexes
 from tokenloupe.engine.text.dialect import Dialect
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.encoding import Encoding
@@ -39,7 +40,7 @@ class LoadedBy:
 
 
 class Tokenizer:
-    """A tokenizer.json, ready to run. It never changes, so threads can share it."""
+    """A loaded tokenizer.json. It is immutable, so threads can share it, and it pickles."""
 
     def __init__(
         self,
@@ -84,12 +85,12 @@ class Tokenizer:
         return ModelFolder.open(OnHub(repo_id, revision, subfolder).read()).tokenizer
 
     def patched(self, patch: Iterable[Mapping[str, Any]]) -> Tokenizer:
-        """A variant, by RFC 6902 patch. It shares all that the patch leaves alone."""
+        """Returns a copy with an RFC 6902 patch applied. Unchanged tables are shared."""
         variant = parsing.patched(self.document, patch)
         return Tokenizer(variant, parent=self.pipeline, loaded_by=self.loaded_by)
 
     def to_str(self, pretty: bool = False) -> str:
-        """The document as it was given: key order, unknown fields, and every digit."""
+        """Returns the JSON, with its original key order, unknown fields and digits."""
         return document.write(self.document, pretty=pretty)
 
     @gc_pause.paused()
@@ -111,7 +112,7 @@ class Tokenizer:
         *,
         skip_special_tokens: bool = True,
     ) -> Trace:
-        """Encodes, decodes again, and keeps every step. A failing step ends up in `error`."""
+        """Encodes, decodes, and records every step. A step's failure is stored in `error`."""
         check_texts(text, pair)
         steps: list[Step] = []
         encoding = decoding = failure = None
@@ -149,7 +150,7 @@ class Tokenizer:
             for token_id, token in known.items()
             if token is not None and not (skip_special_tokens and is_special(token_id, token))
         }
-        used = where(map(decodable.__contains__, ids))
+        used = true_indexes(map(decodable.__contains__, ids))
         steps: list[Step] = []
         decoded = failure = None
         try:
@@ -180,7 +181,10 @@ class Tokenizer:
         added = self.pipeline.added.ids if with_added_tokens else {}
         ids = self.pipeline.model.component.vocab.ids
         if self.pipeline.decodes_bytes:  # of two entries for the same bytes, the higher ID shows
-            ids = {respelled(entry): ids[entry] for entry in sorted(ids, key=ids.__getitem__)}
+            ids = {
+                ensure_byte_alphabet(entry): ids[entry]
+                for entry in sorted(ids, key=ids.__getitem__)
+            }
         return {**ids, **added}
 
 
@@ -216,11 +220,8 @@ def _checked_ids(values: Iterable[Any]) -> list[int]:
 
 
 def _checked_id(value: Any) -> int:
-    try:
+    with suppress(TypeError):
         if 0 <= index(value) < 2**32:
             return index(value)
-    except TypeError:
-        pass
-    raise TokenizerError(
-        f"{value!r:.40} is not an ID: expected a whole number from 0 to 4294967295."
-    )
+    message = f"{value!r:.40} is not an ID: expected a whole number from 0 to 4294967295."
+    raise TokenizerError(message)

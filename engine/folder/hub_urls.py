@@ -1,7 +1,5 @@
 """Reads the addresses of the Hub's pages and files."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 from urllib.parse import unquote

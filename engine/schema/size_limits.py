@@ -1,9 +1,7 @@
-"""Patterns and added tokens take hundreds of times their size once they are ready to match.
+"""Limits the size of component settings and added tokens, before they are built.
 
-So a file that is within the limit on bytes is measured again, before any of them is built.
+The file size limit is not enough: compiled, they take hundreds of times as much memory.
 """
-
-from __future__ import annotations
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import MAX_ADDED_CHARACTERS, MAX_COMPONENT_CHARACTERS
@@ -36,7 +34,7 @@ def _characters(value: Json) -> int:
 
 def _check(size: int, limit: int, subject: str, pointer: str) -> None:
     if size > limit:
-        raise TokenizerError(
+        raise TokenizerError.own_limit(
             f"{subject} hold {size:,} characters, and Tokenloupe's limit is {limit:,}. "
             "Remove or shorten some.",
             pointer,

@@ -1,12 +1,11 @@
-"""Normalizers rewrite the text before it is cut: case, accents, odd spaces."""
-
-from __future__ import annotations
+"""Normalizers rewrite the text before it is split: case, accents, unusual whitespace."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
-from tokenloupe.engine.stages.component import Component
+from tokenloupe.engine.stages.component import Component, Rewrite
 from tokenloupe.engine.text import byte_alphabet
 from tokenloupe.engine.text.changes import TextEdit, prefix
 from tokenloupe.engine.text.charset import WHITESPACE, WHITESPACE_CHARACTERS, CharSet
@@ -20,7 +19,9 @@ from tokenloupe.engine.text.visible_text import quoted
 
 
 class Normalizer(Component):
-    """Each piece is one stretch of the text between added tokens, and is normalized by itself."""
+    """Normalizes each piece separately. A piece is the text between two added tokens."""
+
+    is_per_character: ClassVar[bool] = False  # True if context never affects a character's result
 
     @abstractmethod
     def normalize(self, pieces: Pieces) -> Pieces: ...
@@ -43,45 +44,52 @@ class _NormalForm(Normalizer):
 
 
 class NFD(_NormalForm):
+    is_per_character = True
+
     def describe(self) -> str:
-        return "Takes accented letters apart: é becomes e and a separate accent."
+        return "Decomposes characters: é becomes e and a combining accent."
 
 
 class NFC(_NormalForm):
     def describe(self) -> str:
-        return "Joins a letter and its accents into one character, where Unicode has one."
+        return "Composes a letter and its accents into one character, where Unicode has one."
 
 
 class NFKD(_NormalForm):
+    is_per_character = True
+
     def describe(self) -> str:
-        return "Replaces look-alikes by plain forms (ﬁ by fi), and takes accented letters apart."
+        return "Replaces compatibility characters (ﬁ with fi), and decomposes accented letters."
 
 
 class NFKC(_NormalForm):
     def describe(self) -> str:
-        return "Replaces look-alikes by plain forms (ﬁ by fi), and joins letters to their accents."
+        return "Replaces compatibility characters (ﬁ with fi), and composes accented letters."
 
 
 @dataclass(frozen=True)
 class Lowercase(Normalizer):
     unicode: UnicodeTables
 
+    is_per_character = True
+
     def describe(self) -> str:
-        return "Turns capital letters into small ones."
+        return "Converts the text to lowercase."
 
     def normalize(self, pieces: Pieces) -> Pieces:
-        # One character at a time, so unlike `str.lower` it knows no final sigma.
-        return pieces.rewrite_each(
-            self.unicode.has_lowercase, self.unicode.map("lowercase").__getitem__
-        )
+        # One character at a time, so unlike `str.lower` it has no final sigma rule.
+        lower = self.unicode.map("lowercase").__getitem__
+        return pieces.rewrite_each(self.unicode.has_lowercase, lower)
 
 
 @dataclass(frozen=True)
 class StripAccents(Normalizer):
     unicode: UnicodeTables
 
+    is_per_character = True
+
     def describe(self) -> str:
-        return "Removes combining marks; an accent that is part of its letter stays."
+        return "Removes combining marks. Precomposed letters, such as é, keep their accents."
 
     def normalize(self, pieces: Pieces) -> Pieces:
         marks = self.unicode.set("marks")
@@ -92,6 +100,7 @@ class StripAccents(Normalizer):
 class Nmt(Normalizer):
     DELETED = CharSet.parse("1-8 B E-1F 7F 8F 9F")
     SPACES = CharSet.parse("9 A C D 1680 200B-200F 2028 2029 2581 FEFF FFFD")
+    is_per_character = True
 
     def describe(self) -> str:
         return "Removes control characters, and turns line breaks and invisible marks into spaces."
@@ -113,6 +122,7 @@ class BertNormalizer(Normalizer):
         "3400-4DBF 4E00-9FFF F900-FAFF 20000-2A6DF 2A700-2B81F 2B920-2CEAF 2F800-2FA1F"
     )
     OTHER_SPACES = WHITESPACE - CharSet.of(" ")
+    is_per_character = True
 
     @property
     def strips_accents(self) -> bool:
@@ -121,7 +131,7 @@ class BertNormalizer(Normalizer):
     def describe(self) -> str:
         options = {
             "removes control characters": self.clean_text,
-            "puts spaces round Chinese characters": self.handle_chinese_chars,
+            "puts spaces around Chinese characters": self.handle_chinese_chars,
             "removes accents": self.strips_accents,
             "lowercases": self.lowercase,
         }
@@ -133,7 +143,7 @@ class BertNormalizer(Normalizer):
             pieces = replace_each(pieces, self.unicode.set("bert_controls"), "")
             pieces = replace_each(pieces, self.OTHER_SPACES, " ")
         if self.handle_chinese_chars and self.CHINESE.among(pieces.text):
-            pieces = pieces.rewrite(self._spaces_round_chinese)
+            pieces = pieces.rewrite(self._pad_chinese)
         if self.strips_accents:
             pieces = NFD(self.unicode).normalize(pieces)
             pieces = replace_each(pieces, self.unicode.set("bert_accents"), "")
@@ -141,10 +151,19 @@ class BertNormalizer(Normalizer):
             pieces = Lowercase(self.unicode).normalize(pieces)
         return pieces
 
-    def _spaces_round_chinese(self, text: str) -> Iterator[TextEdit]:
+    def _pad_chinese(self, text: str) -> Iterator[TextEdit]:
         for start, end in self.CHINESE.each_in(text):
             yield TextEdit(start, start, " ", offsets_from=[0])
             yield TextEdit(end, end, " ")
+
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        if not change.old:
+            return ["handle_chinese_chars"]
+        if change.old[0] in self.unicode.set("bert_controls") or change.old[0] in self.OTHER_SPACES:
+            return ["clean_text"]
+        lowered = "".join(self.unicode.map("lowercase").get(each, each) for each in change.old)
+        is_lowercase = lowered == change.new or self.strip_accents is None
+        return ["lowercase" if is_lowercase else "strip_accents"]
 
 
 @dataclass(frozen=True)
@@ -169,10 +188,16 @@ class Strip(Normalizer):
             end = max(start, len(text.rstrip(WHITESPACE_CHARACTERS)))
             yield TextEdit(end, len(text), "")
 
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        return ["strip_left" if self.strip_left and change.is_leading else "strip_right"]
+
 
 @dataclass(frozen=True)
 class Prepend(Normalizer):
     prepend: str
+
+    main_field = "prepend"
+    can_prepend = True
 
     def describe(self) -> str:
         return f"Puts {quoted(self.prepend)} before the text, and again after each added token."
@@ -191,10 +216,12 @@ class Replace(Normalizer):
     pattern: Pattern
     content: str
 
+    main_field = "pattern"
+
     def describe(self) -> str:
         if not self.content:
             return f"Removes {self.pattern}."
-        return f"Replaces {self.pattern} by {quoted(self.content)}."
+        return f"Replaces {self.pattern} with {quoted(self.content)}."
 
     def normalize(self, pieces: Pieces) -> Pieces:
         old = self.pattern.source
@@ -209,8 +236,10 @@ class Replace(Normalizer):
 class Precompiled(Normalizer):
     precompiled_charsmap: CharsMap
 
+    main_field = "precompiled_charsmap"
+
     def describe(self) -> str:
-        return "Replaces characters by SentencePiece's built-in table, usually NFKC and clean-up."
+        return "Applies SentencePiece's character map, usually NFKC and some clean-up."
 
     def normalize(self, pieces: Pieces) -> Pieces:
         return rewrite_whole(pieces, self.precompiled_charsmap.edits)
@@ -221,7 +250,7 @@ class ByteLevel(Normalizer):
     spells_bytes = True
 
     def describe(self) -> str:
-        return "Spells the text as UTF-8 bytes, one letter per byte: a space becomes Ġ."
+        return "Maps each UTF-8 byte to one character: a space becomes Ġ."
 
     def normalize(self, pieces: Pieces) -> Pieces:
-        return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.spell_bytes)
+        return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.to_byte_alphabet)

@@ -1,7 +1,5 @@
 """Padding fills an encoding up to a length, with tokens that the attention mask hides."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, NewType
@@ -13,7 +11,7 @@ from tokenloupe.engine.trace.encoding import (
     check_size,
     concatenated,
     inserted,
-    with_overflow_too,
+    map_with_overflow,
 )
 
 FixedLength = NewType("FixedLength", int)  # `{"Fixed": 128}` in the file
@@ -28,6 +26,8 @@ class Padding(Component):
     pad_token: str
     pad_to_multiple_of: int | None = None
 
+    main_field = "pad_token"
+
     def describe(self) -> str:
         multiple = self.pad_to_multiple_of
         if self.strategy != "BatchLongest":
@@ -35,13 +35,13 @@ class Padding(Component):
         elif multiple:
             length = f"a multiple of {multiple:,} tokens"
         else:
-            length = "the longest text of a batch, so a lone text gets none"
+            length = "the longest text of a batch, so a single text is not padded"
         return f"Adds {quoted(self.pad_token)} on the {self.direction.lower()}, up to {length}."
 
     def pad(self, encoding: Encoding) -> Encoding:
         length = self._length(len(encoding))
         check_size(length, f"Padding to {length:,} would make")
-        return with_overflow_too(partial(self._fill, length), encoding)
+        return map_with_overflow(partial(self._fill, length), encoding)
 
     def _length(self, batch_longest: int) -> int:
         length = batch_longest if self.strategy == "BatchLongest" else self.strategy
@@ -49,7 +49,6 @@ class Padding(Component):
 
     def _fill(self, length: int, encoding: Encoding) -> Encoding:
         count = max(length - len(encoding), 0)
-        pads = inserted(
-            [self.pad_id] * count, [self.pad_token] * count, self.pad_type_id, "padding"
-        )
+        ids, tokens = [self.pad_id] * count, [self.pad_token] * count
+        pads = inserted(ids, tokens, self.pad_type_id, "padding")
         return concatenated([encoding, pads] if self.direction == "Right" else [pads, encoding])

@@ -1,16 +1,14 @@
-"""Post-processors put special tokens round the text, and set its type IDs.
+"""Post-processors add special tokens around the text, and set its type IDs.
 
-Each takes the encoding in parts (at first, one per text) and hands parts on. They are joined only
+Each takes the encoding in parts (at first, one per text) and returns parts. They are joined only
 after the last post-processor.
 """
-
-from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import Component, TokenId
@@ -21,7 +19,7 @@ from tokenloupe.engine.trace.encoding import (
     as_sequence,
     concatenated,
     inserted,
-    with_overflow_too,
+    map_with_overflow,
     with_type,
 )
 
@@ -29,18 +27,22 @@ NamedId = tuple[str, TokenId]  # `["[CLS]", 101]` in the file
 
 
 class PostProcessor(Component):
+    token_fields: ClassVar[tuple[str, ...]] = ()  # its fields that hold a `NamedId`
+
     @abstractmethod
     def process(self, parts: Sequence[Encoding], add_special_tokens: bool) -> list[Encoding]: ...
 
     @abstractmethod
     def special_count(self, is_pair: bool) -> int:
-        """How many tokens it adds, which truncation has to leave room for."""
+        """Returns how many tokens it adds. Truncation leaves room for them."""
 
 
 @dataclass(frozen=True)
 class BertProcessing(PostProcessor):
     cls: NamedId
     sep: NamedId
+
+    token_fields = ("cls", "sep")
 
     def describe(self) -> str:
         return f"Puts {quoted(self.cls[0])} first, and {quoted(self.sep[0])} after each text."
@@ -53,7 +55,7 @@ class BertProcessing(PostProcessor):
             return list(parts)
         first = partial(_wrap, [self.cls], [self.sep], 0, 0)
         later = partial(_wrap, [], [self.sep], 1, 1)
-        return [with_overflow_too(later if n else first, part) for n, part in enumerate(parts)]
+        return [map_with_overflow(later if n else first, part) for n, part in enumerate(parts)]
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,10 @@ class RobertaProcessing(PostProcessor):
     trim_offsets: bool
     add_prefix_space: bool
 
+    token_fields = ("cls", "sep")
+
     def describe(self) -> str:
-        trims = ", and leaves spaces out of offsets" if self.trim_offsets else ""
+        trims = ", and trims spaces from offsets" if self.trim_offsets else ""
         return f"Puts {quoted(self.cls[0])} first and {quoted(self.sep[0])} last{trims}."
 
     def special_count(self, is_pair: bool) -> int:
@@ -72,10 +76,10 @@ class RobertaProcessing(PostProcessor):
 
     def process(self, parts: Sequence[Encoding], add_special_tokens: bool) -> list[Encoding]:
         if self.trim_offsets:
-            parts = _trim_all(parts, self.add_prefix_space)
+            parts = [map_with_overflow(partial(_trim, self.add_prefix_space), p) for p in parts]
         if not add_special_tokens:
             return [with_type(part, 0) for part in parts]
-        return [with_overflow_too(partial(self._wrap, n), part) for n, part in enumerate(parts)]
+        return [map_with_overflow(partial(self._wrap, n), part) for n, part in enumerate(parts)]
 
     def _wrap(self, number: int, part: Encoding) -> Encoding:
         opening = self.sep if number else self.cls
@@ -90,7 +94,7 @@ class ByteLevel(PostProcessor):
 
     def describe(self) -> str:
         if self.trim_offsets:
-            return "Adds no tokens; it moves each token's offsets in, to leave its spaces out."
+            return "Adds no tokens. Trims spaces from each token's offsets."
         return "Adds no tokens, and with trim_offsets off it changes nothing."
 
     def special_count(self, is_pair: bool) -> int:
@@ -98,7 +102,7 @@ class ByteLevel(PostProcessor):
 
     def process(self, parts: Sequence[Encoding], add_special_tokens: bool) -> list[Encoding]:
         if self.trim_offsets:
-            parts = _trim_all(parts, self.add_prefix_space)
+            parts = [map_with_overflow(partial(_trim, self.add_prefix_space), p) for p in parts]
         return [as_sequence(part, number) for number, part in enumerate(parts)]
 
 
@@ -128,12 +132,14 @@ class TemplateProcessing(PostProcessor):
     pair: Template
     special_tokens: Mapping[str, SpecialToken]
 
+    main_field = "single"
+
     def describe(self) -> str:
         def spell(template: Template) -> str:
             names = (s.name if isinstance(s, SpecialSlot) else "AB"[s.sequence] for s in template)
             return printable(" ".join(names))[:120] or "nothing"
 
-        return f"Lays a text out as {spell(self.single)}, and a pair as {spell(self.pair)}."
+        return f"Formats a text as {spell(self.single)}, and a pair as {spell(self.pair)}."
 
     def special_count(self, is_pair: bool) -> int:
         slots = self.pair if is_pair else self.single
@@ -154,9 +160,8 @@ class TemplateProcessing(PostProcessor):
                     result.append(self._special(slot, f"/{name}/{index}"))
             elif slot.sequence < len(texts):
                 # Overflow windows keep their own type IDs, as in the library.
-                result.append(
-                    as_sequence(with_type(texts[slot.sequence], slot.type_id), slot.sequence)
-                )
+                text = with_type(texts[slot.sequence], slot.type_id)
+                result.append(as_sequence(text, slot.sequence))
             else:
                 message = "The template for a single text uses B, the second text. Use A."
                 raise TokenizerError(message, f"/{name}/{index}")
@@ -164,9 +169,7 @@ class TemplateProcessing(PostProcessor):
 
     def _special(self, slot: SpecialSlot, pointer: str) -> Encoding:
         if slot.name not in self.special_tokens:
-            message = (
-                f"The template uses {quoted(slot.name)}, which special_tokens does not define."
-            )
+            message = f"The template uses {quoted(slot.name)}, which is not in special_tokens."
             raise TokenizerError(f"{message} Add it there.", pointer)
         special = self.special_tokens[slot.name]
         if len(special.ids) != len(special.tokens):
@@ -184,17 +187,13 @@ def _wrap(
     def specials(named: Sequence[NamedId]) -> Encoding:
         return inserted([n[1] for n in named], [n[0] for n in named], type_id, "special")
 
-    # The library takes the part for plain text, even if an earlier post-processor added to it.
+    # The library treats the part as plain text, even if an earlier post-processor added to it.
     text = replace(part, special_tokens_mask=[0] * len(part), sequence_ranges={})
     return concatenated([specials(before), as_sequence(text, sequence), specials(after)])
 
 
-def _trim_all(parts: Sequence[Encoding], add_prefix_space: bool) -> list[Encoding]:
-    return [with_overflow_too(partial(_trim, add_prefix_space), part) for part in parts]
-
-
 def _trim(add_prefix_space: bool, part: Encoding) -> Encoding:
-    """Moves offsets in by the spaces in each token's spelling, whether or not the text had them."""
+    """Trims offsets by the spaces in each token's spelling, whether or not the text had them."""
     spaces = "Ġ" + WHITESPACE_CHARACTERS
     offsets = []
     for index, (token, (start, end)) in enumerate(zip(part.tokens, part.offsets, strict=True)):

@@ -1,17 +1,15 @@
 """SentencePiece's precompiled character map: a trie of UTF-8 keys, and their replacements."""
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.changes import TextEdit
-from tokenloupe.engine.text.columns import places_of_any
+from tokenloupe.engine.text.columns import indexes_of_any
 from tokenloupe.engine.text.graphemes import graphemes
 
-LONGEST_WHOLE_CLUSTER = 5  # in UTF-8 bytes; longer ones are looked up a character at a time
+MAX_CLUSTER_BYTES = 5  # longer grapheme clusters are looked up a character at a time
 
 
 class CharsMap:
@@ -25,7 +23,7 @@ class CharsMap:
         self._strings = blob[4 + 4 * count :]
 
     def lookup(self, text: str) -> str | None:
-        """The replacement for the shortest key that `text` starts with."""
+        """Returns the replacement for the shortest key that `text` starts with."""
         try:
             node = _offset(self._units[0])
             for byte in text.encode():
@@ -42,10 +40,10 @@ class CharsMap:
         return None
 
     def edits(self, text: str) -> list[TextEdit]:
-        """The replacements, with the offsets that the library gives them.
+        """Returns the replacements, with the offsets that the library gives them.
 
-        It deals offsets out by position, and books a deletion on the character before. That moves
-        a character which had no position of its own; and if there is none, the deletion is lost.
+        It assigns offsets by position, and attaches a deletion to the previous character. That
+        shifts an inserted character; with no previous character, the deletion is not counted.
         """
         edits: list[TextEdit] = []
         written = 0  # characters of output so far
@@ -68,13 +66,13 @@ class CharsMap:
         places: Sequence[int] = range(len(text))
         if len(clusters) < len(text):
             places = list(accumulate(map(len, clusters), initial=0))
-        for at in places_of_any([each for each in known if known[each]], clusters):
+        for at in indexes_of_any([each for each in known if known[each]], clusters):
             for start, end, new in known[clusters[at]]:
                 yield places[at] + start, places[at] + end, new
 
     def _replacements_in_cluster(self, cluster: str) -> list[tuple[int, int, str]]:
         # A key that matches only the start of a short cluster still replaces all of it.
-        if len(cluster.encode()) <= LONGEST_WHOLE_CLUSTER:
+        if len(cluster.encode()) <= MAX_CLUSTER_BYTES:
             new = self.lookup(cluster)
             if new is not None:
                 return [(0, len(cluster), new)]

@@ -19,8 +19,8 @@ MARKUP = "![x](http://localhost:1/x.png) <img src=x onerror=alert(1)> **b** :red
 
 
 class Comparer(Visitor):
-    def __init__(self, browser, address):
-        super().__init__(browser, address)
+    def __init__(self, browser, address, tab=None):
+        super().__init__(browser, address, tab)
         self.headline = self.main.locator(".headline")
         self.causes = self.main.locator(".differences.cause .words")
         self.chooser = self.page.get_by_test_id("stPopoverBody")
@@ -59,21 +59,20 @@ class Comparer(Visitor):
 
 
 @pytest.fixture
-def comparer(browser, address):
-    result = Comparer(browser, f"{address}/compare")
+def comparer(browser, address, tab):
+    result = Comparer(browser, f"{address}/compare", tab)
     yield result
-    result.context.close()
     assert result.script_errors == []
     assert result.outside_requests() == []
 
 
 def test_the_example_on_a_text(comparer):
-    expect(comparer.headline).to_contain_text("The cuts differ")
+    expect(comparer.headline).to_contain_text("The text is split differently")
     expect(comparer.causes).to_have_text(['Only A has the merge "hel" + "lo".'])
-    expect(comparer.main.locator(".differences.idle")).to_contain_text("truncation")
+    expect(comparer.main.locator(".differences.no-effect")).to_contain_text("truncation")
     a, b = (comparer.side("model", letter) for letter in "AB")
-    expect(a.locator(".apart")).to_have_text(["hello"])
-    b.locator(".apart").last.hover()
+    expect(a.locator(".marked")).to_have_text(["hello"])
+    b.locator(".marked").last.hover()
     expect(a.locator(".lanes .lit")).to_have_text(["hello"])
     expect(comparer.side("input", "A").locator(".lit")).to_have_text(["l", "o"])
 
@@ -91,7 +90,7 @@ def test_the_example_on_a_text(comparer):
     expect(comparer.causes).to_have_count(0)
     comparer.type("world " * 200 + "hello")
     comparer.press("Next difference")
-    expect(a.locator(".apart")).to_have_text(["hel", "lo"])
+    expect(a.locator(".marked")).to_have_text(["hel", "lo"])
 
 
 def test_a_second_file_that_fails_leaves_the_last_one_and_both_outlast_a_page_switch(comparer):
@@ -143,7 +142,7 @@ def test_the_configs_lead_to_a_text_that_tells_them_apart(comparer):
 
     comparer.press("Find a text that tells them apart")
     comparer.press("See it side by side")
-    expect(comparer.headline).to_contain_text("The cuts differ")
+    expect(comparer.headline).to_contain_text("The text is split differently")
     expect(comparer.causes).to_contain_text(["pattern"])
     comparer.press("Back to my text")
     expect(comparer.editor()).to_have_value("my own text")
@@ -168,7 +167,7 @@ def test_a_corpus_from_upload_to_a_row_and_the_download(comparer):
 
     comparer.press("Side by side")
     expect(comparer.editor()).to_have_value("hello hello")
-    expect(comparer.side("model", "B").locator(".apart")).to_have_text(["hel", "lo"] * 2)
+    expect(comparer.side("model", "B").locator(".marked")).to_have_text(["hel", "lo"] * 2)
     comparer.press("Back to the corpus")
     expect(comparer.headline).to_contain_text("They differ on 1 of 2 rows")
     comparer.go("Pipeline")

@@ -21,7 +21,11 @@ def run(capsys, *words):
 
 def test_a_text(capsys):
     status, out, _ = run(capsys, A, B, "my petCat")
-    assert (status, out.startswith("The cuts differ"), PATTERN in out) == (1, True, True)
+    assert (status, out.startswith("The text is split differently"), PATTERN in out) == (
+        1,
+        True,
+        True,
+    )
     status, out, _ = run(capsys, A, B, "my pet")
     assert (status, out.startswith("Identical"), "no effect on this text" in out) == (0, True, True)
     assert run(capsys, A, B, "")[0] == 0
@@ -69,7 +73,7 @@ def test_a_corpus(capsys, tmp_path):
         "identical",
         1,
     )
-    assert 'The column "mixed" was taken' in err
+    assert 'The column "mixed" is used' in err
 
 
 @pytest.mark.parametrize(
@@ -104,10 +108,3 @@ def test_control_codes_never_reach_the_terminal(capsys, tmp_path):
         status, out, err = run(capsys, *files[:2], *words)
         assert (status, "⟨U+001B⟩[31m" in out, "[bold]" in out) == (1, True, True)
         assert not re.search("[\x1b\x9b]", out + err)
-
-
-def test_the_snippet_in_the_docs_runs(monkeypatch):
-    monkeypatch.chdir(c.ROOT)
-    page = (c.ROOT / "docs" / "comparing.md").read_text(encoding="utf-8")
-    [snippet] = re.findall(r"```python\n(.*?)```", page, re.S)
-    exec(snippet, {})

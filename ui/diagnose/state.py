@@ -1,12 +1,11 @@
 """Where one visitor is on the Diagnose page."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
+from tokenloupe.ui.state.field import Field, input_fields, state_of
 from tokenloupe.ui.state.persistent import PersistentState
-from tokenloupe.ui.state.share_field import INPUT_FIELDS, ShareField, state_of
+from tokenloupe.ui.state.session import Session
 
 
 class Section(StrEnum):
@@ -20,8 +19,12 @@ class DiagnoseState(PersistentState):
     part: str = "/normalizer"
 
 
+def _is_editing(session: Session) -> bool:
+    return session.state(DiagnoseState).section == Section.EDIT
+
+
 FIELDS = [
-    *INPUT_FIELDS,
-    ShareField("section", state_of(DiagnoseState), "section", Section),
-    ShareField("part", state_of(DiagnoseState), "part", str),
+    *input_fields(has_options=False),
+    Field("section", state_of(DiagnoseState), "section", Section),
+    Field("part", state_of(DiagnoseState), "part", str, is_shown=_is_editing),
 ]

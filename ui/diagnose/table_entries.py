@@ -1,14 +1,13 @@
 """The vocabulary, the merges or the added tokens: searched, and edited an entry at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import chain, islice
 from typing import Any
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.schema import Json, child, found, parse_json, write
-from tokenloupe.engine.text import quoted, spell_bytes
+from tokenloupe.engine.diagnosis import Patch
+from tokenloupe.engine.schema import Json, brief_json, child, parse_json, write
+from tokenloupe.engine.text import quoted, to_byte_alphabet
 from tokenloupe.render.cells import Cell, token_cell
 from tokenloupe.ui.diagnose.file_parts import FilePart
 from tokenloupe.ui.state.edits import Edit
@@ -37,7 +36,7 @@ class TableEntries:
         """Finds the entry of that number, then exact matches, then those that contain it."""
         if not query:
             return list(range(len(self)))
-        forms = dict.fromkeys([query, spell_bytes(query), query.replace(" ", "▁")])
+        forms = dict.fromkeys([query, to_byte_alphabet(query), query.replace(" ", "▁")])
         spellings = self._spellings
         holding = sorted({at for form in forms for at, s in enumerate(spellings) if form in s})
         exact = (at for at in holding if spellings[at] in forms)
@@ -49,7 +48,7 @@ class TableEntries:
         return [
             {
                 "position": at,
-                "number": found(self._number(at)),
+                "number": brief_json(self._number(at)),
                 "tokens": self._chips(at, byte_level),
                 "text": self.text(at),
             }
@@ -79,7 +78,7 @@ class TableEntries:
         token, value = self._read(typed, self._spellings[at])
         if token is None or token == self._spellings[at]:
             return Edit(title, [{"op": "replace", "path": self._path(at), "value": value}])
-        return Edit(title, self.removing(at).patch + self.adding(typed).patch)
+        return Edit(title, self.removing(at).patch + self.adding(typed).patch[-1:])
 
     def adding(self, typed: str) -> Edit:
         token, value = self._read(typed, None)
@@ -87,7 +86,25 @@ class TableEntries:
         if self.is_added and "added_tokens" not in self._document:
             return Edit(title, [{"op": "add", "path": self.pointer, "value": [value]}])
         path = child(self.pointer, "-" if token is None else token)
-        return Edit(title, [{"op": "add", "path": path, "value": value}])
+        return Edit(title, [*self._pins(token), {"op": "add", "path": path, "value": value}])
+
+    def _pins(self, new: str | None) -> Patch:
+        """Puts the added tokens into the vocabulary. Otherwise a new entry would renumber them."""
+        added = self._document.get("added_tokens")
+        if self.pointer != "/model/vocab" or not isinstance(added, list):
+            return []
+        known = {*self._spellings, new}
+        ids = {
+            each["content"]: each["id"]
+            for each in added
+            if isinstance(each, dict) and type(each.get("content")) is str and "id" in each
+            if each["content"] not in known
+        }
+        if self._is_object:
+            return [
+                {"op": "add", "path": child(self.pointer, t), "value": n} for t, n in ids.items()
+            ]
+        return [{"op": "add", "path": f"{self.pointer}/-", "value": [t, 0.0]} for t in ids]
 
     def _read(self, typed: str, replacing: str | None) -> tuple[str | None, Json]:
         value = parse_json(typed.rstrip().removesuffix(","), as_member=self._is_object)
@@ -99,7 +116,7 @@ class TableEntries:
         if token != replacing and token in self._table:
             raise TokenizerError(
                 f"{quoted(token)} is in the vocabulary already, with the ID "
-                f"{found(self._table[token])}. Search for it to change it."
+                f"{brief_json(self._table[token])}. Search for it to change it."
             )
         return token, number
 
@@ -134,7 +151,7 @@ class TableEntries:
                 return f"{left} {right}"
             case [str(token), _] | {"content": str(token)} | str(token):
                 return token
-        return found(entry)
+        return brief_json(entry)
 
     def _chips(self, at: int, byte_level: bool) -> list[Cell]:
         tokens = [self._spellings[at]]

@@ -1,12 +1,11 @@
 """What a lesson is made of. It holds no results: the engine works out all that is shown."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from tokenloupe.engine import DecodeTrace, Tokenizer, Trace
+from tokenloupe.render.trace_blocks import StagePart
 from tokenloupe.ui.state.edits import Edit
 from tokenloupe.ui.widgets.parse_input import read_ids
 
@@ -16,7 +15,7 @@ class Demo:
     """One sample at work on the lesson's text."""
 
     sample: str
-    stages: Sequence[str] = ()  # with none, each line of the text is tokenized by itself
+    stages: Sequence[StagePart] = ()  # with none, each line of the text is tokenized by itself
     pointer: str = ""  # the step that the Pipeline page opens on
     edit: Edit | None = None
     stored: bool = False  # spelled as in the file

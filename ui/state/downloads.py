@@ -1,9 +1,6 @@
 """Hub downloads. Each runs in a thread, so that waiting for the Hub holds up nothing else."""
 
-from __future__ import annotations
-
 from concurrent.futures import Future, wait
-from contextlib import suppress
 from threading import Condition, Lock, Semaphore, Thread
 
 from cachetools import TTLCache, cached
@@ -58,34 +55,6 @@ class _Transfer:
         if self._stopped.locked():
             raise Cancelled
         self.progress = Progress("Downloading", received, size) if received else self.progress
-
-
-class Download:
-    """`download` behind a progress bar, for a script that waits for it."""
-
-    def __init__(self, source: OnHub) -> None:
-        self.source = source
-        self._job = download(source)
-        self._files: Files | None = None
-
-    def cancel(self) -> None:
-        with suppress(ValueError):  # another run of the script is still inside the job
-            self._job.close()
-
-    def result(self) -> Files:
-        import streamlit as st
-
-        bar = st.empty()
-        while self._files is None:
-            try:
-                task, received, size = next(self._job)
-            except StopIteration as end:
-                self._files = end.value
-            else:
-                amount = f": {received / 2**20:.1f} of {size / 2**20:.1f} MB" if size else ""
-                bar.progress(min(received / size, 1.0) if size else 0, task + amount)
-        bar.empty()
-        return self._files
 
 
 # A class opens the same few models, and the Hub limits how often one address may ask.

@@ -1,7 +1,5 @@
 """State that outlives its widgets. Streamlit forgets a widget's value when it leaves the screen."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -25,6 +23,20 @@ class Draft:
 
     def replace(self, text: str) -> None:
         self.text, self.revision, self.is_users = text, self.revision + 1, False
+
+
+@dataclass
+class Paging:
+    """The first row of a long list that is shown. Another list starts at its top."""
+
+    first: int = 0
+    listing: object = None  # which list that is; None until it is first drawn
+
+    def first_of(self, listing: object) -> int:
+        if self.listing not in (None, listing):
+            self.first = 0
+        self.listing = listing
+        return self.first
 
 
 @dataclass

@@ -1,7 +1,5 @@
 """The Vocabulary page: a search, one entry in full, the merges, and charts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, get_args
@@ -39,7 +37,7 @@ def show(session: Session) -> None:
     with st.container(), st.spinner("Listing the entries…"):
         index = VocabularyIndex.of(tokenizer)
     if state.section == "overview":
-        _overview(state, view.Drawer(tokenizer, index, state.stored, None))
+        _overview(state, view.VocabularyDrawer(tokenizer, index, state.stored, None))
         return
     search = index, state.query.text, state.search_by, state.stored
     find = partial(index.search, state.query.text, state.search_by, stored=state.stored)
@@ -49,11 +47,10 @@ def show(session: Session) -> None:
         except TokenizerError as error:
             show_error("", error)
             return
-    listing = state.section, *search[1:]
-    first = state.first_row[1] if state.first_row[0] == listing else 0
-    on_request = partial(_on_request, state, index, listing)
+    first = state.paging.first_of((state.section, *search[1:]))
+    on_request = partial(_on_request, state, index)
     chosen = state.memoize("chosen", (search, state.entry), partial(_chosen, state, index, found))
-    drawer = view.Drawer(tokenizer, index, state.stored, chosen)
+    drawer = view.VocabularyDrawer(tokenizer, index, state.stored, chosen)
     if state.section == "tokens":
         left, right = st.columns(2, gap="large")
         with left:
@@ -81,7 +78,7 @@ def _controls(state: VocabularyState) -> None:
         )
     if state.section != "overview":
         editor(
-            state.query, "vocabulary_query", "Search", SEARCHES[state.search_by][1], is_line=True
+            state.query, "vocabulary_query", "Search", SEARCHES[state.search_by][1], style="line"
         )
 
 
@@ -97,11 +94,9 @@ def _chosen(state: VocabularyState, index: VocabularyIndex, found: Sequence[int]
     return next(words, found[0] if found else None)
 
 
-def _on_request(
-    state: VocabularyState, index: VocabularyIndex, listing: object, request: dict[str, Any]
-) -> None:
+def _on_request(state: VocabularyState, index: VocabularyIndex, request: dict[str, Any]) -> None:
     if isinstance(first := request.get("first"), int):
-        state.first_row = listing, first
+        state.paging.first = first
     if isinstance(place := request.get("pick"), int) and 0 <= place < len(index.stored):
         state.entry, state.section = index.stored[place], "tokens"
 
@@ -110,15 +105,15 @@ def _details(
     session: Session,
     state: VocabularyState,
     tokenizer: Tokenizer,
-    drawer: view.Drawer,
+    drawer: view.VocabularyDrawer,
     place: int,
     on_request: Any,
 ) -> None:
-    entry = drawer.catalogue.stored[place]
-    about = state.memoize("portrait", (tokenizer, entry), partial(token_details, tokenizer, entry))
+    entry = drawer.index.stored[place]
+    about = state.memoize("details", (tokenizer, entry), partial(token_details, tokenizer, entry))
     trace_blocks(
-        "portrait",
-        state.memoize("drawn", drawer, lambda: list(drawer.portrait(place, about))),
+        "details",
+        state.memoize("drawn", drawer, lambda: list(drawer.details(place, about))),
         on_request,
     )
     if about.own_text and st.button(
@@ -129,8 +124,8 @@ def _details(
         st.switch_page(PAGES["pipeline"].script)
 
 
-def _overview(state: VocabularyState, drawer: view.Drawer) -> None:
-    index = drawer.catalogue
+def _overview(state: VocabularyState, drawer: view.VocabularyDrawer) -> None:
+    index = drawer.index
     with st.container():
         census = job_progress.result("census", index, index.census, "Counting the entries")
     if census:
@@ -139,4 +134,4 @@ def _overview(state: VocabularyState, drawer: view.Drawer) -> None:
         left.altair_chart(view.length_chart(census))
         right.markdown("**Entries by script**")
         right.altair_chart(view.script_chart(census))
-        trace_blocks("longest", [drawer.longest(census)], partial(_on_request, state, index, None))
+        trace_blocks("longest", [drawer.longest(census)], partial(_on_request, state, index))

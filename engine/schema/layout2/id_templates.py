@@ -1,6 +1,4 @@
-"""Layout 2.0 has one post-processor: a template of IDs. The older kinds are turned into it."""
-
-from __future__ import annotations
+"""Reads layout 2.0's only post-processor, a template of IDs, and converts older ones to it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,8 +6,8 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.schema.document import Json, child, found
-from tokenloupe.engine.schema.field_reader import FieldReader, gather, missing, wrong_value
+from tokenloupe.engine.schema.document import Json, brief_json, child
+from tokenloupe.engine.schema.field_reader import FieldReader, gather, missing_field, wrong_value
 from tokenloupe.engine.stages.component import Component, TokenId
 from tokenloupe.engine.stages.post_processors import (
     BertProcessing,
@@ -31,13 +29,13 @@ class IdsSlot(NamedTuple):
 
 @dataclass(frozen=True)
 class IdTemplate(Component):
-    """A template as the file gives it. It can run once the vocabulary has named its IDs."""
+    """A template as in the file. `runnable` looks up the tokens for its IDs."""
 
     single: Sequence[TextSlot | IdsSlot]
     pair: Sequence[TextSlot | IdsSlot]
 
     def describe(self) -> str:
-        return "Lays the text out among special tokens."
+        return "Adds special tokens around the text."
 
     def runnable(self, token_of: Callable[[int], str]) -> TemplateProcessing:
         specials: dict[str, SpecialToken] = {}
@@ -48,7 +46,7 @@ class IdTemplate(Component):
             tokens = list(map(token_of, slot.ids))
             name = " ".join(tokens)
             if name in specials and specials[name].ids != slot.ids:
-                name += f" {list(slot.ids)}"  # other IDs that are spelled alike
+                name += f" {list(slot.ids)}"  # different IDs with the same token text
             specials[name] = SpecialToken(name, slot.ids, tokens)
             return SpecialSlot(name, slot.type_id % TYPE_IDS)
 
@@ -60,7 +58,7 @@ AS_IS = IdTemplate((TextSlot(0, 0),), (TextSlot(0, 0), TextSlot(1, 1)))
 
 
 def as_id_template(processor: Component) -> IdTemplate | None:
-    """None for a processor that only trims offsets, which this layout does not have."""
+    """Converts a post-processor. Returns None for one that only trims offsets."""
     if not isinstance(processor, BertProcessing | RobertaProcessing):
         return processor if isinstance(processor, IdTemplate) else None
     cls, sep = IdsSlot((processor.cls[1],), 0), IdsSlot((processor.sep[1],), 0)
@@ -73,7 +71,7 @@ def as_id_template(processor: Component) -> IdTemplate | None:
 def read_template(reader: FieldReader, value: Json, pointer: str) -> IdTemplate:
     def items(key: str) -> Sequence[TextSlot | IdsSlot]:
         if key not in value:
-            raise missing(key, "a list", set(value) - {"type", "single", "pair"}, pointer)
+            raise missing_field(key, "a list", set(value) - {"type", "single", "pair"}, pointer)
         if not isinstance(value[key], list):
             raise wrong_value(value[key], "a list", child(pointer, key))
         return gather(
@@ -94,7 +92,7 @@ def read_template(reader: FieldReader, value: Json, pointer: str) -> IdTemplate:
     def ids_of(name: str, at: str) -> Sequence[TokenId]:
         defined = value["special_tokens"]
         if not isinstance(defined, dict) or not isinstance(defined.get(name), dict):
-            message = f"The template uses {found(name)}, which special_tokens does not define."
+            message = f"The template uses {brief_json(name)}, which special_tokens does not define."
             raise TokenizerError(f"{message} Add it there.", at)
         at = child(child(pointer, "special_tokens"), name) + "/ids"
         return tuple(reader.read(Sequence[TokenId], defined[name].get("ids"), at))

@@ -5,14 +5,14 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.stages.component import Component
+from tokenloupe.engine.stages.component import Component, Rewrite
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.trace.model_work import Work
+from tokenloupe.engine.trace.model_work import ModelWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 
 
@@ -21,16 +21,27 @@ class Model(Component):
     vocab: Vocabulary
 
     has_whole_words: ClassVar[bool] = False  # whether each entry is a whole pre-token
+    expects_words: ClassVar[bool] = False  # whether it treats each pre-token as one word
+
+    if TYPE_CHECKING:  # a field of most models, which a real property would hide
+
+        @property
+        def unk_token(self) -> str | None: ...
+
+    @property
+    def affixes(self) -> dict[str, str]:
+        """Its prefix and suffix settings, by field name. One that is unset is empty."""
+        return {}
 
     @property
     def subword_prefix(self) -> str:
-        """What marks a token that continues a word, such as `##`. Empty if nothing does."""
-        return ""
+        """The marker of a token that continues a word, such as `##`, or an empty string."""
+        return self.affixes.get("continuing_subword_prefix", "")
 
     @property
     def word_suffix(self) -> str:
-        """What marks a token that ends a word, such as `</w>`. Empty if nothing does."""
-        return ""
+        """The marker of a token that ends a word, such as `</w>`, or an empty string."""
+        return self.affixes.get("end_of_word_suffix", "")
 
     @property
     def has_byte_fallback(self) -> bool:
@@ -49,16 +60,16 @@ class Model(Component):
     def tokenize(self, text: str) -> Tokenization: ...
 
     @property
-    def has_words(self) -> bool:
+    def can_split_words(self) -> bool:
         return False
 
     def words(self, text: str) -> Iterable[Span]:
-        """Parts that no token reaches out of, so that each can be tokenized by itself."""
+        """Returns spans that no token crosses, so that each can be tokenized separately."""
         return [(0, len(text))]
 
     @abstractmethod
-    def explain(self, text: str, start: int, end: int) -> Work:
-        """How `tokenize` arrives at its tokens from `start` to `end`, two cuts between tokens."""
+    def explain(self, text: str, start: int, end: int) -> ModelWork:
+        """Returns the steps that produce the tokens between two token boundaries."""
 
     @abstractmethod
     def why_unknown(self) -> str:
@@ -68,7 +79,7 @@ class Model(Component):
         return ""
 
     def unknown(self, unk_token: str, text: str, start: int, end: int) -> Token:
-        """The file may name an unknown token that it lacks. That is an error only now."""
+        """Returns the unknown token. Like the library, raises only now if it is not an entry."""
         if unk_token not in self.vocab.ids:
             raise TokenizerError(
                 f"{quoted(text[start:end])} needs the unknown token, but {quoted(unk_token)} is "
@@ -76,3 +87,13 @@ class Model(Component):
                 "/unk_token",
             )
         return Token(self.vocab.ids[unk_token], unk_token, start, end, "unknown")
+
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        if change.is_unknown:
+            return ["vocab"]
+        if not change.new:
+            return ["unk_token", "vocab"]
+        if change.new.startswith("<0x"):
+            return ["byte_fallback"]
+        affixes = (field for field, affix in self.affixes.items() if affix and affix in change.new)
+        return [next(affixes, "vocab")]

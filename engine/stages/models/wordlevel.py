@@ -1,7 +1,5 @@
 """WordLevel: a pre-token is in the vocabulary, or it is unknown."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from tokenloupe.engine.stages.models.model import Model
@@ -14,9 +12,10 @@ class WordLevel(Model):
     unk_token: str
 
     has_whole_words = True
+    expects_words = True
 
     def describe(self) -> str:
-        return "Looks each pre-token up whole; one that is not in the vocabulary becomes unknown."
+        return "Looks up each whole pre-token. One that is not in the vocabulary becomes unknown."
 
     def why_unknown(self) -> str:
         return "not in the vocabulary as a whole"

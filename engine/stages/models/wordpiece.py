@@ -1,14 +1,13 @@
-"""WordPiece: take the longest entry that fits, and go on from its end.
+"""WordPiece: take the longest matching entry, and continue from its end.
 
-With the entries `un`, `##aff` and `##able`, `unaffable` becomes `un ##aff ##able`. It never goes
-back: one dead end makes the whole word unknown, even where a shorter first choice would have done.
+With the entries `un`, `##aff` and `##able`, `unaffable` becomes `un ##aff ##able`. It never
+backtracks: one dead end makes the whole word unknown, even if a shorter first match would succeed.
 """
-
-from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from tokenloupe.engine.stages.component import Rewrite
 from tokenloupe.engine.stages.models.model import Model
 from tokenloupe.engine.trace.model_work import Attempt, WordPieceWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
@@ -20,26 +19,27 @@ class WordPiece(Model):
     continuing_subword_prefix: str
     max_input_chars_per_word: int
 
+    expects_words = True
+
     @property
-    def subword_prefix(self) -> str:
-        return self.continuing_subword_prefix
+    def affixes(self) -> dict[str, str]:
+        return {"continuing_subword_prefix": self.continuing_subword_prefix}
 
     def describe(self) -> str:
-        return "Takes the longest vocabulary entry that fits, again and again, from left to right."
+        return "Repeatedly takes the longest matching vocabulary entry, from left to right."
 
     def why_unknown(self) -> str:
-        return (
-            "WordPiece gives up a whole word if one part of it is not in the vocabulary, or if it "
-            f"has over {self.max_input_chars_per_word:,} characters"
-        )
+        limit = self.max_input_chars_per_word
+        too_long = "" if limit is None else f", or it has over {limit:,} characters"
+        return f"WordPiece makes a whole word unknown if a part is not in the vocabulary{too_long}"
 
     def tokenize(self, text: str) -> Tokenization:
-        if text in self.vocab.ids and not self._too_long(text):  # the first attempt, made quickly
+        if text in self.vocab.ids and not self._too_long(text):  # fast path: the whole word
             return Tokenization([Token(self.vocab.ids[text], text, 0, len(text))])
         return self._result(text, self._attempts(text))
 
     def explain(self, text: str, start: int, end: int) -> WordPieceWork:
-        # What follows a cut depends on nothing before it, so the search can start there.
+        # What follows a token boundary depends on nothing before it, so the search can start there.
         attempts = tuple(self._attempts(text, start, end))
         dead_end = attempts[-1].start if attempts and attempts[-1].id is None else None
         return WordPieceWork(
@@ -54,7 +54,7 @@ class WordPiece(Model):
             longest_entry=self._longest,
         )
 
-    def _attempts(self, text: str, start: int = 0, stop: int | None = None) -> Iterator[Attempt]:
+    def _attempts(self, text: str, start: int = 0, stop: int = 0) -> Iterator[Attempt]:
         if self._too_long(text):
             return
         while start < (stop or len(text)):
@@ -68,9 +68,7 @@ class WordPiece(Model):
             else:
                 return  # a dead end: not even one character fits
 
-    def _result(
-        self, text: str, attempts: Iterable[Attempt], end: int | None = None
-    ) -> Tokenization:
+    def _result(self, text: str, attempts: Iterable[Attempt], end: int = 0) -> Tokenization:
         tokens = [Token(a.id, a.text, a.start, a.end) for a in attempts if a.id is not None]
         if tokens and tokens[-1].end == (end or len(text)):
             return Tokenization(tokens)
@@ -78,8 +76,13 @@ class WordPiece(Model):
         return Tokenization([token], unknown=range(len(text)))
 
     def _too_long(self, text: str) -> bool:
-        return len(text) > self.max_input_chars_per_word
+        limit = self.max_input_chars_per_word  # None in layout 2.0 means no limit
+        return limit is not None and len(text) > limit
 
     @property
     def _longest(self) -> int:
         return self.vocab.lengths[-1] if self.vocab.lengths else 1
+
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        is_too_long = change.is_unknown and self._too_long(change.old)
+        return ["max_input_chars_per_word"] if is_too_long else super().fields_causing(change)

@@ -1,0 +1,128 @@
+"""Compares two tokenizers on each row of a corpus."""
+
+import csv
+import io
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from heapq import nlargest
+
+from tokenloupe.engine.comparison.by_files.file_match import check_tokenizers
+from tokenloupe.engine.comparison.on_corpus.figures import (
+    CorpusComparison,
+    CorpusGroup,
+    CorpusRow,
+    Figures,
+)
+from tokenloupe.engine.comparison.verdict import SEVERITY, Run, TextInput, verdict_on
+from tokenloupe.engine.jobs import Job, Progress
+from tokenloupe.engine.text.script_detection import main_script
+from tokenloupe.engine.text.visible_text import escape_formula
+from tokenloupe.engine.tokenizer import Tokenizer
+from tokenloupe.engine.trace.steps import TokenStep
+from tokenloupe.engine.wording import count
+
+MAX_DIFFERENT = 50
+LENGTHS = (20, 50, 100, 200, 500, 2000)  # the longest row of each group but the last
+
+
+def compare_corpus(a: Tokenizer, b: Tokenizer, texts: Sequence[str]) -> Job[CorpusComparison]:
+    check_tokenizers(a, b)
+    rows = []
+    for done, text in enumerate(texts):
+        yield Progress("Comparing rows", done, len(texts))
+        first, second = Run(a, TextInput(text)), Run(b, TextInput(text))
+        verdict, figures = verdict_on(first, second), (_figures(first), _figures(second))
+        rows.append(CorpusRow(done + 1, text, main_script(text), verdict, *figures))
+    differing = [row for row in rows if row.verdict != "identical"]
+    verdicts = Counter(row.verdict for row in rows)
+    by_script = _groups(rows, lambda row: row.script)
+    whole = _group("", rows)
+    return CorpusComparison(
+        summary=_summary(rows, len(differing)),
+        differing=len(differing),
+        verdicts=tuple(sorted(verdicts.items(), key=lambda each: -SEVERITY[each[0]])),
+        a=whole.a,
+        b=whole.b,
+        by_script=tuple(sorted(by_script, key=lambda group: -group.rows)),
+        by_length=_groups(sorted(rows, key=lambda row: len(row.text)), _length_group),
+        most_different=tuple(nlargest(MAX_DIFFERENT, differing, key=_distance)),
+        rows=tuple(rows),
+    )
+
+
+def _figures(run: Run) -> Figures:
+    trace, ids = run.trace, run.model_ids
+    encoding, decoding, model = trace.encoding, trace.decoding, trace.model_step
+    if encoding is None or decoding is None or model is None:
+        return Figures(failed=1)
+    decoded = trace.decoded
+    if [decoding.ids[at] for at in decoding.used] != ids:
+        decoded = run.tokenizer.trace_decode(ids, skip_special_tokens=False).decoded
+    truncations = (s for s in trace.steps if isinstance(s, TokenStep) and s.stage == "truncation")
+    return Figures(
+        rows=1,
+        characters=len(trace.text),
+        words=len(trace.text.split()),
+        tokens=len(ids),
+        unknown=model.after[0].kinds.count("unknown"),
+        dropped=0 if decoded == trace.text else trace.fates.count("dropped"),
+        round_trips=int(decoded == trace.text),
+        special=encoding.kinds.count("special"),
+        padding=encoding.kinds.count("padding"),
+        truncated=sum(step.tokens_removed for step in truncations),
+    )
+
+
+def _groups(rows: Sequence[CorpusRow], key: Callable[[CorpusRow], str]) -> tuple[CorpusGroup, ...]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return tuple(_group(name, members) for name, members in groups.items())
+
+
+def _group(name: str, rows: Sequence[CorpusRow]) -> CorpusGroup:
+    a, b = Figures.total(row.a for row in rows), Figures.total(row.b for row in rows)
+    return CorpusGroup(name, len(rows), a, b)
+
+
+def _length_group(row: CorpusRow) -> str:
+    at = bisect_left(LENGTHS, len(row.text))
+    if at == len(LENGTHS):
+        return f"over {LENGTHS[-1]:,}"
+    return f"{LENGTHS[at - 1] + 1:,} to {LENGTHS[at]:,}" if at else f"up to {LENGTHS[0]}"
+
+
+def _distance(row: CorpusRow) -> tuple[bool, float, int]:
+    """Ranks a row by its ratio of token counts, damped so that 1:3 ranks below 40:90."""
+    gap = abs(row.a.tokens - row.b.tokens) / (min(row.a.tokens, row.b.tokens) + 10)
+    return row.verdict == "one_fails", gap, SEVERITY[row.verdict]
+
+
+def _summary(rows: Sequence[CorpusRow], differing: int) -> str:
+    if not differing:
+        return f"No difference on {count(len(rows), 'row')}."
+    both = _group("", [row for row in rows if not row.a.failed and not row.b.failed])
+    ours, theirs = both.a.tokens, both.b.tokens
+    totals = f"A: {count(ours, 'token')}. B: {count(theirs, 'token')}"
+    if ours and ours != theirs:
+        totals += f", {abs(theirs - ours) / ours:.1%} {'more' if theirs > ours else 'fewer'}"
+    failing = len(rows) - both.rows
+    omitted = f" These totals omit {count(failing, 'row')} where A or B fails." if failing else ""
+    return f"They differ on {differing:,} of {count(len(rows), 'row')}. {totals}.{omitted}"
+
+
+def corpus_csv(result: CorpusComparison) -> bytes:
+    """Returns a CSV file with one line for each row of the corpus."""
+    names = Figures._fields[3:]
+    output = io.StringIO()
+    writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
+    sided = [f"{name}_{side}" for name in names for side in "ab"]
+    writer.writerow(["row", "text", "script", "characters", "words", "verdict", *sided])
+    for row in result.rows:
+        sizes = len(row.text), len(row.text.split())
+        numbers = [getattr(side, name) for name in names for side in (row.a, row.b)]
+        text = escape_formula(row.text)
+        writer.writerow([row.number, text, row.script, *sizes, row.verdict, *numbers])
+    # The byte order mark is how Excel knows that it is UTF-8.
+    return output.getvalue().encode("utf-8-sig")
