@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tokenloupe.cli import compare_output as output
-from tokenloupe.cli.inputs import load, loaded_by_dict
+from tokenloupe.cli.inputs import load, loaded_by_dict, warn_of_mismatch
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, warn, with_progress
 from tokenloupe.engine import ModelFolder, Tokenizer, TokenizerError, comparison
@@ -37,6 +37,8 @@ def _compare(options: Namespace) -> int:
     if options.text is not None:
         job = comparison.compare_text(a, b, options.text, options.pair, options.special_tokens)
         on_text = with_progress(job)
+        for side, folder in (("A", folder_a), ("B", folder_b)):
+            warn_of_mismatch(folder, options.text, options.pair, options.special_tokens, side)
         differs |= on_text.verdict != "identical"
         report |= on_text.to_dict()
         if out:

@@ -1,7 +1,5 @@
 """Writes the result of `check --fix`: one file, or a folder."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path

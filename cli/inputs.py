@@ -1,11 +1,13 @@
 """Opens the tokenizers that a command names."""
 
 from dataclasses import asdict
+from textwrap import shorten
 
 from tokenloupe.cli.terminal import warn
 from tokenloupe.engine import ModelFolder, Tokenizer, TokenizerError
 from tokenloupe.engine.errors import Problem
 from tokenloupe.engine.folder import TRANSFORMERS_PREFIX, locate
+from tokenloupe.engine.text import quoted
 
 
 def load(name: str, label: str = "", *, tokenizer_only: bool = False) -> ModelFolder:
@@ -32,6 +34,17 @@ def warn_of_gaps(folder: ModelFolder, label: str = "") -> None:
     if loaded_by.own_methods:
         methods = " and ".join(loaded_by.own_methods)
         warn(f"{start}{loaded_by} has its own {methods}, which Tokenloupe does not run.")
+
+
+def warn_of_mismatch(
+    folder: ModelFolder, text: str, pair: str | None, add_special_tokens: bool, label: str = ""
+) -> None:
+    """Runs the text through transformers itself, and says so if that gives something else."""
+    if folder.built_by and (theirs := folder.built_by.mismatch(text, pair, add_special_tokens)):
+        ids = shorten(str(theirs.ids), 200, placeholder=" …")
+        result = theirs.error or f"{ids}, decoded as {quoted(theirs.decoded or '', 200)}."
+        start = f"{label}: " if label else ""
+        warn(f"{start}On this text, transformers differs from its own pipeline. It gives {result}")
 
 
 def loaded_by_dict(tokenizer: Tokenizer | None) -> dict[str, object] | None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from tokenloupe.cli import terminal
 from tokenloupe.cli import trace_output as output
-from tokenloupe.cli.inputs import load, loaded_by_dict
+from tokenloupe.cli.inputs import load, loaded_by_dict, warn_of_mismatch
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.files import decode_file, read_file
@@ -55,11 +55,13 @@ def run(words: Sequence[str]) -> int:
 
 
 def _trace(options: Namespace) -> int:
-    tokenizer = load(options.file, tokenizer_only=True).tokenizer
+    folder = load(options.file, tokenizer_only=True)
+    tokenizer = folder.tokenizer
     text = options.text if options.text_file is None else _read_text(options)
     if options.ids:
         return _decode(tokenizer, text, options)
     trace = tokenizer.trace(text, options.pair, options.special_tokens)
+    warn_of_mismatch(folder, text, options.pair, options.special_tokens)
     if options.json:
         print(json.dumps(trace.to_dict(explain=options.explain) | _about(tokenizer)))
     elif options.html:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, replace
 from operator import index
 from os import PathLike
 from typing import Any
@@ -33,10 +34,24 @@ class LoadedBy:
     class_name: str
     split_special_tokens: bool  # a tokenizer.json has no way to say this
     cleans_up_spaces: bool  # the document's last decoders do it
+    decodes_normalized: bool  # an added token's normalized form; tokenizers 0.22 gives its content
     own_methods: tuple[str, ...]  # which the class overrides, and Tokenloupe does not run
 
     def __str__(self) -> str:
         return f"{self.class_name} of transformers {self.version}"
+
+    def apply(self, pipeline: Pipeline) -> Pipeline:
+        """Returns the pipeline with what its document cannot say."""
+        split, added = self.split_special_tokens, copy(pipeline.added)
+        raw, normalized = (
+            [replace(s, component=replace(s.component, split_special_tokens=split)) for s in steps]
+            for steps in (pipeline.raw_added_tokens, pipeline.normalized_added_tokens)
+        )
+        if not self.decodes_normalized:
+            added.spellings = {token_id: token.content for token_id, token in added.tokens.items()}
+        return replace(
+            pipeline, raw_added_tokens=raw, normalized_added_tokens=normalized, added=added
+        )
 
 
 class Tokenizer:
@@ -54,8 +69,8 @@ class Tokenizer:
         self.document = source
         self.pipeline = read_pipeline(source, parent, dialect)
         self.loaded_by = loaded_by
-        if loaded_by and loaded_by.split_special_tokens:
-            self.pipeline = _splitting_special_tokens(self.pipeline)
+        if loaded_by:
+            self.pipeline = loaded_by.apply(self.pipeline)
         self.notes = (*notes, *self.pipeline.notes)
 
     @classmethod
@@ -186,14 +201,6 @@ class Tokenizer:
                 for entry in sorted(ids, key=ids.__getitem__)
             }
         return {**ids, **added}
-
-
-def _splitting_special_tokens(pipeline: Pipeline) -> Pipeline:
-    raw, normalized = (
-        [replace(s, component=replace(s.component, split_special_tokens=True)) for s in searches]
-        for searches in (pipeline.raw_added_tokens, pipeline.normalized_added_tokens)
-    )
-    return replace(pipeline, raw_added_tokens=raw, normalized_added_tokens=normalized)
 
 
 def check_texts(text: str, pair: str | None) -> None:

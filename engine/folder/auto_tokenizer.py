@@ -78,6 +78,7 @@ class AutoTokenizer:
             class_name=facts["class_name"],
             split_special_tokens=facts["split_special_tokens"],
             cleans_up_spaces=facts["cleans_up_spaces"],
+            decodes_normalized=facts["decodes_normalized"],
             own_methods=tuple(facts["own_methods"]),
         )
         numbers = facts["special_tokens"], facts["length"], facts["max_id"]
@@ -95,6 +96,15 @@ class AutoTokenizer:
         return [
             Output(error=shortened(r["error"])) if "error" in r else Output(**r) for r in results
         ]
+
+    def mismatch(
+        self, text: str, pair: str | None = None, add_special_tokens: bool = True
+    ) -> Output | None:
+        """Returns the output of transformers itself, if `tokenizer` does not reproduce it."""
+        [theirs] = self.run([(text, pair)], add_special_tokens)
+        return (
+            None if theirs == Output.of(self.tokenizer, text, pair, add_special_tokens) else theirs
+        )
 
     @cached_property
     def tokenizer(self) -> Tokenizer:

@@ -1,7 +1,5 @@
 """Finds a folder's chat templates, wherever they are stored."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 

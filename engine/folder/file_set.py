@@ -15,7 +15,7 @@ from tokenloupe.engine.folder.file_names import (
     is_other_file,
     size_limit,
 )
-from tokenloupe.engine.wording import named
+from tokenloupe.engine.wording import join_quoted
 
 MAX_PARALLEL_READS = 8
 
@@ -78,7 +78,7 @@ class Files:
         tokenizers = _outermost(path for path in by_path if path.name == TOKENIZER_NAME)
         tokenizers = tokenizers or _outermost(filter(_is_renamed_tokenizer, by_path))
         if len(tokenizers) > 1:
-            names = named([str(path) for path in tokenizers])
+            names = join_quoted([str(path) for path in tokenizers])
             raise TokenizerError(f"There are several tokenizers: {names}. Upload one at a time.")
         root = next(iter(tokenizers or _outermost(known)), PurePosixPath()).parent
         inside = {

@@ -1,7 +1,5 @@
 """Reads and writes the cache folder that huggingface_hub keeps, in its layout."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass

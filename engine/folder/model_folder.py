@@ -48,6 +48,7 @@ class ModelFolder:
     problems: Sequence[Problem] = ()
     notes: Sequence[Note] = ()
     files: Files = field(default_factory=Files)  # may lack an edited tokenizer: see `contents`
+    built_by: AutoTokenizer | None = None  # if the tokenizer is transformers', and is not edited
 
     @classmethod
     def open(
@@ -224,8 +225,9 @@ class ModelFolder:
 
     def through_transformers(self, python: Python = None) -> ModelFolder:
         """Returns the folder with `as_transformers()` in place of its tokenizer."""
-        tokenizer, others = self.as_transformers(python), self.files.with_file(TOKENIZER_NAME, None)
-        return ModelFolder(tokenizer.document, tokenizer, (), tokenizer.notes, others)
+        answer, others = self.ask_transformers(python), self.files.with_file(TOKENIZER_NAME, None)
+        tokenizer = answer.tokenizer
+        return ModelFolder(tokenizer.document, tokenizer, (), tokenizer.notes, others, answer)
 
 
 def _parse_object(data: bytes) -> dict[str, Json]:

@@ -58,6 +58,7 @@ def describe(tokenizer: Any) -> dict[str, Any]:
         "class_name": type(tokenizer).__name__,
         "split_special_tokens": bool(getattr(tokenizer, "split_special_tokens", False)),
         "cleans_up_spaces": cleans_up_spaces(tokenizer),
+        "decodes_normalized": decodes_normalized(),
         "roles": roles,
         "special_tokens": {token: vocabulary.get(token) for token in special},
         "length": len(tokenizer),
@@ -82,6 +83,15 @@ def cleans_up_spaces(tokenizer: Any) -> bool:
     attempt(tokenizer.decode, [0])
     del tokenizer.clean_up_tokenization
     return bool(calls)
+
+
+def decodes_normalized() -> bool:
+    """Tells whether this release of tokenizers decodes an added token in its normalized form."""
+    library = import_module("tokenizers")
+    tokenizer = library.Tokenizer(library.models.BPE())
+    tokenizer.normalizer = library.normalizers.Lowercase()
+    tokenizer.add_tokens([library.AddedToken("A", normalized=True)])
+    return bool(tokenizer.decode([0]) == "a")
 
 
 def serialize(tokenizer: Any) -> dict[str, Any]:

@@ -90,3 +90,11 @@ def test_fix_names_a_file_that_was_in_the_folder_before(cased, tmp_path, capsys)
     (tmp_path / "chat_template.jinja").write_text("old")
     main(["check", str(cased), "--fix", str(tmp_path)])
     assert "chat_template.jinja was in that folder already" in capsys.readouterr().err
+
+
+def test_a_text_that_the_class_treats_in_its_own_way_is_reported(tmp_path, capsys):
+    config = {"tokenizer_class": "CodeLlamaTokenizer"}
+    write_folder(tmp_path, sample("llama-bytefallback"), tokenizer_config=config)
+    for text, differs in (("a b", False), ("a <FILL_ME> b", True)):
+        main(["trace", f"transformers:{tmp_path}", text])
+        assert ("transformers differs from its own pipeline" in capsys.readouterr().err) == differs

@@ -3,12 +3,13 @@
 import json
 import pickle
 import venv
+from dataclasses import replace
 
 import pytest
 
 from support import configs as c
 from support.model_folders import sample, write_folder
-from tokenloupe.engine import ModelFolder
+from tokenloupe.engine import ModelFolder, Tokenizer
 from tokenloupe.engine.folder import (
     CONFIG_NAME,
     Failure,
@@ -66,7 +67,18 @@ def test_what_the_document_omits_is_carried_over():
     assert ours.decode(ours.encode("the the .").ids) == "the the."
     for copy in (ours.patched([]), both.through_transformers().patched([]).tokenizer):
         assert copy.encode(text).ids == ours.encode(text).ids
-    assert pickle.loads(pickle.dumps(ours.loaded_by)) == ours.loaded_by
+    assert (
+        pickle.loads(pickle.dumps(both.through_transformers())).tokenizer.encode(text).ids
+        == ours.encode(text).ids
+    )
+
+
+def test_an_added_token_decodes_as_in_the_release_that_was_asked():
+    """tokenizers 0.22.2 gives its content, and 0.23.3 its normalized form."""
+    tokens = [*BERT["added_tokens"], c.added("Fox", normalized=True)]
+    ours = folder(BERT | {"added_tokens": tokens}).as_transformers()
+    older = Tokenizer(ours.document, loaded_by=replace(ours.loaded_by, decodes_normalized=False))
+    assert [each.decode(each.encode("FOX").ids) for each in (ours, older)] == ["fox", "Fox"]
 
 
 def test_the_repositorys_name_can_decide_the_class():
