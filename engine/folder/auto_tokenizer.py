@@ -18,6 +18,7 @@ from tokenloupe.engine.folder.transformers_process import (
     shortened,
     worker,
 )
+from tokenloupe.engine.folder.unigram_scores import with_exact_scores
 from tokenloupe.engine.schema import parsing
 from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.tokenizer import LoadedBy, Tokenizer, check_texts
@@ -132,11 +133,13 @@ class AutoTokenizer:
             token["special"] |= token["id"] in also_special
         if self.loaded_by.cleans_up_spaces:
             document["decoder"] = _with_clean_up(document["decoder"] or _joining_with_spaces(text))
-        if self._file_alone:  # a table that is the very same object is not read again
-            model, original = document["model"], self._file_alone.document["model"]
-            for table in ("vocab", "merges"):
-                if table in model and model[table] == original.get(table):
-                    model[table] = original[table]
+        model = document["model"]
+        original = self._file_alone.document["model"] if self._file_alone else {}
+        if model["type"] == "Unigram":
+            model["vocab"] = with_exact_scores(model["vocab"], original.get("vocab"))
+        else:  # a table that is the very same object is not read again
+            same = (t for t in ("vocab", "merges") if t in model and model[t] == original.get(t))
+            model |= {table: original[table] for table in same}
         return document
 
     def _ask(self, question: str, **details: Any) -> dict[str, Any]:

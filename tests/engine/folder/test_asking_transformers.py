@@ -110,6 +110,7 @@ def test_a_repeated_question_is_not_asked_again(monkeypatch):
     assert (again.run(["the"]), again.tokenizer.document) == (outputs, document)
 
 
+@pytest.mark.slow
 def test_one_process_serves_many_folders_and_is_replaced_if_it_dies():
     first = folder(model_max_length=1).ask_transformers()
     process = transformers_process.worker(None)._process
@@ -175,11 +176,13 @@ def test_an_environment_without_transformers_says_how_to_get_it(tmp_path, monkey
         ("echo hello", Failure.CANNOT_RUN, "Is it Python"),
         ("""echo '{"version": "5"}'; read line""", Failure.CANNOT_RUN, "ended without an answer"),
         ("""echo '{"error": "ImportError: x"}'""", Failure.CANNOT_RUN, "cannot be imported"),
-        ("""echo '{"version": "5"}'; exec sleep 600""", Failure.TIMED_OUT, "no answer in 2 sec"),
+        ("""echo '{"version": "5"}'; exec sleep 600""", Failure.TIMED_OUT, "no answer in 1 sec"),
     ],
 )
 def test_a_process_that_fails_says_how(script, kind, words, tmp_path, monkeypatch):
-    monkeypatch.setattr(transformers_process, "REPLY_SECONDS", 2)
+    monkeypatch.setattr(
+        transformers_process, "REPLY_SECONDS", 1 if kind is Failure.TIMED_OUT else 60
+    )
     if script:
         (tmp_path / "python").write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / "python").chmod(0o700)

@@ -119,6 +119,7 @@ def test_a_silent_hub_is_given_up_whatever_the_variables_say(name, methods, hub,
     assert [method for method, path, _ in hub.requests if name in path] == methods
 
 
+@pytest.mark.slow
 def test_a_slow_download_outlasts_the_timeout(hub, monkeypatch):
     monkeypatch.setattr(hub_module, "TIMEOUT_SECONDS", 1.5)
     assert OnHub("a/trickle").read() == SLOW
