@@ -63,6 +63,7 @@ def test_a_stream_may_be_closed_from_the_start(stream, words, status, errors):
     assert (result.returncode, result.stdout, result.stderr) == (status, "", errors)
 
 
+@pytest.mark.slow
 def test_a_full_stream_is_an_error_with_no_traceback():
     with open("/dev/full", "w") as full:  # noqa: PTH123
         result = run("check", HEALTHY, stdout=full)
@@ -104,6 +105,7 @@ def test_fix_keeps_the_permissions_and_writes_to_a_device(tmp_path):
     assert (tmp_path / "o.json").read_text() in run("check", BAD, "--fix", "/dev/stdout").stdout
 
 
+@pytest.mark.slow
 def test_fix_never_changes_the_hubs_cache(tmp_path):
     with hub.stand_in() as server:
         environment = os.environ | hub.environment(server, tmp_path)
