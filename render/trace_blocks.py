@@ -42,7 +42,7 @@ def stages(
     ]
     window = view["window"]
     hint = "Click a token to look inside the model." if "work" in wanted else ""
-    if window["count"] > 1:
+    if not window["is_whole"]:
         hint = f"Showing the first {window['end']:,} {window['unit']}. The Pipeline page shows all."
     return {"kind": "stages", "key": key, "rows": rows, "stored": stored, "hint": hint}
 

@@ -44,12 +44,17 @@ def launch(playwright: Playwright) -> Browser:
 
 @contextmanager
 def server(
-    *command: object, port_flag: str = "--port", cwd: Path | None = None, env: Environment = None
+    *command: object,
+    port_flag: str = "--port",
+    cwd: Path | None = None,
+    env: Environment = None,
+    port: int = 0,
 ) -> Iterator[Address]:
     """Runs the command with a free port. Its log goes to standard error if anything fails."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    if not port:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     words = [*map(str, command or (TOKENLOUPE, "--no-browser")), port_flag, str(port)]
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(

@@ -13,7 +13,8 @@ function h(selector, ...parts) {
     else for (const [name, value] of Object.entries(part || {})) {
       if (name.includes("-") || name === "role") element.setAttribute(name, value);
       else if (name === "style") Object.assign(element.style, value);
-      else element[name] = value;
+      // A handler that returned false would cancel its event, such as a typed key.
+      else element[name] = name.startsWith("on") ? (event) => void value(event) : value;
     }
   }
   return element;

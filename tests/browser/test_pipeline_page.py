@@ -24,13 +24,11 @@ def test_from_upload_to_download(visitor):
     visitor.editor().press_sequentially("Héllo jumped world", delay=60)
     expect(visitor.tokens()).to_have_text("<s> hello u p e d world </s>".split())
     expect(visitor.editor()).to_have_value("Héllo jumped world")
-    expect(visitor.view.locator(".notice")).to_contain_text(
+    expect(visitor.result.locator(".notice")).to_contain_text(
         '"j" and "m" were dropped: not in the vocabulary, and unk_token is null.'
     )
     expect(visitor.view.locator("tbody tr").nth(2)).to_contain_text("(6, 7)true span (7, 8)")
-    expect(visitor.main.locator(".st-key-copy_ids")).to_contain_text(
-        "[1, 37, 27, 23, 16, 15, 38, 2]"
-    )
+    expect(visitor.passage().locator("small")).to_have_text("1 37 27 23 16 15 38 2".split())
 
     visitor.tokens("Model").nth(2).hover()
     for stage in ("Input", "Pre-tokenize", "Post-process"):
@@ -68,13 +66,15 @@ def test_from_upload_to_download(visitor):
     tokens = json.loads(visitor.download("Table as JSON"))["tokens"]
     assert [token["id"] for token in tokens] == [1, 37, 27, 23, 16, 15, 38, 2]
     visitor.choose("Sort and search the whole table")
-    expect(visitor.main.get_by_test_id("stDataFrame")).to_be_visible()
+    visitor.main.get_by_test_id("stDataFrame").hover()
+    expect(visitor.main.get_by_role("button", name="Search")).to_be_visible()
+    expect(visitor.main.get_by_role("button", name="Download as CSV")).to_have_count(0)
 
 
 def test_each_model_shows_its_work(visitor):
     work = visitor.view.locator(".work")
     visitor.select("Sample", "BERT-style")
-    visitor.view.locator(".notice button").click()
+    visitor.result.locator(".notice button").click()
     expect(work.locator(".search").last).to_have_text("2##€no match")
     visitor.control("all").click()
 
@@ -99,7 +99,7 @@ def test_ctc_shows_why_a_double_letter_is_lost(visitor):
     result = visitor.row("Result").locator(".cells")
     expect(visitor.editor("IDs")).to_have_value("14 11 18 0 18 21")
     expect(result).to_have_text("helo")
-    expect(visitor.view.locator(".notice")).to_contain_text('"<pad>" between the two was skipped')
+    expect(visitor.result.locator(".notice")).to_contain_text('"<pad>" between the two was skipped')
     visitor.choose("Skip specials when decoding")
     expect(result).to_have_text("hello")
     visitor.type("14 x", "IDs")
@@ -162,14 +162,14 @@ def test_the_view_keeps_its_place_through_a_typing_error(visitor):
 def test_on_a_long_text_the_current_step_is_on_the_screen(visitor):
     visitor.page.set_viewport_size({"width": 1024, "height": 768})
     visitor.type("hello jumped world " * 60)
-    visitor.control("last").click()
-    expect(visitor.view.locator(".pager")).to_contain_text("to 1,140")
-    visitor.view.locator(".notice button").click()
+    visitor.passage().nth(-2).click()
+    expect(visitor.view.locator(".extent")).to_contain_text("to 1,140")
+    visitor.result.locator(".notice button").click()
     expect(visitor.row("Model").locator(".about")).to_be_in_viewport()
-    visitor.control("last").click()
-    expect(visitor.view.locator(".pager")).to_contain_text("to 1,140")
+    visitor.passage().nth(-2).click()
+    expect(visitor.view.locator(".extent")).to_contain_text("to 1,140")
     visitor.type("print " * 200)
-    expect(visitor.control("position")).to_have_value("0")
+    expect(visitor.view.locator(".extent")).to_contain_text("characters 0 to")
 
 
 def test_typing_does_not_scroll_to_a_piece_clicked_earlier(visitor):
@@ -191,7 +191,7 @@ def test_markup_stays_text(visitor):
     expect(visitor.tokens()).to_have_text([markup.replace(" ", "·")])
     card = visitor.sidebar.locator(".st-key-loaded")
     assert markup in card.text_content().replace("\u2060", "")
-    for region in (card, visitor.sidebar.get_by_test_id("stAlert"), visitor.view):
+    for region in (card, visitor.result, visitor.sidebar.get_by_test_id("stAlert"), visitor.view):
         expect(region.locator("img, a, code, .katex")).to_have_count(0)
 
 
@@ -240,11 +240,14 @@ def test_a_million_characters(visitor, sample):
     text = ((c.ROOT / "scripts/sample_text.txt").read_text(encoding="utf-8") * 400)[:999_993]
     visitor.select("Sample", sample)
     visitor.upload_text(text + " keeper")
-    expect(visitor.view.locator(".figures")).to_contain_text(
+    expect(visitor.result.locator(".figures")).to_contain_text(
         "1,000,000 characters", timeout=240_000
     )
-    visitor.control("last").click()
-    expect(visitor.view.locator(".pager")).to_contain_text("to 1,000,000 of 1,000,000")
+    assert visitor.passage().count() < 3000
+    visitor.passage().first.focus()
+    for key in ("End", "Enter"):
+        visitor.page.keyboard.press(key)
+    expect(visitor.view.locator(".extent")).to_contain_text("to 1,000,000 of 1,000,000")
     last = visitor.tokens("Model").last
     last.hover()
     expect(visitor.view.locator(".inspector")).to_contain_text("1000000)")

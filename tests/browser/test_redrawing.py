@@ -24,7 +24,7 @@ DRAWN = (
 def test_updating_in_place_equals_drawing_anew(visitor, page):
     visitor.go_to(page)
     view = visitor.view.filter(has=visitor.page.locator(".toolbar"))
-    rows, toolbar_tops = view.locator(".rows"), set()
+    rows, editor_tops = view.locator(".rows"), set()
     for text in EDITS:
         visitor.type(text)
         shown = text.replace(" ", "·").replace("\n", "↵")
@@ -34,8 +34,8 @@ def test_updating_in_place_equals_drawing_anew(visitor, page):
         updated = rows.evaluate(DRAWN)
         view.evaluate("root => (root.parentNode.traceView ?? root.parentNode.view).draw()")
         assert updated == rows.evaluate(DRAWN)
-        toolbar_tops.add(view.locator(".toolbar").bounding_box()["y"])
-    assert len(toolbar_tops) == 1
+        editor_tops.add(visitor.editor().bounding_box()["y"])
+    assert len(editor_tops) == 1
 
 
 def test_a_switch_that_two_pages_share_shows_its_value_on_both(visitor):
@@ -48,4 +48,6 @@ def test_a_switch_that_two_pages_share_shows_its_value_on_both(visitor):
 
 def test_the_page_says_so_when_it_is_not_showing_the_file_that_was_given(visitor):
     visitor.upload('{"version": "1.0"}', "mine.json")
-    expect(visitor.main).to_contain_text("does not load, so this page shows Code BPE")
+    expect(visitor.main).to_contain_text(
+        "does not load, so this page shows the earlier file, Code BPE"
+    )

@@ -14,9 +14,8 @@ from tokenloupe.render.compare import corpus, difference_tables
 from tokenloupe.render.compare.side_by_side import side_by_side_view
 from tokenloupe.render.pipeline.model_work import Pin
 from tokenloupe.render.pipeline.view import trace_view
-from tokenloupe.ui.compare.altered_copy import altered
-from tokenloupe.ui.state.loading import START_TEXT
-from tokenloupe.ui.state.samples import SAMPLES
+from tokenloupe.ui.compare.altered_copy import alteration
+from tokenloupe.ui.state.samples import SAMPLES, START_TEXT
 
 FAULTS = c.ROOT / "tests" / "faults"
 DO_NOT_LOAD = {"lfs-pointer-instead-of-file", "merge-token-not-in-vocab", "merges-string-format"}
@@ -79,7 +78,7 @@ def test_it_shows_every_row_of_both_traces_and_the_verdict_of_the_engine(case, p
 @pytest.mark.parametrize("own_text", [True, False])
 def test_the_example_has_one_cause_and_a_difference_that_plays_no_part(name, own_text):
     tokenizer, text = sample(name), SAMPLES[name].text if own_text else START_TEXT
-    result = compare(tokenizer, altered(tokenizer, text), text)
+    result = compare(tokenizer, tokenizer.patched(alteration(tokenizer, text)), text)
     assert (result.same_ids, len(result.causes)) == (False, 1)
     assert "/truncation" in [each.pointer for each in result.bystanders] + result.causes
 

@@ -14,6 +14,7 @@ from tokenloupe.engine.text.visible_text import visible
 from tokenloupe.render.cells import STAND_IN
 from tokenloupe.render.pipeline import window
 from tokenloupe.render.pipeline.model_work import Pin
+from tokenloupe.render.pipeline.result import result_view
 from tokenloupe.render.pipeline.row_findings import row_of
 from tokenloupe.render.pipeline.rows import STAGE_TITLES
 from tokenloupe.render.pipeline.token_table import as_csv, as_json, token_table
@@ -81,12 +82,12 @@ def test_changes_and_losses_are_marked_where_they_happen():
     ],
 )
 def test_losses_are_announced_with_their_reason(tokenizer, text, notice):
-    [found] = trace_view(tokenizer.trace(text))["notices"]
+    [found] = result_view(tokenizer.trace(text))["notices"]
     assert found["text"].startswith(notice)
 
 
 def test_an_id_outside_the_vocabulary_is_announced():
-    [notice] = decode_view(sample("code-bpe").trace_decode([37, 600]))["notices"]
+    [notice] = result_view(sample("code-bpe").trace_decode([37, 600]))["notices"]
     assert notice["text"] == "The ID 600 was skipped: not in the vocabulary."
 
 
@@ -132,8 +133,8 @@ def test_a_pair_is_compared_text_by_text():
 
 
 def test_unknown_tokens_are_counted_even_where_they_are_cut_off():
-    view = trace_view(load(c.bpe("a?", unk_token="?"), truncation=c.truncation(1)).trace("ax"))
-    assert ("1", "unknown token", "unknown") in view["figures"]
+    view = result_view(load(c.bpe("a?", unk_token="?"), truncation=c.truncation(1)).trace("ax"))
+    assert ("1", "unknown token", "unknown") in view["sides"][0]["figures"]
     assert [notice["kind"] for notice in view["notices"]] == ["unknown", "truncated"]
 
 
@@ -144,20 +145,23 @@ def test_truncation_shows_what_it_cut_and_the_overflow():
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_the_windows_show_every_character_and_token_once(name):
-    text = "The quick café jumped 12 times, 你好! " * 40
+def test_the_stages_show_the_passage_round_each_position(name):
+    text = "The quick café jumped 12 times, 你好! " * 20
     trace = sample(name).trace(text, "a second text " * 30)
-    characters, positions, position = [], [], 0
-    while position < len(trace.joined_text):
+    figures = result_view(trace)["sides"][0]["figures"]
+    assert figures[1][0] == f"{len(text) + len(trace.pair):,}"
+    tokens = set()
+    for position in range(0, len(trace.joined_text), 67):
         view = trace_view(trace, position)
-        assert view["window"]["start"] == position
-        assert view["figures"][0][0] == f"{len(text) + len(trace.pair):,}"
+        shown = range(view["window"]["start"], view["window"]["end"])
         lanes = range(len(row(view, "Input")["lanes"]))
-        characters += [cell["span"][0] for lane in lanes for cell in cells(view, "Input", lane)]
-        positions += [each["position"] for each in row(view, "IDs")["table"]["rows"]]
-        position = view["window"]["end"]
-    assert characters == [at for at in range(len(trace.joined_text)) if at != len(text)]
-    assert positions == list(range(len(trace.encoding)))
+        characters = [cell["span"][0] for lane in lanes for cell in cells(view, "Input", lane)]
+        assert position in shown
+        assert characters == [at for at in shown if at != len(text)]
+        positions = [each["position"] for each in row(view, "IDs")["table"]["rows"]]
+        assert positions == sorted(set(positions))
+        tokens.update(positions)
+    assert tokens == set(range(len(trace.encoding)))
 
 
 def test_a_click_opens_the_work_near_it():
@@ -167,9 +171,9 @@ def test_a_click_opens_the_work_near_it():
     assert work["subject"]["text"].endswith("▁keeper")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [5, 500])
 def test_any_pipeline_can_be_drawn(size, monkeypatch):
-    monkeypatch.setattr(window, "WINDOW_CHARACTERS", size)
     monkeypatch.setattr(window, "MAX_SNAP_DISTANCE", size // 5)
     drawn = 0
     for seed in range(400):
@@ -177,7 +181,7 @@ def test_any_pipeline_can_be_drawn(size, monkeypatch):
         trace = Tokenizer.from_str(json.dumps(generator.config())).trace(*generator.arguments())
         for position in (0, 7, 99):
             view = json.loads(
-                json.dumps(trace_view(trace, position, Pin(position)), allow_nan=False)
+                json.dumps(trace_view(trace, position, Pin(position), size), allow_nan=False)
             )
             assert ("error" in view["rows"][-1]) == (trace.error is not None)
             drawn += trace.error is None
@@ -245,6 +249,6 @@ def test_repeats_collapsed_across_a_skipped_token_are_reported(decoder, tokens, 
         added_tokens=[{"id": 2, "content": "<pad>", "special": True, **flags}],
         decoder={"type": decoder, **(ctc if decoder == "CTC" else {})},
     )
-    view = decode_view(tokenizer.trace_decode([vocab[token] for token in tokens.split()]))
+    view = result_view(tokenizer.trace_decode([vocab[token] for token in tokens.split()]))
     reported = ["before CTC collapsed repeats" in each["text"] for each in view["notices"]]
     assert reported == ([True] if collapses and decoder == "CTC" else [])

@@ -4,20 +4,24 @@ import json
 from operator import methodcaller
 
 import pytest
+from tokenizers import Tokenizer as Library
 
 from support import configs as c
-from tokenloupe.engine import TokenizerError
+from tokenloupe.engine import TokenizerError, diagnose
 from tokenloupe.engine.files import File
 from tokenloupe.engine.folder import ModelFolder
 from tokenloupe.engine.schema.document import apply_patch, write
 from tokenloupe.render.diagnose.before_after import before_after
 from tokenloupe.render.diagnose.file_excerpts import excerpt
+from tokenloupe.render.diagnose.report import report_view
+from tokenloupe.ui.diagnose.drafts import follow_edits
 from tokenloupe.ui.diagnose.file_parts import part_holding, parts, search_for
 from tokenloupe.ui.diagnose.json_text import JsonText
 from tokenloupe.ui.diagnose.table_entries import TableEntries
 from tokenloupe.ui.state import loading
+from tokenloupe.ui.state.editor_state import JsonDraft
 from tokenloupe.ui.state.edits import Edit, Edits
-from tokenloupe.ui.state.opened_file import SourceKind
+from tokenloupe.ui.state.opened_file import OpenRequest, Origin, SourceKind
 from tokenloupe.ui.state.session import Session
 
 LOWERCASE = [{"op": "add", "path": "/normalizer", "value": c.typed("Lowercase")}]
@@ -27,8 +31,8 @@ SMALL = c.config(c.bpe("ab"))
 
 def upload(session, config, name="mine.json"):
     text = config if isinstance(config, str) else json.dumps(config)
-    session.main.upload = File(name, text.encode())
-    loading.load(session, session.main, SourceKind.UPLOAD)
+    origin = Origin(SourceKind.UPLOAD, name, (File(name, text.encode()),))
+    loading.open_request(session, session.main, OpenRequest(origin), None)
     return session
 
 
@@ -150,3 +154,56 @@ def test_before_and_after_are_drawn_where_they_part():
     view = before_after("a" * 100 + "B", {"Before": before, "After": before.patched(LOWERCASE)})
     texts = [[g["cells"][0]["text"] for g in side["tokens"]["groups"]] for side in view["sides"]]
     assert texts == [["96 … ", *"aaaa"], ["96 … ", *"aaaab"]]
+
+
+def test_undoing_the_fix_of_a_file_that_did_not_load_goes_back_to_the_earlier_file():
+    session = upload(upload(Session(), SMALL, "good.json"), SMALL | {"decoder": 1}, "bad.json")
+    change(session, [{"op": "remove", "path": "/decoder"}])
+    assert session.main.loaded.name == "bad.json"
+    change(session, Edits.undone)
+    assert (session.main.loaded.name, session.main.failed.name) == ("good.json", "bad.json")
+
+
+def test_a_file_that_the_library_refuses_is_not_said_to_load():
+    folder = ModelFolder.open(json.dumps(SMALL).encode()[:-1] + b",}")
+    view = report_view(folder, diagnose(folder), {}, is_complete=True)
+    assert view["verdict"] == "Tokenloupe opens this file, but the library does not."
+
+
+@pytest.mark.parametrize("sample", ["bert-wordpiece", "t5-unigram"])
+def test_a_new_entry_does_not_take_the_id_of_an_added_token(sample):
+    folder = ModelFolder.open(c.SAMPLES / f"{sample}.json")
+    ids = []
+    for pointer, token in (("/added_tokens", "<new>"), ("/model/vocab", "new")):
+        entries = TableEntries(part_holding(folder.document, pointer), folder.document)
+        folder = folder.patched(entries.adding(entries.template()).patch)
+        ids.append(folder.tokenizer.token_to_id(token))
+    library = Library.from_str(folder.to_str())
+    assert [library.token_to_id("<new>"), library.token_to_id("new")] == ids == [ids[0], ids[0] + 1]
+
+
+TWINS = c.typed("Sequence", normalizers=[c.typed("Prepend", prepend="x")] * 3)
+SECOND = "/normalizer/normalizers/1"
+
+
+@pytest.mark.parametrize(
+    ("operation", "place"),
+    [
+        ({"op": "remove", "path": SECOND}, None),
+        ({"op": "remove", "path": "/normalizer/normalizers/0"}, "/normalizer/normalizers/0"),
+        ({"op": "remove", "path": "/normalizer/normalizers/2"}, SECOND),
+        ({"op": "replace", "path": f"{SECOND}/prepend", "value": "y"}, None),
+        ({"op": "replace", "path": "/normalizer", "value": None}, None),
+        ({"op": "add", "path": "/decoder", "value": c.typed("Fuse")}, SECOND),
+    ],
+)
+def test_a_draft_follows_its_member_or_is_discarded(operation, place):
+    session = upload(Session(), SMALL | {"normalizer": TWINS})
+    editor = session.main.latest.editor
+    follow_edits(session.main.latest)
+    base = JsonText(TWINS["normalizers"][1], SECOND).text
+    editor.drafts[SECOND] = JsonDraft("typed", is_users=True, base=base)
+    change(session, [operation])
+    follow_edits(session.main.latest)
+    assert editor.unapplied == ([place] if place else [])
+    assert editor.discarded == ({} if place else {SECOND: "typed"})

@@ -10,27 +10,26 @@ from tokenloupe.engine import diagnose
 from tokenloupe.engine.files import File
 from tokenloupe.ui import launch
 from tokenloupe.ui.state import loading
-from tokenloupe.ui.state.opened_file import SourceKind
+from tokenloupe.ui.state.opened_file import OpenRequest, Origin, SourceKind
 from tokenloupe.ui.state.session import Session
-from tokenloupe.ui.state.slot import TokenizerSlot
 
 
-def opened(kind, **picked):
-    slot = TokenizerSlot(**picked)
-    loading.load(Session(tokenizers=[slot]), slot, kind)
-    return slot
+def opened(kind, name, *files):
+    session = Session()
+    loading.open_request(session, session.main, OpenRequest(Origin(kind, name, files)), None)
+    return session.main
 
 
 def uploaded(data):
-    return opened(SourceKind.UPLOAD, upload=File("tokenizer.json", data))
+    return opened(SourceKind.UPLOAD, "tokenizer.json", File("tokenizer.json", data))
 
 
 def test_a_hosted_app_reads_no_path_even_if_it_is_asked_to(monkeypatch):
     path = str(c.SAMPLES / "code-bpe.json")
-    slot = opened(SourceKind.PATH, path=path)
-    assert (slot.loaded, slot.failed) == (None, None)
+    slot = opened(SourceKind.PATH, path)
+    assert (slot.loaded, slot.failed.was_read) == (None, False)
     monkeypatch.setattr(launch, "settings", launch.Settings(is_local=True))
-    assert opened(SourceKind.PATH, path=path).loaded.name == "code-bpe.json"
+    assert opened(SourceKind.PATH, path).loaded.name == "code-bpe.json"
 
 
 @pytest.mark.parametrize(
@@ -41,7 +40,7 @@ def test_the_app_and_the_command_read_the_same_config(name, is_read, tmp_path, m
         (tmp_path / each).write_text(json.dumps(c.config()))
     (tmp_path / "tokenizer_config.json").write_text("{oops")
     monkeypatch.setattr(launch, "settings", launch.Settings(is_local=True))
-    folder = opened(SourceKind.PATH, path=str(tmp_path / name)).loaded.folder
+    folder = opened(SourceKind.PATH, str(tmp_path / name)).loaded.folder
     main(["check", str(tmp_path / name)])
     assert ("config-unreadable" in capsys.readouterr().out) == is_read
     assert ("config-unreadable" in {each.code for each in diagnose(folder)}) == is_read

@@ -10,16 +10,19 @@ from streamlit.testing.v1 import AppTest
 
 from support import configs as c
 from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.files import File
 from tokenloupe.engine.folder.hub import OnHub
 from tokenloupe.engine.folder.sources import OnDisk
 from tokenloupe.ui import launch
+from tokenloupe.ui.compare.altered_copy import alteration
 from tokenloupe.ui.compare.page import TOPICS
-from tokenloupe.ui.compare.state import CompareState
+from tokenloupe.ui.compare.state import CompareState, Topic
 from tokenloupe.ui.diagnose.state import DiagnoseState
 from tokenloupe.ui.learn.state import LearnState, TrainerState
 from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.share import link_content, link_format
-from tokenloupe.ui.state.opened_file import SourceKind
+from tokenloupe.ui.state.inputs import InputMode
+from tokenloupe.ui.state.opened_file import OpenRequest, Origin, SourceKind
 from tokenloupe.ui.vocabulary.state import VocabularyState
 from tokenloupe.ui.widgets.text_input import MODES
 
@@ -55,6 +58,14 @@ def state_of(app):
         session.inputs.skip_special_tokens,
     )
     return {
+        "more": [
+            session.inputs.ids_row,
+            compare.rate,
+            compare.paging.first,
+            vocabulary.paging.first,
+        ],
+        "alteration": compare.alteration,
+        "uploads": [compare.is_corpus_uploaded, trainer.from_file],
         "file": session.main.loaded.name,
         "edits": [edit.title for edit in session.main.loaded.edits.made],
         "normalizer": session.main.loaded.tokenizer.document.get("normalizer"),
@@ -102,7 +113,8 @@ def test_the_stored_links_use_every_field():
             if case["page"] == page
             for name in link_format.unpack(case["share"])
         }
-        assert {each.name for each in PAGES[page].fields} <= used
+        linked = (each for each in PAGES[page].fields if each.is_shown and each.kind is not File)
+        assert {each.name for each in linked} <= used
 
 
 GOOD = STORED[0]["share"]
@@ -185,8 +197,7 @@ def test_a_hub_id_goes_into_a_link_and_a_path_does_not(monkeypatch):
     )
     assert session.main.loaded.tokenizer.document["model"]["type"] == "Unigram"
     assert link_content.content(session, "pipeline")["tokenizer"] == {"hub": "some/model"}
-    session.main.kind = session.main.pending_load = SourceKind.PATH
-    session.main.path = str(c.SAMPLES / "t5-unigram.json")
+    session.main.request(OpenRequest(Origin(SourceKind.PATH, str(c.SAMPLES / "t5-unigram.json"))))
     app.run()
     assert link_content.content(session, "pipeline")["tokenizer"] == {"file": "t5-unigram.json"}
 
@@ -194,3 +205,51 @@ def test_a_hub_id_goes_into_a_link_and_a_path_does_not(monkeypatch):
 def test_too_much_for_a_link_is_refused():
     with pytest.raises(TokenizerError, match="too much for a link"):
         link_format.pack({"text": " ".join(map(str, range(50_000)))})
+
+
+def link_after(page, change):
+    _, session = opened(link_format.pack({"page": page}), page)
+    for draft in (session.inputs.text, session.inputs.pair, session.inputs.ids):
+        draft.replace("secret")
+    change(session)
+    return link_content.content(session, page)
+
+
+def set_inputs(**values):
+    return lambda session: vars(session.inputs).update(values)
+
+
+@pytest.mark.parametrize(
+    ("page", "change", "texts"),
+    [
+        ("pipeline", set_inputs(), ["text"]),
+        ("pipeline", set_inputs(has_pair=True), ["text", "pair"]),
+        ("pipeline", set_inputs(mode=InputMode.IDS, has_pair=True), ["ids"]),
+        ("pipeline", set_inputs(mode=InputMode.FILE, text_file=File("a.txt", b"secret")), []),
+        ("diagnose", set_inputs(has_pair=True), ["text"]),
+        (
+            "compare",
+            lambda session: setattr(session.state(CompareState), "topic", Topic.CORPUS),
+            [],
+        ),
+        ("vocabulary", set_inputs(), []),
+    ],
+)
+def test_a_link_holds_only_the_texts_on_the_screen(page, change, texts):
+    assert [name for name, value in link_after(page, change).items() if value == "secret"] == texts
+
+
+def test_a_link_from_a_text_file_shows_no_other_text():
+    content = link_after("pipeline", set_inputs(mode=InputMode.FILE, text_file=File("a.txt", b"")))
+    app, session = opened(link_format.pack(content))
+    assert (session.inputs.mode, '"a.txt" is not in the link' in warnings(app)) == ("file", True)
+
+
+def test_a_link_keeps_the_altered_copy_after_the_text_has_changed():
+    start = {"page": "compare", "tokenizer": {"sample": "gpt2-bytelevel"}, "text": " the keeper"}
+    _, session = opened(link_format.pack(start), "compare")
+    session.inputs.text.replace(" morning")
+    _, received = opened(link_format.pack(link_content.content(session, "compare")), "compare")
+    made_anew = alteration(session.main.loaded.tokenizer, " morning")
+    assert received.state(CompareState).alteration == session.state(CompareState).alteration
+    assert made_anew != session.state(CompareState).alteration

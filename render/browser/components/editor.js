@@ -4,6 +4,7 @@ import "../styles/editor.css";
 
 const DEBOUNCE_MILLISECONDS = 120;
 const RESEND_MILLISECONDS = 3000; // what is sent while the connection is down is lost
+const MAX_GROWING_CHARACTERS = 5000;
 const MAX_BYTES = 8 * 2 ** 20; // all editors are sent together, and Streamlit hangs up at 25 MB
 
 function report(area) {
@@ -23,7 +24,7 @@ function createEditor(parentElement) {
   area.oninput = () => {
     clearTimeout(area.timer);
     Object.assign(area, { isAnswered: false, isSent: false, timer: setTimeout(report, DEBOUNCE_MILLISECONDS, area) });
-    area.classList.toggle("long", area.value.length > 5000);
+    area.classList.toggle("long", area.value.length > MAX_GROWING_CHARACTERS);
     typing.typed(area);
   };
   area.onblur = () => area.isSent || report(area);
@@ -42,7 +43,7 @@ export default function mount({ parentElement, data, setStateValue }) {
   if (area.revision !== data.revision) {
     const leftOver = typing.leftOver(data.key, data.session);
     Object.assign(area, { revision: data.revision, value: leftOver ?? data.text, isAnswered: true });
-    area.classList.toggle("long", area.value.length > 5000);
+    area.classList.toggle("long", area.value.length > MAX_GROWING_CHARACTERS);
     area.nextSibling.textContent = "";
     typing.editors.add(area);
     if (leftOver !== undefined && leftOver !== data.text) area.oninput();
