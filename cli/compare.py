@@ -35,7 +35,7 @@ def run(words: Sequence[str]) -> int:
         if out:
             output.print_text(out, on_text)
     if corpus is not None:
-        on_corpus = with_progress(comparison.compare_corpus(a, b, corpus.rows))
+        on_corpus = with_progress(comparison.compare_corpus(a, b, corpus.rows, corpus.numbers))
         differs |= on_corpus.differing > 0
         report["corpus"] = on_corpus.to_dict()
         if out:

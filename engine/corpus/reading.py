@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import csv
+import codecs
 import io
 import json
-import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import Any
 
+from tokenloupe.engine.corpus.columns import default_column
+from tokenloupe.engine.corpus.delimited import delimited_records, is_tab_separated
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.files import decode_file
 from tokenloupe.engine.limits import CORPUS_FILE
@@ -25,20 +24,53 @@ from tokenloupe.engine.wording import count, listed
 MAX_ROWS = 100_000
 MAX_ROW_CHARACTERS = 100_000
 MAX_COLUMNS = 1000
-MAX_HEADER_CHARACTERS = 10_000
-MAX_TITLE_LINES = 10
 
-_USUAL_COLUMNS = ("text", "sentence", "content")
+_UTF_16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 
 Record = dict[str, str]
 
 
 @dataclass(frozen=True)
 class Corpus:
+    """The texts of one column. Empty rows are left out, and the others keep their numbers."""
+
     rows: tuple[str, ...] = field(repr=False)
-    columns: tuple[str, ...] = ()  # those that hold text; none in a plain text file
+    numbers: tuple[int, ...] = field(default=(), repr=False)  # from 1, below any header
+    columns: tuple[str, ...] = ()  # all that the file has
     column: str | None = None
     notes: tuple[str, ...] = ()  # what was assumed or left out
+
+
+@dataclass(frozen=True, eq=False)
+class CorpusFile:
+    """A file's rows, before a column is chosen."""
+
+    records: Sequence[tuple[int, Record]] = field(repr=False)  # those not empty, with numbers
+    columns: tuple[str, ...]  # none in a plain text file
+    default_column: str | None  # None if no column looks like text
+    notes: tuple[str, ...]
+
+    def corpus(self, column: str | None = None) -> Corpus:
+        """Returns the texts of this column, or of the default one."""
+        notes = list(self.notes)
+        names = listed(list(map(quoted, self.columns)), 12) if self.columns else ""
+        if column is None:
+            column = self.default_column
+            if column is None and self.columns:
+                raise TokenizerError(f"No column seems to hold text. Choose one of {names}.")
+            if column is not None and len(self.columns) > 1:
+                notes.append(f"The column {quoted(column)} is used as the text.")
+        elif self.columns and column not in self.columns:
+            others = f"It has {names}.{did_you_mean(column, self.columns)}"
+            raise TokenizerError(f"The corpus has no column {quoted(column)} with text. {others}")
+        key = column or ""
+        rows = {number: record[key] for number, record in self.records if record.get(key)}
+        if problem := _problem(rows):
+            others = f" The columns are {names}." if len(self.columns) > 1 else ""
+            raise TokenizerError(problem + others)
+        if self.columns and (skipped := self.records[-1][0] - len(rows)):
+            notes.append(f"Left out: {count(skipped, 'row')} with no text in that column.")
+        return Corpus(tuple(rows.values()), tuple(rows), self.columns, column, tuple(notes))
 
 
 @cache
@@ -52,37 +84,64 @@ def read_corpus(
     data: bytes, name: str = "", column: str | None = None, encoding: str | None = None
 ) -> Corpus:
     """Reads a corpus in the format that `name` ends in. With no `column`, it picks one."""
+    return read_corpus_file(data, name, column, encoding).corpus(column)
+
+
+def read_corpus_file(
+    data: bytes, name: str = "", column: str | None = None, encoding: str | None = None
+) -> CorpusFile:
+    """Reads every column. `column` is only a hint that there is a header with that name."""
     CORPUS_FILE.check(len(data))
     text, how_read = decode_file(data, encoding)
     suffix, notes = PurePath(name).suffix.lower(), [how_read] if how_read else []
-    if suffix in (".csv", ".tsv"):
-        source = _csv_records(_without_title(text, suffix, notes), suffix)
-    elif suffix in (".jsonl", ".ndjson"):
-        source = _json_records(text)
-    elif column is None:
-        source = ({"": line} for line in _lines(text) if line)
-    else:
-        raise TokenizerError("A plain text file has no columns. Use a .csv, .tsv or .jsonl file.")
-    records = list(islice(source, MAX_ROWS))
-    if next(source, None) is not None:
+    source, is_table = _records(text, suffix, column, notes, is_utf_16=data[:2] in _UTF_16_MARKS)
+    filled = ((number, record) for number, record in enumerate(source, 1) if any(record.values()))
+    records = list(islice(filled, MAX_ROWS))
+    if next(filled, None):
         notes.append(f"Only the first {MAX_ROWS:,} rows are used, which is Tokenloupe's limit.")
-    columns, column, rows = _from_column(records, column, notes)
-    if suffix not in (".csv", ".tsv", ".jsonl", ".ndjson"):
-        columns, column = (), None
-    if not rows:
-        raise TokenizerError("The corpus has no text. Use a file with one text in each row.")
-    for number, row in enumerate(rows, 1):
+    columns: dict[str, list[str]] = {}
+    for _, record in records if is_table else ():
+        for key, value in record.items():
+            cells = columns.setdefault(key, [])
+            if value:
+                cells.append(value)
+    if len(columns) > MAX_COLUMNS:
+        raise TokenizerError(f"The corpus has over {MAX_COLUMNS:,} columns. Keep only the text.")
+    return CorpusFile(records, tuple(columns), default_column(columns), tuple(notes))
+
+
+def _records(
+    text: str, suffix: str, column: str | None, notes: list[str], *, is_utf_16: bool
+) -> tuple[Iterator[Record], bool]:
+    """Returns a record for each row, and whether the file has columns."""
+    if suffix in (".csv", ".tsv"):
+        return delimited_records(text, "\t" if suffix == ".tsv" else None, column, notes), True
+    if suffix in (".jsonl", ".ndjson"):
+        return _json_records(text), True
+    if is_tab_separated(text):
+        if is_utf_16 or column is not None:  # spreadsheets save "Unicode text" as UTF-16
+            notes.append("The file is read as a tab-separated table.")
+            return delimited_records(text, "\t", column, notes), True
+        notes.append("Whole lines are used, with their tabs. For a table, end the name in .tsv.")
+    if column is not None:
+        raise TokenizerError("A plain text file has no columns. Use a .csv, .tsv or .jsonl file.")
+    return ({"": line} for line in _lines(text)), False
+
+
+def _problem(rows: Mapping[int, str]) -> str | None:
+    """Says why these rows cannot be used, if they cannot."""
+    for number, row in rows.items():
         if len(row) > MAX_ROW_CHARACTERS:
-            raise TokenizerError(
+            return (
                 f"Row {number:,} has {len(row):,} characters, and Tokenloupe's limit for a row is "
-                f"{MAX_ROW_CHARACTERS:,}. Cut it into shorter ones."
+                f"{MAX_ROW_CHARACTERS:,}. Split it into shorter ones."
             )
         if half := lone_surrogate(row):
-            raise TokenizerError(
+            return (
                 f"Row {number:,} holds \\u{ord(half[0]):04x}, half of a surrogate pair, which is "
                 "not a character. Remove it, or add its other half."
             )
-    return Corpus(tuple(rows), columns, column, tuple(notes))
+    return None if rows else "The corpus has no text. Use a file with one text in each row."
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -90,80 +149,10 @@ def _lines(text: str) -> Iterator[str]:
     return (line.removesuffix("\n") for line in io.StringIO(text, newline=None))
 
 
-def _from_column(
-    records: list[Record], column: str | None, notes: list[str]
-) -> tuple[tuple[str, ...], str | None, list[str]]:
-    sizes: Counter[str] = Counter()
-    for record in records:
-        sizes.update({key: len(value) for key, value in record.items()})
-    if len(sizes) > MAX_COLUMNS:
-        raise TokenizerError(f"The corpus has over {MAX_COLUMNS:,} columns. Keep only the text.")
-    if not sizes:
-        return (), None, []
-    if column is None:
-        usual = (key for key in sizes if key.lower() in _USUAL_COLUMNS and sizes[key])
-        column = next(usual, max(sizes, key=sizes.__getitem__))
-        if len(sizes) > 1:
-            notes.append(f"The column {quoted(column)} is used as the text.")
-    elif column not in sizes:
-        others = f"It has {listed(list(map(quoted, sizes)), 12)}.{did_you_mean(column, sizes)}"
-        raise TokenizerError(f"The corpus has no column {quoted(column)} with text. {others}")
-    rows = [record[column] for record in records if record.get(column)]
-    if skipped := len(records) - len(rows):
-        notes.append(f"Left out: {count(skipped, 'row')} with no text in that column.")
-    return tuple(sizes), column, rows
-
-
-def _without_title(text: str, suffix: str, notes: list[str]) -> str:
-    """Blanks any title lines above the header, so that the other lines keep their numbers."""
-    first: list[str] = []
-    lines = io.StringIO(text, newline="")
-    for number, line in enumerate(islice(lines, MAX_TITLE_LINES + 1)):
-        start = line[:MAX_HEADER_CHARACTERS]
-        split = next(csv.reader([start], **_dialect(start, suffix)), [])
-        cells = [name for cell in split if (name := cell.strip(' "').lower())]
-        first = first or cells
-        if not set(cells).isdisjoint(_USUAL_COLUMNS):
-            if len(cells) <= len(first):
-                break
-            notes.append(f"Skipped as a title: {count(number, 'line')} above the columns' names.")
-            return "\n" * number + line + lines.read()
-    return text
-
-
-def _dialect(line: str, suffix: str) -> dict[str, Any]:
-    if suffix == ".tsv":  # quotation marks in a TSV are usually literal
-        return {"delimiter": "\t", "quoting": csv.QUOTE_NONE}
-    return {"delimiter": max(",;\t", key=re.sub('"[^"]*"', "", line).count)}
-
-
-def _csv_records(text: str, suffix: str) -> Iterator[Record]:
-    """Yields the rows. The first line gives the column names and the delimiter."""
-    dialect = _dialect(next(filter(None, _lines(text)), ""), suffix)
-    reader = csv.reader(io.StringIO(text, newline=""), strict=True, **dialect)
-    try:
-        names = next(filter(None, reader), [])
-        if len(set(names)) < len(names):
-            names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
-        for cells in filter(None, reader):
-            if len(cells) > len(names):
-                raise csv.Error(f"it has {len(cells):,} cells, and the first has {len(names):,}")
-            yield dict(zip(names, cells, strict=False))
-    except csv.Error as error:
-        if "field limit" in str(error):
-            raise TokenizerError(
-                f"By line {reader.line_num:,} of the corpus, a cell has over "
-                f"{csv.field_size_limit():,} characters. Shorten it, or close its quotation mark."
-            ) from None
-        raise TokenizerError(
-            f"Line {reader.line_num:,} of the corpus cannot be read as CSV: {error}. Check its "
-            "quotation marks, or end the file's name in .txt to use whole lines."
-        ) from None
-
-
 def _json_records(text: str) -> Iterator[Record]:
     for number, line in enumerate(_lines(text), 1):
         if not line.strip():
+            yield {}
             continue
         if len(line) > 10 * MAX_ROW_CHARACTERS:
             raise TokenizerError(f"Line {number:,} of the corpus is too long. Put one row on each.")

@@ -15,11 +15,11 @@ from weakref import WeakKeyDictionary
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.stages.models.vocabulary import MergeTable
-from tokenloupe.engine.text.byte_alphabet import read_byte_token
+from tokenloupe.engine.text.byte_alphabet import read_byte_token, spell_bytes
 from tokenloupe.engine.text.columns import field, pick, put, where
 from tokenloupe.engine.text.patterns import Oniguruma, Pattern, time_budget
 from tokenloupe.engine.text.scripts import main_script
-from tokenloupe.engine.text.visible_text import quoted
+from tokenloupe.engine.text.visible_text import quoted, visible
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.vocabulary.token_text import TokenSpelling, has_partial_character
 
@@ -29,6 +29,9 @@ ENTRIES_PER_REPORT = 10_000
 MAX_QUERY_LENGTH = 2000
 PARTIAL_BYTES = "Partial bytes"
 
+_BYTE_LEVEL_WHITESPACE = frozenset(spell_bytes(" \n\t\r"))
+_WHITESPACE_OF = {ord(visible(each)): each for each in " \n\t\r"}
+_THOUSANDS = re.compile(r"(?<![0-9])(?<![0-9],)([1-9][0-9]{0,2}),([0-9]{3})(?!,?[0-9])")
 _cache: WeakKeyDictionary[Tokenizer, VocabularyIndex] = WeakKeyDictionary()
 
 
@@ -89,14 +92,18 @@ class VocabularyIndex:
         if by == "pattern":
             with time_budget(len(spellings)):
                 return where(Pattern(query, Oniguruma).occurs_in_each(spellings))
-        found = where(map(contains, map(str.lower, spellings), repeat(query.lower())))
-        found.sort(key=dict(zip(found, map(len, pick(spellings, found)), strict=True)).__getitem__)
-        if query in spellings:
-            found.insert(0, found.pop(found.index(spellings.index(query))))
+        found = _containing(query, spellings)
+        text = _unmarked(query)
+        if text != query:
+            found = list(dict.fromkeys([*found, *_containing(text, self.readable)]))
+            # WordPiece and WordLevel entries have no leading space.
+            found = found or _containing(text.strip() or text, self.readable)
         return found
 
     def _with_ids(self, query: str) -> list[int]:
         places: dict[int, None] = {}
+        if not re.search(r"[\[(]", query):  # in brackets, a comma always separates two IDs
+            query = _THOUSANDS.sub(r"\1\2", query)
         for word in re.findall(r"[^\s,;\[\]()]+", query):
             if not (match := re.fullmatch(r"([0-9]{1,10})(?:-([0-9]{1,10})?)?", word)):
                 raise TokenizerError(f"{quoted(word)} is not an ID, or a range such as 100-120.")
@@ -120,6 +127,20 @@ class VocabularyIndex:
             places = nlargest(longest, range(len(lengths)), key=lengths.__getitem__)
             self._stats = VocabularyStats(Counter(lengths), scripts, places)
         return self._stats
+
+
+def _containing(query: str, spellings: list[str]) -> list[int]:
+    found = where(map(contains, map(str.lower, spellings), repeat(query.lower())))
+    found.sort(key=dict(zip(found, map(len, pick(spellings, found)), strict=True)).__getitem__)
+    if query in spellings:
+        found.insert(0, found.pop(found.index(spellings.index(query))))
+    return found
+
+
+def _unmarked(query: str) -> str:
+    """Returns the text of a token pasted from a file or a page: `Ġthe`, `▁the` or `·the`."""
+    is_byte_level = not _BYTE_LEVEL_WHITESPACE.isdisjoint(query)
+    return TokenSpelling(is_byte_level).text(query).translate(_WHITESPACE_OF)
 
 
 def _merges(table: MergeTable) -> MergeColumns:

@@ -115,3 +115,9 @@ def test_the_snippet_in_the_docs_runs(monkeypatch):
     page = (c.ROOT / "docs" / "comparing.md").read_text(encoding="utf-8")
     [snippet] = re.findall(r"```python\n(.*?)```", page, re.S)
     exec(snippet, {})
+
+
+def test_corpus_rows_keep_their_numbers(capsys, tmp_path):
+    (path := tmp_path / "rows.csv").write_text("id,text\n1,\n2,my petCat\n")
+    _, out, _ = run(capsys, A, B, "--corpus", path, "--json")
+    assert [row["number"] for row in json.loads(out)["corpus"]["most_different"]] == [2]

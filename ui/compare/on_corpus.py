@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from tokenloupe.engine.comparison import CorpusComparison, compare_corpus, corpus_csv
-from tokenloupe.engine.corpus import Corpus, built_in_corpus, read_corpus
+from tokenloupe.engine.corpus import Corpus, built_in_corpus, read_corpus_file
 from tokenloupe.engine.files import File
 from tokenloupe.engine.limits import CORPUS_FILE
 from tokenloupe.engine.text import printable
@@ -25,7 +25,7 @@ def show(state: CompareState, a: Side, b: Side) -> None:
         corpus = _corpus(state)
     if corpus is None:
         return
-    inputs = a.tokenizer, b.tokenizer, corpus.rows
+    inputs = a.tokenizer, b.tokenizer, corpus.rows, corpus.numbers
     title = f"The comparison of {count(len(corpus.rows), 'row')}"
     if result := job_progress.result("corpus", inputs, partial(compare_corpus, *inputs), title):
         blocks("corpus_figures", view.figure_blocks(result))
@@ -49,21 +49,21 @@ def _corpus(state: CompareState) -> Corpus | None:
         line.caption("A file with one text on each line, or a .csv, .tsv or .jsonl table.")
         return None
     with st.spinner("Reading…"):
-        corpus = state.memoize("corpus", file, lambda: read_corpus(file.data, file.name))
-        if len(corpus.columns) > 1:
-            likeliest, column = corpus.column, state.column or corpus.column
-            state.column = column
-            line.selectbox(
-                "Column",
-                corpus.columns,
-                format_func=lambda name: f"Column: {printable(name)}",
-                label_visibility="collapsed",
-                width=260,
-                **state.bound("column"),
-            )
-            if column != likeliest:
-                read = partial(read_corpus, file.data, file.name, column)
-                corpus = state.memoize("column", (file, column), read)
+        table = state.memoize("corpus", file, lambda: read_corpus_file(file.data, file.name))
+    column = state.column if state.column in table.columns else table.default_column
+    if len(table.columns) > 1 or (table.columns and table.default_column is None):
+        column = state.column = line.selectbox(
+            "Column",
+            table.columns,
+            index=None if column is None else table.columns.index(column),
+            format_func=lambda name: f"Column: {printable(name)}",
+            placeholder="Choose a column",
+            label_visibility="collapsed",
+            width=260,
+            key=f"compare_column_{hash(file)}",  # so that no choice outlives its file
+        )
+    chosen = None if column == table.default_column else column
+    corpus = state.memoize("column", (table, chosen), partial(table.corpus, chosen))
     named = "" if is_listed else f"{file.name}: "
     line.caption(
         escape_markdown(" ".join([f"{named}{count(len(corpus.rows), 'row')}.", *corpus.notes]))
@@ -72,14 +72,17 @@ def _corpus(state: CompareState) -> Corpus | None:
 
 
 def _charts(state: CompareState, result: CorpusComparison) -> None:
-    st.pills(
+    # The pills vanish while a corpus is compared, and `default` brings their value back.
+    rate = st.pills(
         "Chart",
         view.RATES,
         format_func=lambda name: view.RATES[name].title,
         required=True,
         label_visibility="collapsed",
-        **state.bound("rate"),
+        default=state.rate,
+        key="compare_rate",
     )
+    state.rate = rate or state.rate
     charts = ("script", result.by_script), ("length in characters", result.by_length)
     for column, (title, groups) in zip(st.columns(2, gap="medium"), charts, strict=True):
         cut = f", the {view.MAX_GROUPS} largest" if len(groups) > view.MAX_GROUPS else ""

@@ -21,6 +21,7 @@ from tokenloupe.engine.comparison.records import Change, Difference
 from tokenloupe.engine.schema.component_reader import Placed
 from tokenloupe.engine.schema.document import child
 from tokenloupe.engine.stages.decoders import NoDecoder
+from tokenloupe.engine.stages.post_processors import SpecialSlot, TemplateProcessing, TextSlot
 from tokenloupe.engine.text.dialect import LAYOUT_2
 from tokenloupe.engine.text.visible_text import quoted
 
@@ -53,6 +54,10 @@ class SlotMatch:
     def _component_difference(self, ours: Member | None, theirs: Member | None) -> Difference:
         [stage] = {each.label.stage for each in (ours, theirs) if each}
         name_a, name_b = _name(ours), _name(theirs)
+        if not (name_a or name_b):  # having no decoder joins tokens with spaces, so it matters
+            name_a, name_b = (
+                "no decoder" if each else "an empty Sequence" for each in (ours, theirs)
+            )
         summary = f"A has {name_a} where B has {name_b}."
         if not (name_a and name_b):
             summary = f"Only {'A' if name_a else 'B'} has {name_a or name_b}."
@@ -67,7 +72,11 @@ class SlotMatch:
             if self._is_layout_2 and (self._name, name) in _FROM_THE_VOCABULARY:
                 continue
             if name != "special_tokens":
-                yield (*key, name), self._field(ours, theirs, name, f"/{name}")
+                found = self._field(ours, theirs, name, f"/{name}")
+                if type_ids := _type_id_changes(ours.component, theirs.component, name):
+                    summary = f"{ours.label.type}: in the {name} template, {type_ids}."
+                    found = replace(found, summary=summary, needs_values=False)
+                yield (*key, name), found
                 continue
             tokens_a, tokens_b = ours.component.special_tokens, theirs.component.special_tokens
             for token in tokens_a | tokens_b:
@@ -117,6 +126,24 @@ def _located(side: FileSide, member: Member | None, stage: str) -> Located | Non
     return found if member or (found and found.value is None) else None
 
 
+def _type_id_changes(a: object, b: object, name: str) -> str:
+    """Describes two templates that differ in nothing but type IDs. Otherwise returns ""."""
+    if not isinstance(a, TemplateProcessing):
+        return ""
+    ours, theirs = getattr(a, name), getattr(b, name)
+    if [slot[0] for slot in ours] != [slot[0] for slot in theirs]:
+        return ""
+    return "; ".join(
+        f"the type ID of {_slot_name(x)} (item {at}) is {x.type_id} in A and {y.type_id} in B"
+        for at, (x, y) in enumerate(zip(ours, theirs, strict=True), 1)
+        if x != y
+    )
+
+
+def _slot_name(slot: TextSlot | SpecialSlot) -> str:
+    return f"${'AB'[slot.sequence]}" if isinstance(slot, TextSlot) else quoted(slot.name)
+
+
 def _name(member: Member | None) -> str:
     if member is None or isinstance(member.component, NoDecoder):
         return ""
@@ -132,9 +159,12 @@ def _aligned(a: Sequence[Member], b: Sequence[Member], *, by_type: bool = False)
     def signature(member: Member) -> object:
         return type(member.component), by_type or repr(settings_of(member.component))
 
-    same_types = [type(m.component) for m in a] == [type(m.component) for m in b]
-    if same_types or len(a) * len(b) > MAX_PAIRS:
+    types_a, types_b = ([str(type(each.component)) for each in side] for side in (a, b))
+    if types_a == types_b or len(a) * len(b) > MAX_PAIRS:
         yield from zip_longest(a, b)
+        return
+    if types_a > types_b:  # SequenceMatcher is not symmetric, and a swap must give the same pairs
+        yield from ((ours, theirs) for theirs, ours in _aligned(b, a, by_type=by_type))
         return
     matcher = SequenceMatcher(
         None, list(map(signature, a)), list(map(signature, b)), autojunk=False

@@ -10,6 +10,7 @@ from jsonpointer import resolve_pointer
 from tokenloupe.engine.comparison.records import Change, Difference
 from tokenloupe.engine.schema.document import Json, abbreviated, child, found, write
 from tokenloupe.engine.schema.pipeline import Pipeline
+from tokenloupe.engine.text.visible_text import printable
 from tokenloupe.engine.trace.steps import Stage
 
 _ABSENT = object()
@@ -42,7 +43,10 @@ def changed_value(
     stage: Stage | None, subject: str, a: Located | None, b: Located | None
 ) -> Difference:
     if a and b:
+        start = len(a.pointer)
         a, b = _narrowed(a, b)
+        if path := a.pointer[start + 1 :]:
+            subject += f" ({printable(path)})"
     in_a, in_b = (found(each.value) if each else "not set" for each in (a, b))
     if in_a == in_b or "…" in in_a + in_b:  # the part that differs may have been cut off
         return replace(difference(stage, a, b, f"{subject} differs."), needs_values=True)

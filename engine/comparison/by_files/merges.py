@@ -78,7 +78,7 @@ def match_merges(
     yield Progress(TASK, 4, 6)
     common = sorted(rank for pair, rank in ours.items() if pair in theirs)
     in_b = [theirs[pairs_a[rank]] for rank in common]
-    in_order = _longest_increasing(in_b)
+    in_order = _kept_in_order(in_b, start_from_a=pairs_a <= keys_b)
     moved = sorted(set(range(len(common))).difference(in_order))
     yield Progress(TASK, 5, 6)
     rows = MergeDifference(
@@ -99,6 +99,17 @@ def _located(listed: Sequence[object], rank: int) -> Located:
     """Finds a merge in the file's list, which may also hold comments."""
     at = next(islice((i for i, entry in enumerate(listed) if not is_comment(entry)), rank, None))
     return Located(f"/model/merges/{at}", listed[at])
+
+
+def _kept_in_order(ranks_b: list[int], *, start_from_a: bool) -> Sequence[int]:
+    """Returns the indexes of the most merges that have the same order on both sides.
+
+    There can be several answers. Always starting from the same file gives the same after a swap.
+    """
+    if start_from_a:
+        return _longest_increasing(ranks_b)
+    by_rank_b = sorted(range(len(ranks_b)), key=ranks_b.__getitem__)
+    return pick(by_rank_b, _longest_increasing(by_rank_b))
 
 
 def _longest_increasing(numbers: list[int]) -> Sequence[int]:

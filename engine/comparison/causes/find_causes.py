@@ -1,11 +1,8 @@
-"""Finds the causes of a difference by copying B's settings into A until A gives B's result.
-
-At first the vocabulary and the merges count as one setting each. If one of them is needed, the
-search continues among its entries that differ and that the model looks up for this text.
-"""
+"""Finds the settings that cause a difference on a text, and describes them and the rest."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, cast
@@ -13,20 +10,14 @@ from typing import NamedTuple, cast
 from tokenloupe.engine.comparison.by_files.differences import difference
 from tokenloupe.engine.comparison.by_files.file_match import FileMatch, match_files
 from tokenloupe.engine.comparison.by_files.merges import Pair
-from tokenloupe.engine.comparison.causes.delta_debugging import Minimizer
-from tokenloupe.engine.comparison.causes.mixed_tables import UnloadableError
-from tokenloupe.engine.comparison.causes.mixed_tokenizer import MixedTokenizer, mix
+from tokenloupe.engine.comparison.causes.related_models import RelatedSearch
+from tokenloupe.engine.comparison.causes.two_way_search import TwoWaySearch
+from tokenloupe.engine.comparison.causes.unrelated_models import UnrelatedSearch
 from tokenloupe.engine.comparison.keys import MERGES, VOCABULARY, Key
 from tokenloupe.engine.comparison.records import Difference
-from tokenloupe.engine.comparison.verdict import Run, both_have_offsets, differ, same_ids
-from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.comparison.verdict import Run, differ, same_ids
 from tokenloupe.engine.jobs import Job
 from tokenloupe.engine.wording import count
-
-MAX_TRIALS = 600
-MIN_TRIALS = 12
-MAX_TOTAL_CHARACTERS = 400_000
-MAX_ENTRIES = 300  # tried one by one; above this, the whole table is reported as the cause
 
 
 class Causes(NamedTuple):
@@ -39,25 +30,34 @@ class Causes(NamedTuple):
 def find_causes(a: Run, b: Run) -> Job[Causes]:
     files = match_files(a.tokenizer, b.tokenizer)
     if not files.entries.are_related:
-        models = (_unrelated_models(files),)
-        return Causes(models, ()) if differ(a, b) else Causes((), models)
+        return (yield from _with_unrelated_models(files, a, b))
     yield from files.match_merges_once()
     if not differ(a, b):
         return Causes((), tuple(files.differences.values()))
-    search = _CauseSearch(files, a, b)
+    search = RelatedSearch(a, b)
     keys = yield from search.needed()
     tried_each = search.is_minimal and not same_ids(a, b)
     minor = [key for key in keys if tried_each and search.keeps_ids_without(keys, key)]
-    explaining = [_describe(files, key) for key in keys if key not in minor]
-    for each in (_describe(files, key) for key in minor):
+    explaining = _describe(files, search, [key for key in keys if key not in minor])
+    for each in _describe(files, search, minor):
         effect = "It changes no ID here, only the decoded text, offsets or masks."
         explaining.append(replace(each, summary=f"{each.summary} {effect}"))
     # The layout matters only where the two library releases behave differently.
     if files.across_layouts and (search.layout_matters or not keys):
         summary = "The two layouts are run by different library releases, which differ here."
         explaining.insert(0, files.layout_difference(summary))
-    trials = search.minimizer.trials
-    return Causes(tuple(explaining), _bystanders(files, keys), search.is_minimal, trials)
+    bystanders = _bystanders(files, search.ungrouped(keys))
+    return Causes(tuple(explaining), bystanders, search.is_minimal, search.minimizer.trials)
+
+
+def _with_unrelated_models(files: FileMatch, a: Run, b: Run) -> Job[Causes]:
+    models = _unrelated_models(files)
+    if not differ(a, b):
+        return Causes((), (models,))
+    search = UnrelatedSearch(a, b)
+    before_model = _describe(files, search, (yield from search.needed()))
+    minimizer = search.minimizer
+    return Causes((*before_model, models), (), not minimizer.ran_out, minimizer.trials)
 
 
 def _unrelated_models(files: FileMatch) -> Difference:
@@ -69,71 +69,35 @@ def _unrelated_models(files: FileMatch) -> Difference:
     return difference("model", files.a.at("/model"), files.b.at("/model"), summary)
 
 
-class _CauseSearch:
-    def __init__(self, files: FileMatch, a: Run, b: Run) -> None:
-        self._files, self._inputs = files, a.inputs
-        self._offsets = both_have_offsets(a, b)
-        start, self._goal = actual = [run.outcome(offsets=self._offsets) for run in (a, b)]
-        if files.across_layouts:
-            runs = (Run(MixedTokenizer(side.pipeline), a.inputs) for side in (files.a, files.b))
-            start, self._goal = (run.outcome(offsets=False) for run in runs)
-        self.layout_matters = [start, self._goal] != actual
-        affordable = MAX_TOTAL_CHARACTERS // (len(a.trace.joined_text) + 1)
-        limit = max(MIN_TRIALS, min(MAX_TRIALS, affordable))
-        self.minimizer = Minimizer("Looking for the cause", self._suffices, limit)
-        self.is_minimal = False
-        self._ids = None if b.trace.encoding is None else b.trace.encoding.ids
-        self._with_same_ids: set[tuple[Key, ...]] = set()
+def _describe(files: FileMatch, search: TwoWaySearch, keys: Sequence[Key]) -> list[Difference]:
+    """Describes the settings from A's point of view, in the order of its pipeline."""
+    known = files.differences if files.entries.are_related else files.differences_with(None)
+    positions = {key: at for at, key in enumerate(known)}
 
-    def keeps_ids_without(self, keys: Sequence[Key], key: Key) -> bool:
-        """Returns whether the trial without `key` still gave B's IDs."""
-        return tuple(each for each in keys if each != key) in self._with_same_ids
+    def position(key: Key) -> int:
+        """A group sorts as its first member, and an entry as its table."""
+        return min(positions[k if k in known else k[:1]] for k in search.ungrouped([key]))
 
-    def _suffices(self, keys: Sequence[Key], lookups: set[Key] | None = None) -> bool:
-        try:
-            run = Run(mix(self._files, set(keys), lookups), self._inputs)
-            if run.trace.encoding is not None and run.trace.encoding.ids == self._ids:
-                self._with_same_ids.add(tuple(keys))
-            return run.outcome(offsets=self._offsets) == self._goal
-        except (TokenizerError, UnloadableError, KeyError):  # KeyError: an ID with no entry
-            return False
-
-    def needed(self) -> Job[list[Key]]:
-        keys = yield from self.minimizer.minimize(list(self._files.differences))
-        if not (yield from self.minimizer.attempt(keys)) and not self.minimizer.ran_out:
-            return keys
-        lookups: set[Key] = set()
-        if VOCABULARY in keys or MERGES in keys:
-            self._suffices(keys, lookups)
-        for table in (MERGES, VOCABULARY):
-            for entries in self._entries(table, lookups) if table in keys else ():
-                at = keys.index(table)
-                finer = [*keys[:at], *entries, *keys[at + 1 :]]
-                if len(entries) <= MAX_ENTRIES and (yield from self.minimizer.attempt(finer)):
-                    keys = yield from self.minimizer.minimize(finer)
-                    break
-        self.is_minimal = not self.minimizer.ran_out
-        return keys
-
-    def _entries(self, table: Key, lookups: set[Key]) -> list[list[Key]]:
-        """Returns sets of entries to try: those looked up, then all, as a table's size counts."""
-        entries, merges = self._files.entries, self._files.merges
-        if table == MERGES and merges:
-            return [sorted(key for key in lookups if key[1] in merges.differing)]
-        if len(entries.other_id) > max(MAX_ENTRIES, entries.shared / 2):
-            return []  # the vocabulary was renumbered, which naming a few entries would hide
-        looked_up = sorted(key for key in lookups if key[1] in entries.differing)
-        if len(entries.differing) > MAX_ENTRIES:
-            return [looked_up]
-        return [looked_up, [("vocab", token) for token in entries.differing]]
+    result = []
+    for key in sorted(keys, key=position):
+        if key in known:
+            result.append(known[key])
+        elif key in search.groups:
+            result.append(_earlier_tokens(files, [known[each] for each in search.groups[key]]))
+        elif key[0] == "merges" and files.merges:
+            result.append(files.merges.entry_difference(cast(Pair, key[1])))
+        else:
+            result.append(files.entries.entry_difference(str(key[1])))
+    return result
 
 
-def _describe(files: FileMatch, key: Key) -> Difference:
-    if key in files.differences:
-        return files.differences[key]
-    if key[0] == "merges" and files.merges:
-        return files.merges.entry_difference(cast(Pair, key[1]))
-    return files.entries.entry_difference(str(key[1]))
+def _earlier_tokens(files: FileMatch, tokens: Sequence[Difference]) -> Difference:
+    changes = Counter(each.change for each in tokens)
+    sides = {"A": changes["only_a"], "B": changes["only_b"]}
+    counts = " and ".join(f"{number:,} only in {side}" for side, number in sides.items() if number)
+    summary = f"Added tokens that are listed earlier shift the IDs of those in the text: {counts}."
+    lists = files.a.at("/added_tokens"), files.b.at("/added_tokens")
+    return difference("added_tokens", *lists, summary)
 
 
 def _bystanders(files: FileMatch, causes: Sequence[Key]) -> tuple[Difference, ...]:

@@ -37,7 +37,7 @@ def mix(files: FileMatch, keys: Set[Key], lookups: set[Key] | None = None) -> Mi
     model = placed.component
     vocabulary = _vocabulary(files, keys, lookups)
     decodes_bytes = getattr(model, "byte_level", False)  # a field of layout 2.0's BPE only
-    if files.same_model_type:
+    if files.same_model_type and any(key[0] in ("model", "vocab", "merges") for key in keys):
         model = replace(model, vocab=vocabulary)
         model = model.for_bytes() if decodes_bytes else model
         if files.merges:

@@ -16,7 +16,7 @@ from tokenloupe.engine.comparison.on_corpus.figures import (
     CorpusRow,
     Figures,
 )
-from tokenloupe.engine.comparison.verdict import SEVERITY, Run, TextInput, verdict_on
+from tokenloupe.engine.comparison.verdict import SEVERITY, Run, TextInput, differ, verdict_on
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.text.scripts import main_script
 from tokenloupe.engine.text.visible_text import not_a_formula
@@ -28,15 +28,20 @@ MAX_DIFFERENT = 50
 LENGTHS = (20, 50, 100, 200, 500, 2000)  # the longest row of each group but the last
 
 
-def compare_corpus(a: Tokenizer, b: Tokenizer, texts: Sequence[str]) -> Job[CorpusComparison]:
+def compare_corpus(
+    a: Tokenizer, b: Tokenizer, texts: Sequence[str], numbers: Sequence[int] = ()
+) -> Job[CorpusComparison]:
+    """Compares each text. `numbers` are the row numbers, if they are not simply 1, 2, 3."""
     check_tokenizers(a, b)
-    rows = []
+    rows, differing = [], []
     for done, text in enumerate(texts):
         yield Progress("Comparing rows", done, len(texts))
         first, second = Run(a, TextInput(text)), Run(b, TextInput(text))
         verdict, figures = verdict_on(first, second), (_figures(first), _figures(second))
-        rows.append(CorpusRow(done + 1, text, main_script(text), verdict, *figures))
-    differing = [row for row in rows if row.verdict != "identical"]
+        number = numbers[done] if numbers else done + 1
+        rows.append(CorpusRow(number, text, main_script(text), verdict, *figures))
+        if differ(first, second):
+            differing.append(rows[-1])
     verdicts = Counter(row.verdict for row in rows)
     by_script = _groups(rows, lambda row: row.script)
     whole = _group("", rows)
@@ -103,7 +108,9 @@ def _distance(row: CorpusRow) -> tuple[bool, float, int]:
 
 def _summary(rows: Sequence[CorpusRow], differing: int) -> str:
     if not differing:
-        return f"No difference on {count(len(rows), 'row')}."
+        failing = sum(row.verdict == "both_fail" for row in rows)
+        alike = f" Both fail in the same way on {failing:,} of them." if failing else ""
+        return f"No difference on {count(len(rows), 'row')}.{alike}"
     both = _group("", [row for row in rows if not row.a.failed and not row.b.failed])
     ours, theirs = both.a.tokens, both.b.tokens
     totals = f"A: {count(ours, 'token')}. B: {count(theirs, 'token')}"

@@ -65,7 +65,7 @@ def _share(part: int, whole: int) -> float | None:
 
 
 class CorpusRow(NamedTuple):
-    number: int  # from 1, among the rows that have text
+    number: int  # as in `Corpus.numbers`
     text: str
     script: str
     verdict: Verdict
@@ -86,7 +86,7 @@ class CorpusGroup(NamedTuple):
 @dataclass(frozen=True)
 class CorpusComparison:
     summary: str
-    differing: int  # rows whose verdict is not "identical"
+    differing: int  # rows that are not identical, except where both fail with the same error
     verdicts: tuple[tuple[Verdict, int], ...]  # how many rows have each, the most severe first
     a: Figures
     b: Figures

@@ -10,7 +10,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from tokenloupe.engine.comparison.on_text.piece_facts import Facts, piece_facts
+from tokenloupe.engine.comparison.on_text.piece_facts import (
+    FactKey,
+    Facts,
+    differing_facts,
+    piece_facts,
+)
 from tokenloupe.engine.comparison.records import StageComparison
 from tokenloupe.engine.comparison.verdict import Run, both_have_offsets, differ, differing_extents
 from tokenloupe.engine.text.alignment import Span
@@ -71,8 +76,8 @@ def compare_stages(a: Run, b: Run, *, one_vocabulary: bool) -> tuple[StageCompar
     found: Found = {}
     if differ(a, b):
         found = _token_rows(first, second)
-        if MODEL in found and min(first.fails_at, second.fails_at) >= MODEL:
-            found |= _text_rows(first, second, found[MODEL], one_vocabulary)
+        for row, places in _text_rows(first, second, found, one_vocabulary).items():
+            found[row] = [place.span for place in places]
     return tuple(
         StageComparison(stage, (*steps_a,), (*steps_b,), row in found, _joined(found.get(row, ())))
         for row, (stage, steps_a, steps_b) in enumerate(
@@ -80,6 +85,19 @@ def compare_stages(a: Run, b: Run, *, one_vocabulary: bool) -> tuple[StageCompar
         )
         if steps_a or steps_b or row in (first.fails_at, second.fails_at, DECODER)
     )
+
+
+def model_input(run: Run) -> Facts:
+    """Describes the pieces that reach the model, without what depends on its vocabulary."""
+    facts = _StagedRun(run).facts(MODEL - 1, as_spelled=False, offsets=False)
+    return {key: value for key, value in facts.items() if key.kind != "added_id"}
+
+
+def model_input_differences(a: Run, b: Run) -> set[FactKey]:
+    """Finds where the input of two unrelated models differs in a way that affects the tokens."""
+    first, second = _StagedRun(a), _StagedRun(b)
+    rows = _text_rows(first, second, _token_rows(first, second), as_spelled=False)
+    return rows[max(rows)] if rows else set()
 
 
 def _offsets_differ(a: _StagedRun, b: _StagedRun) -> bool:
@@ -127,27 +145,29 @@ def _located(side: _StagedRun, row: int, offsets: bool) -> Counter[tuple[Span, i
 
 
 def _text_rows(
-    a: _StagedRun, b: _StagedRun, tokens_differ: Sequence[Span], as_spelled: bool
-) -> Found:
+    a: _StagedRun, b: _StagedRun, token_rows: Found, as_spelled: bool
+) -> dict[int, set[FactKey]]:
     """Finds the differences before the model that persist through every later stage."""
+    if MODEL not in token_rows or min(a.fails_at, b.fails_at) < MODEL:
+        return {}
     length = len(a.run.trace.joined_text)
-    mask = _marked(tokens_differ, length)
+    mask = _marked(token_rows[MODEL], length)
     split_mask = mask
     if not as_spelled and min(a.fails_at, b.fails_at) > MODEL:
         split_mask = _marked(differing_extents(a.run, b.run), length)
-    found: Found = {}
+    found = {}
     persisting, offsets = None, _offsets_differ(a, b)
     for row in reversed([row for row in range(MODEL) if a.steps[row] or b.steps[row]]):
         ours, theirs = (s.facts(row, as_spelled=as_spelled, offsets=offsets) for s in (a, b))
-        places = {place for place, _ in ours.items() ^ theirs.items()}
+        places = differing_facts(ours, theirs)
         if persisting is None:
             persisting = {
                 p for p in places if (split_mask if p.kind == "split" else mask)[p.position]
             }
-        persisting &= places
+        persisting = persisting & places
         if not persisting:
             break
-        found[row] = [place.span for place in persisting]
+        found[row] = persisting
     return found
 
 

@@ -12,12 +12,12 @@ from tokenloupe.engine.vocabulary.token_text import TokenSpelling
 
 
 class FactKey(NamedTuple):
-    kind: Literal["text", "inserted", "split", "added", "offset"]
+    kind: Literal["text", "inserted", "split", "added", "added_id", "offset"]
     position: int
 
     @property
     def span(self) -> Span:
-        return self.position, self.position + (self.kind in ("text", "added"))
+        return self.position, self.position + (self.kind in ("text", "added", "added_id"))
 
 
 Facts = dict[FactKey, object]
@@ -32,7 +32,8 @@ def piece_facts(
     for index, (start, end, added_id) in enumerate(pieces.bounds()):
         if added_id != PLAIN:
             span = pieces.span(index)
-            result |= {FactKey("added", at): (span, added_id) for at in range(*span)}
+            result |= {FactKey("added", at): span for at in range(*span)}
+            result |= {FactKey("added_id", at): added_id for at in range(*span)}
             covered = span[1]
             continue
         texts: dict[FactKey, str] = {}
@@ -65,3 +66,7 @@ def _one_piece(
             yield FactKey("split", place.position), ""
         opens = False
         yield place, text
+
+
+def differing_facts(a: Facts, b: Facts) -> set[FactKey]:
+    return {key for key, _ in a.items() ^ b.items()}

@@ -3,11 +3,13 @@
 import gc
 import json
 import weakref
+from itertools import combinations
 
 import jsonpatch
 import pytest
 
 from support import configs as c
+from support.mirror import assert_mirrored
 from support.new_library import saved_as_layout_2
 from support.texts import mixed_cases
 from tokenloupe.engine import Tokenizer, TokenizerError
@@ -16,6 +18,7 @@ from tokenloupe.engine.jobs import finish
 from tokenloupe.engine.schema import tables
 
 FAULTS = c.ROOT / "tests" / "faults"
+SAMPLES = ["bert-wordpiece", "code-bpe", "gpt2-bytelevel", "llama-bytefallback", "t5-unigram"]
 BYTES = ["/model/vocab/<0x82>", "/model/vocab/<0x98>", "/model/vocab/<0xE2>"]
 CASES = {
     "added-token-id-mismatch": ("identical", None, []),
@@ -138,18 +141,28 @@ WORDPIECE = c.config(c.wordpiece(["ab", "##a"]), pre_tokenizer=c.typed("BertPreT
 
 
 @pytest.mark.parametrize(
-    ("other", "stage", "spans"),
+    ("other", "stage", "spans", "causes"),
     [
-        (lambda: spelled("▁", pre_tokenizer=c.metaspace("never")), "model", None),
-        (lambda: spelled("▁", normalizer=c.replace(" ", "▁")), "model", None),
-        (lambda: load(WORDPIECE), "model", None),
-        (lambda: spelled("▁", pre_tokenizer=c.metaspace("always")), "pre_tokenizer", ((0, 0),)),
-        (lambda: spelled("▁", normalizer=MARKS), "normalizer", ((0, 0),)),
+        (lambda: spelled("▁", pre_tokenizer=c.metaspace("never")), "model", None, []),
+        (lambda: spelled("▁", normalizer=c.replace(" ", "▁")), "model", None, []),
+        (lambda: load(WORDPIECE), "model", None, []),
+        (
+            lambda: spelled("▁", pre_tokenizer=c.metaspace("always")),
+            "pre_tokenizer",
+            ((0, 0),),
+            ["/pre_tokenizer"],
+        ),
+        (
+            lambda: spelled("▁", normalizer=MARKS),
+            "normalizer",
+            ((0, 0),),
+            ["/normalizer/normalizers/0"],
+        ),
     ],
 )
-def test_a_spelling_is_no_difference_but_an_inserted_marker_is(other, stage, spans):
+def test_a_spelling_is_no_difference_but_an_inserted_marker_is(other, stage, spans, causes):
     found = compare(spelled("Ġ", pre_tokenizer=c.byte_level()), other(), "ab aba")
-    assert (found.verdict, found.first_stage, found.causes) == ("ids", stage, ["/model"])
+    assert (found.verdict, found.first_stage, found.causes) == ("ids", stage, [*causes, "/model"])
     assert not found.related
     assert spans is None or next(s.spans for s in found.stages if s.differs) == spans
 
@@ -202,7 +215,7 @@ def test_a_merge_points_past_a_version_line_and_needs_its_entry():
     a = load(c.config(c.bpe("abc", ["a b"])))
     b = load(c.config(c.bpe("abc", ["a b", "ab c"]) | {"merges": ["#version: 0.2", "a b", "ab c"]}))
     assert compare(a, b, "abc").causes == ["/model/vocab/abc", "/model/merges/2"]
-    assert compare(b, a, "abc").causes == ["/model/merges/2"]
+    assert compare(b, a, "abc").causes == ["/model/vocab/abc", "/model/merges/2"]
 
 
 def test_an_entry_that_only_shifts_an_added_token_is_found():
@@ -216,6 +229,73 @@ def test_the_layout_is_the_cause_where_the_releases_differ():
     assert compare(old, new, "1").causes == compare(new, old, "1").causes == ["/version"]
 
 
+def test_with_unrelated_models_the_stages_before_the_model_are_explained():
+    words = c.typed("WhitespaceSplit")
+    a = load(
+        c.config(c.wordlevel(["a", "b"]), pre_tokenizer=words, normalizer=c.typed("Lowercase"))
+    )
+    b = load(c.config(c.wordlevel("wxyzAB"), pre_tokenizer=words, added_tokens=[c.added("<s>")]))
+    assert compare(a, b, "A B").causes == ["/normalizer", "/model"]
+    assert compare(a, b, "a<s>B").causes == ["/added_tokens/0", "/normalizer", "/model"]
+    assert compare(a, b, "a b").causes == ["/model"]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_swap_mirrors_each_fault(name):
+    assert_mirrored(*fault(name))
+
+
+@pytest.mark.parametrize(("first", "second"), list(combinations(SAMPLES, 2)))
+def test_a_swap_mirrors_the_samples(first, second):
+    a, b = (Tokenizer.from_file(c.SAMPLES / f"{name}.json") for name in (first, second))
+    assert_mirrored(a, b, "Héllo  World [MASK], it's 3€ <s>x")
+
+
+def test_a_swap_mirrors_which_of_two_merges_moved():
+    a, b = (c.bpe("abc", ["a b", "b c"]) | {"merges": m} for m in (["a b", "b c"], ["b c", "a b"]))
+    assert len(assert_mirrored(load(c.config(a)), load(c.config(b)), "abc").causes) == 1
+
+
+@pytest.mark.parametrize(
+    ("used", "causes"),
+    [
+        (1999, ["/added_tokens", "/added_tokens/1999"]),
+        (2, ["/added_tokens/0", "/added_tokens/1", "/added_tokens/2"]),
+    ],
+)
+def test_thousands_of_added_tokens_take_few_trials(used, causes):
+    config = c.config(c.bpe("<>t0123456789"))
+    b = load(config | {"added_tokens": [c.added(f"<t{number}>") for number in range(2000)]})
+    found = assert_mirrored(load(config), b, f"<t{used}>")
+    assert (found.causes, found.minimal, len(found.bystanders)) == (causes, True, 1999 - used)
+    assert found.trials < 20
+    assert ("1,999 only in B" in found.explaining[0].summary) == (used == 1999)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        (
+            {"pair/2/Sequence/type_id": 7},
+            "pair template, the type ID of $B (item 3) is 0 in A and 7",
+        ),
+        (
+            {"pair/1/SpecialToken/type_id": 5, "pair/2/Sequence/type_id": 7},
+            'the type ID of "x" (item 2) is 0 in A and 5 in B; the type ID of $B',
+        ),
+        ({"special_tokens/x/ids/0": 0}, 'special token "x" (ids/0) is'),
+    ],
+)
+def test_a_change_inside_a_setting_is_named(changes, words):
+    a = load(c.config(c.wordlevel("ab"), post_processor=c.template("A", "A x B")))
+    a = a.patched(replaced("/post_processor/pair/2/Sequence/type_id", 0))
+    patch = [
+        {"op": "replace", "path": f"/post_processor/{p}", "value": v} for p, v in changes.items()
+    ]
+    [cause] = compare(a, a.patched(patch), "a", "b").explaining
+    assert words in cause.summary
+
+
 def test_failures():
     a = load(c.config(c.wordlevel("a") | {"unk_token": "?"}))
     found = compare(a, a, "z")
@@ -227,7 +307,9 @@ def test_failures():
 
 
 def test_a_long_text_gets_few_trials_and_says_so(monkeypatch):
-    monkeypatch.setattr("tokenloupe.engine.comparison.causes.find_causes.MAX_TOTAL_CHARACTERS", 10)
+    monkeypatch.setattr(
+        "tokenloupe.engine.comparison.causes.two_way_search.MAX_TOTAL_CHARACTERS", 10
+    )
     letters = "abcdefghijklmnopqrstuvwxyz"
     a, b = (load(c.config(c.bpe(order))) for order in (letters, letters[::-1]))
     found = compare(a, b, letters)
@@ -243,9 +325,7 @@ def test_comparing_keeps_no_tokenizer_alive():
     assert vocabulary() is None
 
 
-@pytest.mark.parametrize(
-    "name", ["bert-wordpiece", "code-bpe", "gpt2-bytelevel", "llama-bytefallback", "t5-unigram"]
-)
+@pytest.mark.parametrize("name", SAMPLES)
 def test_a_sample_and_its_layout_2_save(name):
     old = Tokenizer.from_file(c.SAMPLES / f"{name}.json")
     assert_no_difference(old, Tokenizer.from_str(saved_as_layout_2(old.to_str())))
@@ -273,6 +353,13 @@ def test_bert_against_minilm(published):
 
 
 @pytest.mark.hub
+def test_uncased_against_cased_bert(published):
+    a, b = map(published, ["google-bert/bert-base-uncased", "google-bert/bert-base-cased"])
+    found = assert_mirrored(a, b, "Héllo World, the Café is open")
+    assert found.causes == ["/normalizer/lowercase", "/model"]
+
+
+@pytest.mark.hub
 def test_gpt2_against_roberta(published):
     a, b = map(published, ["openai-community/gpt2", "FacebookAI/roberta-base"])
     found = compare(a, b, "The ferry leaves at seven.")
@@ -282,6 +369,7 @@ def test_gpt2_against_roberta(published):
     )
     assert (found.first_stage, found.causes[:2]) == ("model", ["/model/vocab", "/post_processor"])
     assert all("changes no ID" in each.summary for each in found.explaining[2:])
+    assert len(assert_mirrored(a, b, "Hello world, fill the <mask> here").explaining) == 5
 
 
 @pytest.mark.hub

@@ -75,6 +75,11 @@ def test_members_of_the_same_types_are_matched_by_position():
     assert pointers == [f"/normalizer/normalizers/{at}/content" for at in (0, 1)]
 
 
+def test_no_decoder_is_not_an_empty_sequence():
+    [found] = compared(c.config(), c.config(decoder=c.typed("Sequence", decoders=[]))).settings
+    assert found.summary == "A has no decoder where B has an empty Sequence."
+
+
 def test_a_pattern_counts_with_its_syntax():
     a, b = (
         c.layout_2(BPE, pre_tokenizer=c.typed("Split", pattern=c.pattern("re:a$", syntax)))

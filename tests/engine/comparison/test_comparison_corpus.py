@@ -9,7 +9,7 @@ import pytest
 from support import configs as c
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.comparison import Figures, compare_corpus, corpus_csv
-from tokenloupe.engine.corpus import built_in_corpus, read_corpus, reading
+from tokenloupe.engine.corpus import built_in_corpus, read_corpus, read_corpus_file, reading
 from tokenloupe.engine.jobs import finish
 from tokenloupe.engine.text.scripts import main_script
 
@@ -17,8 +17,8 @@ WORDS = c.config(c.wordlevel(["a", "b", "ab"]), pre_tokenizer=c.typed("Whitespac
 LETTERS = c.config(c.bpe("ab "), decoder=c.typed("Fuse"))
 
 
-def compared(a, b, rows):
-    return finish(compare_corpus(*(Tokenizer.from_str(json.dumps(each)) for each in (a, b)), rows))
+def compared(a, b, *rows):
+    return finish(compare_corpus(*(Tokenizer.from_str(json.dumps(each)) for each in (a, b)), *rows))
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_what_was_assumed_is_said(monkeypatch):
         ("a.csv", b"body\nx\n", "bdy", 'Did you mean "body"'),
         ("a.csv", b'body\n"x\n', None, "Line 2"),
         ("a.csv", b"a,b\n1,2,3\n", None, "3 cells"),
-        ("a.csv", (b"," * 2000 + b"\n") * 2, None, "columns"),
+        ("a.csv", (b"x," * 2000 + b"\n") * 2, None, "columns"),
         ("a.jsonl", b'"x"\n{"a": ', None, "Line 2"),
         ("a.jsonl", b"[" * 100_000, None, "Line 1"),
         ("a.jsonl", b'"\\ud800"', None, "surrogate"),
@@ -75,6 +75,98 @@ def test_what_was_assumed_is_said(monkeypatch):
 def test_refusals(name, data, column, words):
     with pytest.raises(TokenizerError, match=words):
         read_corpus(data, name, column)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "rows", "note"),
+    [
+        (
+            "a.tsv",
+            'id\ttext\n1\t"He said ""hi""\nand left"\n',
+            ['He said "hi"\nand left'],
+            "quoting",
+        ),
+        ("a.tsv", 'id\ttext\n1\t"Hi," he said\n', ['"Hi," he said'], "kept as text"),
+        ("a.csv", "sep=;\nid;Avis\n1;bon, oui\n", ["bon, oui"], '"Avis" is used'),
+        ("a.csv", "sep=|\nid|text\n1|a,b;c\n", ["a,b;c"], '"text" is used'),
+        ("a.csv", "Our survey\nReview\ngood\n", ["good"], "title: 1 line"),
+        ("a.csv", "Survey,\n,\nNo,Review\n1,good\n", ["good"], "title: 2 lines"),
+        (
+            "a.csv",
+            "Survey, May\nNr;Avis;Note\n1;bon, oui;5\n2;non;1\n",
+            ["bon, oui", "non"],
+            "title",
+        ),
+        ("a.csv", "Umfrage\nNr,Meinung\n1,gut\n", ["gut"], "title: 1 line"),
+        ("a.csv", "1,good one\n2,bad\n", ["good one", "bad"], "no header"),
+        ("a.csv", "good one,pos\nnice one,pos\n", ["good one", "nice one"], "no header"),
+        ("a.csv", "It is good.\nIt is bad.\n", ["It is good.", "It is bad."], "no header"),
+        ("a.csv", "good one\nbad one\n", ["bad one"], 'header, not as data: "good one"'),
+        ("a.csv", ",0\n0,good\n1,bad\n", ["good", "bad"], "read as the header"),
+        ("a.txt", "id\ttext\n1\tx\n", ["id\ttext", "1\tx"], ".tsv"),
+    ],
+)
+def test_tables_as_people_save_them(name, data, rows, note):
+    corpus = read_corpus(data.encode(), name)
+    assert list(corpus.rows) == rows
+    assert note in " ".join(corpus.notes)
+
+
+def test_a_spreadsheets_unicode_text_is_a_table():
+    text = 'id\tReview\r\n1\t"é\nx"\r\n2\ty\r\n'
+    assert read_corpus(text.encode("utf-16"), "a.txt").rows == ("é\nx", "y")
+    assert read_corpus(text.encode(), "a.txt", "Review").rows == ("é\nx", "y")
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.csv", b'Title\nid,text\n1,a\n2,\n\n4,"ab\nb"\n'),
+        ("a.csv", b"text\na\n\n\nab b\n"),
+        ("a.jsonl", b'"a"\n{"text": null}\n\n"ab b"\n'),
+        ("a.txt", b"a\n\n\nab b\n"),
+    ],
+)
+def test_empty_rows_do_not_shift_the_numbers(name, data):
+    corpus = read_corpus(data, name)
+    found = compared(WORDS, LETTERS, corpus.rows, corpus.numbers)
+    assert [row.number for row in found.most_different] == [4, 1]
+    lines = csv.DictReader(io.StringIO(corpus_csv(found).decode("utf-8-sig"), newline=""))
+    assert [line["row"] for line in lines] == ["1", "4"]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"id,word\nalpha-beta-gamma,hi\n",
+        b"reviewId,word\nalpha-beta-gamma,hi\n",
+        b"n,word\n1000000,hi\n",
+        b"key,word\n3f2a9c1e-77b0-4d1c,hi\n",
+        b"when,word\n2024-05-01 10:00,hi\n",
+    ],
+)
+def test_the_default_column_is_never_one_of_ids(data):
+    assert read_corpus(data, "a.csv").rows == ("hi",)
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [(b"id,text\n1,\n", "No column seems"), (b"id,text\n1," + b"x" * 100_001, "Row 1 has")],
+    ids=["empty", "long"],
+)
+def test_a_file_whose_default_column_is_unusable_tells_its_columns(data, words):
+    file = read_corpus_file(data, "a.csv")
+    with pytest.raises(TokenizerError, match=f'{words}.*"id" and "text"'):
+        file.corpus()
+    assert (file.columns, file.corpus("id").rows) == (("id", "text"), ("1",))
+
+
+def test_a_row_on_which_both_fail_alike_does_not_differ():
+    first, second = (WORDS | {"model": WORDS["model"] | {"unk_token": name}} for name in "?!")
+    found = compared(first, first, ["a", "z"])
+    assert (found.differing, found.most_different, dict(found.verdicts)["both_fail"]) == (0, (), 1)
+    assert found.summary == "No difference on 2 rows. Both fail in the same way on 1 of them."
+    assert compared(first, second, ["a", "z"]).differing == 1
 
 
 def test_the_figures():

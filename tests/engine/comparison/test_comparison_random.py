@@ -9,9 +9,10 @@ from collections import Counter
 import pytest
 from jsonpointer import resolve_pointer
 
+from support.mirror import assert_mirrored
 from support.pipelines import Generator, Layout2Generator
 from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.comparison import compare, compare_configs, find_distinguishing_text
+from tokenloupe.engine.comparison import compare_configs, find_distinguishing_text
 from tokenloupe.engine.comparison.by_files.file_match import match_files
 from tokenloupe.engine.comparison.causes.mixed_tokenizer import mix
 from tokenloupe.engine.comparison.verdict import Run, TextInput
@@ -91,6 +92,18 @@ def overlap(first, second):
     return f"{first}/".startswith(f"{second}/") or f"{second}/".startswith(f"{first}/")
 
 
+def explains(pointers, config, changes, arguments):
+    """Whether these changes give A the result of B, and undoing them gives B that of A."""
+
+    def result_with(made):
+        return result(
+            load(changed(config, {p: changes[p] for p in changes if p in made})), arguments
+        )
+
+    rest = changes.keys() - pointers
+    return (result_with(pointers), result_with(rest)) == (result_with(changes), result_with(()))
+
+
 def test_causes_are_among_the_changes_and_suffice():
     seen = Counter()
     for seed in range(COUNT):
@@ -104,15 +117,14 @@ def test_causes_are_among_the_changes_and_suffice():
         for arguments in (
             [generator.arguments(), generator.arguments(), (merged,)] if a and b else []
         ):
-            found, goal = compare(a, b, *arguments), result(b, arguments)
+            found, goal = assert_mirrored(a, b, *arguments), result(b, arguments)
             differs = result(a, arguments) != goal
             assert (bool(found.causes), found.first_stage is not None) == (differs, differs), seed
             assert all(any(overlap(c, p) for p in changes) for c in found.causes), seed
             named = {p: v for p, v in changes.items() if any(overlap(c, p) for c in found.causes)}
-            assert result(load(changed(config, named)), arguments) == goal, seed
+            assert explains(named, config, changes, arguments), seed
             for spared in named:
-                fewer = {p: v for p, v in named.items() if p != spared}
-                assert result(load(changed(config, fewer)), arguments) != goal, seed
+                assert not explains(named.keys() - {spared}, config, changes, arguments), seed
             assert not {"/model", "/model/vocab", "/model/merges"} & set(found.causes), seed
             seen[found.verdict] += 1
             seen.update({"/".join(cause.split("/")[:3]) for cause in found.causes})
@@ -136,7 +148,7 @@ def test_all_the_differences_together_turn_a_into_b(layouts):
         if not (a and b):
             continue
         files, inputs = match_files(a, b), TextInput(*first.arguments())
-        found = compare(a, b, *inputs)
+        found = assert_mirrored(a, b, *inputs)
         differs = result(a, inputs, layouts == "11") != result(b, inputs, layouts == "11")
         assert (bool(found.causes), found.first_stage is not None) == (differs, differs), seed
         assert json.dumps(found.to_dict())

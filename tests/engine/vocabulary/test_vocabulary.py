@@ -39,6 +39,36 @@ def test_text_finds_the_exact_entry_first_and_then_the_shortest():
     assert found(" un", tokenizer=sample("t5-unigram"))[0] == "▁un"
 
 
+@pytest.mark.parametrize("query", ["Ġthe", "▁the", "·the"])
+@pytest.mark.parametrize("stored", [False, True])
+def test_a_token_is_found_however_its_space_is_marked(query, stored):
+    entries = {"gpt2-bytelevel": "Ġthe", "llama-bytefallback": "▁the", "bert-wordpiece": "the"}
+    for name, entry in entries.items():
+        assert found(query, tokenizer=sample(name), stored=stored)[0] == entry
+
+
+def test_a_mark_also_finds_itself_and_other_whitespace():
+    dotted = Tokenizer.from_str(json.dumps(c.config(c.wordlevel(["▁l", "·l"]))))
+    assert found("·l", tokenizer=dotted) == ["·l", "▁l"]
+    assert found("Ċ")[0] == found("↵")[0] == "Ċ"
+
+
+@pytest.mark.parametrize(
+    ("query", "ids"),
+    [
+        ("50,256", [50256]),
+        ("50,000-50,300, 50", [50256, 50]),
+        ("50, 256", [50, 256]),
+        ("[50,256]", [50, 256]),
+        ("50,256,7", [50, 256, 7]),
+        ("7,50,256", [7, 50, 256]),
+    ],
+)
+def test_an_id_may_have_a_thousands_separator(query, ids):
+    large = GPT2.patched([{"op": "add", "path": "/model/vocab/far", "value": 50256}])
+    assert found(query, "id", large) == list(map(large.id_to_token, ids))
+
+
 def test_patterns_and_ids():
     assert set(found(r"^\d\d$", "pattern")) == {
         t for t in GPT2.get_vocab() if len(t) == 2 and t.isascii() and t.isdigit()
