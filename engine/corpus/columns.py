@@ -14,6 +14,8 @@ TEXT_NAMES = frozenset(
     )
 )
 
+MIN_CODE_LENGTH = 6  # shorter ones may be text, as the chess move e2e4 is
+
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|idx|index|uuid|guid)|unnamed: \d+|#)|.*[a-z]I[dD]")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 
@@ -33,18 +35,18 @@ def default_column(columns: Mapping[str, Sequence[str]]) -> str | None:
     """
 
     def holds_ids(name: str) -> bool:
-        all_numbers = len(columns) > 1 and all(map(is_number, columns[name]))
-        return all_numbers or bool(_ID_NAME.fullmatch(name.strip()))
-
-    def rank(name: str) -> tuple[bool, int]:
-        return not all(map(_is_code, columns[name])), sum(map(len, columns[name]))
+        all_codes = len(columns) > 1 and all(map(_is_code, columns[name]))
+        return all_codes or bool(_ID_NAME.fullmatch(name.strip()))
 
     filled = [name for name in columns if columns[name]]
     preferred = next((name for name in filled if normal_name(name) in PREFERRED_NAMES), None)
-    return preferred or max((n for n in filled if not holds_ids(n)), key=rank, default=None)
+    others = (name for name in filled if not holds_ids(name))
+    return preferred or max(others, key=lambda name: sum(map(len, columns[name])), default=None)
 
 
 def _is_code(cell: str) -> bool:
-    """Returns whether a cell looks like `doc_17`, a hash or a timestamp."""
-    has_words = len(cell.split(maxsplit=1)) > 1 and any(map(str.isalpha, cell))
-    return cell.isascii() and not has_words and any(map(str.isdigit, cell))
+    """Returns whether a cell looks like a number, a timestamp, a hash or `doc_17`."""
+    if not (cell.isascii() and any(map(str.isdigit, cell))):
+        return False
+    is_one_long_word = len(cell) >= MIN_CODE_LENGTH and len(cell.split(maxsplit=1)) == 1
+    return is_one_long_word or not any(map(str.isalpha, cell))

@@ -29,6 +29,7 @@ def delimited_records(
     text: str, delimiter: str | None, column: str | None, notes: list[str]
 ) -> Iterator[dict[str, str]]:
     """Yields each row below the header, empty ones too. `column` helps to find the header."""
+    options: dict[str, Any]
     if declared := _SEPARATOR_LINE.match(text):
         # The line is blanked, so that errors give the file's own line numbers.
         text, options = "\n" + text[declared.end() :], {"delimiter": declared[1]}
@@ -36,6 +37,10 @@ def delimited_records(
         options = _tsv_options(text, notes)
     else:
         options = {"delimiter": max(DELIMITERS, key=lambda each: _fit(text, each))}
+    # A header typed as "id, text, label" shows that the space belongs to the delimiter.
+    header = next(iter(_sample(text, options["delimiter"])), [])
+    if len(header) > 1 and all(cell.startswith(" ") for cell in header[1:]):
+        options["skipinitialspace"] = _has_known_name(header, TEXT_NAMES)
     reader = _reader(text, strict=True, **options)
     try:
         first: Row = next((row for row in reader if _width(row)), [])
@@ -81,6 +86,8 @@ def _fit(text: str, delimiter: str) -> tuple[int, int]:
 
 def _tsv_options(text: str, notes: list[str]) -> dict[str, Any]:
     """Spreadsheets and pandas quote a TSV's cells as in CSV. Other programs never quote them."""
+    if "\t" not in text and re.match(r"[^\r\n]*[,;]", text):
+        notes.append("The file has no tabs. If it uses commas or semicolons, end its name in .csv.")
     if _QUOTED_TSV_CELL.search(text):
         try:
             deque(_reader(text, delimiter="\t", strict=True), maxlen=0)
@@ -112,6 +119,8 @@ def _title_rows(sample: Sequence[Row], known: frozenset[str]) -> int:
     at = max(range(len(top)), key=lambda index: _width(top[index]))
     below = [row for row in sample[at + 1 :] if _width(row)]
     is_table = sum(len(row) >= _width(top[at]) for row in below) > len(below) / 2
+    if "" in top[0][1 : _width(top[0])] and len(top) > 2 and not _is_data(top[1], sample[2:]):
+        return int(all(top[1]) and any(map(is_number, top[2])))  # labels for groups of columns
     is_narrow = _width(top[0]) == 1 or len(top[0]) < len(top[at])
     return at if is_narrow and is_table and not any(map(is_number, top[at])) else 0
 

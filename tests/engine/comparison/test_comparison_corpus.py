@@ -103,6 +103,10 @@ def test_refusals(name, data, column, words):
         ("a.csv", "It is good.\nIt is bad.\n", ["It is good.", "It is bad."], "no header"),
         ("a.csv", "good one\nbad one\n", ["bad one"], 'header, not as data: "good one"'),
         ("a.csv", ",0\n0,good\n1,bad\n", ["good", "bad"], "read as the header"),
+        ("a.csv", 'id, text\n1, "a, b"\n', ["a, b"], '"text" is used'),
+        ("a.tsv", "id,text\n1,a\n", ["1,a"], "no tabs"),
+        ("a.tsv", "Details\t\tValues\nNr\tAvis\tNote\n1\tbon\t5\n", ["bon"], "title: 1 line"),
+        ("a.csv", "n,move\n1,e2e4\n", ["e2e4"], '"move" is used'),
         ("a.txt", "id\ttext\n1\tx\n", ["id\ttext", "1\tx"], ".tsv"),
     ],
 )
