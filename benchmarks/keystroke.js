@@ -1,5 +1,6 @@
-// Types one letter, and gives the milliseconds from the end of the debounce to the paint of it.
-async (area, letter) => {
+// Types one letter. Returns the milliseconds from the end of the debounce to the paint of the
+// tokens, and to when the stages below have followed.
+async (area, [letter, hasStages]) => {
   const roots = [...document.querySelectorAll('[data-testid="stMain"] *')]
     .map((element) => element.shadowRoot).filter((root) => root && root !== area.getRootNode());
   let sent;
@@ -17,5 +18,7 @@ async (area, letter) => {
   area.dispatchEvent(new Event("input"));
   sent = performance.now();
   area.dispatchEvent(new Event("blur")); // which reports at once
-  return painted;
+  const first = await painted;
+  while (hasStages && window.tokenloupeTyping.isOutdated) await new Promise(requestAnimationFrame);
+  return [first, performance.now() - sent];
 }

@@ -13,7 +13,7 @@ from tokenloupe.engine.comparison import (
     ConfigComparison,
     CorpusComparison,
     Difference,
-    Search,
+    TextSearch,
 )
 from tokenloupe.engine.text import printable, quoted, visible
 from tokenloupe.render.pipeline.rows import STAGE_TITLES
@@ -119,7 +119,7 @@ def _print_list(out: Console, heading: str, differences: Sequence[Difference]) -
         out.print(f"  … {more:,} more; --json has them all", style="dim")
 
 
-def print_configs(out: Console, result: ConfigComparison, search: Search | None) -> None:
+def print_configs(out: Console, result: ConfigComparison, search: TextSearch | None) -> None:
     out.print(result.summary, style="bold", soft_wrap=True)
     out.print(result.stand_in_summary, soft_wrap=True)
     _print_list(out, "Settings", result.settings)

@@ -33,18 +33,18 @@ def round_blocks(training: Training, step: int, corpus: str) -> Iterator[Block]:
         (tokens, f"{noun} in the corpus, from {first.tokens:,}"),
     ]
     yield {"kind": "figures", "figures": figures}
-    if not current.contenders:
+    if not current.top_pairs:
         yield sentence("Training is complete: every word is one token, so no pairs remain.")
     elif is_last:
         yield sentence("Training is complete: the requested number of merges is reached.")
     else:
-        left, right, times = current.contenders[0]
+        left, right, times = current.top_pairs[0]
         often = "once" if times == 1 else f"{times:,} times"
         yield sentence(
             *("Next, ", chip(left, "merging"), chip(right, "merging"), " becomes "),
             *(chip(left + right), f": it occurs {often}{_tie_clause(current)}."),
         )
-    bars = [([chip(left), chip(right)], times) for left, right, times in current.contenders]
+    bars = [([chip(left), chip(right)], times) for left, right, times in current.top_pairs]
     shown = range(max(current.entries - MAX_ENTRIES, 256 if in_bytes else 0), current.entries)
     newest = shown[-1] if step else None
     entries = [
@@ -62,7 +62,7 @@ def round_blocks(training: Training, step: int, corpus: str) -> Iterator[Block]:
 
 
 def _tie_clause(current: TrainingRound) -> str:
-    counts = [pair.occurrences for pair in current.contenders]
+    counts = [pair.occurrences for pair in current.top_pairs]
     if counts.count(counts[0]) == 1:
         return ", more than any other pair"
     return ". It is a tie, so the pair with the lowest IDs wins"
@@ -72,7 +72,7 @@ def _tokenized_corpus(training: Training, step: int, corpus: str) -> Block:
     """Tokenizes the start of the corpus with the merges learned so far."""
     excerpt = corpus.lstrip()[:MAX_CHARACTERS]
     encoding = training.tokenizer(step).encode(excerpt)
-    winner = training.rounds[step].contenders[0][:2] if step < training.merge_count else None
+    winner = training.rounds[step].top_pairs[0][:2] if step < training.merge_count else None
     groups = []
     for _, word in groupby(range(len(encoding)), encoding.word_ids.__getitem__):
         tokens = [encoding.tokens[at] for at in word]

@@ -37,7 +37,7 @@ class PairCount(NamedTuple):
 
 
 class TrainingRound(NamedTuple):
-    contenders: Sequence[PairCount]  # the most frequent first; that one is merged
+    top_pairs: Sequence[PairCount]  # the most frequent first; that one is merged
     entries: int  # in the vocabulary, before the merge
     tokens: int  # in the corpus, before the merge
 
@@ -54,7 +54,7 @@ class Training:
 
     def tokenizer(self, merges: int) -> Tokenizer:
         """Returns the tokenizer as it was after this many merges."""
-        pairs = [each.contenders[0] for each in self.rounds[:merges]]
+        pairs = [each.top_pairs[0] for each in self.rounds[:merges]]
         return _tokenizer(self.alphabet, self.vocabulary[: self.rounds[merges].entries], pairs)
 
 
