@@ -26,21 +26,26 @@ def rows(files: Mapping[str, Path], rounds: int) -> Iterator[Measurement]:
     with server(*command) as app, streamlit_run(BARE_PAGE) as bare, sync_playwright() as playwright:
         browser = launch(playwright)
         addresses = {"bare": bare, "Pipeline": f"{app}/pipeline", "Compare": f"{app}/compare"}
-        times: dict[str, list[float]] = {name: [] for name in addresses}
+        times: dict[str, list[list[float]]] = {name: [] for name in addresses}
         for _ in range(rounds):
             for name, address in addresses.items():
                 with browser.new_page(viewport={"width": 1400, "height": 1000}) as page:
                     page.goto(address)
-                    times[name] += _keystrokes(page, paragraph[:PARAGRAPH_CHARACTERS])
+                    times[name] += _keystrokes(
+                        page, paragraph[:PARAGRAPH_CHARACTERS], name != "bare"
+                    )
+    bare_time = median(first for first, _ in times["bare"])
     for name, subject in (("Pipeline", largest), ("Compare", f"{largest}, {second}")):
-        measure = f"Keystroke to paint on {name}, to a bare page"
-        yield Measurement(measure, subject, median(times[name]), median(times["bare"]), "ms", 2)
+        tokens, stages = map(median, zip(*times[name], strict=True))
+        for what, time, target in (("paint", tokens, 2), ("the stages", stages, None)):
+            measure = f"Keystroke to {what} on {name}, to a bare page"
+            yield Measurement(measure, subject, time, bare_time, "ms", target)
 
 
-def _keystrokes(page: Page, paragraph: str) -> Iterator[float]:
+def _keystrokes(page: Page, paragraph: str, has_stages: bool) -> Iterator[list[float]]:
     editor = page.get_by_role("textbox", name="Text", exact=True)
     editor.fill(paragraph, timeout=120_000)
     for letter in map(chr, range(FIRST_LETTER, FIRST_LETTER + KEYSTROKES)):
         settle(page)
         page.locator('[class*="st-key-progress_"]').wait_for(state="detached", timeout=120_000)
-        yield editor.evaluate(SCRIPT.read_text(encoding="utf-8"), letter)
+        yield editor.evaluate(SCRIPT.read_text(encoding="utf-8"), [letter, has_stages])

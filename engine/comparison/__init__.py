@@ -5,9 +5,9 @@ from tokenloupe.engine.comparison.causes.distinguishing_text import find_disting
 from tokenloupe.engine.comparison.on_corpus.compare_rows import compare_corpus, corpus_csv
 from tokenloupe.engine.comparison.on_corpus.figures import (
     CorpusComparison,
+    CorpusCounts,
     CorpusGroup,
     CorpusRow,
-    Figures,
 )
 from tokenloupe.engine.comparison.on_text.compare_text import (
     QuickVerdict,
@@ -22,9 +22,9 @@ from tokenloupe.engine.comparison.records import (
     Entry,
     MergeDifference,
     MergeRow,
-    Search,
     StageComparison,
     StandIn,
+    TextSearch,
     Verdict,
     VocabularyDifference,
 )
@@ -34,18 +34,18 @@ __all__ = [
     "Comparison",
     "ConfigComparison",
     "CorpusComparison",
+    "CorpusCounts",
     "CorpusGroup",
     "CorpusRow",
     "Difference",
     "Entry",
-    "Figures",
     "MergeDifference",
     "MergeRow",
     "QuickVerdict",
     "Run",
-    "Search",
     "StageComparison",
     "StandIn",
+    "TextSearch",
     "Verdict",
     "VocabularyDifference",
     "compare",

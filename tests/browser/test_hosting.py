@@ -55,7 +55,7 @@ def test_the_local_app_opens_a_folder_and_reloads_it(visitor, tmp_path):
     reload.click()
     expect(visitor.sidebar.get_by_role("alert")).to_contain_text("cut short")
     expect(ids(visitor)).to_have_text(["2", "1"])
-    expect(visitor.sidebar.get_by_role("textbox")).to_have_value(f'"{tmp_path}"')
+    expect(visitor.sidebar.get_by_role("textbox")).to_have_value(str(tmp_path))
 
 
 def test_the_local_app_starts_on_its_file_and_uses_the_login(browser, stand_in, tmp_path):
@@ -113,7 +113,13 @@ def test_a_hosted_app_gives_away_no_path_and_no_login(start, browser, stand_in, 
             expect(card(each)).to_contain_text("a/public")
             each.context.close()
     assert {login for _, _, login in stand_in.requests} == {None}
-    assert [method for method, path, _ in stand_in.requests if "public" in path].count("GET") == 1
+    assert (
+        sum(
+            each[:2] == ("GET", "/a/public/resolve/main/tokenizer.json")
+            for each in stand_in.requests
+        )
+        == 1
+    )
     assert [path for path in tmp_path.rglob("*") if "models--" in path.name] == []
 
 
@@ -127,9 +133,18 @@ def test_a_download_shows_progress_and_holds_nobody_up(browser, stand_in, tmp_pa
         other.select("Hub", "a/public")
         expect(card(other)).to_contain_text("a/public")
         expect(waiting.sidebar).to_contain_text("Downloading: 1.0 of 2.0 MB")
+        expect(waiting.passage().nth(1)).to_contain_text("e")  # the page stays usable
         stand_in.go_on.set()
         expect(waiting.tokens()).to_have_text(["<s>", "e2", "e4"])
         expect(waiting.sidebar.get_by_role("progressbar")).to_have_count(0)
+
+        waiting.select("Hub", "a/hung", wait=False)
+        waiting.sidebar.get_by_role("button", name="Cancel").click()
+        expect(waiting.sidebar.get_by_role("progressbar")).to_have_count(0)
+        expect(waiting.main).not_to_contain_text("is downloading")
+        for pasted in ("a/public", "a/public-medium", "https://huggingface.co/a/other/tree/main"):
+            waiting.select("Hub", pasted)
+            expect(card(waiting).locator("strong")).to_have_text(pasted.replace(":", ":\u2060"))
         for visitor in (waiting, other):
             visitor.context.close()
 
@@ -151,7 +166,7 @@ def test_two_visitors_each_see_only_their_own(browser, hosted):
     newcomer = Visitor(browser, hosted)
     expect(card(newcomer)).to_contain_text("Code BPE")
     newcomer.choose("Hub", newcomer.sidebar)
-    newcomer.sidebar.get_by_role("combobox").click()
+    expect(newcomer.sidebar.get_by_role("textbox")).to_have_value("")
     for name, visitor in (*visitors.items(), (None, newcomer)):
         shown = visitor.page.content() + visitor.view.text_content()
         assert [each for each in visitors if each in shown] == [name] * bool(name)

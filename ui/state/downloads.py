@@ -54,7 +54,10 @@ class _Transfer:
     def _advance(self, received: int, size: int) -> None:
         if self._stopped.locked():
             raise Cancelled
-        self.progress = Progress("Downloading", received, size) if received else self.progress
+        if not received:  # the files beside the tokenizer only ask whether to go on
+            return
+        amount = f": {received / 2**20:.1f} of {size / 2**20:.1f} MB" if size else ""
+        self.progress = Progress(f"Downloading{amount}", received, size)
 
 
 # A class opens the same few models, and the Hub limits how often one address may ask.
