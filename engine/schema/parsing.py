@@ -33,6 +33,8 @@ _wrapper_note = partial(Note, "", kind=NoteKind.WRAPPER, is_refused=True)
 
 def parse_bytes(data: bytes) -> tuple[Json, list[Note]]:
     TOKENIZER_FILE.check(len(data))
+    if wrong_file_kinds.is_binary(data):
+        wrong_file_kinds.refuse_by_start(data)
     try:
         text, how_read = decode_file(data)
     except TokenizerError:

@@ -10,7 +10,11 @@ _CONVERT = (
     f"{_FROM_SAME_FOLDER} If it has none, transformers can write one: "
     "AutoTokenizer.from_pretrained(folder).save_pretrained(folder)."
 )
+_OPEN_TOKENIZER = "Open a model's tokenizer.json."
 HEAD_BYTES = 4096
+
+_OWN_KEYS = {"added_tokens", "normalizer", "pre_tokenizer", "post_processor", "vocab", "merges"}
+_SHARED_KEYS = {"version", "model", "truncation", "padding", "decoder"}  # other files use them too
 
 # What the file is, what to do instead, and a pattern for its first bytes.
 _BY_START = [
@@ -36,12 +40,22 @@ _BY_START = [
 ]
 
 
+def is_binary(data: bytes) -> bool:
+    """Returns whether a file starts with control bytes, and has none of a tokenizer's keys."""
+    head = data[:HEAD_BYTES]
+    as_ascii = head.replace(b"\0", b"").decode("latin-1")  # UTF-16 has NULs between the letters
+    has_keys = any(f'"{key}"' in as_ascii for key in _OWN_KEYS)
+    return not has_keys and bool(re.search(rb"[\x01-\x08\x0e-\x1a]|\0{4}|^%PDF-", head))
+
+
 def refuse_by_start(data: bytes) -> None:
     """Raises if the first bytes of an unparsable file are those of a known file type."""
     head = data[:HEAD_BYTES].removeprefix(b"\xef\xbb\xbf")
     for kind, advice, start in _BY_START:
         if re.match(start, head):
             raise _wrong_kind(kind, advice)
+    if is_binary(data):
+        raise TokenizerError(f"This is a binary file, not a tokenizer. {_OPEN_TOKENIZER}")
     lines = head.splitlines()[:-1]  # the last may be cut short
     if len(lines) >= 3 and not re.search(rb'(?m)^\s*[{\[]\s*("|$)(?s:.*)":', head):
         if all(len(line.split()) == 1 for line in lines):
@@ -51,9 +65,27 @@ def refuse_by_start(data: bytes) -> None:
 
 
 def refuse_by_keys(document: Json) -> None:
-    """Raises if the keys of valid JSON are those of another known file type."""
-    if not isinstance(document, dict) or isinstance(document.get("model"), dict):
-        return
+    """Raises if valid JSON is of another known file type, or has nothing of a tokenizer."""
+    if isinstance(document, dict) and not isinstance(document.get("model"), dict):
+        _refuse_known_json(document)
+    has_no_other_key = isinstance(document, dict) and document.keys() <= _SHARED_KEYS
+    if not has_no_other_key and not _has_own_key(document, depth=2):
+        raise TokenizerError(
+            f"This JSON is not a tokenizer: it has no vocabulary or pipeline. {_OPEN_TOKENIZER}"
+        )
+
+
+def _has_own_key(value: Json, depth: int) -> bool:
+    """Looks into members too, where a misnamed model or a wrapped tokenizer has its keys."""
+    if not isinstance(value, dict | list):
+        return False
+    if isinstance(value, dict) and not _OWN_KEYS.isdisjoint(value):
+        return True
+    members = value.values() if isinstance(value, dict) else value
+    return depth > 0 and any(_has_own_key(each, depth - 1) for each in members)
+
+
+def _refuse_known_json(document: Json) -> None:
     has_only_numbers = document and all(type(value) is int for value in document.values())
     if has_only_numbers and "model_max_length" not in document:
         raise _wrong_kind("a vocab.json, which only maps tokens to IDs", _CONVERT)
@@ -62,6 +94,8 @@ def refuse_by_keys(document: Json) -> None:
             "a Keras tokenizer, whose format has nothing to do with Hugging Face's",
             "Tokenloupe reads only files saved by the tokenizers or transformers library.",
         )
+    if "miditok_version" in document:
+        raise _wrong_kind("MidiTok's settings, not a tokenizer of text", _OPEN_TOKENIZER)
     config_keys = {"tokenizer_class", "added_tokens_decoder", "model_max_length", "do_lower_case"}
     if config_keys & set(document):
         raise _wrong_kind("a tokenizer_config.json, which has only settings", _FROM_SAME_FOLDER)

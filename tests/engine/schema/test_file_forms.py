@@ -102,6 +102,16 @@ KERAS = json.dumps({"class_name": "Tokenizer", "config": {"word_index": "{}"}})
         (b'{"tokenizer_class": "BertTokenizer"}', "tokenizer_config.json"),
         (b'{"model_max_length": 1024}', "tokenizer_config.json"),
         (b'{"model_type": "bert"}', "config.json"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\x81\x8d", "binary file, not a tokenizer"),
+        (b"\xff\xd8\xff\xe0\0\x10JFIF\0\x01\x01", "binary file, not a tokenizer"),
+        (b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", "binary file, not a tokenizer"),
+        (b'@\0\0\0\0\0\0\0{"model.weight":{"dtype":"F32"}}', "binary file, not a tokenizer"),
+        (bytes(range(256))[::-1] * 4, "binary file, not a tokenizer"),
+        (b'{"name": "app", "version": "1.0.0", "scripts": {}}', "JSON is not a tokenizer"),
+        (b'{"model": {"layers": 2}, "optimizer": "adam"}', "JSON is not a tokenizer"),
+        (b'[{"role": "user", "content": "Hi"}]', "JSON is not a tokenizer"),
+        (b"12", "JSON is not a tokenizer"),
+        (b'{"config": {}, "miditok_version": "3.0.4"}', "MidiTok's settings, not a tokenizer"),
         (b"", "empty"),
         (b'{"NaN \\" I": -1,\n "b": NaN}', "NaN at line 2, column 7"),
         (b'{"a": -Infinity}', "-Infinity at line 1, column 7"),
@@ -112,6 +122,22 @@ KERAS = json.dumps({"class_name": "Tokenizer", "config": {"word_index": "{}"}})
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_file_of_another_kind_is_named(data, words):
+    with pytest.raises(TokenizerError, match=words):
+        Tokenizer.from_bytes(data)
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (CLEAN.encode()[:-20] + bytes(20), "not valid JSON"),
+        (CLEAN.replace('"model"', '"modle"').encode(), "modle"),
+        (b'{"modle": {"type": "BPE", "vocab": {}}}', "modle"),
+        (b'{"version": "1.0"}', '"model"'),
+        (f"[{CLEAN}]".encode(), "a JSON object"),
+    ],
+    ids=["zeroed end", "misspelled", "only a misspelled model", "no model", "in a list"],
+)
+def test_a_damaged_tokenizer_is_not_taken_for_another_kind(data, words):
     with pytest.raises(TokenizerError, match=words):
         Tokenizer.from_bytes(data)
 

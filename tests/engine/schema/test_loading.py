@@ -180,7 +180,7 @@ def test_every_problem_is_reported_at_once():
         ('{"model": {"vocab": {"a', "cut short"),
         ('{"model": NaN}', "NaN"),
         ('{"model": "\\ud800"}', "surrogate"),
-        ("[1]", "a JSON object"),
+        ("[1]", "is not a tokenizer"),
         (" \n", "empty"),
     ],
 )
