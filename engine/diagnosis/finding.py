@@ -1,7 +1,9 @@
 """A finding, its fix, and the JSON Patch operations that fixes are made of."""
 
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, Self
+
+from tokenloupe.engine.folder import TOKENIZER_NAME
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -18,6 +20,7 @@ class Finding:
     patch: Patch | None = None  # empty if saving the file again is enough
     fix: str | None = None  # what the patch does, in a sentence
     changes_ids: bool = False  # whether the patch changes the IDs that a text gets
+    file: str = TOKENIZER_NAME  # the file of the folder that the pointers and the patch refer to
 
     @property
     def pointer(self) -> str:
@@ -27,9 +30,12 @@ class Finding:
     def count(self) -> int:
         return len(self.pointers)
 
+    def without_fix(self) -> Self:
+        return replace(self, patch=None, fix=None, changes_ids=False)
+
     def to_dict(self) -> dict[str, Any]:
         names = ("code", "severity", "pointer", "count", "message", "example", "patch", "fix")
-        result = {name: getattr(self, name) for name in (*names, "changes_ids")}
+        result = {name: getattr(self, name) for name in (*names, "changes_ids", "file")}
         return result | {"pointers": list(self.pointers)}
 
 
@@ -50,3 +56,7 @@ def swap(pointer: str, value: Any) -> dict[str, Any]:
 
 def remove(pointer: str) -> dict[str, Any]:
     return {"op": "remove", "path": pointer}
+
+
+def is_within(pointer: str, outer: str) -> bool:
+    return f"{pointer}/".startswith(f"{outer}/")

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from tokenloupe.engine.diagnosis import rules
 from tokenloupe.engine.diagnosis.finding import Finding, Fix, Severity
+from tokenloupe.engine.folder import TOKENIZER_NAME
 from tokenloupe.engine.jobs import Progress
 
 Findings = Iterator[Finding | Progress]  # a long check yields its progress too
@@ -39,10 +40,14 @@ class Code:
         message: str,
         example: str | None = None,
         fix: Fix | None = None,
+        *,
+        file: str = TOKENIZER_NAME,
     ) -> Finding:
         places = (pointers,) if isinstance(pointers, str) else tuple(dict.fromkeys(pointers))
         text, patch, changes_ids = fix or (None, None, False)
-        return Finding(self.name, self.severity, places, message, example, patch, text, changes_ids)
+        return Finding(
+            self.name, self.severity, places, message, example, patch, text, changes_ids, file
+        )
 
 
 class Check(NamedTuple):
@@ -50,10 +55,15 @@ class Check(NamedTuple):
     order: int
     scope: Scope
     is_symptom: bool
+    rerun_for: tuple[str, ...]
 
 
 def check(
-    order: int = 100, scope: Scope = "tokenizer", *, is_symptom: bool = False
+    order: int = 100,
+    scope: Scope = "tokenizer",
+    *,
+    is_symptom: bool = False,
+    rerun_for: tuple[str, ...] = ("",),
 ) -> Callable[[F], F]:
     """Registers a check. Checks run by `order`, then by module name, then as they are written.
 
@@ -63,10 +73,13 @@ def check(
     text        takes the same, but is too slow for that, so it runs only in a full diagnosis
 
     A symptom is an effect seen on test texts. It is omitted if another check reports its code.
+
+    Checks run again to verify each fix. A slow one can list in `rerun_for` the only pointers at
+    which a patch makes that necessary. It always runs again for its own fixes.
     """
 
     def register(function: F) -> F:
-        CHECKS.append(Check(function, order, scope, is_symptom))
+        CHECKS.append(Check(function, order, scope, is_symptom, rerun_for))
         CHECKS.sort(key=lambda each: (each.order, each.run.__module__))
         return function
 

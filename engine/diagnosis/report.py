@@ -2,13 +2,16 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
+from tokenloupe.engine.diagnosis.check_runner import CheckRunner, reportable, unexplained
 from tokenloupe.engine.diagnosis.context import Context
-from tokenloupe.engine.diagnosis.finding import SEVERITIES, Finding
-from tokenloupe.engine.diagnosis.registry import CHECKS, CODES, Scope, import_rules
+from tokenloupe.engine.diagnosis.finding import SEVERITIES, Finding, is_within
+from tokenloupe.engine.diagnosis.fix_verification import verify_fixes, with_fix
+from tokenloupe.engine.diagnosis.registry import CHECKS, CODES, Check, Scope, import_rules
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.folder import ModelFolder
-from tokenloupe.engine.jobs import Job, Progress, finish
+from tokenloupe.engine.jobs import Job, finish
 from tokenloupe.engine.tokenizer import Tokenizer, check_texts
 from tokenloupe.engine.trace.steps import Step
 from tokenloupe.engine.trace.traces import Trace
@@ -31,13 +34,12 @@ def diagnose(
             "Expected a Tokenizer or a file's bytes. For a path, use ModelFolder.open first."
         )
     check_texts(text, None)
-    folder = source if isinstance(source, ModelFolder) else ModelFolder.open(source)
-    return finish(all_findings(folder.with_config(tokenizer_config), text))
+    return finish(all_findings(_as_folder(source).with_config(tokenizer_config), text))
 
 
 def all_findings(folder: ModelFolder, text: str) -> Job[list[Finding]]:
     of_file = yield from file_findings(folder)
-    return merge_findings(of_file, text_findings(folder.loaded, text) if folder.loaded else [])
+    return merge_findings(of_file, (yield from _text_findings(folder, text)))
 
 
 def apply_fixes(
@@ -48,62 +50,66 @@ def apply_fixes(
     while True:  # one at a time: a fix can move the next one's pointer, or reveal more faults
         findings = yield from all_findings(folder, text)
         findings = [each for each in findings if each.code not in ignored]
-        tried = {(each.code, each.pointer) for each in applied}  # two fixes may undo each other
-        untried = (f for f in findings if f.severity != "note" and (f.code, f.pointer) not in tried)
+        tried = {_key(each) for each in applied}  # two fixes may undo each other
+        untried = (f for f in findings if f.severity != "note" and _key(f) not in tried)
         finding = next((each for each in untried if each.patch is not None), None)
         if finding is None:
             return folder, applied, findings
         # Any patch rewrites the file, which also applies the fixes whose patch is empty.
         applied += [each for each in findings if each.patch == [] and each is not finding]
         applied.append(finding)
-        folder = folder.patched(finding.patch or [])
+        folder = with_fix(folder, finding)
+
+
+def _key(finding: Finding) -> tuple[str, str, str]:
+    return finding.code, finding.file, finding.pointer
 
 
 def file_findings(folder: ModelFolder) -> Job[list[Finding]]:
-    inputs: dict[Scope, ModelFolder | Context] = {"folder": folder}
-    if folder.loaded:
-        inputs["tokenizer"] = Context(folder)
-    checks = [each for each in CHECKS if each.scope in inputs]
-    causes: list[Finding] = []
-    symptoms: list[Finding] = []
-    for number, check in enumerate(checks):
-        yield Progress("Checking the config", number, len(checks))
-        for item in check.run(inputs[check.scope]):
-            if isinstance(item, Progress):
-                yield item
-            else:
-                (symptoms if check.is_symptom else causes).append(item)
-    reported = {each.code for each in causes}
-    symptoms = [each for each in symptoms if each.code not in reported]
-    return _by_severity(_unexplained([*causes, *symptoms], causes))
+    runner = CheckRunner(folder)
+    results = yield from runner.run(_checks("folder", "tokenizer"), "Checking the config")
+    return _by_severity((yield from verify_fixes(runner, results, reportable(results))))
 
 
-def text_findings(tokenizer: Tokenizer, text: str) -> list[Finding]:
-    if not text:
-        return []
-    return _check_trace(tokenizer, tokenizer.trace(text[:MAX_CHARACTERS]), "trace", "text")
+def text_findings(source: ModelFolder | Tokenizer, text: str) -> list[Finding]:
+    """Checks a text. Given the folder, it also tries each fix against the other files."""
+    return finish(_text_findings(_as_folder(source), text))
+
+
+def _text_findings(folder: ModelFolder, text: str) -> Job[list[Finding]]:
+    runner = CheckRunner(folder, text[:MAX_CHARACTERS])
+    results = yield from runner.run(_checks("trace", "text"), "Checking your text")
+    findings = _by_severity(chain.from_iterable(results.values()))
+    return (yield from verify_fixes(runner, results, findings))
 
 
 def trace_findings(tokenizer: Tokenizer, trace: Trace) -> list[Finding]:
-    """Checks a trace. Of a pair or a long text, only the start of the first text is checked."""
+    """Checks a trace, and offers no fixes, as trying them is too slow for every keystroke.
+
+    Of a pair or a long text, only the start of the first text is checked.
+    """
     if trace.error is None and (trace.pair is not None or len(trace.text) > MAX_CHARACTERS):
         skip = bool(trace.decoding and trace.decoding.skip_special_tokens)
         start = trace.text[:MAX_CHARACTERS]
         trace = tokenizer.trace(start, None, trace.add_special_tokens, skip_special_tokens=skip)
-    return _check_trace(tokenizer, trace, "trace")
-
-
-def _check_trace(tokenizer: Tokenizer, trace: Trace, *scopes: Scope) -> list[Finding]:
     context = Context(ModelFolder.open(tokenizer))
-    items = (item for each in CHECKS if each.scope in scopes for item in each.run(context, trace))
-    return _by_severity(item for item in items if isinstance(item, Finding))
+    items = (item for each in _checks("trace") for item in each.run(context, trace))
+    return _by_severity(item.without_fix() for item in items if isinstance(item, Finding))
+
+
+def _checks(*scopes: Scope) -> list[Check]:
+    return [each for each in CHECKS if each.scope in scopes]
+
+
+def _as_folder(source: ModelFolder | Tokenizer | bytes) -> ModelFolder:
+    return source if isinstance(source, ModelFolder) else ModelFolder.open(source)
 
 
 def merge_findings(of_file: Sequence[Finding], of_text: Sequence[Finding]) -> list[Finding]:
     """Merges findings by code. The text's message is kept, unless the file's finding has a fix."""
     result = list(of_file)
-    for new in _unexplained(of_text, of_file):
-        same = [each for each in result if each.code == new.code]
+    for new in unexplained(of_text, of_file):
+        same = [each for each in result if (each.code, each.file) == (new.code, new.file)]
         if CODES[new.code].per_pointer:
             same = [each for each in same if each.pointer == new.pointer]
         if (old := next(iter(same), None)) is None:
@@ -117,23 +123,13 @@ def merge_findings(of_file: Sequence[Finding], of_text: Sequence[Finding]) -> li
     return _by_severity(result)
 
 
-def _unexplained(findings: Iterable[Finding], causes: Sequence[Finding]) -> Iterable[Finding]:
-    reported = {each.code for each in causes}
-    for each in findings:
-        code = CODES[each.code]
-        faults = (c.pointer for c in causes if c.severity != "note" and c is not each)
-        is_repeated = code.per_pointer and each.pointer in faults
-        if not is_repeated and reported.isdisjoint(cause.name for cause in code.explained_by):
-            yield each
-
-
 def _by_severity(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda each: SEVERITIES.index(each.severity))
 
 
 def step_of(pointer: str, trace: Trace) -> Step | None:
     """Returns the step that contains a pointer, or else the first step under the pointer."""
-    inside = [s for s in trace.steps if f"{pointer}/".startswith(f"{s.pointer}/")]
+    inside = [s for s in trace.steps if is_within(pointer, s.pointer)]
     if inside:
         return max(inside, key=lambda step: len(step.pointer))
     return next((s for s in trace.steps if pointer and s.pointer.startswith(f"{pointer}/")), None)

@@ -62,6 +62,7 @@ def test_json_has_a_version_and_every_field(check):
         "patch": [{"op": "add", "path": "/model/unk_token", "value": "[UNK]"}],
         "fix": 'Make "[UNK]" the unknown token.',
         "changes_ids": False,
+        "file": "tokenizer.json",
     }
 
 

@@ -103,9 +103,12 @@ def repeats(context: Context) -> Findings:
         message = f"An entry of added_tokens is ignored: {cause}.{and_more(ignored, 'token')}"
         # List position decides IDs, so removal is safe only if the vocabulary has the token.
         is_safe = all(not content or content in context.ids for content in ignored.values())
-        fix = Fix(
-            f"Remove {one_or_many(ignored, 'it', 'them')}.", [*map(remove, reversed(ignored))]
-        )
+        # In 0.23, a token is special if any of its entries says so.
+        special = {each["content"] for each in context.added if each["content"] and each["special"]}
+        kept = sorted(last[each] for each in special if not context.added[last[each]]["special"])
+        patch = [swap(f"/added_tokens/{index}/special", True) for index in kept]
+        patch = [*(patch if context.is_layout_1 else ()), *map(remove, reversed(ignored))]
+        fix = Fix(f"Remove {one_or_many(ignored, 'it', 'them')}.", patch)
         yield REPEATED.at(ignored, message, fix=fix if is_safe else None)
     groups = [group for group in _by_spelling(context).values() if len(group) > 1]
     if groups:

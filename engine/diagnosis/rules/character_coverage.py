@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from itertools import chain
 
 from tokenloupe.engine.diagnosis.context import Context
-from tokenloupe.engine.diagnosis.finding import Fix, put
+from tokenloupe.engine.diagnosis.finding import Fix, Patch, put
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
-from tokenloupe.engine.diagnosis.rules.space_markers import PRE_TOKENIZER
+from tokenloupe.engine.diagnosis.rules.space_markers import PRE_TOKENIZER, matching_decoder
 from tokenloupe.engine.diagnosis.rules.word_forms import AFFIX
 from tokenloupe.engine.schema.component_reader import USUAL_UNKNOWN_TOKENS
+from tokenloupe.engine.stages.decoders import ByteFallback
 from tokenloupe.engine.text.byte_alphabet import LETTER_OF, byte_token
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.wording import join_and, join_quoted
@@ -89,12 +90,21 @@ def byte_fallback(context: Context) -> Findings:
         names = join_and([byte_token(byte) for byte in absent], 2)
         message = f"{_describe_loss(context, lost)}: byte fallback is on, but lacks {names}."
         entries = [byte_token(byte) for byte in range(256) if byte_token(byte) not in context.ids]
-        fix = Fix("Add them.", context.add_entries(entries), True) if model.merge_table else None
-        yield FALLBACK_GAPS.at(pointer, message, _example(context, lost), fix)
+        fix = _with_byte_decoder(context, "Add them", context.add_entries(entries))
+        example = _example(context, lost)
+        yield FALLBACK_GAPS.at(pointer, message, example, fix if model.merge_table else None)
     elif not model.has_byte_fallback and not absent:
         message = "Unknown characters are lost: byte tokens exist, but byte_fallback is off."
-        fix = Fix("Enable byte_fallback.", [put(pointer, True)], True)
+        fix = _with_byte_decoder(context, "Enable byte_fallback", [put(pointer, True)])
         yield FALLBACK_OFF.at(pointer, message, _example(context, _lost(context)), fix)
+
+
+def _with_byte_decoder(context: Context, action: str, patch: Patch) -> Fix:
+    """Returns a fix that also decodes the byte tokens, if no decoder does yet."""
+    if any(isinstance(each.component, ByteFallback) for each in context.pipeline.decoders):
+        return Fix(f"{action}.", patch, True)
+    decoder = put("/decoder", matching_decoder(context, falls_back=True))
+    return Fix(f"{action}, and use a decoder that reads byte tokens.", [*patch, decoder], True)
 
 
 def _absent_forms(context: Context, byte: int) -> list[str]:

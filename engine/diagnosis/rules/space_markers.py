@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
+from weakref import WeakKeyDictionary
 
 from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Fix, put
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.schema.document import Json
+from tokenloupe.engine.stages.models.vocabulary import Vocabulary
 from tokenloupe.engine.text.byte_alphabet import byte_token
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.tokenizer import Tokenizer
 
 PRE_TOKENIZER = Code("pre-tokenizer-mismatch", "warning", "Spaces get the wrong marker.")
 DECODER = Code("decoder-mismatch", "warning", "The decoder leaves the vocabulary's markers in.")
@@ -26,6 +27,8 @@ BYTE_LEVEL = {
 }
 METASPACE = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first", "split": True}
 REPLACE_MARKER = {"type": "Replace", "pattern": {"String": "▁"}, "content": " "}
+
+_space_markers: WeakKeyDictionary[Vocabulary, str | None] = WeakKeyDictionary()
 
 
 @check(60)
@@ -56,14 +59,18 @@ def pre_tokenizer(context: Context) -> Findings:
 
 def space_marker(context: Context) -> str | None:
     """Returns the space marker that starts many entries. A few stray ones do not count."""
-    starts = [entry[0] for entry in context.ids if len(entry) > 1]
-    marker = max(SPACE_MARKERS, key=starts.count)
-    return marker if starts.count(marker) >= max(2, len(starts) // 100) else None
+    vocabulary = context.pipeline.tables.vocabulary
+    if vocabulary not in _space_markers:
+        starts = [entry[0] for entry in context.ids if len(entry) > 1]
+        marker = max(SPACE_MARKERS, key=starts.count)
+        is_common = starts.count(marker) >= max(2, len(starts) // 100)
+        _space_markers[vocabulary] = marker if is_common else None
+    return _space_markers[vocabulary]
 
 
 @check(60)
 def decoder(context: Context) -> Findings:
-    if not (undecoded := _find_marker(context, context.tokenizer)):
+    if not (undecoded := _find_marker(context)):
         return
     marker, decoded = undecoded
     is_absent = context.value("/decoder") is None
@@ -71,20 +78,19 @@ def decoder(context: Context) -> Findings:
     meaning = "a space" if marker in SPACE_MARKERS else meanings.get(marker, "bytes")
     cause = "there is no decoder" if is_absent else "the decoder does not convert it"
     message = f"{quoted(marker)}, which marks {meaning}, is left in {quoted(decoded)}: {cause}."
-    matching = _matching_decoder(context)
+    matching = matching_decoder(context, falls_back=_falls_back(context))
     words = f"Use the {matching['type']} decoder."
     words = "Use a decoder for each of its markers." if "decoders" in matching else words
-    patch = [put("/decoder", matching)]
-    fix = None if _find_marker(context, context.tokenizer.patched(patch)) else Fix(words, patch)
+    fix = Fix(words, [put("/decoder", matching)])
     code = NO_DECODER if is_absent else DECODER
     yield code.at("/decoder", message, _example(context, marker), fix)
 
 
-def _find_marker(context: Context, tokenizer: Tokenizer) -> tuple[str, str] | None:
-    """Returns a marker that the tokenizer's decoder leaves in, and the decoded text."""
+def _find_marker(context: Context) -> tuple[str, str] | None:
+    """Returns a marker that the decoder leaves in, and the decoded text."""
     for marker, entries in _marked_entries(context):
         ids = [context.ids[entry] for entry in entries]
-        decoded = tokenizer.trace_decode(ids, skip_special_tokens=False).decoded
+        decoded = context.tokenizer.trace_decode(ids, skip_special_tokens=False).decoded
         if decoded and marker in decoded:
             return marker, decoded
     return None
@@ -112,8 +118,8 @@ def _falls_back(context: Context) -> bool:
     return has_bytes and context.model.has_byte_fallback
 
 
-def _matching_decoder(context: Context) -> Json:
-    space, falls_back = space_marker(context), _falls_back(context)
+def matching_decoder(context: Context, *, falls_back: bool) -> Json:
+    space = space_marker(context)
     members: list[Json] = []
     if context.prefix:
         members.append({"type": "WordPiece", "prefix": context.prefix, "cleanup": True})

@@ -35,7 +35,7 @@ PROGRESS_INTERVAL = 2000  # entries between two reports of progress
 _unmerged: WeakKeyDictionary[Vocabulary, tuple[tuple[object, ...], list[str]]] = WeakKeyDictionary()
 
 
-@check(95)
+@check(95, rerun_for=())
 def unreachable(context: Context) -> Findings:
     model, decoders = context.model, (each.component for each in context.pipeline.decoders)
     exempt = {*context.added_ids, model.unk_token if model.scores is None else None}

@@ -16,7 +16,7 @@ REPEATED_ENTRY = Code("entry-repeated", "warning", "A Unigram vocabulary lists a
 REPEATED_MERGE = Code("merge-repeated", "note", "A merge is listed twice; the later rank counts.")
 
 
-@check(20)
+@check(20, rerun_for=("/model/vocab", "/added_tokens"))
 def shared_ids(context: Context) -> Findings:
     ids = context.ids
     taken = set(ids.values())

@@ -15,7 +15,7 @@ MIN_WORDS = 100  # with fewer, a vocabulary says nothing about its case
 MAX_WORDS = 20_000
 
 
-@check(70)
+@check(70, rerun_for=("/model",))
 def affixes(context: Context) -> Findings:
     for key, given in context.model.affixes.items():
         if key == "continuing_subword_prefix":

@@ -14,6 +14,7 @@ from tokenloupe.engine.text.byte_alphabet import BYTE_OF
 
 BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 FUSE, LOWERCASE = c.typed("Fuse"), c.typed("Lowercase")
+WORDPIECE_DECODER = c.typed("WordPiece", prefix="##", cleanup=True)
 BERT = c.typed("BertProcessing", cls=["<s>", 1], sep=["</s>", 2])
 
 
@@ -88,7 +89,8 @@ CASES = [
     ),
     ("invalid-setting", config(version=1.0), "/version", True),
     ("invalid-setting", with_ids(a="3"), "/model/vocab/a", False),
-    ("invalid-setting", b"[1]", "", False),
+    ("invalid-setting", f"[{TEXT}]".encode(), "", False),
+    ("unreadable-file", b"[1]", "", False),
     (
         "needs-1.0",
         config(pre_tokenizer=c.typed("Digits")),
@@ -187,7 +189,7 @@ CASES = [
     ("batch-padding-saved", config(padding=c.padding()), "/padding", True),
     (
         "affix-mismatch",
-        c.config(c.wordpiece(["a", "##a", "##b"], prefix="@@")),
+        c.config(c.wordpiece(["a", "##a", "##b"], prefix="@@"), decoder=WORDPIECE_DECODER),
         "/model/continuing_subword_prefix",
         True,
     ),
