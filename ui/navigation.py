@@ -8,6 +8,7 @@ from tokenloupe.ui.compare import state as compare
 from tokenloupe.ui.diagnose import state as diagnose
 from tokenloupe.ui.learn import state as learn
 from tokenloupe.ui.state.field import Field, input_fields
+from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.vocabulary import state as vocabulary
 
 
@@ -27,6 +28,10 @@ class Page(NamedTuple):
         return f":material/{self.icon_name}:"
 
 
+def _is_switched_on(session: Session) -> bool:
+    return session.as_transformers
+
+
 _ROWS = [
     Page("pipeline", "Pipeline", "account_tree", input_fields(has_ids=True)),
     Page("compare", "Compare", "compare_arrows", compare.FIELDS),
@@ -34,4 +39,7 @@ _ROWS = [
     Page("vocabulary", "Vocabulary", "dictionary", vocabulary.FIELDS, "Back to the vocabulary"),
     Page("learn", "Learn", "school", learn.FIELDS, "Back to the lesson"),
 ]
-PAGES = {page.route: page for page in _ROWS}
+_ON_EVERY_PAGE = [
+    Field("transformers", lambda session: session, "as_transformers", bool, None, _is_switched_on),
+]
+PAGES = {page.route: page._replace(fields=[*page.fields, *_ON_EVERY_PAGE]) for page in _ROWS}

@@ -54,7 +54,7 @@ def run(all_pages: Sequence[st.Page]) -> None:
         with st.container(key="above_page"):  # always there, so that the page is not mounted anew
             status.messages(session)
             if _route(page) not in ("diagnose", "learn"):
-                status.fallback_line(session.main)
+                status.fallback_line(session)
         st.session_state[_FRAME_IS_DRAWN] = True
         with st.container(key="page"), error_guard.guarded():
             if all(request.is_picked for request in session.main.pending):

@@ -8,6 +8,7 @@ from typing import Any
 
 from tokenloupe.engine import Finding, ModelFolder
 from tokenloupe.engine.diagnosis import SEVERITIES
+from tokenloupe.engine.folder import TOKENIZER_NAME
 from tokenloupe.engine.wording import count
 from tokenloupe.render.blocks import shortened
 from tokenloupe.render.diagnose.before_after import BeforeAfter, text_lane
@@ -22,7 +23,8 @@ MAX_POINTER_LENGTH = 120
 
 def key_of(finding: Finding) -> str:
     """Returns a stable key for a finding, independent of its position in the list."""
-    identity = finding.code, finding.pointer, finding.count, finding.message, finding.example
+    place = finding.file, finding.pointer, finding.count
+    identity = finding.code, place, finding.message, finding.example
     return sha256(ascii(identity).encode()).hexdigest()[:16]
 
 
@@ -57,17 +59,23 @@ def _card(folder: ModelFolder, finding: Finding, preview: BeforeAfter | None) ->
     members = finding.pointers[:MAX_MEMBERS] if finding.count > 1 else ()
     short = partial(shortened, limit=MAX_POINTER_LENGTH)
     fix = {"words": finding.fix or "", "changes_ids": finding.changes_ids, "preview": preview}
+    is_in_tokenizer = finding.file == TOKENIZER_NAME
+    document = folder.document
+    if not is_in_tokenizer:
+        is_json = finding.file.endswith(".json") and finding.file not in folder.unreadable
+        document = folder.json(finding.file) if is_json else None
     return {
+        "file": "" if is_in_tokenizer else finding.file,
         "key": key_of(finding),
         "code": finding.code,
         "severity": finding.severity,
         "message": finding.message,
         "pointer": short(finding.pointer),
-        "excerpt": excerpt(folder.document, finding.pointer),
+        "excerpt": excerpt(document, finding.pointer),
         "count": finding.count,
-        "members": [(short(each), value_at(folder.document, each)) for each in members],
+        "members": [(short(each), value_at(document, each)) for each in members],
         "example": text_lane(finding.example) if finding.example else None,
         "can_show": folder.loaded is not None and finding.example is not None,
-        "can_edit": bool(finding.pointer) and isinstance(folder.document, dict),
+        "can_edit": is_in_tokenizer and bool(finding.pointer) and isinstance(folder.document, dict),
         "fix": None if finding.patch is None else fix,
     }

@@ -65,6 +65,7 @@ def state_of(app):
             compare.paging.first,
             vocabulary.paging.first,
         ],
+        "transformers": session.as_transformers,
         "alteration": compare.alteration,
         "uploads": [compare.is_corpus_uploaded, trainer.from_file],
         "file": session.main.loaded.name,

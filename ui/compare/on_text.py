@@ -9,7 +9,7 @@ from tokenloupe.render.blocks import cause_blocks
 from tokenloupe.render.compare.side_by_side import side_by_side_view
 from tokenloupe.render.pipeline.result import results_view
 from tokenloupe.ui.compare.sides import Side
-from tokenloupe.ui.compare.state import CompareState, FoundText
+from tokenloupe.ui.compare.state import CompareState, FoundText, Topic
 from tokenloupe.ui.state.inputs import InputMode
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.widgets import error_guard, job_progress, text_input
@@ -73,10 +73,9 @@ def banner(state: CompareState) -> None:
         st.markdown(
             f"**{escape_markdown(found.title)}** :gray[Your own text is kept.]", width="stretch"
         )
-        st.button(
-            f"Back to the {found.topic}",
-            on_click=lambda: setattr(state, "topic", found.topic),
-        )
+        if found.topic != Topic.TEXT:
+            back = partial(setattr, state, "topic", found.topic)
+            st.button(f"Back to the {found.topic}", on_click=back)
         st.button("Back to my text", on_click=lambda: setattr(state, "found_text", None))
 
 

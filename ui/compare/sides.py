@@ -17,7 +17,7 @@ from tokenloupe.ui import launch
 from tokenloupe.ui.compare.altered_copy import alteration
 from tokenloupe.ui.compare.state import OTHER_SLOT, Against, CompareState
 from tokenloupe.ui.navigation import PAGES
-from tokenloupe.ui.sidebar import source_picker
+from tokenloupe.ui.sidebar import source_picker, transformers_switch
 from tokenloupe.ui.state import loading
 from tokenloupe.ui.state.opened_file import OpenedFile
 from tokenloupe.ui.state.samples import START_TEXT
@@ -68,7 +68,7 @@ def show(session: Session, loaded: OpenedFile, state: CompareState) -> tuple[Sid
         if is_asking:
             st.markdown(f"**Choose a second tokenizer, as {letters[1]}.**")
         with choices:
-            _chooser(session.slot(OTHER_SLOT), state, against, letters[0])
+            _chooser(session.slot(OTHER_SLOT), state, against, letters[0], loaded)
     with remarks:
         _remarks(session, against, letters[1], is_missing=not (own and other))
     if own is None or other is None:
@@ -98,6 +98,7 @@ def _load(session: Session, state: CompareState) -> None:
         state.against = Against.FILE
     is_picked = any(request.is_picked for request in slot.pending)
     source_picker.open_pending(session, slot)
+    transformers_switch.apply(session, slot)
     if is_picked and slot.loaded and not (slot.failed or slot.pending):
         state.against = Against.FILE
 
@@ -123,12 +124,19 @@ def _sides(
     own = Side(names[0], remark, loaded.tokenizer, loaded)
     if against == Against.FILE:
         return own, Side(names[1], "", second.tokenizer, second) if second else None
+    if against == Against.TRANSFORMERS:
+        alone = Side(own.name, "the file alone", loaded.folder.tokenizer, loaded)
+        built = loaded.built or transformers_switch.ask(loaded, session.main.prefix)
+        if built is None:
+            return alone, None
+        return alone, Side(own.name, "as transformers loads it", built.tokenizer, loaded)
     if against == Against.EXAMPLE:
         copy = _altered_copy(session, state, own.tokenizer)
         return own, Side("An altered copy", "as an example", copy, loaded)
     original = loaded.edits.original.loaded
     opened = Side(own.name, "as it was opened", original, loaded) if original else None
-    return opened, own if loaded.edits.made else None
+    edited = own._replace(tokenizer=loaded.folder.tokenizer)
+    return opened, edited if loaded.edits.made else None
 
 
 def _names(first: OpenedFile, second: OpenedFile) -> tuple[str, str]:
@@ -155,7 +163,9 @@ def _card(letter: str, side: Side | None) -> None:
         st.caption(overview(side.tokenizer))
 
 
-def _chooser(slot: TokenizerSlot, state: CompareState, against: Against, own_letter: str) -> None:
+def _chooser(
+    slot: TokenizerSlot, state: CompareState, against: Against, own_letter: str, own: OpenedFile
+) -> None:
     def choose(wanted: Against) -> None:
         state.against = wanted
         slot.dismiss_failure()
@@ -167,6 +177,8 @@ def _chooser(slot: TokenizerSlot, state: CompareState, against: Against, own_let
             Against.EDITS: f"{own_letter} as I edited it",
             Against.EXAMPLE: "An altered copy",
         }
+        if own.has_config:
+            others[Against.TRANSFORMERS] = f"{own_letter} as transformers loads it"
         if slot.loaded:
             others[Against.FILE] = escape_markdown(slot.loaded.name)
         with st.container(horizontal=True):

@@ -29,6 +29,7 @@ class Against(StrEnum):
     FILE = auto()
     EDITS = auto()
     EXAMPLE = auto()
+    TRANSFORMERS = auto()
 
 
 class FoundText(NamedTuple):
@@ -109,3 +110,10 @@ FIELDS = [
     Field("corpus_file", _state, "corpus_file", File, is_shown=_shows_upload),
     Field("column", _state, "column", str, is_shown=None),
 ]
+
+
+def compare_with_transformers(session: Session, text: str) -> None:
+    """Sets the page up to show the sidebar's file against what transformers makes of it."""
+    state = session.state(CompareState)
+    state.against, state.topic, state.is_swapped = Against.TRANSFORMERS, Topic.TEXT, False
+    state.open_text("A text on which transformers differs from the file.", text)

@@ -8,10 +8,11 @@ from typing import Any
 import streamlit as st
 
 from tokenloupe.engine import Finding, ModelFolder, TokenizerError, diagnosis
-from tokenloupe.engine.folder import CONFIG_NAME
+from tokenloupe.engine.folder import CONFIG_NAME, TOKENIZER_NAME
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.render.diagnose.before_after import BeforeAfter, before_after
 from tokenloupe.render.diagnose.report import key_of, report_view
+from tokenloupe.ui.compare.state import compare_with_transformers
 from tokenloupe.ui.diagnose import file_editor
 from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.state.edits import Edit
@@ -23,18 +24,17 @@ from tokenloupe.ui.widgets import job_progress, tokenizer_config
 from tokenloupe.ui.widgets.basic import component, escape_markdown, show_error
 
 MAX_PREVIEWS = 20
-_LEAVES = "leaves_for_pipeline"
+_LEAVES = "leaves_for"
 
 
 def show(session: Session, file: OpenedFile, text: str) -> None:
-    if st.session_state.pop(_LEAVES, False):
-        st.switch_page(PAGES["pipeline"].script)
+    if route := st.session_state.pop(_LEAVES, None):
+        st.switch_page(PAGES[route].script)
     folder = file.folder
     progress, report, foot, polling = (st.container() for _ in range(4))
     with progress:
-        checked = tokenizer_config.with_uploaded_config(file, "checked")
-        start = partial(diagnosis.file_findings, checked)
-        of_file = job_progress.result("file_findings", checked, start, "Checking the file")
+        start = partial(diagnosis.file_findings, folder)
+        of_file = job_progress.result("file_findings", folder, start, "Checking the files")
         of_text = _of_text(folder, text)
     findings = diagnosis.merge_findings(of_file or [], of_text or [])
     with polling:
@@ -45,16 +45,17 @@ def show(session: Session, file: OpenedFile, text: str) -> None:
         view["stamp"] = file.edits.stamp
         component("report", view, "report", on_request)
     with foot:
-        _config_panel(file, is_given=CONFIG_NAME in checked.files.contents)
+        _files_read(session, file)
 
 
-def _config_panel(file: OpenedFile, *, is_given: bool) -> None:
-    title = f"{escape_markdown(CONFIG_NAME)}: {'checked too' if is_given else 'not given'}"
-    with st.expander(title, key="tokenizer_config"):
-        st.caption(
-            "transformers lets this file override the tokenizer's own, and then gives other IDs "
-            f"than are shown here. {escape_markdown(tokenizer_config.describe(file))}"
-        )
+def _files_read(session: Session, file: OpenedFile) -> None:
+    folder = file.folder
+    unread = f" Not read: {', '.join(folder.unreadable)}." if folder.unreadable else ""
+    st.caption(escape_markdown(f"Read: {', '.join(folder.file_names) or 'nothing'}.{unread}"))
+    if session.as_transformers and file.has_config:
+        st.caption("These findings are on the files. Those on transformers say so.")
+    with st.expander(escape_markdown(f"Upload a {CONFIG_NAME}"), key="tokenizer_config"):
+        st.caption(escape_markdown(tokenizer_config.describe(file) or "None was given."))
         tokenizer_config.picker(file)
 
 
@@ -74,7 +75,9 @@ def _previews(
     session: Session, folder: ModelFolder, findings: Sequence[Finding], text: str
 ) -> dict[str, BeforeAfter]:
     """Returns the before and after of each fix. Each takes a load, so they are kept."""
-    fixable = [each for each in findings if each.patch][:MAX_PREVIEWS]
+    fixable = [each for each in findings if each.patch and each.file == TOKENIZER_NAME][
+        :MAX_PREVIEWS
+    ]
     wanted = {(key_of(each), each.example or text): each.patch or [] for each in fixable}
     made: dict[tuple[str, str], BeforeAfter] = session.memoize("previews", folder, dict)
     for key in made.copy().keys() - wanted.keys():
@@ -102,14 +105,18 @@ def _on_request(
     finding = next((each for each in findings if key_of(each) == request.get("key")), None)
     if finding is None or request.get("stamp") != file.edits.stamp:
         return
-    if request.get("action") == "show":
+    if request.get("action") == "show" and finding.code == "transformers-differs":
+        compare_with_transformers(session, finding.example or text)
+        st.session_state[_LEAVES] = "compare"
+    elif request.get("action") == "show":
         is_plain = session.inputs.add_special_tokens and session.inputs.skip_special_tokens
         is_own = finding.example == text and is_plain and session.inputs.mode != InputMode.IDS
         example = None if is_own else Draft(finding.example or "")
-        session.show_example(Example(finding.message, finding.pointer, example, "diagnose"))
-        st.session_state[_LEAVES] = True  # a callback cannot switch pages
+        pointer = finding.pointer if finding.file == TOKENIZER_NAME else None
+        session.show_example(Example(finding.message, pointer, example, "diagnose"))
+        st.session_state[_LEAVES] = "pipeline"  # a callback cannot switch pages
     elif request.get("action") == "edit":
         file_editor.open_at(session, file, finding.pointer)
     elif request.get("action") == "fix" and finding.patch is not None:
-        edit = Edit(finding.fix or f"Fix {finding.code}", finding.patch)
+        edit = Edit(finding.fix or f"Fix {finding.code}", finding.patch, finding.file)
         session.change(file.edits, lambda edits: edits.with_edits(edit))

@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from tokenloupe.engine import TokenizerError
+from tokenloupe.engine.folder import TOKENIZER_NAME
 from tokenloupe.engine.wording import count
 from tokenloupe.ui.diagnose import drafts, file_editor, findings
 from tokenloupe.ui.diagnose.state import DiagnoseState, Section
@@ -73,14 +74,24 @@ def _edit_controls(session: Session, file: OpenedFile) -> None:
             args=(edits, Edits.undone),
         )
         st.button("Reset", icon=":material/restart_alt:", disabled=not edits.made, on_click=reset)
-        st.download_button(
-            "Download",
-            lambda: edits.current.to_str().encode(),  # only on a click
-            f"{Path(file.name).stem}.json"
-            if file.origin.kind == SourceKind.UPLOAD
-            else "tokenizer.json",
-            "application/json",
-            on_click="ignore",
-            icon=":material/download:",
-            disabled=edits.current.document is None,
-        )
+        _download(file)
+
+
+def _download(file: OpenedFile) -> None:
+    """Offers the edited tokenizer, or a zip of all the files if there are several."""
+    folder = file.folder
+    if len(folder.files.contents.keys() | {TOKENIZER_NAME}) > 1:
+        make, name, kind = folder.to_zip, "tokenizer-files.zip", "application/zip"
+    else:
+        is_upload = file.origin.kind == SourceKind.UPLOAD
+        name = f"{Path(file.name).stem}.json" if is_upload else TOKENIZER_NAME
+        make, kind = lambda: folder.to_str().encode(), "application/json"
+    st.download_button(
+        "Download",
+        make,
+        name,
+        kind,
+        on_click="ignore",
+        icon=":material/download:",
+        disabled=folder.document is None,
+    )

@@ -123,7 +123,7 @@ def restore(session: Session, stored: str, files: Mapping[str, bytes]) -> None:
 
 def _write_edits(edits: Sequence[Edit]) -> str:
     """As JSON text of its own, so that every digit of a number is kept."""
-    return write([edit._asdict() for edit in edits])
+    return write([edit.to_dict() for edit in edits])
 
 
 def _read_edits(stored: str) -> list[Edit]:

@@ -55,5 +55,5 @@ def _tokenizer(file: OpenedFile) -> dict[str, Json]:
     kind, name, _ = file.origin
     is_public = kind in (SourceKind.SAMPLE, SourceKind.HUB)
     result: dict[str, Json] = {kind.value: name} if is_public else {"file": file.name}  # no path
-    edits = [edit._asdict() for edit in file.edits.made]
+    edits = [edit.to_dict() for edit in file.edits.made]
     return result | {"edits": edits} if edits else result

@@ -6,7 +6,7 @@ from tokenloupe.engine import TokenizerError
 from tokenloupe.ui import launch
 from tokenloupe.ui.saved_work import storage
 from tokenloupe.ui.share import button as share
-from tokenloupe.ui.sidebar import source_picker, status
+from tokenloupe.ui.sidebar import source_picker, status, transformers_switch
 from tokenloupe.ui.state import loading
 from tokenloupe.ui.state.opened_file import OpenRequest, Origin, SourceKind
 from tokenloupe.ui.state.samples import SAMPLES, START_TEXT, offered
@@ -39,6 +39,8 @@ def show(session: Session, route: str) -> None:
                 type="tertiary",
                 icon=":material/edit_note:",
             )
+    with st.container(key="transformers_switch"):
+        transformers_switch.show(session)
     status.show(session)
     with sharing, st.container(horizontal=True, wrap=False):
         share.share_button(session, route)

@@ -1,6 +1,6 @@
 """Picks a tokenizer: a sample, an upload, a Hub id, pasted JSON or a path."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ from tokenloupe.engine.files import File
 from tokenloupe.engine.folder import Files, OnHub
 from tokenloupe.engine.jobs import Job
 from tokenloupe.engine.limits import TOKENIZER_FILE
+from tokenloupe.engine.wording import count
 from tokenloupe.ui import launch
 from tokenloupe.ui.state import loading
 from tokenloupe.ui.state.downloads import download
@@ -22,6 +23,8 @@ from tokenloupe.ui.state.slot import TokenizerSlot
 from tokenloupe.ui.widgets import job_progress
 from tokenloupe.ui.widgets.basic import choice, editor, escape_markdown, file_picker
 
+UPLOADS = {"file": "A file", "files": "Several", "folder": "A folder"}
+FOLDER_FILE_TYPES = ["json", "txt", "jinja", "model", "tiktoken"]  # so that no weights are sent
 SUGGESTED_HUB_IDS = {
     "GPT-2": "openai-community/gpt2",
     "BERT": "google-bert/bert-base-uncased",
@@ -71,7 +74,7 @@ def _download(name: str) -> Job[Callable[[], Files]]:
     """Returns a function that gives the files, or raises why there are none."""
     outcome: Future[Files] = Future()
     try:
-        source = OnHub.parse(name, anonymous=not launch.settings.is_local)
+        source = OnHub.parse(loading.bare_name(name), anonymous=not launch.settings.is_local)
         outcome.set_result((yield from download(source)))
     except TokenizerError as error:
         outcome.set_exception(error)
@@ -139,14 +142,38 @@ def _sample(slot: TokenizerSlot) -> None:
 
 
 def _upload(slot: TokenizerSlot) -> None:
-    def take(file: File | None) -> None:
-        slot.upload = file and Origin(SourceKind.UPLOAD, file.name, (file,))
+    def take(files: Sequence[File]) -> None:
+        slot.upload = Origin(SourceKind.UPLOAD, _upload_name(files), (*files,)) if files else None
         slot.dismiss_failure()
         _pick(slot, SourceKind.UPLOAD)
 
-    file_picker("A tokenizer.json", f"{slot.prefix}tokenizer_file", take, TOKENIZER_FILE.size)
+    st.radio(
+        "What to upload",
+        UPLOADS,
+        format_func=UPLOADS.__getitem__,
+        horizontal=True,
+        label_visibility="collapsed",
+        **slot.bound("upload_kind"),
+    )
+    key = f"{slot.prefix}tokenizer_{slot.upload_kind}"
+    if slot.upload_kind == "file":
+        file_picker("A tokenizer.json", key, lambda f: take([f] if f else []), TOKENIZER_FILE.size)
+    else:
+        st.file_uploader(
+            "A model's tokenizer files",
+            FOLDER_FILE_TYPES,
+            accept_multiple_files="directory" if slot.upload_kind == "folder" else True,
+            key=key,
+            on_change=lambda: take([File(f.name, f.getvalue()) for f in st.session_state[key]]),
+            label_visibility="collapsed",
+        )
     if slot.upload and not slot.failed and not _is_open(slot, slot.upload):
         _load_button(slot, f"Open {escape_markdown(slot.upload.name)} again", SourceKind.UPLOAD)
+
+
+def _upload_name(files: Sequence[File]) -> str:
+    folder, slash, _ = files[0].name.partition("/")
+    return folder if slash or len(files) == 1 else count(len(files), "uploaded file")
 
 
 def _hub(slot: TokenizerSlot) -> None:

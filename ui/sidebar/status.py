@@ -10,7 +10,7 @@ from tokenloupe.render.overview import overview
 from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.state.opened_file import OpenedFile
 from tokenloupe.ui.state.session import Session
-from tokenloupe.ui.state.slot import MAX_SET_ASIDE, TokenizerSlot
+from tokenloupe.ui.state.slot import MAX_SET_ASIDE
 from tokenloupe.ui.widgets.basic import escape_markdown, show_error
 
 MAX_NOTES_SHOWN = 8
@@ -28,9 +28,12 @@ def show(session: Session) -> None:
         st.caption(f"{MAX_SET_ASIDE} edited files are kept. One more replaces the oldest.")
 
 
-def fallback_line(slot: TokenizerSlot) -> None:
+def fallback_line(session: Session) -> None:
     """Says at the top of a page that it shows the last good tokenizer, not the latest file."""
+    slot = session.main
     failed, loaded = slot.failed, slot.loaded
+    if loaded and session.as_transformers and loaded.has_config and not loaded.built:
+        st.caption(":material/info: transformers has not answered, so this is the file alone.")
     if loaded and slot.pending:
         problem = f"**{escape_markdown(slot.pending[-1].origin.name)}** is downloading"
     elif loaded and failed:
@@ -58,6 +61,8 @@ def _describe(loaded: OpenedFile, *, is_fallback: bool) -> None:
         st.caption("Still loaded" if is_fallback else "Loaded")
         st.markdown(f"**{escape_markdown(loaded.name)}**")
         st.caption(overview(loaded.tokenizer))
+        if loaded_by := loaded.tokenizer.loaded_by:
+            st.caption(escape_markdown(f"Built by {loaded_by}"))
         if edits := len(loaded.edits.made):
             label = f"With {count(edits, 'edit')} of yours"
             st.page_link(PAGES["diagnose"].script, label=label, icon=":material/edit:")

@@ -8,12 +8,19 @@ from uuid import uuid4
 
 from tokenloupe.engine import ModelFolder
 from tokenloupe.engine.diagnosis import Patch
+from tokenloupe.engine.folder import TOKENIZER_NAME
 from tokenloupe.engine.schema import Json
 
 
 class Edit(NamedTuple):
     title: str
     patch: Patch
+    file: str = TOKENIZER_NAME
+
+    def to_dict(self) -> dict[str, Json]:
+        """Returns the form that links and saved work hold."""
+        stored = {"title": self.title, "patch": self.patch}
+        return stored if self.file == TOKENIZER_NAME else stored | {"file": self.file}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +36,12 @@ class Edits:
         return cls(original, original)
 
     def with_edits(self, *edits: Edit) -> Edits:
-        """Applies the edits as one patch, so that only one tokenizer is built."""
-        patch = [operation for edit in edits for operation in edit.patch]
-        return Edits(self.original, self.current.patched(patch), (*self.made, *edits))
+        """Applies the edits as one patch for each file, so that only one tokenizer is built."""
+        folder = self.current
+        for name in dict.fromkeys(edit.file for edit in edits):
+            patch = [operation for edit in edits if edit.file == name for operation in edit.patch]
+            folder = folder.patched(patch, name)
+        return Edits(self.original, folder, (*self.made, *edits))
 
     def undone(self) -> Edits:
         """Takes back the last edit. Earlier versions are rebuilt, as each could be very large."""
@@ -50,4 +60,6 @@ def read_edits(stored: Json) -> list[Edit] | None:
 
     if type(stored) is not list or not all(map(is_edit, stored)):
         return None
-    return [Edit(each["title"], each["patch"]) for each in stored]
+    return [
+        Edit(each["title"], each["patch"], str(each.get("file", TOKENIZER_NAME))) for each in stored
+    ]

@@ -12,6 +12,7 @@ from tokenloupe.engine import ModelFolder, TokenizerError
 from tokenloupe.engine.errors import Problem
 from tokenloupe.engine.folder import (
     TOKENIZER_NAME,
+    TRANSFORMERS_PREFIX,
     Files,
     OnDisk,
     OnHub,
@@ -36,7 +37,9 @@ MIN_CACHED_BYTES = 2 * 2**20  # a small file's patterns can take as much as a la
 def request_named(slot: TokenizerSlot, named: launch.Named) -> None:
     """Asks for a file of the command line. A local app reads it again."""
     if launch.settings.is_local and not Path(named.name).is_fifo():
-        kind = SourceKind.HUB if isinstance(locate(named.name), OnHub) else SourceKind.PATH
+        kind = (
+            SourceKind.HUB if isinstance(locate(bare_name(named.name)), OnHub) else SourceKind.PATH
+        )
         slot.request(OpenRequest(Origin(kind, named.name)))
     else:  # as a sample, so that a visitor sees neither its path nor the files beside it
         name = next(n for n, it in offered().items() if it.tokenizer is named.folder.tokenizer)
@@ -49,7 +52,10 @@ def open_request(
     """Opens a file and makes its edits. `read` gives the files of a finished download."""
     origin, edits = request.origin, request.edits
     original = _folder(read) if read else _open(origin)
+    if origin.name.startswith(TRANSFORMERS_PREFIX) and origin.kind != SourceKind.UPLOAD:
+        original = _through_transformers(original)
     file = OpenedFile(_display_name(origin), origin, Edits.none(original), request.editor)
+    file = file.with_config(file.editor.uploaded_config)
     session.open(slot, file)
     if request.is_picked:
         if origin.kind == SourceKind.SAMPLE and slot is session.main:
@@ -70,10 +76,25 @@ def open_sample(name: str, *edits: Edit) -> OpenedFile:
     return OpenedFile(_display_name(origin), origin, none.with_edits(*edits) if edits else none)
 
 
+def bare_name(name: str) -> str:
+    return name.removeprefix(TRANSFORMERS_PREFIX)
+
+
+def _through_transformers(folder: ModelFolder) -> ModelFolder:
+    try:
+        is_asked = folder.files.contents and not (folder.loaded and folder.loaded.loaded_by)
+        return folder.through_transformers() if is_asked else folder
+    except TokenizerError as error:
+        return ModelFolder(problems=error.problems)
+
+
 def _display_name(origin: Origin) -> str:
     if origin.kind == SourceKind.SAMPLE and origin.name in offered():
         return offered()[origin.name].title
-    return short_name(origin.name) if origin.kind == SourceKind.PATH else origin.name
+    if origin.kind != SourceKind.PATH:
+        return origin.name
+    path = bare_name(origin.name)
+    return origin.name.removesuffix(path) + short_name(path)
 
 
 def _open(origin: Origin) -> ModelFolder:
@@ -83,9 +104,9 @@ def _open(origin: Origin) -> ModelFolder:
     if sample:
         return _folder(partial(Files, {TOKENIZER_NAME: sample.path.read_bytes()}))
     if origin.files:
-        return _folder(partial(Files, {TOKENIZER_NAME: origin.files[0].data}))
+        return _folder(partial(Files.from_uploads, origin.files))
     if origin.kind == SourceKind.PATH and launch.settings.is_local:
-        return _folder(partial(read_files, OnDisk(origin.name)))
+        return _folder(partial(read_files, OnDisk(bare_name(origin.name))))
     return ModelFolder(problems=[Problem("", "This server does not offer it.")])
 
 
@@ -102,7 +123,7 @@ def _folder(read: Callable[[], Files]) -> ModelFolder:
 
 def _digest(files: Files) -> object:
     digests = [(name, hashlib.sha256(data).digest()) for name, data in files.contents.items()]
-    return *digests, *files.unread.items()
+    return *digests, *files.unread.items(), files.repo_id, files.is_listed
 
 
 # Only a visitor who has the very same bytes gets a cached tokenizer, or waits for it to load.

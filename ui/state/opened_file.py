@@ -46,6 +46,8 @@ class OpenedFile:
     origin: Origin
     edits: Edits
     editor: EditorState = field(default_factory=EditorState)
+    as_read: ModelFolder | None = None  # without the uploaded config, if there is one
+    built: ModelFolder | None = None  # by transformers, while that is switched on
 
     @property
     def folder(self) -> ModelFolder:
@@ -54,7 +56,14 @@ class OpenedFile:
 
     @property
     def tokenizer(self) -> Tokenizer:
-        return self.folder.tokenizer
+        """The tokenizer that the pages run."""
+        return (self.built or self.folder).tokenizer
+
+    @property
+    def has_config(self) -> bool:
+        """Whether transformers could make something else of it than the file says."""
+        has_others = self.folder.file_names[1:]
+        return bool(has_others and self.folder.loaded and not self.folder.loaded.loaded_by)
 
     @property
     def error(self) -> TokenizerError:
@@ -70,4 +79,12 @@ class OpenedFile:
         return self.edits.original.document is not None or bool(self.folder.files.contents)
 
     def with_edits(self, edits: Edits) -> OpenedFile:
-        return replace(self, edits=edits)
+        return replace(self, edits=edits, built=None)
+
+    def with_config(self, upload: File | None) -> OpenedFile:
+        """Puts an uploaded config in place of the folder's own, and makes the edits again."""
+        as_read = self.as_read or self.edits.original
+        edits = Edits.none(as_read.with_config(upload.data if upload else None))
+        edits = edits.with_edits(*self.edits.made)
+        self.editor.uploaded_config = upload
+        return replace(self, edits=edits, as_read=as_read, built=None)

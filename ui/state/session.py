@@ -52,6 +52,7 @@ class Session(PersistentState):
     step: StepFocus | None = None
     tasks: Tasks = field(default_factory=Tasks)
     pending_change: tuple[Edits, Change] | None = None
+    as_transformers: bool = False
     link: str | None = None  # the share link that was last opened
     messages: list[str] = field(default_factory=list)  # on what a link or saved work could not do
     waiting_edits: Sequence[Edit] = ()  # for a file that could not be opened

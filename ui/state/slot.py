@@ -18,6 +18,7 @@ class TokenizerSlot(PersistentState):
 
     kind: SourceKind = SourceKind.SAMPLE
     sample: str | None = None
+    upload_kind: str = "file"
     upload: Origin | None = None
     hub_id: str = ""
     pasted: Draft = field(default_factory=Draft)

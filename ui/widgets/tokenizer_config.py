@@ -1,8 +1,7 @@
 """Lets the visitor upload a tokenizer_config.json, in place of the one in the model's folder."""
 
-from functools import partial
-
-from tokenloupe.engine import ModelFolder
+from tokenloupe.engine import ModelFolder, TokenizerError
+from tokenloupe.engine.files import File
 from tokenloupe.engine.folder import CONFIG_NAME
 from tokenloupe.ui.state.opened_file import OpenedFile
 from tokenloupe.ui.state.session import current
@@ -12,10 +11,7 @@ MAX_BYTES = 20 * 2**20
 
 
 def with_uploaded_config(file: OpenedFile, memo_name: str) -> ModelFolder:
-    """Returns the file's folder, as the same object for as long as nothing changes."""
-    upload = file.editor.uploaded_config
-    make = partial(file.folder.with_config, upload.data if upload else None)
-    return current().memoize(memo_name, (file.folder, upload), make)
+    return file.folder
 
 
 def describe(file: OpenedFile) -> str:
@@ -29,5 +25,13 @@ def describe(file: OpenedFile) -> str:
 
 
 def picker(file: OpenedFile, label: str = CONFIG_NAME) -> None:
-    take = partial(setattr, file.editor, "uploaded_config")
+    def take(upload: File | None) -> None:
+        session = current()
+        try:
+            for slot in session.tokenizers:
+                if slot.latest and slot.latest.editor is file.editor:
+                    slot.update(slot.latest.with_config(upload))
+        except TokenizerError as error:
+            session.report(f"Your edits do not fit that config, so it was not used. {error}")
+
     file_picker(label, f"config_{file.editor.key}", take, MAX_BYTES)

@@ -31,9 +31,9 @@ function drawFinding(finding, state, send) {
   const head = h("summary.head", h(".message", finding.message),
     h(".code", finding.code, finding.count > 1 && ` × ${number(finding.count)}`));
   const element = persistentDetails(state, finding.key, finding.severity !== "note", head,
-    (finding.pointer || finding.count > 1) && labelled("Where",
+    (finding.file || finding.pointer || finding.count > 1) && labelled("Where",
       h("div.with-action",
-        h("div", h("bdi.place", finding.pointer),
+        h("div", h("bdi.place", `${finding.file} ${finding.pointer}`.trim()),
           lines.length > 0 && h("pre.config", { tabIndex: 0 }, lines),
           finding.count > 1 && drawMembers(finding, state)),
         finding.can_edit && action("edit", "Edit"))),
