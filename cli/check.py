@@ -15,7 +15,7 @@ from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, warn, with_progress
 from tokenloupe.engine import Finding, ModelFolder
 from tokenloupe.engine.diagnosis import CODES, SEVERITIES, all_findings, apply_fixes
-from tokenloupe.engine.folder import default_python
+from tokenloupe.engine.folder import TOKENIZER_NAME, default_python
 from tokenloupe.engine.schema import did_you_mean
 from tokenloupe.engine.text import printable, quoted
 from tokenloupe.engine.tokenizer import check_texts
@@ -119,7 +119,8 @@ def _print_findings(out: Console, findings: Sequence[Finding]) -> None:
         places = [printable(p) or "the whole file" for p in each.pointers[:MAX_POINTERS]]
         more = f" and {each.count - MAX_POINTERS:,} more" if each.count > MAX_POINTERS else ""
         heading = Text.assemble((each.severity, STYLES[each.severity]), f" {each.code} ")
-        out.print(heading.append(f"at {', '.join(places)}{more}", "dim"))
+        file = "" if each.file == TOKENIZER_NAME else f"in {printable(each.file)} "
+        out.print(heading.append(f"{file}at {', '.join(places)}{more}", "dim"))
         out.print(_indented(Text(printable(each.message))))
         if each.example:
             out.print(_indented(Text.assemble(("Try: ", "dim"), quoted(each.example, 60))))

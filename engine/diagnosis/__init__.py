@@ -12,6 +12,7 @@ from tokenloupe.engine.diagnosis.report import (
     text_findings,
     trace_findings,
 )
+from tokenloupe.engine.diagnosis.transformers_probe import discarded_edits
 
 __all__ = [
     "CODES",
@@ -21,6 +22,7 @@ __all__ = [
     "all_findings",
     "apply_fixes",
     "diagnose",
+    "discarded_edits",
     "file_findings",
     "merge_findings",
     "step_of",

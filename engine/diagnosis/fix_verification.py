@@ -14,7 +14,7 @@ TASK = "Trying a fix"
 
 def with_fix(folder: ModelFolder, finding: Finding) -> ModelFolder:
     """Returns the folder with a finding's patch applied."""
-    return folder.patched(finding.patch or [])
+    return folder.patched(finding.patch or [], file=finding.file)
 
 
 def verify_fixes(

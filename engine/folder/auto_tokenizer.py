@@ -67,6 +67,7 @@ class AutoTokenizer:
     special_tokens: Mapping[str, int | None]  # the ID of each, or None if it has none
     length: int  # what `len` gives
     max_id: int
+    batch_settings: Mapping[str, Json]  # such as {"padding_side": "left"}
     _python: str = field(repr=False)
     _folder: FolderCopy = field(repr=False)
     _file_alone: Tokenizer | None = field(repr=False)
@@ -82,8 +83,11 @@ class AutoTokenizer:
             decodes_normalized=facts["decodes_normalized"],
             own_methods=tuple(facts["own_methods"]),
         )
-        numbers = facts["special_tokens"], facts["length"], facts["max_id"]
-        return cls(loaded_by, facts["roles"], *numbers, interpreter(python), folder, alone)
+        keys = ("roles", "special_tokens", "length", "max_id", "batch_settings")
+        roles, special, length, max_id, batch = (facts[key] for key in keys)
+        return cls(
+            loaded_by, roles, special, length, max_id, batch, interpreter(python), folder, alone
+        )
 
     def role_id(self, role: str) -> int | None:
         return self.special_tokens[self.roles[role]] if role in self.roles else None

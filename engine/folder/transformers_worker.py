@@ -18,6 +18,7 @@ MAX_LOADED = 2  # a folder, and the variant that it is being compared with
 
 # transformers opens the paths that these keys give, which may be anywhere on this machine.
 PATH_KEY = re.compile(r".*_(file|files|path|spm)|vocab|merges|init_inputs")
+BATCH_SETTINGS = ("padding_side", "model_input_names")
 METHODS = ("__call__", "_encode_plus", "decode", "_decode", "clean_up_tokenization")
 
 
@@ -63,6 +64,7 @@ def describe(tokenizer: Any) -> dict[str, Any]:
         "special_tokens": {token: vocabulary.get(token) for token in special},
         "length": len(tokenizer),
         "max_id": max(vocabulary.values(), default=-1),
+        "batch_settings": {key: getattr(tokenizer, key) for key in BATCH_SETTINGS},
         "own_methods": [
             method
             for method in METHODS

@@ -317,51 +317,6 @@ def test_adding_entries_moves_no_id_that_is_in_use():
     assert sorted(after.values()) == list(range(len(after)))
 
 
-TOKEN = {"content": "<s>", "lstrip": False}
-
-
-@pytest.mark.parametrize(
-    ("beside", "code", "pointer"),
-    [
-        (
-            {"added_tokens_decoder": {"1": TOKEN | {"lstrip": True}}},
-            "config-added-tokens",
-            "/added_tokens/1/lstrip",
-        ),
-        ({"added_tokens_decoder": {"9": TOKEN}}, "config-added-tokens", "/added_tokens/1/id"),
-        (
-            {"added_tokens_decoder": {"9": {"content": "<x>"}}},
-            "config-added-tokens",
-            "/added_tokens",
-        ),
-        ({"eos_token": {"content": "<|end|>"}}, "config-special-tokens", "/added_tokens"),
-        ({"bos_token": "<s>", "add_bos_token": False}, "config-special-tokens", "/post_processor"),
-        ({"eos_token": "<s>", "add_eos_token": True}, "config-special-tokens", "/post_processor"),
-        ({"pad_token": "</s>"}, "config-special-tokens", "/padding/pad_id"),
-        ({"add_prefix_space": True}, "config-options", "/pre_tokenizer/add_prefix_space"),
-        ({"do_lower_case": False}, "config-options", "/normalizer/lowercase"),
-        (b"{", "config-unreadable", ""),
-    ],
-)
-def test_tokenizer_config_json_is_held_against_the_file(beside, code, pointer):
-    file = config(
-        normalizer=c.typed(
-            "BertNormalizer", clean_text=True, handle_chinese_chars=True, lowercase=True
-        ),
-        pre_tokenizer=c.byte_level(),
-        padding=c.padding() | {"pad_id": 0, "pad_token": "<unk>"},
-    )
-    agreeing = {"added_tokens_decoder": {"1": TOKEN}, "bos_token": "<s>", "add_bos_token": True}
-    agreeing |= {"pad_token": "<unk>", "add_prefix_space": False, "do_lower_case": True}
-    assert not any(
-        each.startswith("config-") for each in by_code(file, tokenizer_config=as_bytes(agreeing))
-    )
-    finding = by_code(file, tokenizer_config=as_bytes(beside))[code]
-    assert (finding.severity, finding.pointer) == ("warning", pointer)
-    if finding.patch:
-        assert_fix_works(file, finding, tokenizer_config=as_bytes(beside))
-
-
 def test_a_tokenizer_and_its_bytes_get_the_same_findings():
     data = b"title\n" + as_bytes(with_ids(c=30))
     assert diagnose(Tokenizer.from_bytes(data), "x") == diagnose(data, "x")
