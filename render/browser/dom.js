@@ -14,7 +14,7 @@ function h(selector, ...parts) {
       if (name.includes("-") || name === "role") element.setAttribute(name, value);
       else if (name === "style") Object.assign(element.style, value);
       // A handler that returned false would cancel its event, such as a typed key.
-      else element[name] = name.startsWith("on") ? (event) => void value(event) : value;
+      else element[name] = name.startsWith("on") && value ? (event) => void value(event) : value;
     }
   }
   return element;

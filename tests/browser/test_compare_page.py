@@ -43,7 +43,8 @@ class Comparer(Visitor):
         self.settle()
 
     def upload_second(self, data, name="second.json"):
-        self.press("Choose B")
+        if not self.chooser.is_visible():  # it is on the page while there is no B
+            self.press("Choose B")
         self.choose("Upload", self.chooser)
         self._pick(self.chooser, data, name)
         self.page.keyboard.press("Escape")
@@ -108,9 +109,8 @@ def test_a_second_file_that_fails_leaves_the_last_one_and_both_outlast_a_page_sw
 
 
 def test_a_file_against_its_edits(comparer):
-    comparer.upload((FAULTS / "decoder-mismatch" / "broken.json").read_bytes())
     comparer.type("the cat")
-    comparer.press("Choose B")
+    comparer.upload((FAULTS / "decoder-mismatch" / "broken.json").read_bytes())
     comparer.press("A as I edited it", comparer.chooser)
     expect(comparer.main).to_contain_text("You have not edited this file yet")
     comparer.page.keyboard.press("Escape")
@@ -206,7 +206,7 @@ def test_markup_stays_text(comparer):
     comparer.choose("On the configs")
     comparer.press("Find a text that tells them apart")
     check("tells them apart.", "<img·src=x·onerror=alert(1)>")
-    comparer.upload_corpus(f"{MARKUP},n\n{MARKUP},1\n", "![y](x.png).csv")
+    comparer.upload_corpus(json.dumps({MARKUP: MARKUP, "n": "one"}), "![y](x.png).jsonl")
     check('The column "![x](http', "<img·src=x·onerror=alert(1)>")
     comparer.main.get_by_role("combobox").click()
     expect(comparer.page.get_by_role("option").first).to_have_text(f"Column: {MARKUP}")

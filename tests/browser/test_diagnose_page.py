@@ -199,7 +199,7 @@ def test_the_config_comes_from_the_hub(browser, tmp_path):
 
 
 def test_the_pipeline_page_has_each_finding_once_at_its_step(visitor):
-    expect(visitor.view.locator(".notice")).to_contain_text("were dropped")
+    expect(visitor.result.locator(".notice")).to_contain_text("were dropped")
     expect(visitor.row("Model").locator(".remark")).to_have_count(0)
     expect(visitor.row("Decode").locator(".remark.warning")).to_contain_text("no decoder")
     visitor.type("hello")

@@ -138,6 +138,7 @@ def test_a_download_shows_progress_and_holds_nobody_up(browser, stand_in, tmp_pa
         expect(waiting.tokens()).to_have_text(["<s>", "e2", "e4"])
         expect(waiting.sidebar.get_by_role("progressbar")).to_have_count(0)
 
+        stand_in.go_on.clear()
         waiting.select("Hub", "a/hung", wait=False)
         waiting.sidebar.get_by_role("button", name="Cancel").click()
         expect(waiting.sidebar.get_by_role("progressbar")).to_have_count(0)

@@ -8,7 +8,7 @@ pytestmark = pytest.mark.browser
 EDITS = [
     "hello world",
     "hello wide world",
-    "Héllo, hello wide world\nand jam " * 6,
+    "Héllo, hello wide world\nand jam " * 5,
     "Héllo, hello wide world\nand jam " * 3 + "x",
     "o wide world <s>",
     "w",

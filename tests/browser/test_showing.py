@@ -91,8 +91,8 @@ def test_the_command_exports_a_long_text_in_part_and_says_so(offline, tmp_path):
     )
     offline.goto((tmp_path / "trace.html").as_uri())
     expect(offline.locator("header")).to_contain_text("of 5,500 characters")
-    offline.locator('[data-control="following"]').click()
-    expect(offline.locator('[data-control="position"]')).not_to_have_value("0")
+    offline.locator(".passage").get_by_role("option").nth(200).click()
+    expect(offline.locator(".extent")).not_to_contain_text("characters 0 to")
     last = offline.locator('[data-stage="Model"] .cells .token').last
     last.click()
     expect(last).to_contain_class("excerpted")

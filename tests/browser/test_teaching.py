@@ -27,7 +27,7 @@ def test_a_lesson_from_the_guess_to_the_pipeline_page(visitor):
 
     visitor.choose("7 Specials")
     visitor.press("Open in Pipeline")
-    expect(visitor.view.locator(".figures")).to_contain_text("16 tokens")
+    expect(visitor.result.locator(".figures")).to_contain_text("16 tokens")
     expect(visitor.tokens("Post-process")).to_have_count(12)
     visitor.press("Back to my text")
     expect(visitor.editor()).to_have_value("my own text")

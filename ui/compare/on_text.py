@@ -30,6 +30,9 @@ def options(session: Session, state: CompareState) -> None:
 
 
 def show(session: Session, state: CompareState, a: Side, b: Side) -> None:
+    with st.container():
+        if not state.found_text:
+            text_input.text_file_picker(session.inputs)
     verdicts: list[QuickVerdict] = []
     error_guard.guarded_fragment(partial(_input_and_result, session, state, a, b, verdicts))
     if not verdicts:

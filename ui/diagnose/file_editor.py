@@ -1,15 +1,17 @@
 """The editor: a list of the file's parts, the chosen one, and its effect on the text."""
 
+from functools import partial
 from operator import methodcaller
 from typing import Any
 
 import streamlit as st
 
 from tokenloupe.engine import ModelFolder, TokenizerError
-from tokenloupe.engine.diagnosis import Patch
+from tokenloupe.engine.diagnosis import Patch, discarded_edits
 from tokenloupe.engine.files import decode_file
 from tokenloupe.engine.folder import TOKENIZER_NAME
 from tokenloupe.engine.schema import parse_text
+from tokenloupe.engine.wording import join_and
 from tokenloupe.render.diagnose.before_after import before_after
 from tokenloupe.ui.diagnose import drafts, table_editor
 from tokenloupe.ui.diagnose.file_parts import FilePart, part_holding, parts, search_for
@@ -20,6 +22,7 @@ from tokenloupe.ui.state.edits import Edit
 from tokenloupe.ui.state.opened_file import OpenedFile
 from tokenloupe.ui.state.persistent import Draft
 from tokenloupe.ui.state.session import Session
+from tokenloupe.ui.widgets import job_progress
 from tokenloupe.ui.widgets.basic import component, editor, escape_markdown, show_error
 
 MAX_TEXT_BYTES = 300_000  # of a file that is not JSON
@@ -37,6 +40,8 @@ def open_at(session: Session, file: OpenedFile, pointer: str) -> None:
 def show(session: Session, file: OpenedFile, text: str) -> None:
     document = file.edits.current.document
     result = st.container()
+    with st.container():
+        _warn_of_discarded_edits(file)
     if isinstance(document, dict):
         part = part_holding(document, session.state(DiagnoseState).part)
         left, right = st.columns([1, 3], gap="medium")
@@ -53,6 +58,16 @@ def show(session: Session, file: OpenedFile, text: str) -> None:
     view = session.memoize("result", (text, versions), lambda: dict(before_after(text, versions)))
     with result:
         component("before_after", view, "contrast")
+
+
+def _warn_of_discarded_edits(file: OpenedFile) -> None:
+    edits = file.edits
+    if edits.made and file.has_config:
+        ask = partial(discarded_edits, edits.original, edits.current)
+        start = partial(job_progress.in_one_step, ask)
+        if pointers := job_progress.result("discarded_edits", edits, start, None):
+            places = escape_markdown(join_and(pointers))
+            st.warning(f"transformers rebuilds {places} from its class, and discards your edit.")
 
 
 def _choices(session: Session, choices: list[FilePart], chosen: FilePart, typed: list[str]) -> None:

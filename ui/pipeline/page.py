@@ -30,6 +30,7 @@ def show(session: Session) -> None:
             _banner(session, example)
         if not (example and example.text):
             text_input.options(session.inputs)
+            text_input.text_file_picker(session.inputs)
     results: list[Trace | DecodeTrace] = []
     error_guard.guarded_fragment(partial(_input_and_result, session, file.tokenizer, results))
     if not results:

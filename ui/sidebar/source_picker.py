@@ -192,7 +192,10 @@ def _hub(slot: TokenizerSlot) -> None:
 
 def _paste(slot: TokenizerSlot) -> None:
     editor(slot.pasted, f"{slot.prefix}pasted", "JSON", '{"version": "1.0", "model": …}', "code")
-    _load_button(slot, "Load", SourceKind.PASTE)
+    # Not in a callback, which could run before the one that brings the last of the text.
+    if st.button("Load", f"{slot.prefix}load_paste", width="stretch"):
+        _pick(slot, SourceKind.PASTE)
+        st.rerun()
 
 
 def _path(slot: TokenizerSlot) -> None:

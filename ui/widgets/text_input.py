@@ -8,7 +8,6 @@ from tokenloupe.engine.files import File, decode_file
 from tokenloupe.engine.limits import TEXT_FILE
 from tokenloupe.ui.state.inputs import InputMode, Inputs
 from tokenloupe.ui.state.persistent import Draft
-from tokenloupe.ui.widgets import error_guard
 from tokenloupe.ui.widgets.basic import choice, editor, escape_markdown, file_picker
 from tokenloupe.ui.widgets.parse_input import unescape
 
@@ -38,9 +37,7 @@ def encoding_options(inputs: Inputs) -> None:
 
 def enter_texts(inputs: Inputs) -> tuple[str, str | None] | None:
     """Draws the editors. Returns the text and its pair, or None if a file is still to be chosen."""
-    if inputs.mode == InputMode.FILE:
-        _text_file(inputs)
-    else:
+    if inputs.mode != InputMode.FILE:
         editor(inputs.text, "text_editor", "Text", "Type a text")
     if inputs.has_pair:
         editor(inputs.pair, "pair_editor", "Second text", "Type the second text of the pair")
@@ -55,11 +52,14 @@ def spinner(title: str, text: str) -> AbstractContextManager[object]:
     return st.spinner(title, show_time=True) if len(text) > MAX_QUICK_CHARACTERS else nullcontext()
 
 
-def _text_file(inputs: Inputs) -> None:
+def text_file_picker(inputs: Inputs) -> None:
+    """Draws the uploader, if a file is the input. In a nested fragment it would lose its file."""
+    if inputs.mode != InputMode.FILE:
+        return
+
     def take(file: File | None) -> None:
         inputs.text_file = file
         inputs.rewind()
-        error_guard.ask_for_page_run()
 
     is_listed = file_picker("A text file", "text_file", take, TEXT_FILE.size)
     if inputs.text_file and not is_listed:
