@@ -1,13 +1,13 @@
 """Finds faults in a tokenizer, each with an example and, where possible, a fix."""
 
 from tokenloupe.engine.diagnosis.finding import SEVERITIES, Finding, Patch
+from tokenloupe.engine.diagnosis.merging import merge_findings
 from tokenloupe.engine.diagnosis.registry import CODES
 from tokenloupe.engine.diagnosis.report import (
     all_findings,
     apply_fixes,
     diagnose,
     file_findings,
-    merge_findings,
     step_of,
     text_findings,
     trace_findings,

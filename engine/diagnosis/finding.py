@@ -21,6 +21,8 @@ class Finding:
     fix: str | None = None  # what the patch does, in a sentence
     changes_ids: bool = False  # whether the patch changes the IDs that a text gets
     file: str = TOKENIZER_NAME  # the file of the folder that the pointers and the patch refer to
+    affected_texts: tuple[str, ...] = ()  # a text that contains one of these meets the fault
+    is_relevant: bool = False  # whether it touches the user's text or edits
 
     @property
     def pointer(self) -> str:
@@ -52,6 +54,10 @@ def put(pointer: str, value: Any) -> dict[str, Any]:
 
 def swap(pointer: str, value: Any) -> dict[str, Any]:
     return {"op": "replace", "path": pointer, "value": value}
+
+
+def move(source: str, pointer: str) -> dict[str, Any]:
+    return {"op": "move", "from": source, "path": pointer}
 
 
 def remove(pointer: str) -> dict[str, Any]:

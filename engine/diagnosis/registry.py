@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import islice
 from pkgutil import iter_modules
 from typing import Literal, NamedTuple, TypeVar
 
@@ -16,6 +17,8 @@ from tokenloupe.engine.jobs import Progress
 Findings = Iterator[Finding | Progress]  # a long check yields its progress too
 Scope = Literal["folder", "tokenizer", "trace", "text"]
 F = TypeVar("F", bound=Callable[..., Findings])
+
+MAX_AFFECTED_TEXTS = 5000  # each is looked for in the user's text
 
 CODES: dict[str, Code] = {}
 CHECKS: list[Check] = []
@@ -42,11 +45,21 @@ class Code:
         fix: Fix | None = None,
         *,
         file: str = TOKENIZER_NAME,
+        affects: Iterable[str] = (),
     ) -> Finding:
         places = (pointers,) if isinstance(pointers, str) else tuple(dict.fromkeys(pointers))
         text, patch, changes_ids = fix or (None, None, False)
         return Finding(
-            self.name, self.severity, places, message, example, patch, text, changes_ids, file
+            self.name,
+            self.severity,
+            places,
+            message,
+            example,
+            patch,
+            text,
+            changes_ids,
+            file,
+            tuple(islice(affects, MAX_AFFECTED_TEXTS)),
         )
 
 

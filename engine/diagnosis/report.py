@@ -1,14 +1,14 @@
-"""Runs the registered checks, merges their findings, and applies their fixes."""
+"""Runs the registered checks, and applies their fixes."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable
 from itertools import chain
 
-from tokenloupe.engine.diagnosis.check_runner import CheckRunner, reportable, unexplained
+from tokenloupe.engine.diagnosis.check_runner import CheckRunner, reportable
 from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import SEVERITIES, Finding, is_within
 from tokenloupe.engine.diagnosis.fix_verification import verify_fixes, with_fix
-from tokenloupe.engine.diagnosis.registry import CHECKS, CODES, Check, Scope, import_rules
+from tokenloupe.engine.diagnosis.merging import merge_findings
+from tokenloupe.engine.diagnosis.registry import CHECKS, Check, Scope, import_rules
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.folder import ModelFolder
 from tokenloupe.engine.jobs import Job, finish
@@ -26,20 +26,27 @@ def diagnose(
     text: str = "",
     *,
     tokenizer_config: bytes | None = None,
+    edited: Collection[str] = (),
 ) -> list[Finding]:
-    """Returns the findings, errors first. A file that does not load gets findings too."""
+    """Returns the findings: errors, then those that touch the text or the `edited` pointers.
+
+    A file that does not load gets findings too.
+    """
     is_source = isinstance(source, ModelFolder | Tokenizer | bytes)
     if not is_source or not isinstance(tokenizer_config, bytes | None):
         raise TokenizerError(
             "Expected a Tokenizer or a file's bytes. For a path, use ModelFolder.open first."
         )
     check_texts(text, None)
-    return finish(all_findings(_as_folder(source).with_config(tokenizer_config), text))
+    return finish(all_findings(_as_folder(source).with_config(tokenizer_config), text, edited))
 
 
-def all_findings(folder: ModelFolder, text: str) -> Job[list[Finding]]:
+def all_findings(
+    folder: ModelFolder, text: str, edited: Collection[str] = ()
+) -> Job[list[Finding]]:
     of_file = yield from file_findings(folder)
-    return merge_findings(of_file, (yield from _text_findings(folder, text)))
+    of_text = yield from _text_findings(folder, text)
+    return merge_findings(of_file, of_text, text[:MAX_CHARACTERS], edited)
 
 
 def apply_fixes(
@@ -103,24 +110,6 @@ def _checks(*scopes: Scope) -> list[Check]:
 
 def _as_folder(source: ModelFolder | Tokenizer | bytes) -> ModelFolder:
     return source if isinstance(source, ModelFolder) else ModelFolder.open(source)
-
-
-def merge_findings(of_file: Sequence[Finding], of_text: Sequence[Finding]) -> list[Finding]:
-    """Merges findings by code. The text's message is kept, unless the file's finding has a fix."""
-    result = list(of_file)
-    for new in unexplained(of_text, of_file):
-        same = [each for each in result if (each.code, each.file) == (new.code, new.file)]
-        if CODES[new.code].per_pointer:
-            same = [each for each in same if each.pointer == new.pointer]
-        if (old := next(iter(same), None)) is None:
-            result.append(new)
-            continue
-        best = replace(old, example=new.example) if old.patch is not None else new
-        inside = tuple(f"{pointer}/" for pointer in best.pointers)
-        others = (p for p in (*new.pointers, *old.pointers) if not p.startswith(inside))
-        pointers = tuple(dict.fromkeys([*best.pointers, *others]))
-        result[result.index(old)] = replace(best, pointers=pointers)
-    return _by_severity(result)
 
 
 def _by_severity(findings: Iterable[Finding]) -> list[Finding]:

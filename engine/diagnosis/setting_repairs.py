@@ -7,7 +7,7 @@ from typing import get_args
 
 from jsonpointer import JsonPointer, JsonPointerException
 
-from tokenloupe.engine.diagnosis.finding import Fix, put, swap
+from tokenloupe.engine.diagnosis.finding import Fix, move, put, swap
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.schema import parsing, slots
 from tokenloupe.engine.schema.document import Json, brief_json, child
@@ -64,9 +64,9 @@ def _candidate_fixes(document: Json, pointer: str) -> Iterator[Fix]:
     place = pointer.rpartition("/")[0]
     if isinstance(parent, dict) and isinstance(key, str) and key not in parent:
         if typo := nearest(key, set(parent) - {"type"}):
-            move = {"op": "move", "from": child(place, typo), "path": pointer}
+            patch = [move(child(place, typo), pointer)]
             if typo not in _DEFAULTS:  # a valid field is not a typo
-                yield Fix(f"Rename {brief_json(typo)} to {brief_json(key)}.", [move])
+                yield Fix(f"Rename {brief_json(typo)} to {brief_json(key)}.", patch)
         if key in _DEFAULTS:
             description = f"Add it with its default value, {brief_json(_DEFAULTS[key])}."
             yield Fix(description, [put(pointer, _DEFAULTS[key])])

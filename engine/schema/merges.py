@@ -40,6 +40,18 @@ def is_comment(entry: Json) -> bool:
     return type(entry) is str and entry.startswith(COMMENT)
 
 
+def without_prefix(right: str, prefix_size: int) -> str | None:
+    """Cuts a prefix's length in bytes off a merge's right side, whatever those bytes are.
+
+    Returns None where the library panics: the side is shorter, or the cut is inside a character.
+    """
+    data = right.encode()
+    try:
+        return data[prefix_size:].decode() if len(data) >= prefix_size else None
+    except UnicodeDecodeError:
+        return None
+
+
 def read_merges(
     value: Json,
     pointer: str,
@@ -85,8 +97,13 @@ def read_merges(
                     entry, STRING_MERGE if is_string else "[left, right]", child(pointer, index)
                 )
                 continue
-            # The library cuts off as many bytes as the prefix has, whatever they are.
-            rest = right.encode()[prefix_size:].decode(errors="replace") if prefix_size else right
+            if (rest := without_prefix(right, prefix_size)) is None:
+                yield TokenizerError(
+                    f"The merge {brief_json(entry)} lacks the model's continuing_subword_prefix on "
+                    "its right side. Set that to null, or remove the merge.",
+                    child(pointer, index),
+                )
+                continue
             try:
                 key, rank = (ids[left], ids[right]), len(results)
                 results.append(ids[left + rest])

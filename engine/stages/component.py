@@ -23,6 +23,7 @@ class Component(ABC):
     spells_bytes: ClassVar[bool] = False  # True if its output is in GPT-2's byte alphabet
     can_prepend: ClassVar[bool] = False  # True if it can put a space or a marker before the text
     main_field: ClassVar[str] = ""  # the field that decides what it changes, if only one does
+    split_field: ClassVar[str] = ""  # the field that decides where it splits, if that is another
 
     @property
     def space_marker(self) -> str:

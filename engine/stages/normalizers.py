@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import ClassVar
 
 from tokenloupe.engine.stages.component import Component, Rewrite
 from tokenloupe.engine.text import byte_alphabet
@@ -21,7 +20,10 @@ from tokenloupe.engine.text.visible_text import quoted
 class Normalizer(Component):
     """Normalizes each piece separately. A piece is the text between two added tokens."""
 
-    is_per_character: ClassVar[bool] = False  # True if context never affects a character's result
+    @property
+    def written_text(self) -> str:
+        """The text that its config tells it to write, or an empty string."""
+        return ""
 
     @abstractmethod
     def normalize(self, pieces: Pieces) -> Pieces: ...
@@ -44,8 +46,6 @@ class _NormalForm(Normalizer):
 
 
 class NFD(_NormalForm):
-    is_per_character = True
-
     def describe(self) -> str:
         return "Decomposes characters: é becomes e and a combining accent."
 
@@ -56,8 +56,6 @@ class NFC(_NormalForm):
 
 
 class NFKD(_NormalForm):
-    is_per_character = True
-
     def describe(self) -> str:
         return "Replaces compatibility characters (ﬁ with fi), and decomposes accented letters."
 
@@ -70,8 +68,6 @@ class NFKC(_NormalForm):
 @dataclass(frozen=True)
 class Lowercase(Normalizer):
     unicode: UnicodeTables
-
-    is_per_character = True
 
     def describe(self) -> str:
         return "Converts the text to lowercase."
@@ -86,8 +82,6 @@ class Lowercase(Normalizer):
 class StripAccents(Normalizer):
     unicode: UnicodeTables
 
-    is_per_character = True
-
     def describe(self) -> str:
         return "Removes combining marks. Precomposed letters, such as é, keep their accents."
 
@@ -100,7 +94,6 @@ class StripAccents(Normalizer):
 class Nmt(Normalizer):
     DELETED = CharSet.parse("1-8 B E-1F 7F 8F 9F")
     SPACES = CharSet.parse("9 A C D 1680 200B-200F 2028 2029 2581 FEFF FFFD")
-    is_per_character = True
 
     def describe(self) -> str:
         return "Removes control characters, and turns line breaks and invisible marks into spaces."
@@ -122,7 +115,6 @@ class BertNormalizer(Normalizer):
         "3400-4DBF 4E00-9FFF F900-FAFF 20000-2A6DF 2A700-2B81F 2B920-2CEAF 2F800-2FA1F"
     )
     OTHER_SPACES = WHITESPACE - CharSet.of(" ")
-    is_per_character = True
 
     @property
     def strips_accents(self) -> bool:
@@ -199,6 +191,10 @@ class Prepend(Normalizer):
     main_field = "prepend"
     can_prepend = True
 
+    @property
+    def written_text(self) -> str:
+        return self.prepend
+
     def describe(self) -> str:
         return f"Puts {quoted(self.prepend)} before the text, and again after each added token."
 
@@ -217,6 +213,10 @@ class Replace(Normalizer):
     content: str
 
     main_field = "pattern"
+
+    @property
+    def written_text(self) -> str:
+        return self.content
 
     def describe(self) -> str:
         if not self.content:

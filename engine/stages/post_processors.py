@@ -172,13 +172,9 @@ class TemplateProcessing(PostProcessor):
             message = f"The template uses {quoted(slot.name)}, which is not in special_tokens."
             raise TokenizerError(f"{message} Add it there.", pointer)
         special = self.special_tokens[slot.name]
-        if len(special.ids) != len(special.tokens):
-            raise TokenizerError(
-                f"In special_tokens, {quoted(slot.name)} has {len(special.ids)} ids but "
-                f"{len(special.tokens)} tokens. Give one token for each ID.",
-                "/special_tokens",
-            )
-        return inserted(special.ids, special.tokens, slot.type_id, "special")
+        # The library does not compare the two lists. We keep one token for each ID.
+        tokens = [*special.tokens, *[slot.name] * len(special.ids)][: len(special.ids)]
+        return inserted(special.ids, tokens, slot.type_id, "special")
 
 
 def _wrap(

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import ClassVar, Literal
+from typing import Literal
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import Char, Component, Rewrite
@@ -29,8 +29,6 @@ PrependScheme = Literal["always", "first", "never"]
 class PreTokenizer(Component):
     """Splits each piece from the previous step separately."""
 
-    removes_whitespace: ClassVar[bool] = False
-
     @abstractmethod
     def pre_tokenize(self, pieces: Pieces) -> Pieces: ...
 
@@ -45,8 +43,6 @@ def split_on_each(pieces: Pieces, characters: CharSet, behavior: Behavior) -> Pi
 
 @dataclass(frozen=True)
 class WhitespaceSplit(PreTokenizer):
-    removes_whitespace = True
-
     def describe(self) -> str:
         return "Splits on whitespace, and removes it."
 
@@ -57,8 +53,6 @@ class WhitespaceSplit(PreTokenizer):
 @dataclass(frozen=True)
 class Whitespace(PreTokenizer):
     unicode: UnicodeTables
-
-    removes_whitespace = True
 
     def describe(self) -> str:
         return "Splits into runs of word characters and runs of symbols, and removes whitespace."
@@ -86,8 +80,6 @@ class Punctuation(PreTokenizer):
 @dataclass(frozen=True)
 class BertPreTokenizer(PreTokenizer):
     unicode: UnicodeTables
-
-    removes_whitespace = True
 
     def describe(self) -> str:
         return "Splits on whitespace, which it removes, and isolates each punctuation mark."
@@ -129,6 +121,7 @@ class Split(PreTokenizer):
     invert: bool
 
     main_field = "behavior"
+    split_field = "pattern"
 
     def describe(self) -> str:
         if not self.pattern.source:
@@ -145,6 +138,8 @@ class Split(PreTokenizer):
 @dataclass(frozen=True)
 class FixedLength(PreTokenizer):
     length: int = 5
+
+    split_field = "length"
 
     def describe(self) -> str:
         return f"Splits after every {self.length} characters."

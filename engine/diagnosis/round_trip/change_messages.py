@@ -67,11 +67,9 @@ def _change(evidence: Evidence) -> tuple[str, str]:
 
 def _quote_all(texts: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(texts))[:MAX_TEXTS]
-    return join_and(
-        [_SPACE_NAMES.get(text) or quoted(_escape_marks(text), 24) for text in distinct]
-    )
+    return join_and([_SPACE_NAMES.get(text) or quoted(escape_marks(text), 24) for text in distinct])
 
 
-def _escape_marks(text: str) -> str:
+def escape_marks(text: str) -> str:
     """Escapes combining marks, so that é differs visibly from e with an accent."""
     return "".join(each if each.isspace() else visible(each) for each in text[:25])

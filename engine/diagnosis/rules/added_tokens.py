@@ -40,7 +40,13 @@ def wrong_ids(context: Context) -> Findings:
     )
     patch = [swap(pointer, given[entry["content"]]) for pointer, entry in wrong.items()]
     fix = Fix(f"Write the {one_or_many(wrong, 'actual ID', 'actual IDs')}.", patch)
-    yield WRONG_ID.at(wrong, message, first["content"], fix)
+    yield WRONG_ID.at(
+        wrong,
+        message,
+        first["content"],
+        fix,
+        affects=(entry["content"] for entry in wrong.values()),
+    )
 
 
 @check(40)
@@ -65,7 +71,13 @@ def inside_words(context: Context) -> Findings:
             f"{quoted(content)} is matched before the model runs, even inside a word."
         ) + and_more(split_words, "token")
         fix = Fix("Enable single_word.", [swap(pointer, True) for pointer in split_words], True)
-        yield SPLITS_WORDS.at(split_words, message, word, fix)
+        yield SPLITS_WORDS.at(
+            split_words,
+            message,
+            word,
+            fix,
+            affects=(content for content, _ in split_words.values()),
+        )
 
 
 @check(40)
@@ -86,7 +98,9 @@ def missed(context: Context) -> Findings:
             f"normalized, so the text is searched for its normalized form, {quoted(spelling)}."
         ) + and_more(misses, "token")
         fix = Fix("Disable normalized.", [swap(pointer, False) for pointer in misses], True)
-        yield MISSED.at(misses, message, text, fix)
+        yield MISSED.at(
+            misses, message, text, fix, affects=(content for content, _, _ in misses.values())
+        )
 
 
 @check(40)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 
 from tokenloupe.engine.diagnosis.context import Context
@@ -24,6 +25,8 @@ LOSS_CAUSES = [BYTES_MISSING, FALLBACK_GAPS, FALLBACK_OFF, PRE_TOKENIZER, AFFIX]
 DROPPED = Code("characters-dropped", "warning", "Unknown characters are dropped.", LOSS_CAUSES)
 
 UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]  # the other 13 occur in no text
+# Control characters other than tabs and line ends, and the first bytes of U+40000 and above.
+RARE_BYTES = {*range(0x20), 0x7F, *range(0xF1, 0xF5)} - set(b"\t\n\r")
 _LETTERS = "etaoinshrdlucmfwypvbgkjqxz"
 COMMON_CHARACTERS = f"{_LETTERS}{_LETTERS.upper()}0123456789.,!?'-:()@é€中☂😀\U00010348"
 
@@ -71,13 +74,15 @@ def byte_alphabet(context: Context) -> Findings:
     if not absent or (context.model.has_byte_fallback and not _absent_byte_tokens(context)):
         return
     lost = _lost_for_bytes(context, absent)
-    message = (
-        f"{_describe_loss(context, lost)}: the vocabulary is byte-level, but lacks {len(absent)} "
-        f"of the {len(UTF8_BYTES)} bytes that occur in UTF-8."
-    )
     entries = [form for byte in absent for form in _absent_forms(context, byte)]
     fix = Fix(f"Add the {len(entries)} missing entries.", context.add_entries(entries), True)
-    yield BYTES_MISSING.at("/model/vocab", message, _example(context, lost), fix)
+    cause = f"lacks {len(absent)} of the {len(UTF8_BYTES)} bytes that occur in UTF-8"
+    message = f"{_describe_loss(context, lost)}: the vocabulary is byte-level, but {cause}."
+    finding = BYTES_MISSING.at("/model/vocab", message, _example(context, lost), fix)
+    if RARE_BYTES.issuperset(absent):
+        message = f"A few control or rare characters are lost: the vocabulary {cause}."
+        finding = replace(finding, severity="note", message=message)
+    yield finding
 
 
 @check(30)

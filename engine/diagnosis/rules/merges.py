@@ -6,11 +6,13 @@ from tokenloupe.engine.diagnosis.context import unused_ids
 from tokenloupe.engine.diagnosis.finding import Finding, Fix, put, remove, swap
 from tokenloupe.engine.diagnosis.registry import Code, Findings
 from tokenloupe.engine.schema.document import Json, brief_json, child
-from tokenloupe.engine.schema.merges import is_comment
+from tokenloupe.engine.schema.merges import is_comment, without_prefix
+from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.wording import and_more, join_quoted, one_or_many
 
 NO_ENTRY = Code("merge-without-entry", "error", "A merge needs a token not in the vocabulary.")
 MALFORMED = Code("merge-malformed", "error", "A merge cannot be read as two tokens.")
+NO_PREFIX = Code("merge-without-prefix", "error", "A merge lacks the model's subword prefix.")
 
 
 def invalid_merges(document: Json) -> Findings:
@@ -19,6 +21,8 @@ def invalid_merges(document: Json) -> Findings:
     prefix = model.get("continuing_subword_prefix")
     prefix_size = len(prefix.encode()) if isinstance(prefix, str) else 0
     malformed: list[int] = []
+    unprefixed: list[int] = []
+    uses_prefix = False
     missing: dict[int, list[str]] = {}
     for index, entry in enumerate(listed):
         if is_comment(entry):
@@ -27,13 +31,38 @@ def invalid_merges(document: Json) -> Findings:
         if not _is_pair(pair) or not (may_mix or type(entry) is type(listed[0])):
             malformed.append(index)
             continue
-        joined = pair[0] + pair[1].encode()[prefix_size:].decode(errors="replace")
-        if absent := [token for token in (*pair, joined) if token not in vocabulary]:
+        uses_prefix = uses_prefix or (prefix_size > 0 and pair[1].startswith(prefix))
+        if (rest := without_prefix(pair[1], prefix_size)) is None:
+            unprefixed.append(index)
+        elif absent := [token for token in (*pair, pair[0] + rest) if token not in vocabulary]:
             missing[index] = absent
     if malformed:
         yield _malformed(listed, malformed, vocabulary)
+    if prefix_size and not uses_prefix and (unprefixed or missing):
+        message = (
+            f"The file does not load. The prefix {quoted(prefix)} is cut off the right side of "
+            "every merge, but none starts with it: the model was trained without a prefix."
+        )
+        pointer = "/model/continuing_subword_prefix"
+        yield NO_PREFIX.at(pointer, message, fix=Fix("Set it to null.", [put(pointer, None)]))
+        return
+    if unprefixed:
+        message = (
+            f"The file does not load. The right side of the merge "
+            f"{brief_json(listed[unprefixed[0]])} lacks the prefix {quoted(prefix)}."
+        ) + and_more(unprefixed, "merge")
+        yield NO_PREFIX.at(map(_pointer, unprefixed), message, fix=_remove(unprefixed))
     if missing:
         yield _without_entry(listed, missing, vocabulary)
+
+
+def _pointer(index: int) -> str:
+    return f"/model/merges/{index}"
+
+
+def _remove(indexes: list[int]) -> Fix:
+    patch = [remove(_pointer(index)) for index in reversed(indexes)]
+    return Fix(f"Remove {one_or_many(indexes, 'that merge', 'those merges')}.", patch, True)
 
 
 def _is_pair(value: Json) -> bool:
@@ -51,7 +80,7 @@ def _malformed(listed: Json, indexes: list[int], vocabulary: Json) -> Finding:
     message = f"The file does not load. The merge {brief_json(first)} cannot be read: {cause}."
     pairs = [_as_pair(entry, vocabulary) for entry in listed if not is_comment(entry)]
     fix = Fix("Write every merge as a list of two tokens.", [swap("/model/merges", pairs)])
-    pointers = (f"/model/merges/{index}" for index in indexes)
+    pointers = map(_pointer, indexes)
     message += and_more(indexes, "merge")
     return MALFORMED.at(pointers, message, fix=fix if all(pairs) else None)
 
@@ -76,6 +105,5 @@ def _without_entry(listed: Json, missing: Mapping[int, list[str]], vocabulary: J
         words = f"Add it with the unused ID {gap:,}."
         fix = Fix(words, [put(child("/model/vocab", *absent), gap)])
     else:
-        patch = [remove(f"/model/merges/{index}") for index in reversed(list(missing))]
-        fix = Fix(f"Remove {one_or_many(missing, 'that merge', 'those merges')}.", patch, True)
-    return NO_ENTRY.at((f"/model/merges/{index}" for index in missing), message, fix=fix)
+        fix = _remove(list(missing))
+    return NO_ENTRY.at(map(_pointer, missing), message, fix=fix)

@@ -13,7 +13,7 @@ from tokenloupe.engine.stages import post_processors, pre_tokenizers
 from tokenloupe.engine.stages.post_processors import SpecialSlot, TemplateProcessing, TextSlot
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.trace.traces import Trace
-from tokenloupe.engine.wording import and_more
+from tokenloupe.engine.wording import and_more, count
 
 WRONG_ID = Code("template-id", "error", "The post-processor or padding inserts a wrong ID.")
 DROPS_TEXT = Code("template-drops-text", "warning", "A template omits or repeats a text.")
@@ -21,6 +21,8 @@ NOT_ADDED = Code("special-tokens-not-added", "warning", "[CLS] and [SEP] are nev
 NO_START = Code("start-token-not-added", "note", "<s> exists, but is never inserted.")
 DOUBLED = Code("special-token-doubled", "warning", "A template inserts a token the text has.")
 TRIMMED = Code("offsets-overtrimmed", "warning", "The first token's offsets miss a character.")
+MISCOUNTED = Code("template-tokens-miscounted", "warning", "A template's ids and tokens differ.")
+ONE_TYPE = Code("pair-type-ids-equal", "note", "Both texts of a BERT-style pair get one type ID.")
 
 
 class Insertion(NamedTuple):
@@ -105,6 +107,42 @@ def dropped_texts(context: Context) -> Findings:
 
 
 @check(50)
+def miscounted_tokens(context: Context) -> Findings:
+    wrong = {
+        child(f"{placed.label.pointer}/special_tokens", name): special
+        for placed in context.pipeline.post_processors
+        if isinstance(placed.component, TemplateProcessing) and context.is_layout_1
+        for name, special in placed.component.special_tokens.items()
+        if len(special.ids) != len(special.tokens)
+    }
+    if wrong:
+        first = next(iter(wrong.values()))
+        message = (
+            f"{quoted(first.id)} has {count(len(first.ids), 'ID')} but "
+            f"{count(len(first.tokens), 'token')}. The library inserts both lists as they are, so "
+            f"an encoding's tokens no longer line up with its IDs.{and_more(wrong, 'token')}"
+        )
+        yield MISCOUNTED.at((f"{pointer}/ids" for pointer in wrong), message, context.sentence)
+
+
+@check(50)
+def pair_type_ids(context: Context) -> Findings:
+    for placed in context.pipeline.post_processors:
+        template, pointer = placed.component, f"{placed.label.pointer}/pair"
+        if not isinstance(template, TemplateProcessing) or "[SEP]" not in template.special_tokens:
+            continue
+        texts = {s.sequence: at for at, s in enumerate(template.pair) if isinstance(s, TextSlot)}
+        if len(texts) < 2 or len({slot.type_id for slot in template.pair}) > 1:
+            continue
+        message = (
+            f"Both texts of a pair get the type ID {template.pair[0].type_id}. That is right only "
+            "for a model that was not trained to tell them apart by type, as BERT was."
+        )
+        field = f"{pointer}/{texts[1]}/Sequence/type_id"
+        yield ONE_TYPE.at(pointer if context.value(field) is None else field, message)
+
+
+@check(50)
 def never_added(context: Context) -> Findings:
     pipeline = context.pipeline
     if any(each.component.special_count(False) for each in pipeline.post_processors):
@@ -114,7 +152,7 @@ def never_added(context: Context) -> Findings:
         if all(name in added for name in names):
             message = (
                 f"{names[0]} and {names[1]} are not inserted around a text. Listing them as added "
-                "tokens is not enough: that takes a post-processor."
+                "tokens is not enough: a post-processor has to insert them."
             )
             cls, sep = ([name, added[name]] for name in names)
             processor = {"type": "BertProcessing", "cls": cls, "sep": sep}

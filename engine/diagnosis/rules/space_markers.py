@@ -1,16 +1,20 @@
 """Checks that the pre-tokenizer and the decoder use the vocabulary's markers."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from weakref import WeakKeyDictionary
 
 from tokenloupe.engine.diagnosis.context import Context
-from tokenloupe.engine.diagnosis.finding import Fix, put
+from tokenloupe.engine.diagnosis.cut_units import has_space_before
+from tokenloupe.engine.diagnosis.finding import Finding, Fix, put
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
-from tokenloupe.engine.schema.document import Json
+from tokenloupe.engine.diagnosis.text_steps import Culprit, find_culprit, text_steps
+from tokenloupe.engine.schema.document import Json, write
 from tokenloupe.engine.stages.models.vocabulary import Vocabulary
 from tokenloupe.engine.text.byte_alphabet import byte_token
 from tokenloupe.engine.text.visible_text import quoted
+from tokenloupe.engine.trace.traces import Trace
 
 PRE_TOKENIZER = Code("pre-tokenizer-mismatch", "warning", "Spaces get the wrong marker.")
 DECODER = Code("decoder-mismatch", "warning", "The decoder leaves the vocabulary's markers in.")
@@ -43,10 +47,17 @@ def pre_tokenizer(context: Context) -> Findings:
             "Words never match their entries. The vocabulary writes a space as "
             f"{quoted(expected)}, but the model {instead}."
         )
+        if _writes(context, expected):
+            yield _lost_space(context, trace, expected, message)
+            return
         component = BYTE_LEVEL if expected == "Ġ" else METASPACE
         words = f"Use the {SPACE_MARKERS[expected]} pre-tokenizer, which writes {quoted(expected)}."
         fix = Fix(words, [put(pointer, component)], True)
         pipeline = context.pipeline
+        own = [each.label for each in pipeline.pre_tokenizers if each.component.space_marker]
+        if own and expected == "▁":
+            pointer = f"{own[0].pointer}/replacement"
+            fix = Fix(f"Set it to {quoted(expected)}.", [put(pointer, expected)], True)
         is_responsible = not pipeline.decodes_bytes and not pipeline.piece_normalizers
         if steps := [step for step in trace.steps if step.stage == "normalizer"]:
             is_responsible &= any(" " in part.text for part in steps[-1].output)
@@ -55,6 +66,30 @@ def pre_tokenizer(context: Context) -> Findings:
     elif written and not context.pipeline.byte_level and not any(written in e for e in context.ids):
         message = f"Every space is lost: the model gets {quoted(written)}, which is in no entry."
         yield PRE_TOKENIZER.at(pointer, message, context.sentence)
+
+
+def _writes(context: Context, marker: str) -> bool:
+    """Returns whether the file has a component that writes this marker."""
+    if marker == "Ġ":
+        return context.pipeline.byte_level
+    has_metaspace = any(s.component.space_marker == marker for s in text_steps(context.pipeline))
+    written = (each.component.written_text for each in context.pipeline.normalizers)
+    return has_metaspace or marker in written
+
+
+def _lost_space(context: Context, trace: Trace, marker: str, message: str) -> Finding:
+    """Blames the step that removed the space before the marker could replace it."""
+    is_whole = partial(has_space_before, marker, len(context.words[0]) + 1)
+    if (culprit := find_culprit(context, trace, is_whole)) is None:
+        return PRE_TOKENIZER.at("/pre_tokenizer", message, trace.text)
+    message += f" {culprit.name} removes or replaces the space."
+    return PRE_TOKENIZER.at(culprit.pointer, message, trace.text, space_fix(culprit))
+
+
+def space_fix(culprit: Culprit) -> Fix | None:
+    """Removes a step that has no field to blame. One that has, such as a pattern, needs editing."""
+    is_whole_step = culprit.pointer == culprit.label.pointer
+    return culprit.removal() if is_whole_step else culprit.disabling()
 
 
 def space_marker(context: Context) -> str | None:
@@ -81,6 +116,8 @@ def decoder(context: Context) -> Findings:
     matching = matching_decoder(context, falls_back=_falls_back(context))
     words = f"Use the {matching['type']} decoder."
     words = "Use a decoder for each of its markers." if "decoders" in matching else words
+    if any(each.label.type == matching["type"] for each in context.pipeline.decoders):
+        words = f"Set the decoder to {write(matching)}."
     fix = Fix(words, [put("/decoder", matching)])
     code = NO_DECODER if is_absent else DECODER
     yield code.at("/decoder", message, _example(context, marker), fix)

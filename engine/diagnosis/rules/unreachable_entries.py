@@ -1,62 +1,105 @@
 """Finds entries that no text is ever encoded to."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
+from tokenloupe.engine.diagnosis.blocked_entries import Blocked, as_word, blocked_entries
 from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Finding, Fix, put
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
-from tokenloupe.engine.diagnosis.rules.word_forms import CASE
+from tokenloupe.engine.diagnosis.rejected_entries import outscored_entries, unmerged_entries
+from tokenloupe.engine.diagnosis.round_trip.change_messages import escape_marks
+from tokenloupe.engine.diagnosis.rules.space_markers import PRE_TOKENIZER
+from tokenloupe.engine.diagnosis.rules.word_forms import AFFIX, CASE
+from tokenloupe.engine.diagnosis.text_steps import Culprit
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.jobs import Job, Progress
+from tokenloupe.engine.jobs import Job
 from tokenloupe.engine.stages.added_tokens import special_entry
 from tokenloupe.engine.stages.decoders import CTC
-from tokenloupe.engine.stages.models import BPE
+from tokenloupe.engine.stages.models import BPE, Unigram, WordPiece
 from tokenloupe.engine.stages.models.vocabulary import Vocabulary
-from tokenloupe.engine.text.byte_alphabet import read_byte_token
-from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
-from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import and_more, join_quoted, one_or_many
+from tokenloupe.engine.wording import and_more, count, join_quoted, one_or_many
 
+T = TypeVar("T")
+
+_CAUSES = [CASE, AFFIX, PRE_TOKENIZER]
 MARKER = Code("marker-not-added", "warning", "A marker-like entry is not an added token.")
 UNMERGED = Code("entry-never-merged", "note", "No sequence of merges produces these entries.")
 MERGES_MISSING = Code("merges-missing", "warning", "Much of the vocabulary has no merge.")
-FILTERED = Code("entry-filtered-out", "note", "Earlier steps rule these entries out.", [CASE])
+OUTSCORED = Code("entry-outscored", "note", "These entries score lower than their own pieces.")
+FILTERED = Code("entry-filtered-out", "note", "A step or setting rules entries out.", _CAUSES)
+MANY_FILTERED = Code(
+    "vocabulary-filtered-out", "warning", "A step rules much of the vocabulary out.", _CAUSES
+)
 
 _MARKER = re.compile(r"<[|｜][^\s<>]+[|｜]>|</?[a-z][a-z_]*>|\[/?[A-Z][A-Z_]+\]")
+GPT2_END = "<|endoftext|>"
 MAX_MARKERS = 2000
-PROGRESS_INTERVAL = 2000  # entries between two reports of progress
+MAX_REMEMBERED = 6
+TEXT_STEP_KEYS = ("version", "added_tokens", "normalizer", "piece_normalizer", "pre_tokenizer")
 
-# Merging every entry takes seconds, and most edits leave the model as it is.
-_unmerged: WeakKeyDictionary[Vocabulary, tuple[tuple[object, ...], list[str]]] = WeakKeyDictionary()
+# A search takes seconds, and most edits and fixes leave its inputs as they are.
+_searches: WeakKeyDictionary[Vocabulary, list[tuple[object, Any]]] = WeakKeyDictionary()
 
 
 @check(95, rerun_for=())
 def unreachable(context: Context) -> Findings:
     model, decoders = context.model, (each.component for each in context.pipeline.decoders)
-    exempt = {*context.added_ids, model.unk_token if model.scores is None else None}
+    exempt = {*context.added_ids, model.unk_token}
     exempt |= {each.pad_token for each in decoders if isinstance(each, CTC)}
     if markers := _markers(context, exempt):
         yield _marker_finding(context, markers)
     exempt.update(markers)
-    if filtered := [entry for entry in _filtered_entries(context) if entry not in exempt]:
-        message = (
-            f"{join_quoted(filtered)} can never be produced: a character never reaches the model."
-        )
-        example = context.text_of(filtered[0])
-        yield FILTERED.at(map(context.entry_pointer, filtered), message, example)
-    exempt.update(filtered)
-    if unmerged := [e for e in (yield from _unmerged_entries(context)) if e not in exempt]:
-        yield _unmerged_finding(context, unmerged)
+    # Changing a step would not help an entry that the model rejects too.
+    if rejected := [entry for entry in (yield from _rejected(context)) if entry not in exempt]:
+        yield _rejected_finding(context, rejected)
+    exempt.update(rejected)
+    for culprit, members in (yield from _blocked(context)).items():
+        if blocked := [each for each in members if each.entry not in exempt]:
+            yield _blocked_finding(context, culprit, blocked)
+
+
+def _remembered(context: Context, inputs: object, search: Callable[[], Job[T]]) -> Job[T]:
+    known = _searches.setdefault(context.model.vocab, [])
+    for earlier, result in list(known):
+        if earlier == inputs:
+            return cast("T", result)
+    result = yield from search()
+    known[:] = [(inputs, result), *known][:MAX_REMEMBERED]
+    return result
+
+
+def _blocked(context: Context) -> Job[Mapping[Culprit, Sequence[Blocked]]]:
+    inputs = [*map(context.document.get, TEXT_STEP_KEYS), context.spelling]
+    try:
+        return (yield from _remembered(context, inputs, partial(blocked_entries, context)))
+    except TokenizerError:  # a step fails, or is too slow, which the round trips report
+        return {}
+
+
+def _rejected(context: Context) -> Job[list[str]]:
+    model = context.model
+    if isinstance(model, BPE) and not model.ignore_merges:
+        inputs = model.merges, context.prefix, context.suffix
+        return (yield from _remembered(context, inputs, partial(unmerged_entries, context, model)))
+    if isinstance(model, Unigram):
+        return (yield from _remembered(context, (), partial(outscored_entries, context, model)))
+    if isinstance(model, WordPiece) and (limit := model.max_input_chars_per_word) is not None:
+        return [e for e in context.ids if len(as_word(e, context.prefix)) > limit]
+    return []
 
 
 def _markers(context: Context, exempt: set[str | None]) -> list[str]:
     """Finds marker-like tokens, except those that merges produce."""
     learned = set(table.results) if (table := context.model.merge_table) else set()
+    encoding = context.trace(context.words[0]).encoding
+    if encoding and encoding.kinds[-1] == "special":  # as in RoBERTa, which has GPT-2's vocabulary
+        exempt = exempt | ({GPT2_END} - {encoding.tokens[-1]})
     shaped = (e for e in context.ids if _MARKER.fullmatch(e) and context.ids[e] not in learned)
     alike = islice((entry for entry in shaped if entry not in exempt), MAX_MARKERS)
     return [e for e in alike if "unk" not in e.lower() and context.ids[e] not in context.ids_of(e)]
@@ -74,79 +117,71 @@ def _marker_finding(context: Context, markers: Sequence[str]) -> Finding:
     fix = Fix(
         f"List {one_or_many(markers, 'it', 'them')} in added_tokens, as special.", patch, True
     )
-    return MARKER.at(map(context.entry_pointer, markers), message, context.words[0] + first, fix)
+    pointers = map(context.entry_pointer, markers)
+    return MARKER.at(pointers, message, context.words[0] + first, fix, affects=markers)
 
 
-def _filtered_entries(context: Context) -> Iterator[str]:
-    """Finds entries with a character that is always changed or removed before the model."""
-    pipeline = context.pipeline
-    components = [each.component for each in (*pipeline.normalizers, *pipeline.piece_normalizers)]
-    if pipeline.byte_level or not all(each.is_per_character for each in components):
-        return
-    characters = sorted(set("".join(context.ids)) - set(context.prefix + context.suffix))
-    pieces = Pieces.from_strings(characters, has_offsets=False)
-    for component in components:
-        pieces = component.normalize(pieces).without_empty()
-    removed = set(characters) - set("".join(pieces))
-    if any(each.component.removes_whitespace for each in pipeline.pre_tokenizers):
-        removed |= set(WHITESPACE_CHARACTERS)
-    removed -= {each.component.space_marker for each in pipeline.pre_tokenizers}
-    for entry in context.ids if removed else ():
-        if not removed.isdisjoint(entry) and read_byte_token(entry) is None:
-            yield entry
-
-
-def _unmerged_entries(context: Context) -> Job[list[str]]:
-    """Finds entries that merging their own text does not produce. No context can do better."""
-    model = context.model
-    if not isinstance(model, BPE) or model.ignore_merges:
-        return []
-    inputs = model.merges, context.prefix, context.suffix, model.unk_token, model.byte_fallback
-    if (known := _unmerged.get(model.vocab)) and known[0] == inputs:
-        return known[1]
-    plain = replace(model, dropout=None)
-    made, missed = set(model.merges.results), []
-    for number, (entry, token_id) in enumerate(context.ids.items()):
-        if number % PROGRESS_INTERVAL == 0:
-            yield Progress("Merging every entry", number, len(context.ids))
-        if token_id in made:
-            if not _merges_into(plain, entry, token_id):
-                missed.append(entry)
-        elif len(_strip_affixes(plain, entry)) > 1 and read_byte_token(entry) is None:
-            missed.append(entry)
-    _unmerged[model.vocab] = inputs, missed
-    return missed
-
-
-def _strip_affixes(model: BPE, entry: str) -> str:
-    return entry.removeprefix(model.subword_prefix).removesuffix(model.word_suffix) or entry
-
-
-def _merges_into(model: BPE, entry: str, token_id: int) -> bool:
-    prefix, suffix = model.subword_prefix, model.word_suffix
-    symbols = list(entry)
-    if prefix or suffix:
-        symbols = [prefix + letter for letter in _strip_affixes(model, entry)]
-        symbols[0] = symbols[0] if entry.startswith(prefix) else symbols[0].removeprefix(prefix)
-        symbols[-1] += suffix if entry.endswith(suffix) else ""
-    if not all(map(model.vocab.ids.__contains__, symbols)):
-        return True  # it may still be merged from unknown or byte tokens, so do not report it
-    return model.merged([model.vocab.ids[each] for each in symbols]) == [token_id]
-
-
-def _unmerged_finding(context: Context, entries: Sequence[str]) -> Finding:
-    it = one_or_many(entries, "it", "them")
+def _blocked_finding(context: Context, culprit: Culprit, blocked: Sequence[Blocked]) -> Finding:
+    entries, example = [each.entry for each in blocked], blocked[0].example
+    pieces, pointers = context.trace(example).pre_tokens, [culprit.pointer]
+    matched = [number for number in pieces.added_ids if number in context.pipeline.added.tokens]
+    if culprit.label.stage == "added_tokens" and matched:
+        pointers, name = [context.added_pointer(matched[0])], "An added token"
+        effect = f"{quoted(context.pipeline.spelling(matched[0]), 24)} is matched first"
+    else:
+        name, given = culprit.name, _readable(context, list(pieces)) if len(pieces) else "nothing"
+        effect = f"the model gets {given}"
+    is_normalized = culprit.label.stage == "normalizer"
+    typed = quoted(escape_marks(example) if is_normalized else example, 24)
     message = (
-        f"{join_quoted(entries)} can never be produced: no sequence of merges results in {it}."
+        f"{name} keeps {count(len(entries), 'entry', 'entries')} from ever being produced: "
+        f"{_readable(context, entries)}. For {typed}, {effect}."
     )
-    example = next(filter(None, map(context.text_of, entries)), None)
-    patch, fix = [put("/model/ignore_merges", True)], None
-    try:
-        whole = context.ids_of(example or "", context.unlimited.patched(patch))
-    except TokenizerError:
-        whole = []
-    if context.pipeline.pre_tokenizers and set(whole) & {context.ids[e] for e in entries}:
-        fix = Fix("Enable ignore_merges, to look up each whole pre-token first.", patch, True)
-    code = MERGES_MISSING if len(entries) > max(10, len(context.ids) / 4) else UNMERGED
-    fix = fix if code is UNMERGED else None  # ignore_merges cannot replace so many merges
-    return code.at(map(context.entry_pointer, entries), message, example, fix)
+    # WordPiece lists every character with its prefix too, and few byte-level models lack the regex.
+    is_expected = context.model.expects_words or culprit.label.spells_bytes
+    fix = None if is_expected else culprit.disabling()
+    code = MANY_FILTERED if _are_many(context, entries) else FILTERED
+    pointers += map(context.entry_pointer, entries)
+    return code.at(pointers, message, example, fix, affects=_texts(context, entries))
+
+
+def _readable(context: Context, tokens: Sequence[str]) -> str:
+    """Lists tokens for a message, as text instead of the byte alphabet where they are whole."""
+    if context.pipeline.byte_level:
+        tokens = [context.text_of(each) or each for each in tokens]
+    return join_quoted(tokens, 3)
+
+
+def _rejected_finding(context: Context, entries: Sequence[str]) -> Finding:
+    pointers, fix = list(map(context.entry_pointer, entries)), None
+    example = next(_texts(context, entries), None)
+    if context.model.merge_table:
+        code = MERGES_MISSING if _are_many(context, entries) else UNMERGED
+        cause = f"no sequence of merges results in {one_or_many(entries, 'it', 'them')}"
+        # ignore_merges cannot replace a large part of the merges.
+        fix = _ignore_merges(context, entries, example or "") if code is UNMERGED else None
+    elif context.model.scores is not None:
+        code, cause = OUTSCORED, "the same text has a higher score when it is split"
+    else:
+        code = MANY_FILTERED if _are_many(context, entries) else FILTERED
+        cause = "a word that long becomes unknown, as it is over max_input_chars_per_word"
+        pointers.insert(0, "/model/max_input_chars_per_word")
+        example = as_word(entries[0], context.prefix)
+    message = f"{join_quoted(entries)} can never be produced: {cause}."
+    return code.at(pointers, message, example, fix, affects=_texts(context, entries))
+
+
+def _ignore_merges(context: Context, entries: Sequence[str], example: str) -> Fix | None:
+    """Returns that fix only if the example is a whole pre-token, which is all that it looks up."""
+    is_whole = not set(entries).isdisjoint(context.trace(example).pre_tokens)
+    words = "Enable ignore_merges, to look up each whole pre-token first."
+    fix = Fix(words, [put("/model/ignore_merges", True)], True)
+    return fix if is_whole and context.pipeline.pre_tokenizers else None
+
+
+def _are_many(context: Context, entries: Sequence[str]) -> bool:
+    return len(entries) > max(10, len(context.ids) / 4)
+
+
+def _texts(context: Context, entries: Sequence[str]) -> Iterator[str]:
+    return filter(None, map(context.text_of, entries))

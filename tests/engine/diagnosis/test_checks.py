@@ -41,6 +41,7 @@ def added(content, number=8, **flags):
     return c.added(content, **flags) | {"id": number}
 
 
+PREFIXED = model("##b") | {"continuing_subword_prefix": "##"}
 TEXT = json.dumps(config())
 WORDS = [first + second for first in "acdefghijkl" for second in "acdefghijkl"]
 UNIGRAM = {"<s>": 0.0, "</s>": 0.0, "a": -1.0, "b": -1.0, " ": -1.0}
@@ -128,6 +129,18 @@ CASES = [
         "/model/merges/1",
         True,
     ),
+    (
+        "merge-without-prefix",
+        config(model=PREFIXED | {"merges": [["a", "##b"], ["a", "b"]]}),
+        "/model/merges/1",
+        True,
+    ),
+    (
+        "merge-without-prefix",
+        config(model=model() | {"continuing_subword_prefix": "##"}),
+        "/model/continuing_subword_prefix",
+        True,
+    ),
     ("merge-repeated", config(model=model(merges=["a b", "b c", "a b"])), "/model/merges/0", False),
     ("id-shared", with_ids(c=3), "/model/vocab/a", True),
     ("id-gap", with_ids(c=30), "/model/vocab/c", True),
@@ -148,7 +161,7 @@ CASES = [
     ),
     ("byte-fallback-off", config(model=model(*BYTE_TOKENS)), "/model/byte_fallback", True),
     ("decoder-mismatch", config(model=model(*BYTE_TOKENS, byte_fallback=True)), "/decoder", True),
-    ("entry-filtered-out", config(model=model("A"), normalizer=LOWERCASE), "/model/vocab/A", False),
+    ("entry-filtered-out", config(model=model("A"), normalizer=LOWERCASE), "/normalizer", False),
     (
         "entry-never-merged",
         config(model=model(merges=["b c", "a b", "ab c"])),
@@ -279,7 +292,12 @@ def test_a_fault_gets_its_finding(code, file, pointer, has_fix):
 
 def test_claims_about_the_library_are_true():
     for code, file, _, _ in CASES:
-        if code in ("refused-by-library", "invalid-setting", "merge-malformed"):
+        if code in (
+            "refused-by-library",
+            "invalid-setting",
+            "merge-malformed",
+            "merge-without-prefix",
+        ):
             is_new = isinstance(file, dict) and file["version"] == "2.0"
             assert not (new_library_loads if is_new else library_loads)(as_bytes(file).decode())
         elif code in ("needs-1.0", "refused-by-1.0"):
@@ -386,3 +404,24 @@ def test_layout_2_may_mix_the_spellings_of_merges():
     codes = [each.code for each in diagnose(json.dumps(c.layout_2(model)).encode())]
     assert "merge-malformed" not in codes
     assert [code for code in codes if code.startswith("merge")]
+
+
+def test_a_prefix_that_would_be_cut_inside_a_character_does_not_load():
+    """The library aborts the process on this file, so it is not run here."""
+    file = c.config(c.bpe(["a", "aé", "a\ufffd"], continuing_subword_prefix="##"))
+    file["model"]["merges"] = [["a", "aé"]]
+    assert list(by_code(file)) == ["merge-without-prefix"]
+
+
+@pytest.mark.parametrize(("ids", "tokens"), [([3, 3], ["[SEP]"]), ([3], ["[SEP]", "x"]), ([3], [])])
+def test_a_template_inserts_its_ids_however_many_tokens_it_lists(ids, tokens):
+    file = json.loads((c.SAMPLES / "bert-wordpiece.json").read_bytes())
+    file["post_processor"]["special_tokens"]["[SEP]"] |= {"ids": ids, "tokens": tokens}
+    tokenizer, library = Tokenizer.from_bytes(as_bytes(file)), Both(file).library
+    assert tokenizer.encode("the").ids == [2, 91, *ids]
+    ours, theirs = tokenizer.encode("the", "cat"), library.encode("the", "cat")
+    for name in ("ids", "type_ids", "offsets", "sequence_ids", "special_tokens_mask"):
+        assert getattr(ours, name) == getattr(theirs, name)
+    assert len(ours.tokens) == len(ours.ids) != len(theirs.tokens)
+    finding = by_code(file)["template-tokens-miscounted"]
+    assert finding.pointer == "/post_processor/special_tokens/[SEP]/ids"

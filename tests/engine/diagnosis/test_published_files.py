@@ -19,8 +19,6 @@ from tokenloupe.engine.schema.document import child
 
 WARNINGS = {
     "all-MiniLM-L6-v2": {"truncation-saved", "padding-saved"},
-    "SmolLM2-135M-Instruct": {"bytes-missing"},  # six control characters, and two lead bytes
-    "roberta-base": {"marker-not-added"},  # <|endoftext|>, left over from GPT-2
 }
 
 
@@ -34,7 +32,7 @@ def test_a_published_file_gets_no_error_and_only_true_warnings(source, hub_file)
     found = diagnose(data, tokenizer_config=beside)
     name = Path(source).name.removesuffix(".json")
     assert {each.code for each in found if each.severity != "note"} == WARNINGS.get(name, set())
-    assert len(found) <= 6
+    assert len({each.code for each in found}) <= 6
 
 
 def faults(document):

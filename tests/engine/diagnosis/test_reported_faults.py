@@ -12,7 +12,7 @@ from tokenloupe.engine import Tokenizer, diagnose
 FAULTS = c.ROOT / "tests" / "faults"
 # Only a comparison can show that a pattern is not the intended one.
 CASES = sorted({each.name for each in FAULTS.iterdir()} - {"wrong-split-regex"})
-WITHOUT_PATCH = {"ctc-doubled-letters", "lfs-pointer-instead-of-file"}
+WITHOUT_PATCH = {"ctc-doubled-letters", "lfs-pointer-instead-of-file", "pair-type-ids-all-zero"}
 
 
 @pytest.mark.parametrize("name", CASES)
