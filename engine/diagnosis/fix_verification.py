@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from tokenloupe.engine.diagnosis.check_runner import CheckRunner, Results, reportable
-from tokenloupe.engine.diagnosis.finding import Finding, Patch, is_within
+from tokenloupe.engine.diagnosis.finding import Finding, Patch, is_within, put
 from tokenloupe.engine.diagnosis.registry import CHECKS, Check
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.folder import ModelFolder
+from tokenloupe.engine.folder import TOKENIZER_NAME, ModelFolder
 from tokenloupe.engine.jobs import Job
 
 TASK = "Trying a fix"
+EMPTY_MODEL = {"type": "BPE", "vocab": {}, "merges": []}
 
 
 def with_fix(folder: ModelFolder, finding: Finding) -> ModelFolder:
@@ -35,7 +36,7 @@ def verify_fixes(
 def _fix_works(before: CheckRunner, source: Check, finding: Finding) -> Job[bool]:
     """Returns whether a fix clears its finding, and adds no error or warning."""
     try:
-        after = CheckRunner(with_fix(before.folder, finding), before.text)
+        after = CheckRunner(with_fix(_trial_folder(before.folder, finding), finding), before.text)
     except TokenizerError:
         return False
     if before.folder.loaded and not after.folder.loaded:
@@ -53,6 +54,15 @@ def _fix_works(before: CheckRunner, source: Check, finding: Finding) -> Job[bool
     earlier = yield from before.run(checks, TASK)
     known = {(each.code, each.file) for findings in earlier.values() for each in findings}
     return all((each.code, each.file) in known for each in faults)
+
+
+def _trial_folder(folder: ModelFolder, finding: Finding) -> ModelFolder:
+    """Leaves out the model if a loading error is elsewhere, as each trial would read it anew."""
+    has_model = isinstance(folder.document, dict) and "model" in folder.document
+    is_elsewhere = finding.file == TOKENIZER_NAME and not is_within(finding.pointer, "/model")
+    if folder.loaded is None and has_model and is_elsewhere:
+        return folder.patched([put("/model", EMPTY_MODEL)])
+    return folder
 
 
 def _is_same_fault(old: Finding, new: Finding) -> bool:

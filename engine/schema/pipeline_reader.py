@@ -14,7 +14,7 @@ from tokenloupe.engine.schema.layout2.conversion import converted
 from tokenloupe.engine.schema.layout2.refusals import refusals
 from tokenloupe.engine.schema.model_tables import ModelTables
 from tokenloupe.engine.schema.pipeline import Pipeline
-from tokenloupe.engine.stages.added_tokens import AddedToken, AddedTokens, AddedVocabulary
+from tokenloupe.engine.stages.added_tokens import FLAGS, AddedToken, AddedTokens, AddedVocabulary
 from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.stages.decoders import NoDecoder
 from tokenloupe.engine.stages.normalizers import Normalizer
@@ -30,6 +30,7 @@ TOP_LEVEL_KEYS = [
     *("truncation", "post_processor", "padding", "decoder"),
 ]
 LAYOUT_2_KEYS = [*TOP_LEVEL_KEYS, "piece_normalizer", "role_to_token"]
+_TOKEN_TYPES = {"id": int, "content": str, **dict.fromkeys(FLAGS, bool)}
 
 
 def read_pipeline(
@@ -69,7 +70,7 @@ def _read_components(
     listed = document.get("added_tokens", [])
     roles = document.get("role_to_token") if "role_to_token" in keys else None
     readers = {
-        "tokens": partial(reader.fields.read, Sequence[AddedToken], listed, "/added_tokens"),
+        "tokens": partial(_read_added_tokens, reader, listed),
         "normalizers": partial(components, slots.NORMALIZER),
         "piece_normalizers": partial(components, slots.PIECE_NORMALIZER),
         "pre_tokenizers": partial(components, slots.PRE_TOKENIZER),
@@ -108,6 +109,19 @@ def _read_components(
         tables=tables,
         notes=[*_unknown_key_notes(document, keys), *reader.notes],
     )
+
+
+def _read_added_tokens(reader: ComponentReader, listed: Json) -> Sequence[AddedToken]:
+    """Builds well-formed entries directly: a file can have thousands, read again at each patch."""
+    if type(listed) is list and all(map(_is_plain_token, listed)):
+        return [AddedToken(**entry) for entry in listed]
+    tokens: Sequence[AddedToken] = reader.fields.read(Sequence[AddedToken], listed, "/added_tokens")
+    return tokens
+
+
+def _is_plain_token(entry: Json) -> bool:
+    types = {key: type(value) for key, value in entry.items()} if type(entry) is dict else None
+    return types == _TOKEN_TYPES and 0 <= entry["id"] < 2**32
 
 
 def _stated_dialect(document: Json) -> Dialect:

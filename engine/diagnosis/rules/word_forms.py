@@ -11,11 +11,12 @@ from tokenloupe.engine.text.visible_text import quoted
 AFFIX = Code("affix-mismatch", "warning", "The model's prefix or suffix is not its entries'.")
 CASE = Code("case-mismatch", "warning", "Lowercasing does not match the vocabulary.")
 
+AFFIX_FIELDS = "/model/continuing_subword_prefix", "/model/end_of_word_suffix"
 MIN_WORDS = 100  # with fewer, a vocabulary says nothing about its case
 MAX_WORDS = 20_000
 
 
-@check(70, rerun_for=("/model",))
+@check(70, rerun_for=("/model/vocab", *AFFIX_FIELDS))
 def affixes(context: Context) -> Findings:
     for key, given in context.model.affixes.items():
         if key == "continuing_subword_prefix":
