@@ -58,6 +58,8 @@ def cut_spaces(context: Context, trace: Trace, marker: str) -> Iterator[Cut]:
                 continue
             start, word = pieces.span(at)[0], piece.removeprefix(marker)[:MAX_WORD_LENGTH]
             follows_space = text[start - 1 : start] == " " and text[start : start + 1].strip()
+            if text[start - 2 : start] == "  ":  # patterns often keep a run of spaces together
+                continue
             if follows_space and pieces.span(at - 1)[1] <= start and would_join(word, text[start]):
                 yield start
 

@@ -69,6 +69,9 @@ def _card(folder: ModelFolder, finding: Finding, preview: BeforeAfter | None) ->
         "key": key_of(finding),
         "code": finding.code,
         "severity": finding.severity,
+        "group": "yours"
+        if finding.is_relevant and finding.severity != "error"
+        else finding.severity,
         "message": finding.message,
         "pointer": short(finding.pointer),
         "excerpt": excerpt(document, finding.pointer),

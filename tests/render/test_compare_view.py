@@ -18,7 +18,12 @@ from tokenloupe.ui.compare.altered_copy import alteration
 from tokenloupe.ui.state.samples import SAMPLES, START_TEXT
 
 FAULTS = c.ROOT / "tests" / "faults"
-DO_NOT_LOAD = {"lfs-pointer-instead-of-file", "merge-token-not-in-vocab", "merges-string-format"}
+DO_NOT_LOAD = {
+    "lfs-pointer-instead-of-file",
+    "merge-token-not-in-vocab",
+    "merges-string-format",
+    "subword-prefix-not-in-merges",
+}
 CASES = sorted(each.name for each in FAULTS.iterdir() if each.name not in DO_NOT_LOAD)
 
 

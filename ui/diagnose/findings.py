@@ -36,7 +36,9 @@ def show(session: Session, file: OpenedFile, text: str) -> None:
         start = partial(diagnosis.file_findings, folder)
         of_file = job_progress.result("file_findings", folder, start, "Checking the files")
         of_text = _of_text(folder, text)
-    findings = diagnosis.merge_findings(of_file or [], of_text or [])
+    edits = (edit for edit in file.edits.made if edit.file == TOKENIZER_NAME)
+    edited = [operation["path"] for edit in edits for operation in edit.patch]
+    findings = diagnosis.merge_findings(of_file or [], of_text or [], text, edited)
     with polling:
         previews = _previews(session, folder, findings, text)
     view = report_view(folder, findings, previews, is_complete=of_file is not None)
@@ -63,7 +65,7 @@ def _of_text(folder: ModelFolder, text: str) -> list[Finding] | None:
     if folder.loaded is None or not text:
         return None
     try:
-        check = partial(diagnosis.text_findings, folder.loaded, text)
+        check = partial(diagnosis.text_findings, folder, text)
         start = partial(job_progress.in_one_step, check)
         return job_progress.result("text_findings", (folder, text), start, "Checking your text")
     except TokenizerError as error:

@@ -2,7 +2,7 @@
 import "../before_after.js";
 import "../unpack.js";
 
-const SEVERITY_TITLES = { error: "Errors", warning: "Warnings", note: "Notes" };
+const GROUP_TITLES = { error: "Errors", yours: "On your text or edits", warning: "Warnings", note: "Notes" };
 
 /** Builds a `details` element that keeps its open state across redraws. */
 function persistentDetails(state, key, isOpen, summary, ...parts) {
@@ -53,8 +53,8 @@ function drawFinding(finding, state, send) {
 function mount({ parentElement, data, setTriggerValue }) {
   const state = (window.tokenloupeReportState ??= {});
   const send = (request) => setTriggerValue("request", { ...request, stamp: data.stamp });
-  const groups = Object.entries(SEVERITY_TITLES).map(([severity, title]) => {
-    const findings = data.findings.filter((each) => each.severity === severity);
+  const groups = Object.entries(GROUP_TITLES).map(([group, title]) => {
+    const findings = data.findings.filter((each) => each.group === group);
     return findings.length > 0 && h("section.severity", h("h3.stage", title),
       findings.map((each) => drawFinding(each, state, send)));
   });

@@ -54,6 +54,11 @@ CASES = {
     "unk-token-not-in-vocab": ("one_fails", "model", ["/model/unk_token"]),
     "unreachable-token": ("cuts", "model", ["/model/ignore_merges"]),
     "vocab-id-hole": ("ids", "model", ["/model/vocab/▁sat"]),
+    "digits-split-after-bytelevel": ("cuts", "pre_tokenizer", ["/pre_tokenizer/pretokenizers/1"]),
+    "metaspace-splits-space-runs": ("cuts", "pre_tokenizer", ["/pre_tokenizer/split"]),
+    "normalizer-writes-unmatched-token": ("cuts", "added_tokens", ["/added_tokens/0/normalized"]),
+    "precompiled-drops-second-mark": ("ids", "normalizer", ["/normalizer/normalizers/0"]),
+    "script-split-strands-space": ("cuts", "pre_tokenizer", ["/pre_tokenizer/pretokenizers/0"]),
     "wrong-split-regex": (
         "cuts",
         "pre_tokenizer",
@@ -79,9 +84,19 @@ def replaced(path, value):
     return [{"op": "add", "path": path, "value": value}]
 
 
+ON_A_PAIR = "pair-type-ids-all-zero"
+NOT_FOUND_BY_SEARCH = {"added-token-id-mismatch", "digits-split-after-bytelevel"}
+
+
+def test_a_fault_that_only_a_pair_shows():
+    a, b, text = fault(ON_A_PAIR)
+    found = summed_up(compare(a, b, text, "sat"))
+    assert found == ("special_tokens", "post_processor", ["/post_processor/pair"])
+
+
 def test_every_fault_whose_files_load_has_a_case():
     for folder in FAULTS.iterdir():
-        if folder.is_dir() and folder.name not in CASES:
+        if folder.is_dir() and folder.name not in (*CASES, ON_A_PAIR):
             with pytest.raises(TokenizerError):
                 fault(folder.name)
 
@@ -100,7 +115,7 @@ def test_a_fault_is_found_and_an_unrelated_change_is_not_blamed(name):
     assert any("<never seen>" in each.summary for each in found.bystanders)
 
 
-@pytest.mark.parametrize("name", sorted(set(CASES) - {"added-token-id-mismatch"}))
+@pytest.mark.parametrize("name", sorted(set(CASES) - NOT_FOUND_BY_SEARCH))
 def test_the_search_finds_a_short_distinguishing_text_for_each_fault(name):
     a, b, _ = fault(name)
     search = finish(find_distinguishing_text(a, b))

@@ -164,7 +164,7 @@ def test_of_several_merges_for_an_entry_the_one_that_applies_is_named():
     model = c.bpe(["a", "b", "c", "ab", "bc", "abc"]) | {"merges": ["b c", "a b", "ab c", "a bc"]}
     tokenizer = Tokenizer.from_str(json.dumps(c.config(model)))
     index = VocabularyIndex.of(tokenizer)
-    facts, *_ = VocabularyDrawer(tokenizer, index, False, None).portrait(
+    facts, *_ = VocabularyDrawer(tokenizer, index, False, None).details(
         index.stored.index("abc"), token_details(tokenizer, "abc")
     )
     left, right, words = dict(facts["facts"])["Made from"]
