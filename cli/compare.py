@@ -9,12 +9,11 @@ from tokenloupe.cli import compare_output as output
 from tokenloupe.cli.inputs import load, loaded_by_dict, warn_of_mismatch
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, warn, with_progress
-from tokenloupe.engine import ModelFolder, Tokenizer, TokenizerError, comparison
+from tokenloupe.engine import ModelFolder, comparison
 from tokenloupe.engine.corpus import Corpus, read_corpus
 from tokenloupe.engine.files import read_file
-from tokenloupe.engine.folder import CONFIG_NAME, default_python
+from tokenloupe.engine.folder import default_python
 from tokenloupe.engine.limits import CORPUS_FILE
-from tokenloupe.engine.schema import Json
 from tokenloupe.engine.trace import JSON_VERSION
 
 
@@ -31,9 +30,6 @@ def _compare(options: Namespace) -> int:
     loaded_by = {"a": loaded_by_dict(a), "b": loaded_by_dict(b)}
     report: dict[str, Any] = {"version": JSON_VERSION, "loaded_by": loaded_by}
     out, differs = None if options.json else console(), False
-    splitting = _only_side_that_splits(a, b)
-    if splitting:
-        warn(f"Only {splitting} has split_special_tokens: it reads special tokens as plain text.")
     if options.text is not None:
         job = comparison.compare_text(a, b, options.text, options.pair, options.special_tokens)
         on_text = with_progress(job)
@@ -50,9 +46,10 @@ def _compare(options: Namespace) -> int:
         if out:
             output.print_corpus(out, on_corpus)
     if options.text is None and corpus is None:
-        beside = _config("A", folder_a), _config("B", folder_b)
-        configs = with_progress(comparison.compare_configs(a, b, *beside))
-        differs = not configs.same or splitting is not None
+        _warn_of_unreadable("A", folder_a)
+        _warn_of_unreadable("B", folder_b)
+        configs = with_progress(comparison.compare_configs(a, b, folder_a, folder_b))
+        differs = not configs.same
         may_differ = configs.settings or configs.added_tokens
         search = with_progress(comparison.find_distinguishing_text(a, b)) if may_differ else None
         report |= {"configs": configs.to_dict(), "search": search and search.to_dict()}
@@ -86,12 +83,6 @@ def _options(words: Sequence[str]) -> Namespace:
     return options
 
 
-def _only_side_that_splits(a: Tokenizer, b: Tokenizer) -> str | None:
-    """Finds the one difference that comparing the documents cannot."""
-    in_a, in_b = (bool(t.loaded_by and t.loaded_by.split_special_tokens) for t in (a, b))
-    return None if in_a == in_b else "A" if in_a else "B"
-
-
 def _load(side: str, name: str) -> ModelFolder:
     folder = load(name, side)
     for note in folder.notes:
@@ -108,9 +99,6 @@ def _read_corpus(options: Namespace) -> Corpus:
     return corpus
 
 
-def _config(side: str, folder: ModelFolder) -> Json:
-    try:
-        return folder.config
-    except TokenizerError as error:
-        warn(f"{side}: {CONFIG_NAME} was not compared. {error}")
-        return None
+def _warn_of_unreadable(side: str, folder: ModelFolder) -> None:
+    for file, reason in folder.unreadable.items():
+        warn(f"{side}: {file} was not compared. {reason}")

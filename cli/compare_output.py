@@ -22,6 +22,8 @@ MAX_LINES = 20
 MAX_TOKENS = 40
 MAX_CHARACTERS = 200
 MAX_ROWS = 5
+MAX_DIFF_LINES = 60
+DIFF_STYLES = {"-": "red", "+": "green"}
 LEAD = 8  # what is shown before the first token or character that differs
 
 FIGURES = [
@@ -112,11 +114,20 @@ def _print_list(out: Console, heading: str, differences: Sequence[Difference]) -
         if each.pointer_a is None:
             where += " (in B)"
         out.print(Text.assemble(f"  {each.summary} ", (where, "dim")), soft_wrap=True)
+        _print_diff(out, each.diff or "")
         if each.needs_values and each.value_a and each.value_b:
             for side, value in (("A", each.value_a), ("B", each.value_b)):
                 out.print(f"    {side}  {printable(value[:400])}", style="dim", soft_wrap=True)
     if (more := len(differences) - MAX_LINES) > 0:
         out.print(f"  … {more:,} more; --json has them all", style="dim")
+
+
+def _print_diff(out: Console, diff: str) -> None:
+    lines = diff.split("\n") if diff else []
+    for line in lines[:MAX_DIFF_LINES]:
+        out.print(Text(f"    {printable(line)}", DIFF_STYLES.get(line[0], "dim")), soft_wrap=True)
+    if (more := len(lines) - MAX_DIFF_LINES) > 0:
+        out.print(f"    … {more:,} more lines; --json has them all", style="dim")
 
 
 def print_configs(out: Console, result: ConfigComparison, search: TextSearch | None) -> None:
@@ -125,6 +136,10 @@ def print_configs(out: Console, result: ConfigComparison, search: TextSearch | N
     _print_list(out, "Settings", result.settings)
     _print_list(out, "Added tokens", result.added_tokens)
     _print_list(out, "tokenizer_config.json", result.tokenizer_config or ())
+    for file in dict.fromkeys(each.file for each in result.other_files):
+        _print_list(
+            out, printable(file), [each for each in result.other_files if each.file == file]
+        )
     if search is None:
         return
     tokens = result.vocabulary

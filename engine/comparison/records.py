@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from tokenloupe.engine.folder import TOKENIZER_NAME
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.trace.steps import Stage, Step
 from tokenloupe.engine.trace.traces import JSON_VERSION, Trace, error_dict
@@ -20,7 +21,7 @@ StandIn = Literal["yes", "same_ids", "new_ids", "no"]
 class Difference:
     """A setting, merge or entry that differs. The pointer is None for a side that lacks it."""
 
-    stage: Stage | None  # None for the layout, and for a key of tokenizer_config.json
+    stage: Stage | None  # None for the layout, and for other files than the tokenizer
     change: Change
     pointer_a: str | None
     pointer_b: str | None
@@ -28,6 +29,8 @@ class Difference:
     value_b: str | None
     summary: str
     needs_values: bool = False  # whether the summary says only that it differs, and not how
+    file: str = TOKENIZER_NAME
+    diff: str | None = None  # of two chat templates, in the unified format
 
     @property
     def pointer(self) -> str:
@@ -148,6 +151,9 @@ class ConfigComparison:
     related: bool
     stand_in: StandIn
     stand_in_summary: str
+    other_files: tuple[Difference, ...]  # chat templates too, wherever they are stored
+    files_compared: tuple[str, ...]
+    files_not_compared: tuple[str, ...]  # missing or unreadable on one side
 
     def to_dict(self) -> dict[str, Any]:
         def listed(differences: Sequence[Difference] | None) -> list[dict[str, Any]] | None:
@@ -163,6 +169,11 @@ class ConfigComparison:
             "settings": listed(self.settings),
             "added_tokens": listed(self.added_tokens),
             "tokenizer_config": listed(self.tokenizer_config),
+            "other_files": listed(self.other_files),
+            "files": {
+                "compared": [*self.files_compared],
+                "not_compared": [*self.files_not_compared],
+            },
             "vocabulary": counted(self.vocabulary, "shared", "other_id"),
             "merges": merges and counted(merges, "moved") | {"shared": merges.shared},
         }

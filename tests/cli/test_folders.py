@@ -42,7 +42,7 @@ def test_split_special_tokens_is_a_difference(text, tmp_path, capsys):
         tmp_path, sample("bert-wordpiece"), tokenizer_config={"split_special_tokens": True}
     )
     assert main(["compare", str(tmp_path), f"transformers:{tmp_path}", *text]) == 1
-    assert "Only B has split_special_tokens" in capsys.readouterr().err
+    assert "Only B has split_special_tokens" in capsys.readouterr().out
 
 
 def test_python_names_the_environment_for_one_run(cased, tmp_path, capsys):

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from tokenloupe.engine import TokenizerError
+from tokenloupe.engine import ModelFolder, TokenizerError
 from tokenloupe.engine.comparison import (
     ConfigComparison,
     StandIn,
@@ -14,7 +14,7 @@ from tokenloupe.engine.comparison import (
     find_distinguishing_text,
 )
 from tokenloupe.engine.folder import CONFIG_NAME
-from tokenloupe.engine.schema import Json
+from tokenloupe.engine.text import printable
 from tokenloupe.render.blocks import Block, Tone, differences, headline, remark
 from tokenloupe.render.compare import difference_tables
 from tokenloupe.ui.compare.sides import Side
@@ -33,8 +33,8 @@ TONES: dict[StandIn, Tone] = {
 def show(state: CompareState, a: Side, b: Side) -> None:
     top, uploads, tables = st.container(), st.container(), st.container()
     with uploads:
-        configs = _tokenizer_configs(a, b)
-    inputs = a.tokenizer, b.tokenizer, *configs
+        folders = _folders(a, b)
+    inputs = a.tokenizer, b.tokenizer, *folders
     with top:
         job = partial(compare_configs, *inputs)
         result = job_progress.result("configs", inputs, job, "Comparing the files")
@@ -45,36 +45,45 @@ def show(state: CompareState, a: Side, b: Side) -> None:
         if result.settings or result.added_tokens:
             _distinguishing_text(state, a, b)
         blocks("settings", _settings(result))
+        _template_diffs(result)
     with tables:
         _tables(state, result)
 
 
-def _tokenizer_configs(a: Side, b: Side) -> tuple[Json, Json]:
-    """Returns both configs, or (None, None) if either is missing or the sides share one file."""
+def _folders(a: Side, b: Side) -> tuple[ModelFolder | None, ModelFolder | None]:
+    """Returns both folders with any uploaded config, or (None, None) if the sides share a file."""
     if a.file.editor is b.file.editor:
         return None, None
     errors = st.container()
     panel = st.expander(f"Each side's {escape_markdown(CONFIG_NAME)}", key="tokenizer_configs")
-    configs: list[Json] = [None, None]
+    folders = []
     for at, (letter, side, column) in enumerate(zip("AB", (a, b), panel.columns(2), strict=True)):
         with column:
             about = tokenizer_config.describe(side.file) or "None was given."
             st.caption(f"**{letter}:** {escape_markdown(about)}")
             tokenizer_config.picker(side.file, f"{CONFIG_NAME} of {letter}")
-        try:
-            configs[at] = tokenizer_config.with_uploaded_config(side.file, f"folder_{at}").config
-        except TokenizerError as error:
+        folders.append(tokenizer_config.with_uploaded_config(side.file, f"folder_{at}"))
+        for file, reason in folders[-1].unreadable.items():
             with errors:
-                heading = f"The {CONFIG_NAME} of {letter} was not compared."
-                show_error(escape_markdown(heading), error)
-    return (None, None) if None in configs else (configs[0], configs[1])
+                heading = f"The {file} of {letter} was not compared."
+                show_error(escape_markdown(heading), TokenizerError(reason))
+    return folders[0], folders[1]
 
 
 def _settings(result: ConfigComparison) -> Iterator[Block]:
     if result.settings:
         yield differences("Settings", result.settings)
-    if result.tokenizer_config:
-        yield differences("tokenizer_config.json", result.tokenizer_config, style="wide", shown=6)
+    others = [*(result.tokenizer_config or ()), *result.other_files]
+    for file in dict.fromkeys(each.file for each in others):
+        yield differences(file, [d for d in others if d.file == file], style="wide", shown=6)
+
+
+def _template_diffs(result: ConfigComparison) -> None:
+    for each in result.other_files:
+        if each.diff:
+            st.caption(escape_markdown(f"{each.summary} Lines of A start with -, and of B with +."))
+            lines = map(printable, each.diff.split("\n"))
+            st.code("\n".join(lines), language="diff", wrap_lines=True)
 
 
 def _distinguishing_text(state: CompareState, a: Side, b: Side) -> None:

@@ -1,26 +1,29 @@
 """Compares two tokenizers' files, ignoring differences in notation that have no effect."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection
 
-from tokenloupe.engine.comparison.by_files.differences import Located, changed_value
 from tokenloupe.engine.comparison.by_files.file_match import match_files
 from tokenloupe.engine.comparison.by_files.merges import MergeMatch, match_merges
+from tokenloupe.engine.comparison.by_files.other_files import OtherFiles, compare_other_files
 from tokenloupe.engine.comparison.by_files.token_matching import match_vocabularies, stand_in
-from tokenloupe.engine.comparison.records import ConfigComparison, Difference
+from tokenloupe.engine.comparison.records import ConfigComparison
+from tokenloupe.engine.folder import TOKENIZER_NAME, ModelFolder
 from tokenloupe.engine.jobs import Job, Progress
-from tokenloupe.engine.schema.document import Json, child
 from tokenloupe.engine.text.visible_text import printable
 from tokenloupe.engine.tokenizer import Tokenizer
-from tokenloupe.engine.wording import count
+from tokenloupe.engine.wording import count, join_and, one_or_many
 
-# These only record where a file came from.
-_PROVENANCE = ("name_or_path", "_name_or_path", "special_tokens_map_file", "tokenizer_file")
+MAX_FILES_NAMED = 8
 
 
 def compare_configs(
-    a: Tokenizer, b: Tokenizer, config_a: Json = None, config_b: Json = None
+    a: Tokenizer,
+    b: Tokenizer,
+    folder_a: ModelFolder | None = None,
+    folder_b: ModelFolder | None = None,
 ) -> Job[ConfigComparison]:
-    """Compares the files. `config_a` and `config_b` are the parsed tokenizer_config.json."""
+    """Compares the tokenizers, and if their folders are given, the files beside them."""
     yield Progress("Matching the settings", 0, 1)
     files = match_files(a, b)
     related = files.entries.are_related
@@ -34,51 +37,51 @@ def compare_configs(
     differences = files.differences_with(merges).values()
     settings = tuple(each for each in differences if each.stage != "added_tokens")
     added = tuple(files.added.differences.values())
-    in_config = None
-    if config_a is not None and config_b is not None:
-        in_config = tuple(_keys(Located("", config_a), Located("", config_b)))
+    others = compare_other_files(folder_a, folder_b) if folder_a and folder_b else OtherFiles()
+    elsewhere = Counter(
+        each.file for each in (*(others.tokenizer_config or ()), *others.differences)
+    )
     verdict, sentence = stand_in(vocabulary, same=not differences)
-    if in_config and verdict == "yes":
-        sentence = "B can replace A as far as tokenizer.json goes: those files are equivalent."
+    if verdict == "yes" and elsewhere:
+        verdict = "same_ids"
+        sentence = (
+            f"B fits A's weights, but is no drop-in replacement: the {TOKENIZER_NAME} files are "
+            f"equivalent, and the folders differ in {_names(elsewhere)}."
+        )
+    elif verdict == "yes" and others.not_compared:
+        sentence = "The files that could be compared are equivalent."
+    elif verdict == "yes" and others.compared:
+        sentence = "B can replace A: the two folders' tokenizer files are equivalent."
     return ConfigComparison(
-        same=not differences and not in_config,
-        summary=_summary(len(differences), in_config),
+        same=not differences and not elsewhere,
+        summary=_summary(len(differences), elsewhere, others),
         settings=settings,
         added_tokens=added,
-        tokenizer_config=in_config,
+        tokenizer_config=others.tokenizer_config,
         vocabulary=vocabulary,
         merges=merges.rows if merges else None,
         related=related,
         stand_in=verdict,
         stand_in_summary=sentence,
+        other_files=others.differences,
+        files_compared=(TOKENIZER_NAME, *others.compared),
+        files_not_compared=others.not_compared,
     )
 
 
-def _summary(differences: int, in_config: tuple[Difference, ...] | None) -> str:
+def _names(files: Collection[str]) -> str:
+    return printable(join_and(files, MAX_FILES_NAMED))
+
+
+def _summary(differences: int, elsewhere: Counter[str], others: OtherFiles) -> str:
     main = count(differences, "difference") if differences else "No differences"
-    if in_config is None:
-        return f"{main}. Only tokenizer.json was compared."
-    other = count(len(in_config), "difference") if in_config else "none"
-    return f"{main} in tokenizer.json, and {other} in tokenizer_config.json."
-
-
-def _keys(a: Located, b: Located) -> Iterator[Difference]:
-    """Yields the differences in tokenizer_config.json. Only null equals an absent key."""
-    if not (isinstance(a.value, dict) and isinstance(b.value, dict)):
-        if _plain(a.value) != _plain(b.value):
-            yield changed_value(None, printable(a.pointer[1:]) or "The file", a, b)
-        return
-    for key in a.value | b.value:
-        pointer = child(a.pointer, key)
-        ours, theirs = (Located(pointer, s.value[key]) if key in s.value else None for s in (a, b))
-        if pointer[1:] in _PROVENANCE or key == "__type":
-            continue
-        if ours and theirs:
-            yield from _keys(ours, theirs)
-        elif any(each and each.value is not None for each in (ours, theirs)):
-            yield changed_value(None, printable(pointer[1:]), ours, theirs)
-
-
-def _plain(value: Json) -> Json:
-    """Returns a special token's string, whether or not it is wrapped in an object."""
-    return value.get("content", value) if isinstance(value, dict) else value
+    summary = f"{main}. Only {TOKENIZER_NAME} was compared."
+    if elsewhere or others.compared:
+        parts = [f"{count(n, 'difference')} in {printable(file)}" for file, n in elsewhere.items()]
+        if alike := [file for file in others.compared if file not in elsewhere]:
+            parts.append(f"none in {_names(alike)}")
+        summary = f"{', '.join([f'{main} in {TOKENIZER_NAME}', *parts[:-1]])}, and {parts[-1]}."
+    if left := others.not_compared:
+        verb = one_or_many(left, "is", "are")
+        summary += f" {_names(left)} {verb} missing or unreadable on one side."
+    return summary

@@ -7,12 +7,13 @@ from weakref import WeakKeyDictionary
 
 from tokenloupe.engine.comparison.by_files.added_tokens import AddedTokenMatch
 from tokenloupe.engine.comparison.by_files.components import SLOTS, SlotMatch
-from tokenloupe.engine.comparison.by_files.differences import FileSide, difference
+from tokenloupe.engine.comparison.by_files.differences import FileSide, Located, difference
 from tokenloupe.engine.comparison.by_files.merges import MergeMatch, match_merges
 from tokenloupe.engine.comparison.by_files.vocabulary_edits import VocabularyEdits
-from tokenloupe.engine.comparison.keys import LAYOUT, MERGES, MODEL, VOCABULARY, Key
+from tokenloupe.engine.comparison.keys import LAYOUT, MERGES, MODEL, SPLIT_SPECIAL, VOCABULARY, Key
 from tokenloupe.engine.comparison.records import Difference
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.folder import CONFIG_NAME
 from tokenloupe.engine.jobs import Job, finish
 from tokenloupe.engine.schema.pipeline_reader import read_pipeline
 from tokenloupe.engine.text.dialect import LAYOUT_2
@@ -28,6 +29,9 @@ class FileMatch:
         self.slots = {name: SlotMatch(name, self.a, self.b) for name in SLOTS}
         self.added = AddedTokenMatch(self.a, self.b)
         self.entries = VocabularyEdits(self.a, self.b)
+        self.splits_a, self.splits_b = (
+            bool(t.loaded_by and t.loaded_by.split_special_tokens) for t in (a, b)
+        )
         self._merges: MergeMatch | None = None
         self.same_model_type = MODEL not in self.slots["model"].differences
         self.both_have_merges = all(each.pipeline.model.component.merge_table for each in (a, b))
@@ -35,6 +39,15 @@ class FileMatch:
     def layout_difference(self, summary: str) -> Difference:
         a, b = (side.at("/version") for side in (self.a, self.b))
         return replace(difference(None, a, b, summary), change="changed")
+
+    def _splitting_difference(self) -> Difference | None:
+        """Finds the one setting of transformers that its document cannot hold."""
+        if self.splits_a == self.splits_b:
+            return None
+        side = "A" if self.splits_a else "B"
+        summary = f"Only {side} has split_special_tokens: it reads special tokens as plain text."
+        a, b = (Located("/split_special_tokens", each) for each in (self.splits_a, self.splits_b))
+        return replace(difference(None, a, b, summary), file=CONFIG_NAME)
 
     def match_merges_once(self) -> Job[MergeMatch | None]:
         """Matches the merges on first use, since that can take seconds."""
@@ -55,6 +68,7 @@ class FileMatch:
         result: dict[Key, Difference | None] = {}
         if self.a.pipeline.dialect is not self.b.pipeline.dialect:
             result[LAYOUT] = self.layout_difference("The layout 1.0 file has no layout 2.0 form.")
+        result[SPLIT_SPECIAL] = self._splitting_difference()
         result |= self.added.differences
         for name, slot in self.slots.items():
             result |= slot.differences

@@ -57,8 +57,15 @@ class VocabularyEdits:
         elif id_a != id_b:
             summary = f"The {entry} has the ID {id_a} in A and {id_b} in B."
         else:
-            summary = f"The {entry} has the score {a.value[1]} in A and {b.value[1]} in B."
+            # As the library parses them: that can be one bit from what Python makes of the digits.
+            ours, theirs = (_score(side, token) for side in self._sides)
+            summary = f"The {entry} has the score {ours!r} in A and {theirs!r} in B."
         return difference("model", a, b, summary)
+
+
+def _score(side: FileSide, token: str) -> float:
+    scores = side.pipeline.model.component.scores or ()
+    return float(scores[side.pipeline.tables.vocabulary.ids[token]])
 
 
 def _entry(side: FileSide, token: str, number: int | None) -> Located | None:

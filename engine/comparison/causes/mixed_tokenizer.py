@@ -8,7 +8,7 @@ from typing import Any, cast
 from tokenloupe.engine.comparison.by_files.file_match import FileMatch
 from tokenloupe.engine.comparison.by_files.merges import MergeMatch, Pair
 from tokenloupe.engine.comparison.causes.mixed_tables import MixedVocabulary, mixed_merges
-from tokenloupe.engine.comparison.keys import LAYOUT, MERGES, MODEL, VOCABULARY, Key
+from tokenloupe.engine.comparison.keys import LAYOUT, MERGES, MODEL, SPLIT_SPECIAL, VOCABULARY, Key
 from tokenloupe.engine.schema.component_reader import Labeled, with_label
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.schema.pipeline_reader import normalize_each
@@ -17,7 +17,7 @@ from tokenloupe.engine.stages.models import BPE
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
 from tokenloupe.engine.tokenizer import Tokenizer
 
-_AFFECT_ADDED_TOKENS = ("added", "normalizers", "vocab", "version")
+_AFFECT_ADDED_TOKENS = ("added", "normalizers", "vocab", "version", *SPLIT_SPECIAL)
 _RANK_STEP = 2**32  # room between two of A's merges for any number of B's
 
 
@@ -49,7 +49,8 @@ def mix(files: FileMatch, keys: Set[Key], lookups: set[Key] | None = None) -> Mi
     added = AddedVocabulary(files.added.mix(keys), vocabulary, normalize, dialect)
 
     def search(*, normalized: bool) -> Sequence[Labeled[AddedTokens]]:
-        finder = added.finder(normalized=normalized)
+        splits = files.splits_b if SPLIT_SPECIAL in keys else files.splits_a
+        finder = replace(added.finder(normalized=normalized), split_special_tokens=splits)
         return [with_label(finder, "added_tokens", "/added_tokens", None)] if finder.tokens else []
 
     raw, normalized = search(normalized=False), search(normalized=True)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tokenloupe.engine.comparison.causes.two_way_search import TwoWaySearch
-from tokenloupe.engine.comparison.keys import Key
+from tokenloupe.engine.comparison.keys import SPLIT_SPECIAL, Key
 from tokenloupe.engine.comparison.on_text.differing_stages import (
     model_input,
     model_input_differences,
@@ -37,7 +37,8 @@ class UnrelatedSearch(TwoWaySearch):
     def needed(self) -> Job[list[Key]]:
         files = self.directions[0]
         settings = (key for slot in SLOTS_BEFORE_MODEL for key in files.slots[slot].differences)
-        candidates = [*files.added.differences, *settings]
+        splitting = [SPLIT_SPECIAL] if files.splits_a != files.splits_b else []
+        candidates = [*splitting, *files.added.differences, *settings]
         if self._to_explain and (yield from self.minimizer.attempt(candidates)):
             return (yield from self.minimize(candidates))
         return []

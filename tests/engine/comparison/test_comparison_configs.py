@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support import configs as c
-from tokenloupe.engine import Tokenizer
+from tokenloupe.engine import ModelFolder, Tokenizer
 from tokenloupe.engine.comparison import compare_configs
 from tokenloupe.engine.jobs import finish
 
@@ -17,7 +17,10 @@ def compared(a, b, *beside):
     sides = (
         Tokenizer.from_str(each if isinstance(each, str) else json.dumps(each)) for each in (a, b)
     )
-    return finish(compare_configs(*sides, *beside))
+    a, b = sides
+    configs = (None if each is None else json.dumps(each).encode() for each in beside)
+    folders = (ModelFolder.open(t).with_config(c) for t, c in zip((a, b), configs, strict=False))
+    return finish(compare_configs(a, b, *folders))
 
 
 def sequence(*members):
