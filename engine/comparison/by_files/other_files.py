@@ -75,7 +75,7 @@ def compare_other_files(a: ModelFolder, b: ModelFolder) -> OtherFiles:
 
 
 def _has_others(folder: ModelFolder) -> bool:
-    return bool(folder.file_names[1:] or folder.unreadable)
+    return bool(set(folder.file_names) - {TOKENIZER_NAME} or folder.unreadable)
 
 
 def _unreadable(a: ModelFolder, b: ModelFolder) -> Iterator[Difference]:
@@ -194,8 +194,8 @@ def _templates(a: ModelFolder, b: ModelFolder) -> Iterator[Difference]:
         if ours and theirs:
             lines = unified_diff(_lines(ours), _lines(theirs), n=2, lineterm="")
             summary, diff = f"The {name} differs.", "\n".join(islice(lines, 2, None))
-        sides = (Located(each.pointer, each.source) if each else None for each in (ours, theirs))
-        yield replace(difference(None, *sides, summary), file=(ours or shown).file, diff=diff)
+        in_a, in_b = (Located(t.pointer, t.source) if t else None for t in (ours, theirs))
+        yield replace(difference(None, in_a, in_b, summary), file=(ours or shown).file, diff=diff)
 
 
 def _text(template: ChatTemplate) -> str:
