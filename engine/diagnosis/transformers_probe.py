@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Patch, put, remove
-from tokenloupe.engine.diagnosis.folder_settings import named_tokens, settings
+from tokenloupe.engine.diagnosis.folder_settings import named_tokens, settings, token_text
 from tokenloupe.engine.diagnosis.probe_texts import probe_texts
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.folder import (
@@ -215,8 +215,13 @@ class TransformersProbe:
 
     def _may_help(self, change: Change, left: Sequence[Difference]) -> bool:
         """Spares a load, which can take seconds, if the key cannot affect the texts that differ."""
-        texts, (a, _, _) = [each.probe[0] for each in left], self.context.words
-        has_token = any(token in text for token in self._tokens for text in texts)
+        if change.kind == "switch" and change.key != "clean_up_tokenization_spaces":
+            left = [each for each in left if each.alone.ids != each.theirs.ids]
+        texts, a = [each.probe[0] for each in left], self.context.words[0]
+        tokens = self._tokens
+        if change.kind == "tokens" and change.key.endswith("_token"):
+            tokens = {token_text(settings(self.folder, change.file)[change.key]) or ""}
+        has_token = any(token in text for token in tokens for text in texts)
         if change.kind == "tokens":
             return has_token or "" in texts
         match change.key:
@@ -249,7 +254,8 @@ class TransformersProbe:
     def _generic_class(self) -> Change:
         """Writes out the class's own defaults too, or the new class would lose its EOS token."""
         config = settings(self.folder, CONFIG_NAME)
-        roles = {r: t for r, t in self.answer.roles.items() if t in self.context.added_ids}
+        special = {each["content"] for each in self.context.added if each["special"]}
+        roles = {role: token for role, token in self.answer.roles.items() if token in special}
         defaults = {**roles, **self.answer.batch_settings}
         if defaults["padding_side"] == "right":
             del defaults["padding_side"]

@@ -106,6 +106,14 @@ def test_the_keys_responsible_are_named_and_fixed(config, pointers):
     assert folder.patched(found.patch, file=CONFIG).ask_transformers().run([found.example]) == ours
 
 
+def test_a_class_that_makes_a_token_special_is_the_cause():
+    file = sample("bert-wordpiece")
+    file["added_tokens"][4]["special"] = False  # [MASK]
+    found = by_code(folder_of(file, BERT))["transformers-differs"]
+    assert (found.pointers, found.changes_ids) == (("/tokenizer_class",), False)
+    assert {"/pad_token", "/mask_token"} & {each["path"] for each in found.patch} == {"/pad_token"}
+
+
 def test_the_users_own_text_is_tried():
     file = sample("bert-wordpiece")
     steps = [c.replace("zzq", "the"), file["normalizer"]]
