@@ -31,8 +31,10 @@ $(VENV)/installed: pyproject.toml | $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install -e .
 	touch $@
 
+# The last two are test oracles that come with real files. Their requirements would hold numpy back.
 $(VENV)/installed-dev: pyproject.toml | $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install -e ".[dev]"
+	$(BIN)/python -m pip install --no-deps mistral-common==1.13.1 llama-models==0.3.0
 	touch $@ $(VENV)/installed
 
 # The oracle for layout 2.0. It has the same name as the one for layout 1.0, so it lives apart.

@@ -1,0 +1,1 @@
+"""Makes a tokenizer.json document from each of the other formats that tokenizers come in."""
