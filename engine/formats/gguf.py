@@ -49,7 +49,9 @@ def to_document(files: Contents) -> Imported:
     file = _File(read_metadata(files[name], name), name)
     document = {"gpt2": _gpt2, "llama": _llama, "bert": _bert, "t5": _t5}[file.model](file)
     kind = f"GGUF model with a {file.model} vocabulary{file.detail}"
-    config = {f"{role}_token": token for role in ROLES if (token := file.role(role))}
+    config: dict[str, Json] = {
+        f"{role}_token": token for role in ROLES if (token := file.role(role))
+    }
     if file.model == "bert":
         config["cls_token"] = config.pop("bos_token", None)
     if templates := file.chat_templates():

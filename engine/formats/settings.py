@@ -133,7 +133,7 @@ def ids_with(vocab: Mapping[str, int], added_tokens: list[Json]) -> dict[str, in
 
 
 def roberta_processing(
-    first: str | None, last: str | None, ids: Mapping[str, int], **flags: Json
+    first: str | None, last: str | None, ids: Mapping[str, int], /, **flags: Json
 ) -> Json:
     if not first or not last:
         raise TokenizerError("The config leaves the first or the last special token unset.")

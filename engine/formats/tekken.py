@@ -64,7 +64,7 @@ def _parse(data: bytes, name: str) -> Json:
 
 def _field(parent: Json, key: str, kind: type, name: str) -> Json:
     value = parent.get(key) if isinstance(parent, dict) else None
-    if type(value) is not kind or (kind is str and (not value or lone_surrogate(value))):
+    if type(value) is not kind or (type(value) is str and (not value or lone_surrogate(value))):
         raise TokenizerError(f'{name} has no valid "{key}", which a Tekken file needs.')
     return value
 

@@ -23,9 +23,9 @@ VALUES = [b"null", b"-1", b"[]", b"{}", b'""', b"1e999", b"9" * 30, b'"\\ud800"'
 
 def mutated(data, chance):
     size = len(data)
-    at = chance.choice([chance.randrange(size), chance.randrange(400), size - chance.randrange(400)])
-    at %= size
+    at = chance.choice([chance.randrange(size), chance.randrange(-400, 400)]) % size
     value = re.compile(rb'(?<=: )("[^"]*"|\w+)').search(data, at)
+    values = chance.sample(VALUES, 3)
     return chance.choice([
         data[:at],
         data[:at] + chance.randbytes(1) + data[at + 1 :],
@@ -33,7 +33,7 @@ def mutated(data, chance):
         data[:at] + b"\0" * 4 + data[at + 4 :],
         data[:at] + data[at + chance.randrange(1, 50) :],
         data[:at] + data[chance.randrange(size) :][:40] + data[at:],
-        *[data[: value.start()] + v + data[value.end() :] for v in chance.sample(VALUES, 3) if value],
+        *[data[: value.start()] + v + data[value.end() :] for v in values if value],
     ])
 
 outcomes = collections.Counter()

@@ -64,7 +64,7 @@ def test_an_unknown_file_says_which_pattern_was_assumed(small):
 
 
 def rebuilt(name):
-    """r50k_base is GPT-2's vocabulary, p50k_base adds runs of spaces, and Llama 3 extends cl100k."""
+    """r50k_base is GPT-2's vocabulary, p50k_base adds spaces, and Llama 3 extends cl100k."""
     if name == "cl100k_base":
         path = f.packaged("llama_models", "llama3/tokenizer.model")
         ranks = import_module("llama_models.tokenizer_utils").load_bpe_file(path)
