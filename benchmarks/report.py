@@ -1,7 +1,5 @@
 """One line of the benchmark's table."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 HEADING = "| Measure | File | Measured | Against | Ratio | Target | Note |\n" + "|---" * 7 + "|"
@@ -13,7 +11,7 @@ class Measurement(NamedTuple):
     measured: float
     against: float
     unit: str
-    target: float | None  # the highest ratio that is wanted
+    target: float | None  # the highest acceptable ratio
     note: str = ""
 
     def __str__(self) -> str:

@@ -1,14 +1,12 @@
 """The argument parser, with the options that several commands share."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Sequence
 from typing import NoReturn
 
 from tokenloupe.engine.text import printable
 
-FILE_HELP = "a tokenizer.json, a model folder, or a Hub id"
+FILE_HELP = "a tokenizer.json, a model folder, or a Hub id or URL"
 
 
 class Parser(argparse.ArgumentParser):

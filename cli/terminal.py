@@ -1,7 +1,5 @@
 """Output for a terminal. Users' text is never read as markup."""
 
-from __future__ import annotations
-
 import sys
 from time import monotonic
 from typing import TypeVar
@@ -21,6 +19,12 @@ def console() -> Console:
     if hasattr(sys.stdout, "reconfigure"):  # a terminal that lacks a character gets its escape
         sys.stdout.reconfigure(errors="backslashreplace")
     return Console(markup=False, emoji=False, highlight=False)
+
+
+def print_html(page: str) -> None:
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    print(page, end="")
 
 
 def with_progress(job: Job[T]) -> T:

@@ -1,6 +1,4 @@
-"""Long work is a generator: it yields its progress, and returns its result."""
-
-from __future__ import annotations
+"""A job is a generator for a long task: it yields its progress and returns its result."""
 
 from collections.abc import Generator
 from typing import NamedTuple, TypeVar

@@ -1,13 +1,11 @@
-"""A tokenizer in one line."""
-
-from __future__ import annotations
+"""Summarizes a tokenizer in one line."""
 
 from tokenloupe.engine import Tokenizer
 from tokenloupe.engine.wording import count
 
 
 def overview(tokenizer: Tokenizer) -> str:
-    """For example, `BPE, 60 tokens, 31 merges, 5 added tokens`."""
+    """Returns a summary such as `BPE, 60 tokens, 31 merges, 5 added tokens`."""
     pipeline = tokenizer.pipeline
     model = pipeline.model.component
     parts = [pipeline.model.label.type, count(model.vocab.entry_count, "token")]

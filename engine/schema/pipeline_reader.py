@@ -1,7 +1,5 @@
 """Reads a whole document into the components of a pipeline."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,13 +7,13 @@ from typing import Any
 
 from tokenloupe.engine.errors import Note, NoteKind, TokenizerError
 from tokenloupe.engine.schema import slots
-from tokenloupe.engine.schema.component_reader import ComponentReader, Placed, place
-from tokenloupe.engine.schema.document import Json, child, found
-from tokenloupe.engine.schema.field_reader import did_you_mean, gather, missing, wrong_value
+from tokenloupe.engine.schema.component_reader import ComponentReader, Labeled, with_label
+from tokenloupe.engine.schema.document import Json, brief_json, child
+from tokenloupe.engine.schema.field_reader import did_you_mean, gather, missing_field, wrong_value
 from tokenloupe.engine.schema.layout2.conversion import converted
 from tokenloupe.engine.schema.layout2.refusals import refusals
+from tokenloupe.engine.schema.model_tables import ModelTables
 from tokenloupe.engine.schema.pipeline import Pipeline
-from tokenloupe.engine.schema.tables import Tables
 from tokenloupe.engine.stages.added_tokens import AddedToken, AddedTokens, AddedVocabulary
 from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.stages.decoders import NoDecoder
@@ -37,35 +35,34 @@ LAYOUT_2_KEYS = [*TOP_LEVEL_KEYS, "piece_normalizer", "role_to_token"]
 def read_pipeline(
     document: Json, parent: Pipeline | None = None, dialect: Dialect | None = None
 ) -> Pipeline:
-    """`parent` is the pipeline that this document is a patch of; their tables are shared.
+    """Builds the pipeline, reusing the tables of `parent` if the document is a patch of it.
 
-    `dialect` reads it as that release would, whatever its version says.
+    `dialect` overrides the one that the document's "version" selects.
     """
     if not isinstance(document, dict):
         raise wrong_value(document, 'a JSON object with a "model"', "")
     stated = _stated_dialect(document)
-    pipeline = _as_named(document, parent, dialect or stated, stated)
+    pipeline = _read_components(document, parent, dialect or stated, stated)
     if pipeline.dialect is LAYOUT_1:
         return pipeline
-    return converted(
-        replace(pipeline, notes=[*pipeline.notes, *refusals(pipeline, document)]), document
-    )
+    notes = [*pipeline.notes, *refusals(pipeline, document)]
+    return converted(replace(pipeline, notes=notes), document)
 
 
-def _as_named(
+def _read_components(
     document: Json, parent: Pipeline | None, dialect: Dialect, stated: Dialect
 ) -> Pipeline:
     keys = LAYOUT_2_KEYS if stated is LAYOUT_2 else TOP_LEVEL_KEYS
-    tables = Tables(parent.tables if parent else None)
+    tables = ModelTables(parent.tables if parent else None)
     reader = ComponentReader(dialect, tables, stated)
 
-    def components(slot: slots.Slot) -> list[Placed[Any]]:
+    def components(slot: slots.Slot) -> list[Labeled[Any]]:
         value = document.get(slot.stage) if slot.stage in keys else None
         if value is None and slot is slots.MODEL:
-            raise missing("model", "an object", set(document) - set(keys), "")
+            raise missing_field("model", "an object", set(document) - set(keys), "")
         return [] if value is None else reader.read(slot, value, f"/{slot.stage}")
 
-    def setting(kind: type[Component], stage: Stage) -> list[Placed[Any]]:
+    def setting(kind: type[Component], stage: Stage) -> list[Labeled[Any]]:
         value = document.get(stage)
         return [] if value is None else [reader.build(kind, stage, value, f"/{stage}")]
 
@@ -87,14 +84,18 @@ def _as_named(
     tokens, [model], _ = map(parts.pop, ("tokens", "model", "roles"))
     tables.forget_parent()
     if document.get("decoder") is None:
-        parts["decoders"] = [place(NoDecoder(), "decoder", "/decoder", None, name="No decoder")]
+        parts["decoders"] = [
+            with_label(NoDecoder(), "decoder", "/decoder", None, name="No decoder")
+        ]
     normalize = partial(normalize_each, parts["normalizers"], dialect)
     added = AddedVocabulary(tokens, model.component.vocab, normalize, dialect)
 
-    def search(*, normalized: bool) -> list[Placed[AddedTokens]]:
+    def search(*, normalized: bool) -> list[Labeled[AddedTokens]]:
         finder = added.finder(normalized=normalized)
         entries = [entry for entry in listed if entry["normalized"] == normalized]
-        return [place(finder, "added_tokens", "/added_tokens", entries)] if finder.tokens else []
+        return (
+            [with_label(finder, "added_tokens", "/added_tokens", entries)] if finder.tokens else []
+        )
 
     return Pipeline(
         raw_added_tokens=search(normalized=False),
@@ -123,7 +124,8 @@ def _unknown_key_notes(document: Json, keys: Sequence[str]) -> Iterator[Note]:
             advice = ' It needs "version": "2.0".' if key in LAYOUT_2_KEYS else ""
             yield Note(
                 child("", key),
-                f"The key {found(key)} is not part of the format, and was ignored. The library "
+                f"The key {brief_json(key)} is not part of the format, and was ignored. "
+                f"The library "
                 f"refuses a file that has it.{advice or did_you_mean(key, keys)}",
                 NoteKind.UNKNOWN_KEY,
                 is_refused=True,
@@ -131,18 +133,18 @@ def _unknown_key_notes(document: Json, keys: Sequence[str]) -> Iterator[Note]:
 
 
 def normalize_each(
-    normalizers: Sequence[Placed[Normalizer]], dialect: Dialect, contents: Sequence[str]
+    normalizers: Sequence[Labeled[Normalizer]], dialect: Dialect, contents: Sequence[str]
 ) -> list[str]:
-    """All at once, each content as a piece of its own."""
+    """Normalizes many strings in one pass, each as a separate piece."""
     pieces = Pieces.from_strings(contents, has_offsets=dialect.reports_offsets)
-    alive = list(range(len(contents)))
+    non_empty = list(range(len(contents)))
     for each in normalizers:
         try:
             with time_budget(len(pieces.text)):
                 pieces = each.component.normalize(pieces)
         except TokenizerError as error:
             raise error.under(each.label.pointer) from None
-        alive = [index for index, text in zip(alive, pieces, strict=True) if text]
+        non_empty = [index for index, text in zip(non_empty, pieces, strict=True) if text]
         pieces = pieces.without_empty()
-    forms = dict(zip(alive, pieces, strict=True))
+    forms = dict(zip(non_empty, pieces, strict=True))
     return [forms.get(index, "") for index in range(len(contents))]

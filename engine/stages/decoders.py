@@ -1,7 +1,5 @@
 """Decoders turn tokens back into text. Each takes a list of strings and returns one."""
 
-from __future__ import annotations
-
 import re
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -11,7 +9,7 @@ from itertools import chain, groupby, repeat
 from operator import is_not
 
 from tokenloupe.engine.stages import normalizers
-from tokenloupe.engine.stages.component import Char, Component
+from tokenloupe.engine.stages.component import Char, Component, Rewrite
 from tokenloupe.engine.stages.pre_tokenizers import PrependScheme
 from tokenloupe.engine.text import byte_alphabet
 from tokenloupe.engine.text.changes import TextEdit, prefix
@@ -19,7 +17,7 @@ from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.visible_text import quoted
 
 # In order, and inside each token: so `do` `not` is left alone, though "do not" is listed.
-SPACED_MARK = re.compile(" ([.?!,])")
+SPACED_PUNCTUATION = re.compile(" ([.?!,])")
 ENGLISH_CLEANUP = [
     (" ' ", "'"),
     (" n't", "n't"),
@@ -41,12 +39,11 @@ class NoDecoder(Decoder):
     """What the library does when `decoder` is null."""
 
     def describe(self) -> str:
-        return "The file has no decoder, so the tokens are joined with a space between each two."
+        return "With no decoder, the tokens are joined with spaces."
 
     def decode(self, tokens: Pieces) -> Pieces:
-        return tokens.rewrite_by(
-            _is_first(), lambda first, _: [] if first else [prefix(" ")]
-        ).joined()
+        spaced = tokens.rewrite_by(_is_first(), lambda first, _: [] if first else [prefix(" ")])
+        return spaced.joined()
 
 
 @dataclass(frozen=True)
@@ -69,11 +66,16 @@ class Strip(Decoder):
     start: int
     stop: int
 
+    main_field = "content"
+
     def describe(self) -> str:
-        return (
-            f"Removes up to {self.start} {quoted(self.content)} from the start of each string, "
-            f"and up to {self.stop} from its end."
-        )
+        noun = "space" if self.content == " " else quoted(self.content)
+        amounts = [
+            f"one {side} {noun}" if number == 1 else f"up to {number} {side} {noun}s"
+            for side, number in (("leading", self.start), ("trailing", self.stop))
+            if number
+        ]
+        return f"Removes {' and '.join(amounts) or 'nothing'}."
 
     def decode(self, tokens: Pieces) -> Pieces:
         return tokens.rewrite(self._edits)
@@ -90,11 +92,8 @@ class WordPiece(Decoder):
     cleanup: bool
 
     def describe(self) -> str:
-        cleanup = ", except before punctuation" if self.cleanup else ""
-        return (
-            f"Attaches each token that starts with {quoted(self.prefix)} to the one before, and "
-            f"puts a space before the others{cleanup}."
-        )
+        cleanup = " (not before punctuation)" if self.cleanup else ""
+        return f"Joins tokens with spaces{cleanup}; attaches those with {quoted(self.prefix)}."
 
     def decode(self, tokens: Pieces) -> Pieces:
         tokens = tokens.rewrite_by(_is_first(), self._attach)
@@ -102,9 +101,11 @@ class WordPiece(Decoder):
 
     def _attach(self, is_first: bool, token: str) -> Iterator[TextEdit]:
         if not is_first:
-            yield (
-                TextEdit(0, len(self.prefix), "") if token.startswith(self.prefix) else prefix(" ")
-            )
+            continues_word = token.startswith(self.prefix)
+            yield TextEdit(0, len(self.prefix), "") if continues_word else prefix(" ")
+
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        return ["prefix" if change.old in self.prefix else "cleanup"] if change.old else []
 
 
 @dataclass(frozen=True)
@@ -124,10 +125,15 @@ class Metaspace(Decoder):
         was_prepended = is_first and self.prepend_scheme != "never"
         return _replacements(token, self.replacement, "" if was_prepended else " ")
 
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        return ["replacement" if change.old and change.new else "prepend_scheme"]
+
 
 @dataclass(frozen=True)
 class BPEDecoder(Decoder):
     suffix: str
+
+    main_field = "suffix"
 
     def describe(self) -> str:
         return f"Turns {quoted(self.suffix)}, which ends a word, into a space."
@@ -144,27 +150,31 @@ class CTC(Decoder):
     cleanup: bool
 
     def describe(self) -> str:
-        spaces = f", and turns {quoted(self.word_delimiter_token)} into a space" * self.cleanup
-        return (
-            f"Collapses repeats of a token into one, then removes {quoted(self.pad_token)}{spaces}."
-        )
+        spaces = f", and turns {quoted(self.word_delimiter_token)} into a space"
+        removal = f"removes {quoted(self.pad_token)}{spaces if self.cleanup else ''}"
+        return f"Collapses repeated tokens, then {removal}."
 
     def decode(self, tokens: Pieces) -> Pieces:
         runs = [(len(token), len(list(repeats))) for token, repeats in groupby(tokens)]
         collapsed = tokens.joined(repeats for _, repeats in runs).rewrite_by(
             (length for length, _ in runs), lambda length, run: [TextEdit(length, len(run), "")]
         )
-        # The pad goes only now: it is what keeps the two halves of a double letter apart.
+        # The pad is removed only now, because it separates the halves of a double letter.
         result = _replace(collapsed, self.pad_token, "")
         if self.cleanup:
             result = _replace(_clean_up(result), self.word_delimiter_token, " ")
         return result.without_empty()
 
+    def fields_causing(self, change: Rewrite) -> list[str]:
+        if self.pad_token and any(self.pad_token in token for token in change.tokens):
+            return ["pad_token"]
+        return ["word_delimiter_token"] if change.new else []
+
 
 @dataclass(frozen=True)
 class ByteFallback(Decoder):
     def describe(self) -> str:
-        return "Reads each run of byte tokens, such as <0xC3> <0xA9>, as UTF-8."
+        return "Decodes each run of byte tokens, such as <0xC3> <0xA9>, as UTF-8."
 
     def decode(self, tokens: Pieces) -> Pieces:
         sizes: list[int] = []  # for each string of the result: how many tokens go into it
@@ -176,9 +186,9 @@ class ByteFallback(Decoder):
             if data and data.decode(errors="ignore").encode() == data:
                 sizes.append(len(run))
                 contents.append(data)
-            else:  # plain tokens stay apart, and one bad byte spoils the whole run
+            else:  # plain tokens stay apart, and one invalid byte invalidates the whole run
                 sizes += [1] * len(run)
-                contents += [b"\xff" * is_bytes] * len(run)
+                contents += [b"\xff" if is_bytes else b""] * len(run)
         return tokens.joined(sizes).rewrite_by(contents, self._edits)
 
     @staticmethod
@@ -194,7 +204,7 @@ class ByteLevel(Decoder):
     use_regex: bool = True
 
     def describe(self) -> str:
-        return "Turns each letter back into its byte (Ġ into a space), and reads them as UTF-8."
+        return "Maps each character back to its byte (Ġ to a space), and decodes as UTF-8."
 
     def decode(self, tokens: Pieces) -> Pieces:
         return tokens.rewrite(self._as_bytes).joined().rewrite(self._as_characters)
@@ -206,7 +216,7 @@ class ByteLevel(Decoder):
 
     @staticmethod
     def _as_bytes(token: str) -> Iterator[TextEdit]:
-        """Bytes are held as surrogate escapes. A token outside the alphabet gives its UTF-8."""
+        """Maps a token to bytes, as surrogate escapes. One outside the alphabet gives its UTF-8."""
         if token.isascii():
             return
         in_alphabet = byte_alphabet.read_bytes(token) is not None
@@ -233,12 +243,9 @@ def _replace(tokens: Pieces, old: str, new: str) -> Pieces:
 
 
 def _clean_up(tokens: Pieces) -> Pieces:
-    if SPACED_MARK.search(tokens.text):
-        tokens = tokens.rewrite(
-            lambda token: (
-                TextEdit(*found.span(), found[1]) for found in SPACED_MARK.finditer(token)
-            )
-        )
+    if SPACED_PUNCTUATION.search(tokens.text):
+        find = SPACED_PUNCTUATION.finditer
+        tokens = tokens.rewrite(lambda token: (TextEdit(*m.span(), m[1]) for m in find(token)))
     for old, new in ENGLISH_CLEANUP:
         tokens = _replace(tokens, old, new)
     return tokens

@@ -1,6 +1,4 @@
-"""The five things that a split can do with what it matched."""
-
-from __future__ import annotations
+"""The five values of `behavior`: what a split does with each match."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
@@ -10,7 +8,7 @@ from tokenloupe.engine.text.alignment import Span
 
 Behavior = Literal["Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"]
 
-IN_WORDS: dict[Behavior, str] = {
+DESCRIPTIONS: dict[Behavior, str] = {
     "Removed": "and removes it",
     "Isolated": "which becomes a piece of its own",
     "MergedWithPrevious": "which stays with the piece before",
@@ -22,7 +20,7 @@ IN_WORDS: dict[Behavior, str] = {
 def cut(
     length: int, matches: Iterable[Span], behavior: Behavior, *, invert: bool = False
 ) -> Iterator[Span]:
-    """The pieces of a text of this length. Cutting `a--b` at `-`:
+    """Returns the spans of the pieces. Splitting `a--b` on `-` gives:
 
     Removed              a  b
     Isolated             a  -  -  b
@@ -40,7 +38,7 @@ def _regrouped(
 ) -> Iterator[Span]:
     piece_start = 0
     previous = None
-    for start, end, is_match in _stretches(length, matches, invert):
+    for start, end, is_match in _segments(length, matches, invert):
         if behavior == "Removed":
             if not is_match:
                 yield start, end
@@ -52,12 +50,10 @@ def _regrouped(
         yield piece_start, length
 
 
-def _stretches(
-    length: int, matches: Iterable[Span], invert: bool
-) -> Iterator[tuple[int, int, bool]]:
-    """The whole text as matches and the gaps between them; `invert` swaps the two."""
+def _segments(length: int, spans: Iterable[Span], invert: bool) -> Iterator[tuple[int, int, bool]]:
+    """Yields the matches and the gaps between them; `invert` swaps the two."""
     position = 0
-    for start, end in matches:
+    for start, end in spans:
         if position < start:
             yield position, start, invert
         yield start, end, not invert

@@ -1,6 +1,4 @@
-"""A model's work on one pre-token, in enough detail to replay it."""
-
-from __future__ import annotations
+"""Records of how a model tokenized one pre-token, in enough detail to replay it."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
@@ -11,8 +9,8 @@ from tokenloupe.engine.trace.tokens import Token
 
 
 @dataclass(frozen=True)
-class Work:
-    """The work on `text[start:end]`, which is all of the pre-token unless a part was asked for."""
+class ModelWork:
+    """How `text[start:end]` was tokenized. That is the whole pre-token, or an excerpt of it."""
 
     model: ClassVar[str]
 
@@ -27,14 +25,14 @@ class Work:
 
 
 @dataclass(frozen=True)
-class AddedTokenWork(Work):
-    """An added token was cut out earlier, so the model never saw it."""
+class AddedTokenWork(ModelWork):
+    """An added token, which was matched before the model ran."""
 
     model = "added"
 
 
 @dataclass(frozen=True)
-class WordLevelWork(Work):
+class WordLevelWork(ModelWork):
     model = "WordLevel"
 
 
@@ -50,12 +48,12 @@ class Round(NamedTuple):
     """The symbols at one moment, and the merge that comes next."""
 
     symbols: tuple[Token, ...]
-    ranks: tuple[int | None, ...]  # of each pair of neighbours; None where they are no merge
+    ranks: tuple[int | None, ...]  # of each pair of neighbours; None if they have no merge
     winner: int | None  # the index of the pair that merges next; None in the last round
 
 
 @dataclass(frozen=True)
-class BpeWork(Work):
+class BpeWork(ModelWork):
     model = "BPE"
 
     symbols: tuple[Token, ...]
@@ -91,7 +89,7 @@ class Attempt(NamedTuple):
 
 
 @dataclass(frozen=True)
-class WordPieceWork(Work):
+class WordPieceWork(ModelWork):
     model = "WordPiece"
 
     attempts: tuple[Attempt, ...]
@@ -102,7 +100,7 @@ class WordPieceWork(Work):
 
 
 class Edge(NamedTuple):
-    """A way to get from `start` to `end`: a vocabulary entry, or with no ID an unknown step."""
+    """A lattice edge: a vocabulary entry, or an unknown character if `id` is None."""
 
     start: int
     end: int
@@ -116,7 +114,7 @@ class Path(NamedTuple):
 
 
 @dataclass(frozen=True)
-class UnigramWork(Work):
+class UnigramWork(ModelWork):
     model = "Unigram"
 
     edges: tuple[Edge, ...]

@@ -55,9 +55,7 @@ def test_training_from_a_corpus_to_a_loaded_tokenizer(visitor):
     visitor.go_to("Learn")
     visitor.choose("Train a BPE")
     visitor.type("low low lot", "Corpus")
-    expect(visitor.main.locator("p.sentence")).to_contain_text(
-        "lo: it occurs 3 times. That is a tie"
-    )
+    expect(visitor.main.locator("p.sentence")).to_contain_text("lo: it occurs 3 times. It is a tie")
     visitor.press("Next")
     visitor.main.get_by_role("slider").press("ArrowRight")
     expect(visitor.main.locator(".figures")).to_contain_text("2 of 4 merges made")
@@ -87,7 +85,7 @@ def test_the_vocabulary_is_searched_and_walked_through(visitor):
     expect(facts).to_contain_text("does not encode to it")
     visitor.type("hel", "Search")
     expect(entries).to_have_text(["hel", "hello", "helloworld"])
-    visitor.main.locator(".st-key-portrait .chips button").first.press("Enter")
+    visitor.main.locator(".st-key-details .chips button").first.press("Enter")
     expect(facts).to_contain_text("hello ID 37")
     expect(facts).to_contain_text("hello encodes to it")
     visitor.type("worl", "Search")

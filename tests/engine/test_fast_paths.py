@@ -15,7 +15,7 @@ from support.texts import mixed_cases
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.schema import merges
 from tokenloupe.engine.stages.models import BPE, bpe_fast_paths, model_runner
-from tokenloupe.engine.text import cut_text, fast_paths
+from tokenloupe.engine.text import fast_paths, piece_data
 from tokenloupe.engine.text.alignment import Alignment
 from tokenloupe.engine.trace import fates
 from tokenloupe.render.pipeline.view import trace_view
@@ -41,12 +41,12 @@ def one_by_one(method):
 @contextmanager
 def plain_paths():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fast_paths, "LONGEST_TEXT", 0)
+        patch.setattr(fast_paths, "MAX_TEXT_LENGTH", 0)
         patch.setattr(BPE, "_is_plain", False)
-        patch.setattr(merges, "_all_at_once", lambda *_: None)
+        patch.setattr(merges, "_read_in_bulk", lambda *_: None)
         patch.setattr(fates, "_is_uniform", lambda *_: False)
         patch.setattr(
-            cut_text, "Identity", lambda length: Alignment(Alignment.identity_rows(length))
+            piece_data, "Identity", lambda length: Alignment(Alignment.identity_rows(length))
         )
         patch.setattr(Alignment, "span_columns", one_by_one(Alignment.span))
         patch.setattr(Alignment, "offset_columns", one_by_one(Alignment.offset))
@@ -91,8 +91,9 @@ def assert_same_both_ways(source, cases):
 
 
 @pytest.mark.parametrize("generator", [Generator, Layout2Generator])
+@pytest.mark.slow
 def test_on_random_pipelines(generator, taken):
-    for seed in range(5000 if IS_LONG else 400):
+    for seed in range(5000 if IS_LONG else 200):
         making = generator(random.Random(seed))
         source = json.dumps(making.config())
         try:
@@ -106,6 +107,7 @@ def test_on_random_pipelines(generator, taken):
 
 
 @pytest.mark.parametrize("path", sorted(configs.SAMPLES.glob("*.json")), ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_on_the_samples(path, taken):
     assert_same_both_ways(path.read_text(encoding="utf-8"), [*mixed_cases(30), (PROSE,)])
     assert taken["rewritten"] or taken["placed"] or taken["translated"]

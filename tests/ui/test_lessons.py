@@ -54,8 +54,8 @@ def test_each_demo_has_the_stages_that_it_asks_for(name):
     for demo in lesson.demos:
         for text in [lesson.ids] if demo.takes_ids else [lesson.text, *lesson.tries]:
             result = demo.run(tokenizer_of(demo), text, lesson.pair)
-            drawn = {row["stage"] for row in trace_blocks.stages("", result, demo.stages)["rows"]}
-            assert drawn == set(demo.stages) - {"Work", "Table"}
+            drawn = {row["kind"] for row in trace_blocks.stages("", result, demo.stages)["rows"]}
+            assert drawn == set(demo.stages) - {"work", "table"}
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
@@ -102,7 +102,7 @@ def test_bpe():
 
 
 def test_bytes():
-    assert [len(byte_alphabet.spell_bytes(each)) for each in "aé你😀🦊"] == [1, 2, 3, 4, 4]
+    assert [len(byte_alphabet.to_byte_alphabet(each)) for each in "aé你😀🦊"] == [1, 2, 3, 4, 4]
     assert set(byte_alphabet.BYTE_OF) <= set(gpt2.get_vocab())
     assert [len(tokens(gpt2, each)) for each in "你😀"] == [3, 4]
     assert tokens(gpt2, " ") == ["Ġ"]

@@ -1,7 +1,5 @@
 """Compares two tokenizers by their files, with no text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -93,7 +91,7 @@ def _distinguishing_text(state: CompareState, a: Side, b: Side) -> None:
     )
     if search is None:
         return
-    with st.container(horizontal=True, vertical_alignment="center", key="telling"):
+    with st.container(horizontal=True, vertical_alignment="center", key="search_result"):
         st.markdown(escape_markdown(search.summary))
         if search.text is not None:
             found = "A text that tells them apart.", search.text, search.pair
@@ -104,27 +102,24 @@ def _tables(state: CompareState, result: ConfigComparison) -> None:
     found = difference_tables.listings(result)
     chosen = state.listing or ""
     if chosen not in found or not found[chosen].rows:
-        chosen = difference_tables.first_of_interest(found)
+        chosen = difference_tables.default_tab(found)
     listing, query = found[chosen], state.query.text.strip("\n")
 
     def on_request(request: dict[str, Any]) -> None:
         if isinstance(request.get("tab"), str):
             state.listing = request["tab"]
         if isinstance(request.get("first"), int):
-            state.first_row = (chosen, query), request["first"]
+            state.paging.first = request["first"]
 
     tabs = [difference_tables.tabs_block(found, chosen)]
     if result.vocabulary.respelled:
         tabs.append(remark("Tokens are matched by their text, across Ġ, ▁ and ##."))
     blocks("listings", tabs, on_request)
     editor(
-        state.query, "listing_query", "Search", "Search by text, spelling or number", is_line=True
+        state.query, "listing_query", "Search", "Search by text, spelling or number", style="line"
     )
     rows = state.memoize(
         "matches", (listing, query), lambda: difference_tables.matches(listing, query)
     )
-    paged, first = state.first_row
-    page = difference_tables.page_block(
-        listing.kind, rows, first if paged == (chosen, query) else 0
-    )
+    page = difference_tables.page_block(listing.kind, rows, state.paging.first_of((chosen, query)))
     blocks("listing", [page], on_request)

@@ -1,6 +1,4 @@
-"""Two short cuts for a BPE whose tokens are just their characters. Neither changes a result."""
-
-from __future__ import annotations
+"""Two fast paths for a BPE whose tokens are just their characters. Neither changes a result."""
 
 import sys
 from collections.abc import Iterable
@@ -8,13 +6,13 @@ from itertools import pairwise, repeat
 
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
 from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.columns import places_of
+from tokenloupe.engine.text.columns import indexes_of
 
 WORD_MARKS = "▁Ġ "
 
 
 def merge_by_scanning(ids: list[int], merges: MergeTable) -> list[int]:
-    """For a short word, to look through all its pairs is quicker than to keep a queue."""
+    """Merges by scanning all pairs, which is faster than a queue for a short word."""
     rank_of, results, never = merges.ranks.get, merges.results, sys.maxsize
     ranks = list(map(rank_of, pairwise(ids), repeat(never)))
     while ranks and (rank := min(ranks)) < never:
@@ -29,12 +27,12 @@ def merge_by_scanning(ids: list[int], merges: MergeTable) -> list[int]:
 
 
 def words(text: str, vocabulary: Vocabulary) -> Iterable[Span]:
-    """If no entry holds `o▁`, no merge can join the two halves of `hello▁world`."""
+    """Splits where no merge can cross: `hello▁world` before `▁`, if no entry contains `o▁`."""
     mark = max(WORD_MARKS, key=text.count)
     entries = vocabulary.ids
     if mark not in text or mark not in entries:
         return [(0, len(text))]
     joining = vocabulary.characters_before(mark)
-    marks = places_of(mark, text)
+    marks = indexes_of(mark, text)
     cuts = [at for at in marks if at and text[at - 1] not in joining and text[at - 1] in entries]
     return pairwise([0, *cuts, len(text)])

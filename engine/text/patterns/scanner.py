@@ -1,13 +1,11 @@
-"""Reads a pattern from left to right, and words the refusals."""
-
-from __future__ import annotations
+"""Scans a pattern from left to right, and builds its error messages."""
 
 import re
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.visible_text import quoted
 
-MAX_SIZE = 2_000_000  # of the translation, with its repeats written out as `regex` would
+MAX_SIZE = 2_000_000  # of the translation, with its repeats expanded as `regex` does
 
 
 class Scanner:
@@ -47,7 +45,7 @@ class Scanner:
         return TokenizerError(f"The pattern {self._place()} is not valid: {fault}.")
 
     def unsupported(self, construct: str) -> TokenizerError:
-        return TokenizerError(
+        return TokenizerError.own_limit(
             f"The pattern {self._place()} uses {construct}. Tokenloupe cannot match that exactly "
             "as the library does, and will not guess. Write the pattern without it."
         )

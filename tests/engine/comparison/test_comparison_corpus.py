@@ -11,7 +11,7 @@ from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.comparison import Figures, compare_corpus, corpus_csv
 from tokenloupe.engine.corpus import built_in_corpus, read_corpus, reading
 from tokenloupe.engine.jobs import finish
-from tokenloupe.engine.text.scripts import main_script
+from tokenloupe.engine.text.script_detection import main_script
 
 WORDS = c.config(c.wordlevel(["a", "b", "ab"]), pre_tokenizer=c.typed("WhitespaceSplit"))
 LETTERS = c.config(c.bpe("ab "), decoder=c.typed("Fuse"))
@@ -100,7 +100,7 @@ def test_a_row_that_fails_is_counted_apart():
     failing = WORDS | {"model": WORDS["model"] | {"unk_token": "?"}}
     found = compared(WORDS, failing, ["a", "z z"])
     assert (found.b.rows, found.b.failed, found.differing) == (1, 1, 1)
-    assert "Each makes 1 token of the text, leaving out 1 row" in found.summary
+    assert "A: 1 token. B: 1 token. These totals omit 1 row" in found.summary
     assert compared(failing, failing, ["z"]).a.tokens_per_word is None
 
 
