@@ -6,7 +6,7 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.formats import components as c
 from tokenloupe.engine.formats.imported import Contents, Imported, Origin
 from tokenloupe.engine.formats.settings import Settings, check_ids, find_vocab_json, read_object
-from tokenloupe.engine.schema.document import Json, found
+from tokenloupe.engine.schema.document import Json, brief_json
 
 FAMILIES = {"wav2vec2", "wav2vec2ctc", "hubert", "wavlm"}
 
@@ -23,7 +23,7 @@ def to_document(files: Contents) -> Imported:
         if language not in vocab:
             language = next(iter(vocab))
             assumptions.append(
-                f"No target_lang chooses a language, so {found(language)} was assumed."
+                f"No target_lang chooses a language, so {brief_json(language)} was assumed."
             )
         vocab = vocab[language]
     check_ids(vocab, name)

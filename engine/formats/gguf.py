@@ -14,7 +14,7 @@ from tokenloupe.engine.formats.pieces import SPACE, PieceType
 from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
 from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import listed
+from tokenloupe.engine.wording import join_and
 
 KEY = "tokenizer.ggml."
 ROLES = {"bos": "bos", "eos": "eos", "unk": "unknown", "sep": "seperator", "pad": "padding"}  # sic
@@ -78,7 +78,7 @@ class _File:
         if self.model not in DEFAULT_IDS:
             raise TokenizerError(
                 f"{name} has a {quoted(self.model)} vocabulary. Tokenloupe reads "
-                f"{listed(DEFAULT_IDS)}. Open the tokenizer.json that it was made from."
+                f"{join_and(DEFAULT_IDS)}. Open the tokenizer.json that it was made from."
             )
         self.tokens = [each or f"[EMPTY_{at}]" for at, each in enumerate(self.texts("tokens"))]
         self.ids = c.numbered(self.tokens, name)

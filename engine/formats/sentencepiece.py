@@ -17,7 +17,7 @@ from tokenloupe.engine.formats.imported import Contents, Imported, Origin, find_
 from tokenloupe.engine.formats.pieces import SPACE, PieceType
 from tokenloupe.engine.limits import MAX_COMPONENT_CHARACTERS
 from tokenloupe.engine.schema.document import Json
-from tokenloupe.engine.wording import count, named
+from tokenloupe.engine.wording import count, join_quoted
 
 START = rb"(?s)\n.\n.{2,120}\x15.{4}[\x18\n]"  # the first piece: its text, its score, its type
 MODEL_TYPES = {1: "Unigram", 2: "BPE", 3: "word", 4: "char"}
@@ -49,8 +49,8 @@ def to_document(files: Contents) -> Imported:
     if control:
         notes.insert(
             0,
-            f"As in sentencepiece, control pieces ({named(control, 2)}) are never matched in a "
-            "text, and they decode to nothing. No BOS or EOS is added.",
+            f"As in sentencepiece, control pieces ({join_quoted(control, 2)}) are never matched "
+            "in a text, and they decode to nothing. No BOS or EOS is added.",
         )
     if normalizer.precompiled_charsmap:
         notes.append(pieces.CHARACTER_MAP_NOTE)

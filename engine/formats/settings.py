@@ -8,7 +8,7 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.files import decode_file
 from tokenloupe.engine.formats import components as c
 from tokenloupe.engine.formats.imported import Contents, find_by_start
-from tokenloupe.engine.schema.document import Json, found
+from tokenloupe.engine.schema.document import Json, brief_json
 from tokenloupe.engine.schema.parsing import parse_object
 
 CONFIG, MODEL_CONFIG = "tokenizer_config.json", "config.json"
@@ -41,7 +41,9 @@ def read_lines(files: Contents, name: str) -> list[str]:
 def check_ids(vocab: Json, name: str) -> None:
     for token, token_id in vocab.items():
         if type(token_id) is not int:
-            raise TokenizerError(f"In {name}, the ID of {found(token)} is {found(token_id)}.")
+            raise TokenizerError(
+                f"In {name}, the ID of {brief_json(token)} is {brief_json(token_id)}."
+            )
 
 
 class Settings:
@@ -115,15 +117,17 @@ class Settings:
         return c.added_token(0, fields["content"], **flags | {"special": special})
 
     def _wrong(self, key: str, expected: str) -> TokenizerError:
-        value = found(self.values.get(key))
-        return TokenizerError(f"The config's {found(key)} is {value}, but should hold {expected}.")
+        value = brief_json(self.values.get(key))
+        return TokenizerError(
+            f"The config's {brief_json(key)} is {value}, but should hold {expected}."
+        )
 
     def assumption(self, read_as: str) -> str:
         """Says that the tokenizer's class is not one that the importer knows."""
         if not self.declared:
             return f"No config names the tokenizer's class, so {read_as} was assumed."
         return (
-            f"The config names {found(self.declared)}, whose rules Tokenloupe does not have. "
+            f"The config names {brief_json(self.declared)}, whose rules Tokenloupe does not have. "
             f"{read_as} was assumed, so the IDs may differ from those of transformers."
         )
 

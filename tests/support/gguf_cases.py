@@ -17,7 +17,7 @@ from pathlib import Path
 
 from support import formats as f
 from tokenloupe.engine.formats.gguf_splitting import SPLITTINGS
-from tokenloupe.engine.text.byte_alphabet import LETTER_OF, spell_bytes
+from tokenloupe.engine.text.byte_alphabet import LETTER_OF, to_byte_alphabet
 from tokenloupe.scripts import write_formats as w
 
 RECORDED = Path(__file__).parents[1] / "engine/formats/llama_cpp.json"
@@ -40,7 +40,9 @@ PRE_NAMES = [*SPLITTINGS, None]
 def pairs():
     """Merges half of all pairs of bytes, so that a cut anywhere soon shows in the IDs."""
     letters = [LETTER_OF[byte] for byte in range(256)]
-    merges = [pair for pair in product(letters, letters) if set(pair) & set(spell_bytes(COMMON))]
+    merges = [
+        pair for pair in product(letters, letters) if set(pair) & set(to_byte_alphabet(COMMON))
+    ]
     random.Random(0).shuffle(merges)
     tokens = [*letters, *map("".join, merges), "quick", "Ġquick", "<|im_end|>", "<s>", "<think>"]
     types = [1] * (len(tokens) - 2) + [3, 4]
