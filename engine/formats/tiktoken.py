@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from binascii import a2b_base64
+from codecs import charmap_decode
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -66,6 +67,7 @@ KNOWN = {
     "d0bdbaf59b0762c8": Known("llama4", _numbered_from(200000, _LLAMA4)),
 }
 
+_LETTERS = "".join(LETTER_OF[byte] for byte in range(256))
 _RESPELLED = {"^": r"\A", "$": r"\z", r"\w": r"[\w\u200C\u200D]", r"\W": r"[^\w\u200C\u200D]"}
 _ATOM = re.compile(
     r"(?s)(\\[pP](?:\{[^}]*\}|.)|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?[a-z^]*|.)(\{[\d,]+\}\+)?"
@@ -126,7 +128,7 @@ def _read_ranks(data: bytes, name: str) -> dict[str, int]:
 
 def from_base64(encoded: bytes | str) -> str:
     """Returns a token in the byte alphabet."""
-    return a2b_base64(encoded, strict_mode=True).decode("latin-1").translate(LETTER_OF)
+    return charmap_decode(a2b_base64(encoded, strict_mode=True), "strict", _LETTERS)[0]
 
 
 def ranked_model(ranks: Mapping[str, int], special_tokens: Mapping[str, int], name: str) -> Json:

@@ -38,7 +38,7 @@ PRE_NAMES = [*SPLITTINGS, None]
 
 @cache
 def pairs():
-    """Merges half of all pairs of bytes, so that a cut anywhere soon shows in the IDs."""
+    """Merges every pair with a common byte, so that a cut anywhere soon shows in the IDs."""
     letters = [LETTER_OF[byte] for byte in range(256)]
     merges = [
         pair for pair in product(letters, letters) if set(pair) & set(to_byte_alphabet(COMMON))
@@ -89,6 +89,7 @@ CASES = {
         (m := mistral()) | {"general.name": "Phi-3", "tokens": [*m["tokens"][:-1], "<|endoftext|>"]}
     ),
     "t5": t5,
+    "t5 with BOS": lambda: t5() | {"add_bos_token": True, "bos_token_id": 0},
     "t5 with spaces kept": lambda: (
         t5() | {"remove_extra_whitespaces": False, "precompiled_charsmap": None}
     ),
@@ -114,7 +115,7 @@ def comparable(name, text):
     text = "".join(each for each in text if unicodedata.category(each) != "Cn")
     if name.startswith("t5"):
         return f.without_clusters(text).replace("-", "").replace("..", "")
-    if name.endswith(("modern-bert", "Phi-3")):
+    if name.endswith(("of modern-bert", "of Phi-3")):
         return "".join(each for each in text if each.isascii() or not each.isspace())
     return text
 

@@ -38,7 +38,10 @@ def written(tmp_path):
 )
 def test_the_ids_are_those_recorded_from_llama_cpp(name, tmp_path):
     path = write_gguf(tmp_path / "m.gguf", cases.with_separator(cases.CASES[name]()))
-    ids = f.Converted({"m": path.read_bytes()}).ids(cases.comparable(name, RECORDED["text"]))
+    converted = f.Converted({"m": path.read_bytes()})
+    ids = converted.ids(cases.comparable(name, RECORDED["text"]))
+    if name in ("t5", "t5 with spaces kept"):  # llama-tokenize adds an EOS only with a BOS
+        assert converted.ours.id_to_token(ids.pop()) == "</s>"
     assert cases.digest(ids) == RECORDED["answers"][name]
 
 
