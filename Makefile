@@ -33,7 +33,7 @@ $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/installed: pyproject.toml | $(VENV)/pyvenv.cfg
-	$(BIN)/python -m pip install -e .
+	$(BIN)/python -m pip install -e ".[transformers]"
 	touch $@
 
 # The last two are test oracles that come with real files. Their requirements would hold numpy back.

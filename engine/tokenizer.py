@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, replace
 from operator import index
 from os import PathLike
 from typing import Any
@@ -23,6 +25,35 @@ from tokenloupe.engine.trace.steps import Step, TextStep
 from tokenloupe.engine.trace.traces import DecodeTrace, StepError, Trace
 
 
+@dataclass(frozen=True)
+class LoadedBy:
+    """How transformers built a tokenizer."""
+
+    version: str
+    tokenizers_version: str
+    class_name: str
+    split_special_tokens: bool  # a tokenizer.json has no way to say this
+    cleans_up_spaces: bool  # the document's last decoders do it
+    decodes_normalized: bool  # an added token's normalized form; tokenizers 0.22 gives its content
+    own_methods: tuple[str, ...]  # which the class overrides, and Tokenloupe does not run
+
+    def __str__(self) -> str:
+        return f"{self.class_name} of transformers {self.version}"
+
+    def apply(self, pipeline: Pipeline) -> Pipeline:
+        """Returns the pipeline with what its document cannot say."""
+        split, added = self.split_special_tokens, copy(pipeline.added)
+        raw, normalized = (
+            [replace(s, component=replace(s.component, split_special_tokens=split)) for s in steps]
+            for steps in (pipeline.raw_added_tokens, pipeline.normalized_added_tokens)
+        )
+        if not self.decodes_normalized:
+            added.spellings = {token_id: token.content for token_id, token in added.tokens.items()}
+        return replace(
+            pipeline, raw_added_tokens=raw, normalized_added_tokens=normalized, added=added
+        )
+
+
 class Tokenizer:
     """A loaded tokenizer.json. It is immutable, so threads can share it, and it pickles."""
 
@@ -32,10 +63,14 @@ class Tokenizer:
         notes: Sequence[Note] = (),
         parent: Pipeline | None = None,
         dialect: Dialect | None = None,
+        loaded_by: LoadedBy | None = None,
     ) -> None:
         """Use `from_file`, `from_bytes`, `from_str` or `from_pretrained`."""
         self.document = source
         self.pipeline = read_pipeline(source, parent, dialect)
+        self.loaded_by = loaded_by
+        if loaded_by:
+            self.pipeline = loaded_by.apply(self.pipeline)
         self.notes = (*notes, *self.pipeline.notes)
 
     @classmethod
@@ -66,7 +101,8 @@ class Tokenizer:
 
     def patched(self, patch: Iterable[Mapping[str, Any]]) -> Tokenizer:
         """Returns a copy with an RFC 6902 patch applied. Unchanged tables are shared."""
-        return Tokenizer(parsing.patched(self.document, patch), parent=self.pipeline)
+        variant = parsing.patched(self.document, patch)
+        return Tokenizer(variant, parent=self.pipeline, loaded_by=self.loaded_by)
 
     def to_str(self, pretty: bool = False) -> str:
         """Returns the JSON, with its original key order, unknown fields and digits."""

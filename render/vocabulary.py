@@ -42,7 +42,7 @@ class VocabularyDrawer:
         return {**result, "below": number, "pick": position, "is_chosen": position == self.chosen}
 
     def _chip_of(self, token_id: int) -> Any:
-        return self.chip(self.index.place_of(token_id))
+        return self.chip(self.index.position_of(token_id))
 
     def listing(self, found: Sequence[int], first: int) -> Block:
         page = page_of(first, PAGE_ENTRIES, len(found))

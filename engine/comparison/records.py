@@ -169,7 +169,7 @@ class ConfigComparison:
 
 
 @dataclass(frozen=True)
-class Search:
+class TextSearch:
     """The result of searching for a text on which two tokenizers differ."""
 
     text: str | None  # None if there was no such text among those tried

@@ -88,12 +88,14 @@ class AddedTokens(Component):
     spellings: Mapping[int, str]
     normalized: bool
     dialect: Dialect
+    split_special_tokens: bool = False  # as transformers can set it: they are left in the text
 
     def describe(self) -> str:
         count = len(self.tokens)
         tokens = "the one added token" if count == 1 else f"any of {count:,} added tokens"
         when = "in the normalized text" if self.normalized else "in the raw text"
-        return f"Matches {tokens} {when}, so that no later step splits it."
+        exception = " Special ones are left in the text." if self.split_special_tokens else ""
+        return f"Matches {tokens} {when}, so that no later step splits it.{exception}"
 
     def __getstate__(self) -> dict[str, object]:
         """Leaves out the cached trie, which a long token nests too deeply to pickle."""
@@ -113,6 +115,8 @@ class AddedTokens(Component):
             if end == searched > 0:
                 continue  # an empty match, where another has just ended
             token, searched = self.tokens[token_id], end
+            if token.special and self.split_special_tokens:
+                continue
             if token.single_word and self._touches_word(text, start, end):
                 searched = end if self.dialect is LAYOUT_1 else start  # 0.23 skips the whole match
                 continue

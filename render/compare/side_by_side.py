@@ -94,7 +94,7 @@ def _is_text_stage(stage: StageComparison) -> bool:
 def _spans(result: QuickVerdict, stage: StageComparison) -> Sequence[Span]:
     has_tokens = all(run.trace.model_step for run in result.runs)
     by_boundaries = has_tokens and not result.related and not _is_text_stage(stage)
-    return result.other_cuts if by_boundaries else stage.spans
+    return result.differing_spans if by_boundaries else stage.spans
 
 
 def _bands(result: QuickVerdict, a: _TraceRows, b: _TraceRows, window: Window) -> Iterator[Band]:
@@ -116,7 +116,7 @@ def _bands(result: QuickVerdict, a: _TraceRows, b: _TraceRows, window: Window) -
         if stage.stage == "model" and result.verdict == "ids":  # only the IDs differ
             for rows, side in zip(sides, (a, b), strict=True):
                 difference_marks.copy_ids(side.of((), "ids"), rows)
-        is_first = stage is result.first_parting
+        is_first = stage is result.first_difference
         has_failed = any("error" in row for rows in sides for row in rows)
         is_open = is_first or has_failed or (stage.differs and stage.stage == "model")
         key = f"{stage.stage}-again" if stage.stage in seen else stage.stage
@@ -132,7 +132,7 @@ def _bands(result: QuickVerdict, a: _TraceRows, b: _TraceRows, window: Window) -
         yield Band("ids", "IDs", sides, _status(differs, is_first=False), in_table)
     if any(sides := (a.of((), "decoder", "result"), b.of((), "decoder", "result"))):
         differs = difference_marks.mark_decoded(sides, result.runs)
-        is_first = decoder is not None and decoder is result.first_parting
+        is_first = decoder is not None and decoder is result.first_difference
         is_open = is_first or any(run.error and run.trace.encoding for run in result.runs)
         yield Band("decoder", "Decode", sides, _status(differs, is_first), is_open)
 

@@ -9,7 +9,7 @@ from itertools import cycle, islice, product
 from tokenloupe.engine.comparison.by_files.file_match import FileMatch, match_files
 from tokenloupe.engine.comparison.by_files.settings import members
 from tokenloupe.engine.comparison.causes.delta_debugging import Minimizer
-from tokenloupe.engine.comparison.records import Search, Verdict
+from tokenloupe.engine.comparison.records import TextSearch, Verdict
 from tokenloupe.engine.comparison.verdict import SEVERITY, Run, TextInput, differ, verdict_on
 from tokenloupe.engine.corpus.reading import built_in_corpus
 from tokenloupe.engine.jobs import Job, Progress
@@ -36,7 +36,7 @@ PROBES = (
 CONTEXTS = ("{}", "a {} b", "a{}b", "{}{}")
 
 
-def find_distinguishing_text(a: Tokenizer, b: Tokenizer) -> Job[Search]:
+def find_distinguishing_text(a: Tokenizer, b: Tokenizer) -> Job[TextSearch]:
     yield Progress("Matching the settings", 0, 1)
     files = match_files(a, b)
     if files.entries.are_related:
@@ -65,7 +65,7 @@ def find_distinguishing_text(a: Tokenizer, b: Tokenizer) -> Job[Search]:
             f"No difference on {tried.total():,} test texts, which does not prove that they agree "
             f"on every text. Tried: {kinds}."
         )
-        return Search(None, None, None, tuple(tried.items()), summary)
+        return TextSearch(None, None, None, tuple(tried.items()), summary)
 
     def still_differs(characters: Sequence[str]) -> bool:
         shorter = inputs._replace(text="".join(characters))
@@ -78,7 +78,7 @@ def find_distinguishing_text(a: Tokenizer, b: Tokenizer) -> Job[Search]:
     inputs = inputs._replace(text="".join(characters))
     paired = "" if inputs.pair is None else f", paired with {quoted(inputs.pair)},"
     summary = f"The text {quoted(inputs.text)}{paired} tells them apart."
-    return Search(inputs.text, inputs.pair, verdict_for(inputs), tuple(tried.items()), summary)
+    return TextSearch(inputs.text, inputs.pair, verdict_for(inputs), tuple(tried.items()), summary)
 
 
 def _candidates(files: FileMatch) -> Iterator[tuple[str, TextInput]]:

@@ -47,7 +47,7 @@ def test_it_learns_what_the_library_learns(alphabet):
         assert ours.document["model"]["merges"] == expected["merges"], seed
         for text in (corpus, mixed_text(chance)):
             assert loaded.encode(text).ids == ours.encode(text).ids
-        counts = [[pair.occurrences for pair in each.contenders[:2]] for each in training.rounds]
+        counts = [[pair.occurrences for pair in each.top_pairs[:2]] for each in training.rounds]
         ties += sum(len(top) == 2 and top[0] == top[1] for top in counts)
     assert ties > 1000
 
@@ -55,7 +55,7 @@ def test_it_learns_what_the_library_learns(alphabet):
 def test_each_round_tells_the_counts_and_the_size_of_the_corpus():
     corpus = "low low lot aaa"
     training = finish(train(corpus, "characters", 100))
-    assert training.rounds[0].contenders[:3] == [
+    assert training.rounds[0].top_pairs[:3] == [
         PairCount("l", "o", 3),
         PairCount("▁", "l", 3),
         PairCount("a", "a", 2),
@@ -66,7 +66,7 @@ def test_each_round_tells_the_counts_and_the_size_of_the_corpus():
             len(tokenizer.encode(corpus)),
             len(tokenizer.get_vocab()),
         )
-    assert (training.rounds[-1].tokens, training.rounds[-1].contenders) == (4, [])
+    assert (training.rounds[-1].tokens, training.rounds[-1].top_pairs) == (4, [])
     assert tokenizer.decode(tokenizer.encode(corpus).ids) == corpus
 
 
