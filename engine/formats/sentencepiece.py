@@ -54,6 +54,8 @@ def to_document(files: Contents) -> Imported:
         )
     if normalizer.precompiled_charsmap:
         notes.append(pieces.CHARACTER_MAP_NOTE)
+        if normalizer.add_dummy_prefix and not (prefix and normalizer.remove_extra_whitespaces):
+            notes.append(f"A text that the character map empties lacks its lone {SPACE}.")
         if vocabulary.of_type(PieceType.USER_DEFINED):
             notes.append("A user-defined piece that the character map changes is not matched.")
     if unused := vocabulary.of_type(PieceType.UNUSED):

@@ -35,9 +35,9 @@ def assert_same(data):
     if proto.trainer_spec.model_type == proto.trainer_spec.UNIGRAM:
         ties = {"tie": f.unigram_tie([each.score for each in proto.pieces])}
     if proto.trainer_spec.model_type == proto.trainer_spec.WORD:
-        ties = {
-            "first word": lambda _, ours, ids: native.is_control(ours[0]) and ours[1:] == ids[1:]
-        }
+        ties = {"first word": lambda _, a, b: a and native.is_control(a[0]) and a[1:] == b[1:]}
+    if proto.trainer_spec.treat_whitespace_as_suffix:
+        ties["emptied"] = lambda text, ours, _: not ours and native.normalize(text) == "▁"
     if proto.normalizer_spec.precompiled_charsmap:
         converted.assert_same(native.encode, list(map(f.without_clusters, samples)), ties)
         normalize = converted.library.normalizer.normalize_str

@@ -1,6 +1,7 @@
 """vocab.txt, vocab.json with merges.txt, and a CTC vocab.json give the IDs of transformers."""
 
 import json
+import re
 
 import pytest
 import tokenizers
@@ -44,6 +45,11 @@ def assert_same(files, folder, excuses=None):
     for name, data in encoded(files).items():
         (folder / name).write_bytes(data)
     native, converted = AutoTokenizer.from_pretrained(folder), f.Converted(encoded(files))
+    excuses = excuses or {}
+    if not native.is_fast:  # `str.strip` takes U+001C to U+001F for whitespace
+        excuses["separator"] = lambda text, *_: re.search(
+            r"[>h]\s*[\x1c-\x1f]|[\x1c-\x1f]\s*[<c]", text
+        )
     converted.assert_same(native.encode, f.texts(MARKERS), excuses)
     assert converted.ids("one", "two") == native.encode("one", "two")
     assert converted.origin.assumptions == []
