@@ -5,11 +5,16 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
-from tokenloupe.benchmarks import endurance, engine_speed, keystroke, report
+from tokenloupe.benchmarks import endurance, engine_speed, formats, keystroke, report
 from tokenloupe.scripts.serving import find_chromium
 
 HUB_IDS = ["openai-community/gpt2", "google-bert/bert-base-uncased", "FacebookAI/xlm-roberta-base"]
-PARTS = {"engine": engine_speed.rows, "keystroke": keystroke.rows, "endurance": endurance.rows}
+PARTS = {
+    "engine": engine_speed.rows,
+    "formats": formats.rows,
+    "keystroke": keystroke.rows,
+    "endurance": endurance.rows,
+}
 
 
 def main() -> None:
@@ -20,7 +25,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be 1 or more")
-    if not find_chromium() and set(arguments.only or PARTS) != {"engine"}:
+    if not find_chromium() and set(arguments.only or PARTS) - {"engine", "formats"}:
         parser.error("Chromium is not on PATH. Install it, set CHROMIUM, or pass --only engine")
     files = {repo.split("/")[1]: Path(hf_hub_download(repo, "tokenizer.json")) for repo in HUB_IDS}
     for path in map(Path.absolute, arguments.files):

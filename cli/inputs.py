@@ -6,21 +6,29 @@ from textwrap import shorten
 from tokenloupe.cli.terminal import warn
 from tokenloupe.engine import ModelFolder, Tokenizer, TokenizerError
 from tokenloupe.engine.errors import Problem
-from tokenloupe.engine.folder import TRANSFORMERS_PREFIX, locate
+from tokenloupe.engine.folder import TRANSFORMERS_PREFIX, locate, read_files
 from tokenloupe.engine.text import quoted
 
 
-def load(name: str, label: str = "", *, tokenizer_only: bool = False) -> ModelFolder:
+def load(
+    name: str, label: str = "", *, tokenizer_only: bool = False, pattern: str | None = None
+) -> ModelFolder:
     """Opens a FILE that has to load. `label` starts each error, to say which one is meant."""
     try:
         is_alone = tokenizer_only and not name.startswith(TRANSFORMERS_PREFIX)
-        folder = ModelFolder.open(locate(name).read() if is_alone else name)
+        folder = ModelFolder.open(
+            read_files(locate(name), tokenizer_only=True) if is_alone else name
+        )
+        if pattern and folder.loaded:
+            folder = folder.with_pattern(pattern)
         problems = folder.problems
     except TokenizerError as error:
         problems = error.problems
     if problems:
         raise TokenizerError.of([Problem("", f"{label}: {p}") if label else p for p in problems])
     warn_of_gaps(folder, label)
+    for assumption in folder.origin.assumptions if folder.origin else ():
+        warn(f"{label}: {assumption}" if label else assumption)
     return folder
 
 

@@ -9,7 +9,7 @@ from tokenloupe.engine.folder import interpreter
 from tokenloupe.engine.text import printable, quoted
 
 FILE_HELP = (
-    "a tokenizer.json, a model folder, or a Hub id or URL; "
+    "a tokenizer.json or a file of another format, a model folder, or a Hub id or URL; "
     "transformers:FILE is that as AutoTokenizer loads it"
 )
 

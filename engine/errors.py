@@ -27,6 +27,7 @@ class NoteKind(Enum):
     TYPE_IGNORED = auto()  # one was read by its fields, and not as the type that it names
     IGNORED_SETTING = auto()
     UNSUPPORTED = auto()  # its meaning is clear, but the library does not implement it
+    IMPORTED = auto()  # the document was made from another format
 
 
 @dataclass(frozen=True)

@@ -85,19 +85,24 @@ class Tokenizer:
 
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Tokenizer:
-        """Loads a tokenizer.json, or the one in a model folder."""
-        from tokenloupe.engine.folder import ModelFolder, OnDisk  # late: it imports this module
+        """Loads a tokenizer.json or a file of another format, or the one in a model folder."""
+        from tokenloupe.engine.folder import (  # late: it imports this module
+            ModelFolder,
+            OnDisk,
+            read_files,
+        )
 
-        return ModelFolder.open(OnDisk(path).read()).tokenizer
+        return ModelFolder.open(read_files(OnDisk(path), tokenizer_only=True)).tokenizer
 
     @classmethod
     def from_pretrained(
         cls, repo_id: str, revision: str | None = None, subfolder: str | None = None
     ) -> Tokenizer:
         """Loads the tokenizer.json of a repository on the Hugging Face Hub."""
-        from tokenloupe.engine.folder import ModelFolder, OnHub
+        from tokenloupe.engine.folder import ModelFolder, OnHub, read_files
 
-        return ModelFolder.open(OnHub(repo_id, revision, subfolder).read()).tokenizer
+        source = OnHub(repo_id, revision, subfolder)
+        return ModelFolder.open(read_files(source, tokenizer_only=True)).tokenizer
 
     def patched(self, patch: Iterable[Mapping[str, Any]]) -> Tokenizer:
         """Returns a copy with an RFC 6902 patch applied. Unchanged tables are shared."""

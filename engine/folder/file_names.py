@@ -28,6 +28,10 @@ VOCABULARY_NAMES = (
 )
 OTHER_NAMES = (*SETTINGS_NAMES, TEMPLATE_NAME, *VOCABULARY_NAMES)
 
+UNNAMED = "the file"  # in place of the name of bytes that came without one
+# What a named vocabulary file is read with.
+PARTNERS = {"vocab.txt": (), "vocab.json": ("merges.txt",), "merges.txt": ("vocab.json",)}
+
 MAX_TEMPLATES = 32
 _TEMPLATE_FILE = SizeLimit(2**20, "The file is too large: the limit for a chat template is 1 MB.")
 _OTHER_FILE = SizeLimit(
@@ -46,6 +50,13 @@ def template_name(file_name: str) -> str | None:
 def is_other_file(name: str) -> bool:
     """Tells whether a file of this name is read beside the tokenizer."""
     return name in OTHER_NAMES or template_name(name) is not None
+
+
+def is_standalone(name: str) -> bool:
+    """Tells whether a file of this name holds a whole tokenizer in another format."""
+    is_later_part = re.search(r"-(?!00001)\d{5}-of-\d{5}\.", name)
+    is_tokenizer = name.endswith((".gguf", ".model", ".tiktoken")) and "mmproj" not in name
+    return is_tokenizer and not is_later_part and "/" not in name
 
 
 def size_limit(name: str) -> SizeLimit:

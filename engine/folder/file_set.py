@@ -13,8 +13,10 @@ from tokenloupe.engine.folder.file_names import (
     OTHER_NAMES,
     TOKENIZER_NAME,
     is_other_file,
+    is_standalone,
     size_limit,
 )
+from tokenloupe.engine.formats.table import is_other_format
 from tokenloupe.engine.wording import join_quoted
 
 MAX_PARALLEL_READS = 8
@@ -73,8 +75,9 @@ class Files:
         """
         by_path = {PurePosixPath(name.replace("\\", "/")): data for name, data in uploads}
         if len(by_path) == 1:
-            return cls({TOKENIZER_NAME: next(iter(by_path.values()))})
-        known = [path for path in by_path if path.name in OTHER_NAMES]
+            [(path, data)] = by_path.items()
+            return cls({path.name if is_other_format(data) else TOKENIZER_NAME: data})
+        known = [path for path in by_path if path.name in OTHER_NAMES or is_standalone(path.name)]
         tokenizers = _outermost(path for path in by_path if path.name == TOKENIZER_NAME)
         tokenizers = tokenizers or _outermost(filter(_is_renamed_tokenizer, by_path))
         if len(tokenizers) > 1:
@@ -92,6 +95,8 @@ class Files:
             return inside[name]
 
         files = cls.gather(inside, read)
+        for name in sorted(filter(is_standalone, inside.keys() - set(OTHER_NAMES)))[:1]:
+            files = files.with_file(name, inside[name])
         return files.with_file(TOKENIZER_NAME, by_path[tokenizers[0]]) if tokenizers else files
 
 

@@ -11,14 +11,21 @@ import re
 import sys
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from functools import partial
 from urllib.parse import quote
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.folder import hub_errors
-from tokenloupe.engine.folder.file_names import OTHER_NAMES, TOKENIZER_NAME, size_limit
+from tokenloupe.engine.folder.file_names import (
+    OTHER_NAMES,
+    TOKENIZER_NAME,
+    is_standalone,
+    size_limit,
+)
 from tokenloupe.engine.folder.file_set import Files, MissingFileError
 from tokenloupe.engine.folder.hub_cache import HubCache
 from tokenloupe.engine.folder.hub_urls import SITE, is_hub_url, parse_url
+from tokenloupe.engine.formats.gguf_header import read_header
 from tokenloupe.engine.text.visible_text import quoted
 
 # The bytes so far and in all, each 0 if not known. Raising `Cancelled` stops the transfer.
@@ -111,6 +118,16 @@ class OnHub:
             self._cache.mark_absent(commit, [self._path(n) for n in OTHER_NAMES if n not in names])
         return replace(files, repo_id=self.repo_id, is_listed=commit is not None)
 
+    def read_standalone(self, on_progress: OnProgress | None = None) -> Files:
+        """Reads the repository's first GGUF or other such file, if it has one."""
+        try:
+            names = sorted(filter(is_standalone, self._listing()[1]))
+        except Exception:  # a mirror may serve no listing
+            names = []
+        return Files(
+            {n: replace(self, file_name=n).read(on_progress=on_progress) for n in names[:1]}
+        )
+
     def _listing(self) -> tuple[str, set[str]]:
         """Returns the commit, and the names of the files in the subfolder."""
         from huggingface_hub import HfApi
@@ -144,6 +161,8 @@ class OnHub:
         if commit is None:
             about = get_hf_file_metadata(self._url(name), self._token, TIMEOUT_SECONDS)
             commit, size = _checked(about.commit_hash), about.size or 0
+            if name.endswith(".gguf"):  # a part of a file must not go into the cache
+                return read_header(partial(self._read_range, name, on_progress), size, name)
             size_limit(name).check(size)
         data = self._cache.read(self._path(name), commit)
         if data is None:
@@ -175,6 +194,26 @@ class OnHub:
         if size and len(data) != size:
             raise EOFError
         return bytes(data)
+
+    def _read_range(
+        self, name: str, on_progress: OnProgress | None, start: int, length: int
+    ) -> bytes:
+        from huggingface_hub import get_session, hf_raise_for_status
+        from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
+
+        headers = build_hf_headers(token=self._token)
+        headers |= {"Range": f"bytes={start}-{start + length - 1}", "Accept-Encoding": "identity"}
+        data, url = bytearray(), self._url(name)
+        with get_session().stream("GET", url, headers=headers, timeout=TIMEOUT_SECONDS) as response:
+            hf_raise_for_status(response)
+            skipped = 0 if response.status_code == 206 else start  # a mirror may send it all
+            for chunk in response.iter_bytes():
+                data += chunk
+                if on_progress:
+                    on_progress(start - skipped + len(data), 0)
+                if len(data) >= skipped + length:
+                    return bytes(data[skipped : skipped + length])
+        raise EOFError
 
     def _path(self, name: str) -> str:
         return f"{self.subfolder}/{name}" if self.subfolder else name

@@ -56,9 +56,7 @@ def explain(error: Exception, source: OnHub, file_name: str, timeout: float) -> 
             return f"{name} has no branch, tag or commit {quoted(source.revision or '')}."
         case errors.RemoteEntryNotFoundError():
             where = f" in {quoted(source.subfolder, 100)}" if source.subfolder else ""
-            is_main = file_name == TOKENIZER_NAME
-            older = " It may have only an older format of tokenizer." if is_main else ""
-            return f"{name} has no {file_name}{where}.{older}"
+            return f"{name} has no {file_name}{where}."
         case errors.HfHubHTTPError():
             status = error.response.status_code
             advice = _advice(status, file_name, upload if source.anonymous else None)

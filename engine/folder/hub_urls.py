@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.folder.file_names import TOKENIZER_NAME
+from tokenloupe.engine.folder.file_names import TOKENIZER_NAME, is_standalone
 from tokenloupe.engine.text.visible_text import quoted
 
 SITE = "https://huggingface.co"
@@ -45,7 +45,8 @@ def parse_url(url: str) -> HubPath:
     file_name = TOKENIZER_NAME
     if match["view"] in ("blob", "blame", "resolve", "raw"):
         subfolder, _, linked = subfolder.rpartition("/")
-        if linked.endswith(".json") and not _NOT_A_TOKENIZER.fullmatch(linked):
+        is_json = linked.endswith(".json") and not _NOT_A_TOKENIZER.fullmatch(linked)
+        if is_json or is_standalone(linked):
             file_name = linked
     repo_id = match["repo_id"].removesuffix(".git")
     return HubPath(repo_id, None if revision == "main" else revision, subfolder or None, file_name)

@@ -13,7 +13,7 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from tokenloupe.engine import gc_pause
-from tokenloupe.engine.errors import Note, Problem, TokenizerError
+from tokenloupe.engine.errors import Note, NoteKind, Problem, TokenizerError
 from tokenloupe.engine.files import decode_file
 from tokenloupe.engine.folder.auto_tokenizer import AutoTokenizer
 from tokenloupe.engine.folder.chat_templates import ChatTemplate, find_templates
@@ -21,7 +21,10 @@ from tokenloupe.engine.folder.file_names import (
     CONFIG_NAME,
     SETTINGS_NAMES,
     TOKENIZER_NAME,
+    UNNAMED,
+    VOCABULARY_NAMES,
     is_other_file,
+    is_standalone,
     template_name,
 )
 from tokenloupe.engine.folder.file_set import Files
@@ -33,7 +36,11 @@ from tokenloupe.engine.folder.sources import (
     read_files,
 )
 from tokenloupe.engine.folder.transformers_process import FolderCopy, Python, interpreter
-from tokenloupe.engine.schema import parsing
+from tokenloupe.engine.formats import Origin, pattern_patch
+from tokenloupe.engine.formats.gguf_header import MAGIC
+from tokenloupe.engine.formats.imported import Imported
+from tokenloupe.engine.formats.table import import_files, is_other_format
+from tokenloupe.engine.schema import parsing, wrong_file_kinds
 from tokenloupe.engine.schema.document import Json, Number, write
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
@@ -48,6 +55,7 @@ class ModelFolder:
     problems: Sequence[Problem] = ()
     notes: Sequence[Note] = ()
     files: Files = field(default_factory=Files)  # may lack an edited tokenizer: see `contents`
+    imported: Imported | None = None  # if the document was made from another format
     built_by: AutoTokenizer | None = None  # if the tokenizer is transformers', and is not edited
 
     @classmethod
@@ -69,8 +77,7 @@ class ModelFolder:
             case str() if source.startswith(TRANSFORMERS_PREFIX):
                 if not (name := source.removeprefix(TRANSFORMERS_PREFIX)):
                     raise TokenizerError(f"Put a path or a Hub id right after {source}")
-                files = read_files(locate(name), needs_tokenizer=False)
-                return cls._parse(files).through_transformers(python)
+                return cls._parse(read_files(locate(name))).through_transformers(python)
             case str():
                 source = locate(source)
             case PathLike():
@@ -82,14 +89,27 @@ class ModelFolder:
     @classmethod
     @gc_pause.paused()
     def _parse(cls, files: Files) -> ModelFolder:
-        if TOKENIZER_NAME not in files.contents:
-            missing = Problem("", f"There is no {TOKENIZER_NAME} among these files.")
-            return cls(problems=[missing], files=files)
+        if is_other_format(data := files.contents.get(TOKENIZER_NAME, b"")):
+            files = files.with_file(TOKENIZER_NAME, None).with_file(UNNAMED, data)
         try:
+            if TOKENIZER_NAME not in files.contents:
+                return cls._import(files)
             document, notes = parsing.parse_bytes(files.contents[TOKENIZER_NAME])
         except TokenizerError as error:
             return cls(problems=error.problems, files=files)
         return cls()._with_document(document, notes, files)
+
+    @classmethod
+    def _import(cls, files: Files) -> ModelFolder:
+        if (imported := import_files(files.contents)) is None:
+            for name, data in files.contents.items():
+                if name in VOCABULARY_NAMES or is_standalone(name):
+                    wrong_file_kinds.refuse_by_start(data)
+                    raise TokenizerError(f"{name} is in no format that Tokenloupe reads.")
+            raise TokenizerError(f"There is no {TOKENIZER_NAME} among these files.")
+        origin = imported.origin
+        notes = [Note("", each, NoteKind.IMPORTED) for each in (*origin.assumptions, *origin.notes)]
+        return cls(imported=imported)._with_document(imported.document, notes, files)
 
     def _with_document(self, document: Json, notes: Sequence[Note], files: Files) -> ModelFolder:
         parent = self.loaded.pipeline if self.loaded else None
@@ -97,8 +117,36 @@ class ModelFolder:
         try:
             tokenizer = Tokenizer(document, notes, parent, loaded_by=loaded_by)
         except TokenizerError as error:
-            return ModelFolder(document, None, error.problems, notes, files)
-        return ModelFolder(document, tokenizer, (), tokenizer.notes, files)
+            return ModelFolder(document, None, error.problems, notes, files, self.imported)
+        return ModelFolder(document, tokenizer, (), tokenizer.notes, files, self.imported)
+
+    @property
+    def origin(self) -> Origin | None:
+        """What the tokenizer was imported from, or None if it came as a tokenizer.json."""
+        if self.imported is None:
+            return None
+        origin, splitting = self.imported.origin, self.imported.document["pre_tokenizer"]
+        is_chosen = (self.json(TOKENIZER_NAME) or {}).get("pre_tokenizer") != splitting
+        return replace(origin, assumptions=()) if origin.pattern and is_chosen else origin
+
+    @property
+    def is_as_imported(self) -> bool:
+        return self.imported is not None and self.document is self.imported.document
+
+    def other_formats(self) -> list[dict[str, bytes]]:
+        """Returns the files of each format that the folder holds besides its tokenizer's."""
+        own = self.origin.files if self.origin else ()
+        groups: dict[str, dict[str, bytes]] = {}
+        for name, data in self.files.contents.items():
+            if name not in own and (name in VOCABULARY_NAMES or is_standalone(name)):
+                groups.setdefault("vocab.json" if name == "merges.txt" else name, {})[name] = data
+        return list(groups.values())
+
+    def with_pattern(self, pattern: str) -> ModelFolder:
+        """Returns a tiktoken rank file's tokenizer with another splitting pattern, or its name."""
+        if not (self.origin and self.origin.pattern):
+            raise TokenizerError("A pattern can be chosen only for a tiktoken rank file.")
+        return self.patched(pattern_patch(pattern))
 
     @property
     def tokenizer(self) -> Tokenizer:
@@ -117,6 +165,9 @@ class ModelFolder:
 
     @property
     def config(self) -> dict[str, Json] | None:
+        """The parsed tokenizer_config.json, or what a GGUF holds in its place."""
+        if self.imported and self.imported.config:
+            return {**(self.json(CONFIG_NAME) or {}), **self.imported.config}
         return self.json(CONFIG_NAME)
 
     @property
@@ -128,13 +179,18 @@ class ModelFolder:
     def file_names(self) -> list[str]:
         """The files that were read and are not `unreadable`, the tokenizer first."""
         has_tokenizer = self.document is not None or TOKENIZER_NAME in self.files.contents
+        has_tokenizer &= self.imported is None
         others = sorted(set(self.files.contents) - {TOKENIZER_NAME} - set(self.unreadable))
         return [TOKENIZER_NAME, *others] if has_tokenizer else others
 
     @property
     def stored_chat_templates(self) -> list[ChatTemplate]:
         """Every chat template in the folder, including those that transformers passes over."""
-        return find_templates(self._settings[0])
+        found = find_templates(self._settings[0])
+        if self.imported and not found:
+            inside = find_templates({CONFIG_NAME: self.imported.config})
+            return [replace(each, file=self.imported.origin.files[0]) for each in inside]
+        return found
 
     @property
     def chat_templates(self) -> dict[str, ChatTemplate]:
@@ -166,6 +222,8 @@ class ModelFolder:
             return self._parse(self.files.with_file(name, data))
         if not is_other_file(name):
             raise TokenizerError(f"{quoted(name)} is not one of a model's tokenizer files.")
+        if self.is_as_imported:  # the import may depend on it
+            return self._parse(self.files.with_file(name, data))
         contents = vars(self).get("contents", self.files.contents)  # to serialize only once
         return replace(self, files=replace(self.files, contents=contents).with_file(name, data))
 
@@ -197,8 +255,13 @@ class ModelFolder:
     def contents(self) -> Mapping[str, bytes]:
         """Every file that was read, as edited. One that was not edited is the same bytes."""
         if TOKENIZER_NAME in self.files.contents or self.document is None:
-            return self.files.contents
-        return {TOKENIZER_NAME: _file_bytes(self.document), **self.files.contents}
+            return self._whole_files
+        return {TOKENIZER_NAME: _file_bytes(self.document), **self._whole_files}
+
+    @property
+    def _whole_files(self) -> dict[str, bytes]:
+        """Leaves out a GGUF's header, which must never be written in place of the model."""
+        return {n: data for n, data in self.files.contents.items() if not data.startswith(MAGIC)}
 
     def to_zip(self) -> bytes:
         buffer = BytesIO()
@@ -211,7 +274,8 @@ class ModelFolder:
         """Has transformers load a copy of the files. Raises a `TransformersError` if it cannot."""
         python = interpreter(python)
         if python not in self._answers:
-            copy = FolderCopy(self.contents, self.files.repo_id)
+            contents = self._whole_files if self.is_as_imported else self.contents
+            copy = FolderCopy(contents, self.files.repo_id)
             self._answers[python] = AutoTokenizer.load(copy, python, self.loaded)
         return self._answers[python]
 

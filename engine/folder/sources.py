@@ -3,7 +3,7 @@
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from glob import glob
 from os import PathLike
 from pathlib import Path
@@ -12,14 +12,20 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.files import expanded, read_file
 from tokenloupe.engine.folder.file_names import (
     OTHER_NAMES,
+    PARTNERS,
+    SETTINGS_NAMES,
     TEMPLATE_FOLDER,
     TOKENIZER_NAME,
     VOCABULARY_NAMES,
+    is_standalone,
     size_limit,
 )
 from tokenloupe.engine.folder.file_set import Files, MissingFileError
 from tokenloupe.engine.folder.hub import OnHub, OnProgress
 from tokenloupe.engine.folder.hub_urls import is_hub_url
+from tokenloupe.engine.formats.gguf_header import MAGIC, read_header
+from tokenloupe.engine.formats.table import is_other_format
+from tokenloupe.engine.limits import TOKENIZER_FILE
 from tokenloupe.engine.text.visible_text import quoted
 
 TRANSFORMERS_PREFIX = "transformers:"
@@ -38,7 +44,7 @@ class OnDisk:
         """
         folder = self.folder
         if name == TOKENIZER_NAME and folder != expanded(self.path):
-            return read_file(expanded(self.path), size_limit(name))
+            return _read_start(expanded(self.path))
         if folder is None:
             raise TokenizerError(f"{name} is read only beside a file named {TOKENIZER_NAME}.")
         if not os.path.lexists(folder / name):
@@ -55,6 +61,18 @@ class OnDisk:
         names = [*OTHER_NAMES, *(Path(each).as_posix() for each in templates)]
         return Files.gather(names, self.read)
 
+    def read_standalone(self, on_progress: OnProgress | None = None) -> Files:
+        """Reads the folder's first GGUF or other such file, if it has one."""
+        if (folder := self.folder) is None:
+            return Files()
+        names = sorted(filter(is_standalone, glob("*.*", root_dir=folder)))  # noqa: PTH207
+        paths = [folder / n for n in names if n not in OTHER_NAMES and (folder / n).is_file()]
+        return Files({path.name: _read_start(path) for path in paths[:1]})
+
+    @property
+    def file_name(self) -> str:
+        return TOKENIZER_NAME if self.folder else expanded(self.path).name
+
     @property
     def folder(self) -> Path | None:
         path = expanded(self.path)
@@ -63,24 +81,51 @@ class OnDisk:
         return path.parent if path.name == TOKENIZER_NAME else None
 
 
+def _read_start(path: Path) -> bytes:
+    """Reads a tokenizer's file: all of it, or of a GGUF only the header."""
+    with suppress(OSError):  # `read_file` says what is wrong with the path
+        if path.is_file():  # a pipe can be read only once
+            with path.open("rb") as file:
+                if file.read(len(MAGIC)) == MAGIC:
+                    file.seek(0)
+                    return read_header(
+                        lambda _, length: file.read(length), path.stat().st_size, path.name
+                    )
+    return read_file(path, TOKENIZER_FILE)
+
+
 Source = OnDisk | OnHub
 
 
 def read_files(
-    source: Source, on_progress: OnProgress | None = None, *, needs_tokenizer: bool = True
+    source: Source, on_progress: OnProgress | None = None, *, tokenizer_only: bool = False
 ) -> Files:
-    """Reads the tokenizer and the files beside it. Raises only if the tokenizer cannot be read.
+    """Reads the tokenizer and the files beside it. Raises only if no tokenizer can be read.
 
-    Without `needs_tokenizer`, a vocabulary file of another format will do.
+    With `tokenizer_only`, the files beside a tokenizer.json are left unread.
     """
     try:
         data = source.read(TOKENIZER_NAME, on_progress)
     except MissingFileError:
-        others = Files() if needs_tokenizer else source.read_others(on_progress)
-        if others.contents.keys().isdisjoint(VOCABULARY_NAMES):
-            raise
-        return others
-    return source.read_others(on_progress).with_file(TOKENIZER_NAME, data)
+        files = source.read_others(on_progress)
+        if files.contents.keys().isdisjoint(VOCABULARY_NAMES):
+            if not (found := source.read_standalone(on_progress).contents):
+                raise
+            return replace(files, contents={**files.contents, **found})
+        return files
+    name = source.file_name
+    if isinstance(source, OnDisk) and name in PARTNERS:
+        beside = OnDisk(expanded(source.path).parent)
+        return Files.gather([*PARTNERS[name], *SETTINGS_NAMES], beside.read).with_file(name, data)
+    if name != TOKENIZER_NAME and is_other_format(data):
+        return Files({name: data})
+    others = Files() if tokenizer_only else source.read_others(on_progress)
+    if isinstance(source, OnDisk) and not tokenizer_only:  # so that `check` can compare the two
+        with suppress(TokenizerError):
+            others = replace(
+                others, contents={**others.contents, **source.read_standalone().contents}
+            )
+    return others.with_file(TOKENIZER_NAME, data)
 
 
 def locate(name: str) -> Source:
@@ -89,6 +134,7 @@ def locate(name: str) -> Source:
         return OnHub.parse(name)
     looks_like_hub_id = re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name, re.ASCII)
     looks_like_file = Path(name).suffix.lower() in (".json", ".txt") or os.path.lexists(name)
+    looks_like_file |= is_standalone(name)
     return OnHub(name) if looks_like_hub_id and not looks_like_file else OnDisk(name)
 
 

@@ -10,6 +10,7 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.text.visible_text import quoted
 
+MAX_ENTRIES = 2_000_000
 MAX_SPLITTING_WORK = 200_000_000  # the tokens' squared lengths; Llama 4's add up to 20,000,000
 
 
@@ -132,6 +133,13 @@ def escape(string: str) -> str:
 def drop_in_decoding(tokens: Collection[str]) -> list[Json]:
     """Returns decoders that remove control tokens which are not added tokens."""
     return [replace_regex(rf"\A(?:{any_of(tokens)})\z", "")] if tokens else []
+
+
+def check_count(count: int, name: str) -> None:
+    if count > MAX_ENTRIES:
+        raise TokenizerError(
+            f"{name} has {count:,} entries, and Tokenloupe's limit is {MAX_ENTRIES:,}."
+        )
 
 
 def numbered(tokens: Sequence[str], name: str) -> dict[str, int]:

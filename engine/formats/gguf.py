@@ -48,17 +48,17 @@ def to_document(files: Contents) -> Imported:
     name = find_by_start(files, MAGIC)
     file = _File(read_metadata(files[name], name), name)
     document = {"gpt2": _gpt2, "llama": _llama, "bert": _bert, "t5": _t5}[file.model](file)
-    kind = f"GGUF model with a {file.model} vocabulary{file.detail}"
-    config: dict[str, Json] = {
-        f"{role}_token": token for role in ROLES if (token := file.role(role))
-    }
-    if file.model == "bert":
-        config["cls_token"] = config.pop("bos_token", None)
+    kind = f"GGUF model with a {file.model} vocabulary"
+    if file.pre:
+        kind += f" and {KEY}pre {quoted(file.pre)}"
+    config: dict[str, Json] = {f"{role}_token": file.role(role) for role in file.stated_roles()}
     if templates := file.chat_templates():
         named = [{"name": key, "template": text} for key, text in templates.items()]
         config["chat_template"] = templates["default"] if [*templates] == ["default"] else named
     return Imported(
-        document, Origin(kind, "llama.cpp", [name], file.assumptions, file.notes), config
+        document,
+        Origin(kind, "llama.cpp", [name], file.assumptions, file.notes, gguf_pre=file.pre),
+        config,
     )
 
 
@@ -69,7 +69,7 @@ class _File:
         self._metadata, self.name = metadata, name
         self.assumptions: list[str] = []
         self.notes: list[str] = []
-        self.detail = ""
+        self.pre: str | None = None
         self.model = self.text(KEY + "model")
         if not self.model:
             raise TokenizerError(
@@ -132,6 +132,9 @@ class _File:
         valid = [each for each in (self.get(key, default), default) if 0 <= each < len(self.tokens)]
         return self.tokens[valid[0]] if valid else None
 
+    def stated_roles(self) -> list[str]:
+        return [role for role, key in ROLES.items() if f"{KEY}{key}_token_id" in self._metadata]
+
     def post_processor(self, *, bos: bool = False, eos: bool = False) -> Json:
         first = self.role("bos") if self.flag("add_bos_token", bos) else None
         last = self.role("eos") if self.flag("add_eos_token", eos) else None
@@ -166,7 +169,7 @@ class _File:
 
 
 def _gpt2(file: _File) -> Json:
-    pre = file.text(KEY + "pre")
+    pre = file.pre = file.text(KEY + "pre")
     if not pre:
         file.assumptions.append(
             f"The file has no {KEY}pre to name its splitting. llama.cpp then uses its default, "
@@ -177,8 +180,6 @@ def _gpt2(file: _File) -> Json:
             f"{KEY}pre is {quoted(pre)}, a splitting that Tokenloupe does not know. The default "
             "of llama.cpp was assumed, so the IDs may be wrong."
         )
-    else:
-        file.detail = f" and {KEY}pre {quoted(pre)}"
     splitting = SPLITTINGS.get(pre, SPLITTINGS["default"])
     merges = list(dict.fromkeys(file.texts("merges")))  # llama.cpp keeps a repeat's first rank
     return c.document(

@@ -38,7 +38,8 @@ class _Reader:
         self._values_left = MAX_JSON_VALUES
 
     def metadata(self) -> dict[str, Any]:
-        self._take(len(MAGIC))
+        if self._take(len(MAGIC)) != MAGIC:
+            raise TokenizerError(f"{self._name} does not start as a GGUF file does.")
         version = self._number("I")
         if version in (2 << 24, 3 << 24):
             self._order, version = ">", version >> 24

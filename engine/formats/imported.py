@@ -23,6 +23,7 @@ class Origin:
     assumptions: Sequence[str] = ()  # what the files do not say
     notes: Sequence[str] = ()  # what may surprise, and what a document cannot express
     pattern: str | None = None  # set only if the file holds none, so that the user may choose
+    gguf_pre: str | None = None  # of a GGUF with a gpt2 vocabulary; "" if it is absent
 
 
 @dataclass(frozen=True)

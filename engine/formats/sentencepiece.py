@@ -85,6 +85,7 @@ def _parse(data: bytes, name: str) -> Any:
 
 class _Vocabulary:
     def __init__(self, entries: Sequence[Any], name: str) -> None:
+        c.check_count(len(entries), name)
         entries = list(entries)
         self.tokens: list[str] = [entry.piece for entry in entries]
         self.scores: list[float] = [entry.score for entry in entries]

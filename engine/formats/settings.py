@@ -19,7 +19,11 @@ FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
 
 # An object that starts with three IDs, or with one such object for each language.
 _ENTRY = rb'\s*"(?:[^"\\]|\\.)*"\s*:\s*'
-_VOCAB_JSON = rb'(?!.*"model_max_length")\s*\{(%s\{)?(%s\d+\s*[,}]){3}' % (_ENTRY, _ENTRY)
+_NO_CONFIG = rb'(?s)(?!.*"(model_max_length|model_type|added_tokens|pre_tokenizer)"\s*:)'
+_VOCAB_JSON = _NO_CONFIG + rb'\s*\{((?!\s*"(padding|vocab)")%s\{)?(%s\d+\s*[,}]){3}' % (
+    _ENTRY,
+    _ENTRY,
+)
 
 
 def find_vocab_json(files: Contents) -> str:
@@ -34,6 +38,7 @@ def read_object(files: Contents, name: str) -> dict[str, Json]:
 
 
 def read_lines(files: Contents, name: str) -> list[str]:
+    c.check_count(files[name].count(b"\n"), name)
     text, _ = decode_file(files[name], "UTF-8")
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
 

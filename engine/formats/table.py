@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Protocol
 
-from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.formats import (
     ctc_vocab,
     gguf,
@@ -27,13 +26,16 @@ class Format(Protocol):
 FORMATS: list[Format] = [gguf, tekken, sentencepiece, tiktoken, vocab_merges, vocab_txt, ctc_vocab]
 
 
-def import_files(files: Contents, pattern: str | None = None) -> Imported | None:
+def is_other_format(data: bytes) -> bool:
+    """Tells by its content whether a file holds a vocabulary in one of the formats."""
+    return any(each.matches({"file": data}) for each in FORMATS)
+
+
+def import_files(files: Contents) -> Imported | None:
     """Imports the first format that the files hold, or returns None if they hold none."""
     found = next((each for each in FORMATS if each.matches(files)), None)
-    if pattern and found is not tiktoken:
-        raise TokenizerError("A pattern can be chosen only for a tiktoken rank file.")
     if found is None:
         return None
-    imported = tiktoken.to_document(files, pattern) if pattern else found.to_document(files)
+    imported = found.to_document(files)
     check_sizes(imported.document)
     return imported

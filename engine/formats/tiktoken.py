@@ -78,25 +78,24 @@ def matches(files: Contents) -> bool:
     return bool(find_by_start(files, START))
 
 
-def to_document(files: Contents, pattern: str | None = None) -> Imported:
-    """`pattern` is one of the names in `PATTERNS`, or a pattern as tiktoken takes it."""
+def to_document(files: Contents) -> Imported:
     name = find_by_start(files, START)
     data = files[name].replace(b"\r\n", b"\n")
     ranks = _read_ranks(data, name)
     known = KNOWN.get(hashlib.sha256(data).hexdigest()[:16])
     assumptions = []
-    if not known and not pattern:
+    if not known:
         assumptions.append(
             f"The file holds no splitting pattern, so that of {DEFAULT_PATTERN} was assumed. If "
             "the model has another, the IDs are wrong: choose it in the sidebar, or with "
             "`tokenloupe convert --pattern`."
         )
-    pattern = pattern or (known.name if known else DEFAULT_PATTERN)
+    pattern = known.name if known else DEFAULT_PATTERN
     special_tokens = known.special_tokens if known else {}
     document = c.document(
         ranked_model(ranks, special_tokens, name),
         added_tokens=[c.added_token(number, token) for token, number in special_tokens.items()],
-        pre_tokenizers=pre_tokenizers(PATTERNS.get(pattern, pattern)),
+        pre_tokenizers=pre_tokenizers(PATTERNS[pattern]),
         decoders=[c.BYTE_LEVEL_DECODER],
     )
     kind = f"tiktoken rank file of {known.name}" if known else "tiktoken rank file"
@@ -104,7 +103,14 @@ def to_document(files: Contents, pattern: str | None = None) -> Imported:
     return Imported(document, Origin(kind, "tiktoken", [name], assumptions, notes, pattern))
 
 
+def pattern_patch(pattern: str) -> list[Json]:
+    """Returns a patch that sets a pattern: a name in `PATTERNS`, or one as tiktoken takes it."""
+    steps = c.document(None, pre_tokenizers=pre_tokenizers(PATTERNS.get(pattern, pattern)))
+    return [{"op": "add", "path": "/pre_tokenizer", "value": steps["pre_tokenizer"]}]
+
+
 def _read_ranks(data: bytes, name: str) -> dict[str, int]:
+    c.check_count(data.count(b"\n"), name)
     ranks: dict[str, int] = {}
     for number, line in enumerate(data.split(b"\n"), 1):
         if not line:

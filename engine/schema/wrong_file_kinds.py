@@ -6,10 +6,9 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.schema.document import Json
 
 _FROM_SAME_FOLDER = "Open the tokenizer.json from the same model."
-_CONVERT = (
-    f"{_FROM_SAME_FOLDER} If it has none, transformers can write one: "
-    "AutoTokenizer.from_pretrained(folder).save_pretrained(folder)."
-)
+_AS_FILE = "Open it as a file, which `Tokenizer.from_file` does in Python."
+_WITH_VOCAB = "Open it together with the vocab.json of the same model."
+_IN_FOLDER = "Open the model's folder, or upload its files together."
 _OPEN_TOKENIZER = "Open a model's tokenizer.json."
 HEAD_BYTES = 4096
 
@@ -28,15 +27,15 @@ _BY_START = [
         'Use the page\'s "download" or "raw" link to get the file itself.',
         rb"(?is)\s*<(!doctype html|html|head|body)\b",
     ),
-    ("a GGUF model", "Open the tokenizer.json of the model that it was made from.", rb"GGUF"),
+    ("a GGUF model", _AS_FILE, rb"GGUF"),
     (
         "an archive",
         "Unpack it, and open the tokenizer.json inside.",
         rb"(?s)PK\x03\x04|\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|.{257}ustar",
     ),
-    ("a SentencePiece model", _CONVERT, rb"(?s)\n.\n.{2,40}\x15.{4}\x18"),
-    ("a tiktoken file", _CONVERT, rb"([A-Za-z0-9+/]+=* \d+\r?\n){3}"),
-    ("a merges.txt, which has only BPE's merges", _CONVERT, rb"#version:"),
+    ("a SentencePiece model", _AS_FILE, rb"(?s)\n.\n.{2,40}\x15.{4}\x18"),
+    ("a tiktoken file", _AS_FILE, rb"([A-Za-z0-9+/]+=* \d+\r?\n){3}"),
+    ("a merges.txt, which has only BPE's merges", _WITH_VOCAB, rb"#version:"),
 ]
 
 
@@ -59,9 +58,9 @@ def refuse_by_start(data: bytes) -> None:
     lines = head.splitlines()[:-1]  # the last may be cut short
     if len(lines) >= 3 and not re.search(rb'(?m)^\s*[{\[]\s*("|$)(?s:.*)":', head):
         if all(len(line.split()) == 1 for line in lines):
-            raise _wrong_kind("a vocab.txt, which only lists the tokens", _CONVERT)
+            raise _wrong_kind("a vocab.txt, which only lists the tokens", _IN_FOLDER)
         if all(len(line.split()) == 2 for line in lines):
-            raise _wrong_kind("a merges.txt, which has only BPE's merges", _CONVERT)
+            raise _wrong_kind("a merges.txt, which has only BPE's merges", _WITH_VOCAB)
 
 
 def refuse_by_keys(document: Json) -> None:
@@ -88,7 +87,7 @@ def _has_own_key(value: Json, depth: int) -> bool:
 def _refuse_known_json(document: Json) -> None:
     has_only_numbers = document and all(type(value) is int for value in document.values())
     if has_only_numbers and "model_max_length" not in document:
-        raise _wrong_kind("a vocab.json, which only maps tokens to IDs", _CONVERT)
+        raise _wrong_kind("a vocab.json, which only maps tokens to IDs", _IN_FOLDER)
     if document.get("class_name") == "Tokenizer" or {"word_index", "word_counts"} <= set(document):
         raise _wrong_kind(
             "a Keras tokenizer, whose format has nothing to do with Hugging Face's",

@@ -17,9 +17,9 @@ from huggingface_hub import hf_hub_download
 
 from support.length import IS_LONG
 from support.texts import mixed_text
-from tokenloupe.engine import Tokenizer
+from tokenloupe.engine import ModelFolder
+from tokenloupe.engine.folder import Files
 from tokenloupe.engine.formats import patterns
-from tokenloupe.engine.formats.table import import_files
 
 TEXT_COUNT = 1000 if IS_LONG else 150
 
@@ -87,9 +87,9 @@ class Converted:
     """An import, loaded by our engine and, as written out, by `tokenizers`."""
 
     def __init__(self, files, pattern=None):
-        imported = import_files(files, pattern)
-        self.origin, self.config = imported.origin, imported.config
-        self.ours = Tokenizer(imported.document)
+        folder = ModelFolder.open(Files(files))
+        folder = folder.with_pattern(pattern) if pattern else folder
+        self.ours, self.origin = folder.tokenizer, folder.origin
         self.library = tokenizers.Tokenizer.from_str(self.ours.to_str())
 
     def ids(self, text, pair=None):

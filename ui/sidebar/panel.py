@@ -6,7 +6,7 @@ from tokenloupe.engine import TokenizerError
 from tokenloupe.ui import launch
 from tokenloupe.ui.saved_work import storage
 from tokenloupe.ui.share import button as share
-from tokenloupe.ui.sidebar import source_picker, status
+from tokenloupe.ui.sidebar import imported_file, source_picker, status
 from tokenloupe.ui.state import loading
 from tokenloupe.ui.state.opened_file import OpenRequest, Origin, SourceKind
 from tokenloupe.ui.state.samples import SAMPLES, START_TEXT, offered
@@ -40,6 +40,7 @@ def show(session: Session, route: str) -> None:
                 icon=":material/edit_note:",
             )
     status.show(session)
+    imported_file.show(session)
     with sharing, st.container(horizontal=True, wrap=False):
         share.share_button(session, route)
         with st.popover("Start afresh", width="stretch"):

@@ -83,7 +83,7 @@ def _open(origin: Origin) -> ModelFolder:
     if sample:
         return _folder(partial(Files, {TOKENIZER_NAME: sample.path.read_bytes()}))
     if origin.files:
-        return _folder(partial(Files, {TOKENIZER_NAME: origin.files[0].data}))
+        return _folder(partial(Files.from_uploads, origin.files))
     if origin.kind == SourceKind.PATH and launch.settings.is_local:
         return _folder(partial(read_files, OnDisk(origin.name)))
     return ModelFolder(problems=[Problem("", "This server does not offer it.")])

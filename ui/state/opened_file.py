@@ -63,7 +63,8 @@ class OpenedFile:
     @property
     def notable_notes(self) -> list[Note]:
         """The notes to show on every page. Many published files harmlessly lack a type."""
-        return [n for n in self.folder.notes if n.is_refused or n.kind != NoteKind.TYPE_MISSING]
+        quiet = (NoteKind.TYPE_MISSING, NoteKind.IMPORTED)  # an import has a card of its own
+        return [n for n in self.folder.notes if n.is_refused or n.kind not in quiet]
 
     @property
     def was_read(self) -> bool:

@@ -54,7 +54,7 @@ def test_the_table_of_openai_encodings(name, published, small):
 def test_a_typed_pattern_is_read_as_tiktoken_reads_it(pattern, small):
     converted = f.Converted({"m": rank_file(small)}, pattern)
     assert_same(converted, small, pattern)
-    assert (converted.origin.pattern, converted.origin.assumptions) == (pattern, [])
+    assert not converted.origin.assumptions
 
 
 def test_an_unknown_file_says_which_pattern_was_assumed(small):
@@ -137,7 +137,7 @@ def test_the_published_tekken_file():
 )
 def test_a_bad_rank_file_or_pattern_is_refused(change, pattern, message, small):
     with pytest.raises(TokenizerError, match=message):
-        import_files({"m": change(rank_file(small))}, pattern)
+        f.Converted({"m": change(rank_file(small))}, pattern)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,153 @@
+"""Checks a conversion: whether two formats of one tokenizer agree on ordinary text."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+from tokenloupe.engine.corpus import built_in_corpus
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.folder import ModelFolder
+from tokenloupe.engine.formats.gguf_splitting import SPLITTINGS
+from tokenloupe.engine.schema.document import Json
+from tokenloupe.engine.text.visible_text import quoted
+from tokenloupe.engine.tokenizer import Tokenizer
+from tokenloupe.engine.wording import join_quoted
+
+# What conversions tend to get wrong. None spells a special token, which runtimes treat differently.
+PROBES = (
+    *(" a", "a ", "a  b", "a\tb", "a\n\nb", "a\r\nb", "if x:\n    y", "x =  1", " ", "a▁b", "▁"),
+    *("it's I'M we'LL", "camelCase", "1234567", "in 2024", "(a) $5 ~b", "a...?!", "http://a/b"),
+    *("É", "e\u0301", "ß ﬁ Ａ ½", "中文", "한국어", "नमस्ते", "😀", "a\u00a0b", "a\u200bb", "a\x85b"),
+)
+STEPS = {
+    "the pre-tokenizer": ("pre_tokenizer",),
+    "the normalizer": ("normalizer",),
+    "the normalizer and the pre-tokenizer": ("normalizer", "pre_tokenizer"),
+}
+
+
+@dataclass(frozen=True)
+class ConversionCheck:
+    summary: str
+    text: str | None = None  # the shortest that they split differently
+    remarks: tuple[str, ...] = ()  # on other things that change IDs
+
+
+def check_conversion(
+    a: ModelFolder, b: ModelFolder, names: tuple[str, str] = ("A", "B")
+) -> ConversionCheck | None:
+    """Compares an imported tokenizer with another. Returns None if neither was imported."""
+    if a.origin is None:
+        return b.origin and check_conversion(b, a, (names[1], names[0]))
+    texts = sorted({*PROBES, *built_in_corpus().rows}, key=lambda t: (is_rare(t), len(t), t))
+    ours, theirs = _unlimited(a.tokenizer), _unlimited(b.tokenizer)
+    # Models such as XLM-R renumber SentencePiece's pieces, so those are compared by their text.
+    by_text = a.origin.runtime == "sentencepiece"
+
+    @cache
+    def outcome(tokenizer: Tokenizer, text: str) -> list[Json]:
+        ids = _ids(tokenizer, text)
+        return list(map(tokenizer.id_to_token, ids)) if by_text else list(ids)
+
+    differing = [text for text in texts if outcome(ours, text) != outcome(theirs, text)]
+    remarks = list(_special_token_remarks(ours, theirs, names))
+    if by_text and any(_ids(ours, t) != _ids(theirs, t) for t in texts if t not in differing):
+        remarks.insert(0, "The two give the same pieces other IDs.")
+    what = "pieces" if by_text else "IDs"
+    if not differing:
+        summary = f"The {what} agree on all {len(texts)} ordinary test texts."
+        return ConversionCheck(summary, None, tuple(remarks))
+    text = differing[0]
+    shown = [f"{_tokens(each, text)} in {n}" for each, n in zip((ours, theirs), names, strict=True)]
+    summary = (
+        f"The {what} differ on {len(differing)} of {len(texts)} ordinary test texts: "
+        f"{quoted(text)} gives {shown[0]}, and {shown[1]}."
+    )
+    cause = "The cause is in the vocabulary, the merges or the added tokens."
+    for wording, patch in _trials(a, b):
+        with suppress(TokenizerError):
+            trial = ours.patched(patch)
+            if all(outcome(trial, each) == outcome(theirs, each) for each in (*differing, *texts)):
+                cause = wording
+                break
+    return ConversionCheck(f"{summary} {cause}", text, tuple(remarks))
+
+
+def is_rare(text: str) -> bool:
+    """Tells whether a text has a character that little real text has."""
+    return any(each in text for each in "▁\u200b\x85")
+
+
+def comparable_configs(
+    a: ModelFolder, b: ModelFolder, configs: tuple[Json, Json]
+) -> tuple[Json, Json]:
+    """Where one side is a GGUF, keeps only what a GGUF holds: chat templates and special tokens."""
+    if not any(each.origin and each.origin.runtime == "llama.cpp" for each in (a, b)):
+        return configs
+    both = [config or {} for config in configs]
+    keys = [key for key in both[0] if key.endswith("_token") and key in both[1]]
+
+    def kept(folder: ModelFolder, config: Json) -> Json:
+        tokens = {
+            k: config[k].get("content") if isinstance(config[k], dict) else config[k] for k in keys
+        }
+        templates = {name: each.source for name, each in folder.chat_templates.items()}
+        return tokens | {
+            "chat_template": templates["default"]
+            if [*templates] == ["default"]
+            else templates or None
+        }
+
+    return (kept(a, both[0]), kept(b, both[1])) if all(both) else configs
+
+
+def _trials(a: ModelFolder, b: ModelFolder) -> Iterator[tuple[str, list[Json]]]:
+    """Yields patches that may make `a` agree with `b`, each with what that would show."""
+
+    def put(pointer: str, value: Json) -> Json:
+        return {"op": "add", "path": pointer, "value": value}
+
+    if a.origin and (pre := a.origin.gguf_pre) is not None:
+        first_names = {id(each): name for name, each in reversed(SPLITTINGS.items())}
+        for name in reversed(first_names.values()):
+            splitting = {"type": "Sequence", "pretokenizers": SPLITTINGS[name].pre_tokenizers()}
+            ignore_merges = put("/model/ignore_merges", SPLITTINGS[name].ignore_merges)
+            yield (
+                f"The cause is tokenizer.ggml.pre, which is {quoted(pre) if pre else 'absent'}. "
+                f"With {quoted(name)}, they agree on all.",
+                [put("/pre_tokenizer", splitting), ignore_merges],
+            )
+    for steps, keys in STEPS.items():
+        yield f"The cause is in {steps}.", [put(f"/{key}", b.document.get(key)) for key in keys]
+    if "ignore_merges" in a.document["model"]:
+        flipped = not a.document["model"]["ignore_merges"]
+        yield "The cause is ignore_merges.", [put("/model/ignore_merges", flipped)]
+
+
+def _special_token_remarks(a: Tokenizer, b: Tokenizer, names: tuple[str, str]) -> Iterator[str]:
+    added = [[each.id_to_token(n) or "" for n in _ids(each, "", special=True)] for each in (a, b)]
+    if added[0] != added[1]:
+        first, second = (join_quoted(each) if each else "nothing" for each in added)
+        yield f"Around a text, {names[0]} adds {first}, and {names[1]} adds {second}."
+    for name, own, other in ((names[0], a, b), (names[1], b, a)):
+        tokens = [t for t in own.pipeline.added.ids if t not in other.pipeline.added.ids]
+        if tokens := [t for t in tokens if len(_ids(other, t)) > len(_ids(own, t))]:
+            yield f"Only {name} matches {join_quoted(tokens, 3)} in a text."
+
+
+def _unlimited(tokenizer: Tokenizer) -> Tokenizer:
+    keys = ("padding", "truncation")
+    return tokenizer.patched([{"op": "add", "path": f"/{key}", "value": None} for key in keys])
+
+
+def _ids(tokenizer: Tokenizer, text: str, *, special: bool = False) -> list[int]:
+    try:
+        return tokenizer.encode(text, add_special_tokens=special).ids
+    except TokenizerError:
+        return []
+
+
+def _tokens(tokenizer: Tokenizer, text: str) -> str:
+    tokens = [f"{quoted(tokenizer.id_to_token(n) or '')} ({n})" for n in _ids(tokenizer, text)]
+    return " ".join([*tokens[:8], "…"] if len(tokens) > 8 else tokens) or "no tokens"
