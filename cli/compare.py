@@ -3,6 +3,7 @@
 import json
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from tokenloupe.cli import compare_output as output
@@ -10,6 +11,7 @@ from tokenloupe.cli.inputs import load, loaded_by_dict, warn_of_mismatch
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, warn, with_progress
 from tokenloupe.engine import ModelFolder, Tokenizer, TokenizerError, comparison
+from tokenloupe.engine.conversion import check_conversion, comparable_configs
 from tokenloupe.engine.corpus import Corpus, read_corpus
 from tokenloupe.engine.files import read_file
 from tokenloupe.engine.folder import CONFIG_NAME, default_python
@@ -50,7 +52,13 @@ def _compare(options: Namespace) -> int:
         if out:
             output.print_corpus(out, on_corpus)
     if options.text is None and corpus is None:
+        if conversion := check_conversion(folder_a, folder_b):
+            report["conversion"] = asdict(conversion)
+            if out:
+                out.print(conversion.summary, style="bold", soft_wrap=True)
+                out.print(*conversion.remarks, "", sep="\n", soft_wrap=True)
         beside = _config("A", folder_a), _config("B", folder_b)
+        beside = comparable_configs(folder_a, folder_b, beside)
         configs = with_progress(comparison.compare_configs(a, b, *beside))
         differs = not configs.same or splitting is not None
         may_differ = configs.settings or configs.added_tokens

@@ -6,6 +6,7 @@ from functools import cached_property
 from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Finding
 from tokenloupe.engine.diagnosis.registry import CODES, Check, Findings
+from tokenloupe.engine.diagnosis.rules.other_formats import blames_importer
 from tokenloupe.engine.folder import ModelFolder
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.trace.traces import Trace
@@ -38,7 +39,7 @@ class CheckRunner:
             for item in self._start(check):
                 if isinstance(item, Progress):
                     yield item
-                else:
+                elif not blames_importer(self.folder, item):
                     findings.append(item)
             self._results[check] = findings
         return {check: self._results[check] for check in checks}

@@ -13,6 +13,7 @@ from tokenloupe.engine.comparison import (
     compare_configs,
     find_distinguishing_text,
 )
+from tokenloupe.engine.conversion import comparable_configs
 from tokenloupe.engine.folder import CONFIG_NAME
 from tokenloupe.engine.schema import Json
 from tokenloupe.render.blocks import Block, Tone, differences, headline, remark
@@ -33,7 +34,7 @@ TONES: dict[StandIn, Tone] = {
 def show(state: CompareState, a: Side, b: Side) -> None:
     top, uploads, tables = st.container(), st.container(), st.container()
     with uploads:
-        configs = _tokenizer_configs(a, b)
+        configs = comparable_configs(a.file.folder, b.file.folder, _tokenizer_configs(a, b))
     inputs = a.tokenizer, b.tokenizer, *configs
     with top:
         job = partial(compare_configs, *inputs)

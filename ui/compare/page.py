@@ -3,7 +3,7 @@
 import streamlit as st
 
 from tokenloupe.render import assets
-from tokenloupe.ui.compare import on_configs, on_corpus, on_text, sides
+from tokenloupe.ui.compare import conversion_verdict, on_configs, on_corpus, on_text, sides
 from tokenloupe.ui.compare.state import CompareState, Topic
 from tokenloupe.ui.saved_work import page_fragment
 from tokenloupe.ui.state.session import Session
@@ -19,6 +19,9 @@ def show(session: Session) -> None:
     css = assets.read("styles/side_letters.css") + assets.read("styles/compare_page.css")
     st.html(f"<style>{css}</style>")
     both = sides.show(session, session.main.loaded, state)
+    with st.container():
+        if both:
+            conversion_verdict.show(state, *both)
     bar = st.container(
         horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
     )
