@@ -39,7 +39,7 @@ def check_conversion(
 ) -> ConversionCheck | None:
     """Compares an imported tokenizer with another. Returns None if neither was imported."""
     if a.origin is None:
-        return b.origin and check_conversion(b, a, (names[1], names[0]))
+        return check_conversion(b, a, (names[1], names[0])) if b.origin else None
     texts = sorted({*PROBES, *built_in_corpus().rows}, key=lambda t: (is_rare(t), len(t), t))
     ours, theirs = _unlimited(a.tokenizer), _unlimited(b.tokenizer)
     # Models such as XLM-R renumber SentencePiece's pieces, so those are compared by their text.

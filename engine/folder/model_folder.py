@@ -55,7 +55,7 @@ class ModelFolder:
     problems: Sequence[Problem] = ()
     notes: Sequence[Note] = ()
     files: Files = field(default_factory=Files)  # may lack an edited tokenizer: see `contents`
-    imported: Imported | None = None  # if the document was made from another format
+    imported: Imported | None = field(default=None, kw_only=True)  # if from another format
     built_by: AutoTokenizer | None = None  # if the tokenizer is transformers', and is not edited
 
     @classmethod
@@ -117,8 +117,8 @@ class ModelFolder:
         try:
             tokenizer = Tokenizer(document, notes, parent, loaded_by=loaded_by)
         except TokenizerError as error:
-            return ModelFolder(document, None, error.problems, notes, files, self.imported)
-        return ModelFolder(document, tokenizer, (), tokenizer.notes, files, self.imported)
+            return ModelFolder(document, None, error.problems, notes, files, imported=self.imported)
+        return ModelFolder(document, tokenizer, (), tokenizer.notes, files, imported=self.imported)
 
     @property
     def origin(self) -> Origin | None:

@@ -24,7 +24,7 @@ from tokenloupe.ui.widgets import job_progress
 from tokenloupe.ui.widgets.basic import choice, editor, escape_markdown, file_picker
 
 UPLOADS = {"file": "A file", "files": "Several", "folder": "A folder"}
-FOLDER_FILE_TYPES = ["json", "txt", "jinja", "model", "tiktoken"]  # so that no weights are sent
+FOLDER_FILE_TYPES = ["json", "txt", "jinja", "model", "tiktoken", "gguf"]  # no weights are sent
 SUGGESTED_HUB_IDS = {
     "GPT-2": "openai-community/gpt2",
     "BERT": "google-bert/bert-base-uncased",
