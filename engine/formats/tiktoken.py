@@ -88,7 +88,7 @@ def to_document(files: Contents) -> Imported:
         assumptions.append(
             f"The file holds no splitting pattern, so that of {DEFAULT_PATTERN} was assumed. If "
             "the model has another, the IDs are wrong: choose it in the sidebar, or with "
-            "`tokenloupe convert --pattern`."
+            "the --pattern of tokenloupe convert."
         )
     pattern = known.name if known else DEFAULT_PATTERN
     special_tokens = known.special_tokens if known else {}

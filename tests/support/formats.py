@@ -21,7 +21,7 @@ from tokenloupe.engine import ModelFolder
 from tokenloupe.engine.folder import Files
 from tokenloupe.engine.formats import patterns
 
-TEXT_COUNT = 1000 if IS_LONG else 150
+TEXT_COUNT = 1000 if IS_LONG else 60
 
 
 def texts(special_tokens=(), count=TEXT_COUNT, seed=0):

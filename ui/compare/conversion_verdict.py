@@ -15,5 +15,10 @@ def show(state: CompareState, a: Side, b: Side) -> None:
     if result := state.memoize("conversion", folders, lambda: check_conversion(*folders)):
         with st.container(key="conversion", gap=None):
             st.markdown(escape_markdown(result.summary))
-            if result.remarks:
-                st.caption(escape_markdown(" ".join(result.remarks)))
+            assumed = [
+                f"{letter}: {assumption}"
+                for letter, folder in zip("AB", folders, strict=True)
+                for assumption in (folder.origin.assumptions if folder.origin else ())
+            ]
+            if remarks := [*result.remarks, *assumed]:
+                st.caption(escape_markdown(" ".join(remarks)))

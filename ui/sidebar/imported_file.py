@@ -13,7 +13,12 @@ EDIT_TITLE = "Split by "
 
 
 def show(session: Session) -> None:
+    with st.container():
+        _card(session)
     component("gguf_upload", {}, "gguf_upload")
+
+
+def _card(session: Session) -> None:
     file = session.main.loaded
     if file is None or (origin := file.folder.origin) is None:
         return

@@ -106,8 +106,9 @@ def samples(folder):
         *("gguf gpt2", "gguf llama", "gguf t5", "gguf bert", "vocab.txt", "merges", "ctc"),
     ],
 )
+@pytest.mark.slow
 def test_mutations(name, tmp_path):
-    task = pickle.dumps((samples(tmp_path)[name], 1000 if IS_LONG else 60))
+    task = pickle.dumps((samples(tmp_path)[name], 1000 if IS_LONG else 30))
     done = subprocess.run([sys.executable, "-c", WORKER], input=task, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()[-1500:]
     results, errors = map(int, done.stdout.split())

@@ -26,6 +26,7 @@ CASES = [
     for kind in ("unigram", "bpe", "char", "word")
     for name in OPTIONS
     if (kind, name) != ("word", "byte fallback")
+    if f.IS_LONG or kind in ("unigram", "bpe") or name in ("defaults", "own pieces")
 ]
 
 
@@ -67,7 +68,7 @@ def test_published_unigram(repo_id, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["tokenizer.model.v1", "mistral_instruct_tokenizer_241114.model.v7"]
+    "name", ["tokenizer.model.v1"] + ["mistral_instruct_tokenizer_241114.model.v7"] * f.IS_LONG
 )
 def test_mistral(name):
     data = f.packaged("mistral_common", f"data/{name}").read_bytes()

@@ -83,6 +83,7 @@ def test_openai_files_are_recognised(name, published):
     assert_same(converted, ranks, expected["pat_str"], expected["special_tokens"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["llama3", "llama4"])
 def test_llama_files_are_recognised(name):
     path = f.packaged("llama_models", f"{name}/tokenizer.model")
@@ -118,6 +119,7 @@ def test_a_small_tekken_file(own, small, tmp_path):
     assert_same_tekken(tmp_path / "tekken.json")
 
 
+@pytest.mark.slow
 def test_the_published_tekken_file():
     assert_same_tekken(f.packaged("mistral_common", "data/tekken_240911.json"))
 
