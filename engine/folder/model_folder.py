@@ -133,14 +133,11 @@ class ModelFolder:
     def is_as_imported(self) -> bool:
         return self.imported is not None and self.document is self.imported.document
 
-    def other_formats(self) -> list[dict[str, bytes]]:
-        """Returns the files of each format that the folder holds besides its tokenizer's."""
+    def other_formats(self) -> list[str]:
+        """Names the files that hold a whole tokenizer in another format, besides the open one."""
         own = self.origin.files if self.origin else ()
-        groups: dict[str, dict[str, bytes]] = {}
-        for name, data in self.files.contents.items():
-            if name not in own and (name in VOCABULARY_NAMES or is_standalone(name)):
-                groups.setdefault("vocab.json" if name == "merges.txt" else name, {})[name] = data
-        return list(groups.values())
+        others = (name for name in self.files.contents if name not in own)
+        return [name for name in others if name == "tekken.json" or is_standalone(name)]
 
     def with_pattern(self, pattern: str) -> ModelFolder:
         """Returns a tiktoken rank file's tokenizer with another splitting pattern, or its name."""
