@@ -95,6 +95,9 @@ def _texts(output: Output) -> str:
 
 def is_for_transformers(folder: ModelFolder) -> bool:
     """Tells whether the folder has a config, and is not already what transformers built."""
+    origin = folder.origin if folder.is_as_imported else None
+    if origin and not (origin.runtime == "transformers" and origin.assumptions):
+        return False  # an import follows its own runtime, and the user wrote no tokenizer.json
     has_config = any(name in folder.files.contents for name in _CONFIGS)
     return has_config and folder.loaded is not None and folder.loaded.loaded_by is None
 

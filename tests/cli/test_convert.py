@@ -105,6 +105,6 @@ def test_fix_never_writes_a_header_in_place_of_a_model(run, model, tmp_path):
 
 def test_an_import_is_not_blamed_for_what_the_importer_wrote():
     data = f.trained_sentencepiece(model_type="bpe", byte_fallback=True, vocab_size=900)
-    folder = ModelFolder.open(data)
+    folder = ModelFolder.open(data).with_config(b'{"tokenizer_class": "LlamaTokenizer"}')
     assert [each.code for each in diagnose(folder) if each.severity != "note"] == []
     assert "marker-not-added" in [each.code for each in diagnose(folder.to_str().encode())]

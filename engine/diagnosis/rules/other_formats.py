@@ -50,6 +50,8 @@ def blames_importer(folder: ModelFolder, finding: Finding) -> bool:
         return False
     if finding.file != TOKENIZER_NAME:
         return False
+    if finding.code == "start-token-not-added" and folder.origin.runtime == "transformers":
+        return True
     is_native = folder.origin.runtime in ("sentencepiece", "mistral-common", "tiktoken")
     written = WRITTEN_FOR_NATIVE_FILES if is_native else WRITTEN
     return finding.pointer.startswith(written) or (is_native and finding.code == "marker-not-added")
