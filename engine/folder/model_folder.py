@@ -126,7 +126,7 @@ class ModelFolder:
         if self.imported is None:
             return None
         origin, splitting = self.imported.origin, self.imported.document["pre_tokenizer"]
-        is_chosen = (self.json(TOKENIZER_NAME) or {}).get("pre_tokenizer") != splitting
+        is_chosen = (self.json(TOKENIZER_NAME) or {}).get("pre_tokenizer") is not splitting
         return replace(origin, assumptions=()) if origin.pattern and is_chosen else origin
 
     @property
