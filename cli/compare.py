@@ -3,6 +3,7 @@
 import json
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from tokenloupe.cli import compare_output as output
@@ -10,6 +11,7 @@ from tokenloupe.cli.inputs import load, loaded_by_dict, warn_of_mismatch
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, warn, with_progress
 from tokenloupe.engine import ModelFolder, comparison
+from tokenloupe.engine.conversion import check_conversion, comparable_folders
 from tokenloupe.engine.corpus import Corpus, read_corpus
 from tokenloupe.engine.files import read_file
 from tokenloupe.engine.folder import default_python
@@ -48,7 +50,13 @@ def _compare(options: Namespace) -> int:
     if options.text is None and corpus is None:
         _warn_of_unreadable("A", folder_a)
         _warn_of_unreadable("B", folder_b)
-        configs = with_progress(comparison.compare_configs(a, b, folder_a, folder_b))
+        if conversion := check_conversion(folder_a, folder_b):
+            report["conversion"] = asdict(conversion)
+            if out:
+                out.print(conversion.summary, style="bold", soft_wrap=True)
+                out.print(*conversion.remarks, "", sep="\n", soft_wrap=True)
+        folders = comparable_folders(folder_a, folder_b)
+        configs = with_progress(comparison.compare_configs(a, b, *folders))
         differs = not configs.same
         may_differ = configs.settings or configs.added_tokens
         search = with_progress(comparison.find_distinguishing_text(a, b)) if may_differ else None

@@ -13,6 +13,7 @@ from tokenloupe.engine.comparison import (
     compare_configs,
     find_distinguishing_text,
 )
+from tokenloupe.engine.conversion import comparable_folders
 from tokenloupe.engine.folder import CONFIG_NAME
 from tokenloupe.engine.text import printable
 from tokenloupe.render.blocks import Block, Tone, differences, headline, remark
@@ -34,6 +35,9 @@ def show(state: CompareState, a: Side, b: Side) -> None:
     top, uploads, tables = st.container(), st.container(), st.container()
     with uploads:
         folders = _folders(a, b)
+    if folders[0] and folders[1]:
+        reduce = partial(comparable_folders, folders[0], folders[1])
+        folders = state.memoize("folders", folders, reduce)
     inputs = a.tokenizer, b.tokenizer, *folders
     with top:
         job = partial(compare_configs, *inputs)
@@ -62,7 +66,7 @@ def _folders(a: Side, b: Side) -> tuple[ModelFolder | None, ModelFolder | None]:
             about = tokenizer_config.describe(side.file) or "None was given."
             st.caption(f"**{letter}:** {escape_markdown(about)}")
             tokenizer_config.picker(side.file, f"{CONFIG_NAME} of {letter}")
-        folders.append(tokenizer_config.with_uploaded_config(side.file, f"folder_{at}"))
+        folders.append(side.file.folder)
         for file, reason in folders[-1].unreadable.items():
             with errors:
                 heading = f"The {file} of {letter} was not compared."

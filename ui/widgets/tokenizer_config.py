@@ -1,6 +1,6 @@
 """Lets the visitor upload a tokenizer_config.json, in place of the one in the model's folder."""
 
-from tokenloupe.engine import ModelFolder, TokenizerError
+from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.files import File
 from tokenloupe.engine.folder import CONFIG_NAME
 from tokenloupe.ui.state.opened_file import OpenedFile
@@ -8,10 +8,6 @@ from tokenloupe.ui.state.session import current
 from tokenloupe.ui.widgets.basic import file_picker
 
 MAX_BYTES = 20 * 2**20
-
-
-def with_uploaded_config(file: OpenedFile, memo_name: str) -> ModelFolder:
-    return file.folder
 
 
 def describe(file: OpenedFile) -> str:
