@@ -1,6 +1,6 @@
 """Reads a whole document into the components of a pipeline."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -69,7 +69,7 @@ def _read_components(
 
     listed = document.get("added_tokens", [])
     roles = document.get("role_to_token") if "role_to_token" in keys else None
-    readers = {
+    readers: dict[str, Callable[[], Any]] = {
         "tokens": partial(_read_added_tokens, reader, listed),
         "normalizers": partial(components, slots.NORMALIZER),
         "piece_normalizers": partial(components, slots.PIECE_NORMALIZER),

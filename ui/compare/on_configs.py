@@ -61,7 +61,7 @@ def _folders(a: Side, b: Side) -> tuple[ModelFolder | None, ModelFolder | None]:
     errors = st.container()
     panel = st.expander(f"Each side's {escape_markdown(CONFIG_NAME)}", key="tokenizer_configs")
     folders = []
-    for at, (letter, side, column) in enumerate(zip("AB", (a, b), panel.columns(2), strict=True)):
+    for letter, side, column in zip("AB", (a, b), panel.columns(2), strict=True):
         with column:
             about = tokenizer_config.describe(side.file) or "None was given."
             st.caption(f"**{letter}:** {escape_markdown(about)}")
