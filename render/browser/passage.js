@@ -120,7 +120,7 @@ class Passage {
     const isToken = "id" in piece;
     const repeats = piece.repeats ? ` × ${number(piece.repeats)}` : "";
     const box = h(".box", h(".label", nodes, repeats), isToken && h("small", isFirst ? `${piece.id}` : "", repeats && h(".repeats", repeats)));
-    const direction = RIGHT_TO_LEFT.test(piece.text) ? "rtl" : /^[^\u0001]*\p{L}|\u0001.\u0001\p{L}/u.test(piece.text) ? "ltr" : "";
+    const direction = RIGHT_TO_LEFT.test(piece.text) ? "rtl" : /^[^\u0001]*[\p{L}\p{N}]|\u0001.\u0001[\p{L}\p{N}]/u.test(piece.text) ? "ltr" : "";
     const element = h(`.${isToken ? "item" : "gap"}.${piece.mark || `colour-${ordinal % COLOURS}`}.${direction}`, /^[\u0001▁]/.test(piece.text) && h("wbr"), box);
     if (isToken && isFirst) {
       Object.assign(element, { role: "option", tabIndex: index === this.cursor ? 0 : -1 }).dataset.index = index;

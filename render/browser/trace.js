@@ -261,6 +261,6 @@ class TraceView {
 
   drawExtent() {
     const { start, end, total, is_whole, unit } = this.view.window;
-    return !is_whole && h(".aside.extent", `Round the selection: ${unit} ${number(start)} to ${number(end)} of ${number(total)}`);
+    return !is_whole && h(".aside.extent", `Showing ${unit} ${number(start)} to ${number(end)} of ${number(total)}`);
   }
 }

@@ -72,6 +72,20 @@ def test_a_file_that_the_browser_has_lost_is_named_and_its_edits_wait(visitor):
     expect_the_work(visitor)
 
 
+def test_a_duplicated_tab_leaves_the_original_s_files_alone(visitor):
+    do_some_work(visitor)
+    with visitor.page.expect_popup() as opened:
+        visitor.page.evaluate("void open(location.href)")
+    copy = opened.value
+    expect(copy.locator(".st-key-loaded")).to_contain_text("mine.json", timeout=60_000)
+    copy.get_by_role("button", name="Start afresh").click()
+    copy.get_by_role("button", name="Forget my work").click()
+    expect(copy.locator(".st-key-loaded")).to_contain_text("Code BPE", timeout=60_000)
+    copy.close()
+    visitor.reload()
+    expect_the_work(visitor)
+
+
 def test_a_cut_connection(browser, address):
     tab, sockets, is_online = Tab(browser), [], [True]
     tab.page.route_web_socket(

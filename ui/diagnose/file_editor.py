@@ -9,7 +9,7 @@ import streamlit as st
 from tokenloupe.engine import ModelFolder, TokenizerError
 from tokenloupe.engine.diagnosis import Patch, discarded_edits
 from tokenloupe.engine.files import decode_file
-from tokenloupe.engine.folder import TOKENIZER_NAME
+from tokenloupe.engine.folder import CONFIG_NAME, TOKENIZER_NAME
 from tokenloupe.engine.schema import parse_text
 from tokenloupe.engine.wording import join_and
 from tokenloupe.render.diagnose.before_after import before_after
@@ -41,6 +41,8 @@ def show(session: Session, file: OpenedFile, text: str) -> None:
     document = file.edits.current.document
     result = st.container()
     with st.container():
+        if session.as_transformers and file.has_config:
+            st.caption("This preview runs the file alone, without transformers.")
         _warn_of_discarded_edits(file)
     if isinstance(document, dict):
         part = part_holding(document, session.state(DiagnoseState).part)
@@ -67,7 +69,10 @@ def _warn_of_discarded_edits(file: OpenedFile) -> None:
         start = partial(job_progress.in_one_step, ask)
         if pointers := job_progress.result("discarded_edits", edits, start, None):
             places = escape_markdown(join_and(pointers))
-            st.warning(f"transformers rebuilds {places} from its class, and discards your edit.")
+            st.warning(
+                f"transformers discards your edit to {places}. It takes that from its class or "
+                f"from {escape_markdown(CONFIG_NAME)}."
+            )
 
 
 def _choices(session: Session, choices: list[FilePart], chosen: FilePart, typed: list[str]) -> None:

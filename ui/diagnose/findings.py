@@ -55,7 +55,7 @@ def _files_read(session: Session, file: OpenedFile) -> None:
     unread = f" Not read: {', '.join(folder.unreadable)}." if folder.unreadable else ""
     st.caption(escape_markdown(f"Read: {', '.join(folder.file_names) or 'nothing'}.{unread}"))
     if session.as_transformers and file.has_config:
-        st.caption("These findings are on the files. Those on transformers say so.")
+        st.caption("The findings describe the files, whether or not transformers is switched on.")
     with st.expander(escape_markdown(f"Upload a {CONFIG_NAME}"), key="tokenizer_config"):
         st.caption(escape_markdown(tokenizer_config.describe(file) or "None was given."))
         tokenizer_config.picker(file)

@@ -26,7 +26,9 @@ def show(session: Session, file: OpenedFile, part: FilePart) -> None:
     query = editor_state.searches.get(part.pointer, "")
     matches = session.memoize("matches", (entries, query), lambda: entries.search(query))
     has_scores = part.pointer == "/model/vocab" and isinstance(part.value, list)
+    key = f"table_{editor_state.key}_{part.title}"
     view = {
+        "key": key,
         "stamp": edits.stamp,
         "query": query,
         "matches": len(matches),
@@ -40,7 +42,6 @@ def show(session: Session, file: OpenedFile, part: FilePart) -> None:
         "caution": RENUMBERS if has_scores else "",
         "refusal": editor_state.error,
     }
-    key = f"table_{editor_state.key}_{part.title}"
     on_request = partial(_on_request, session, file, entries)
     component("table_editor", view, key, on_request)
 

@@ -44,6 +44,7 @@ def take(session: Session, digest_of: Callable[[bytes], str]) -> str:
             "name": origin.name,
             "files": list(map(file, origin.files)),
             "edits": _write_edits(edits),
+            "original_sha256": editor.original_sha256,
             "config": file(editor.uploaded_config),
             "drafts": {at: [it.text, it.base, it.key] for at, it in drafts.items()},
             "searches": editor.searches,
@@ -87,6 +88,7 @@ def restore(session: Session, stored: str, files: Mapping[str, bytes]) -> None:
             SourceKind(value["kind"]), str(value["name"]), (*map(file, value["files"]),)
         )
         editor = EditorState(searches={at: str(it) for at, it in value["searches"].items()})
+        editor.original_sha256 = str(value.get("original_sha256", ""))
         for at, (text, base, key) in value["drafts"].items():
             editor.drafts[at] = JsonDraft(str(text), is_users=True, base=str(base), key=str(key))
         with _reporting(session, "A tokenizer's config"):
@@ -111,7 +113,7 @@ def restore(session: Session, stored: str, files: Mapping[str, bytes]) -> None:
         session.link, session.messages = work["link"], list(map(str, work["messages"]))
         session.waiting_edits = _read_edits(work["waiting_edits"])
         for name, value in work["fields"].items():
-            with _reporting(session, f"The setting {name}"):
+            with _reporting(session, f"Your {name.partition('.')[2].replace('_', ' ')} setting"):
                 if value is not None and (field := FIELDS.get(name)):
                     value = file(value) if field.kind is File else value
                     if not field.restore(session, value, is_users=name in work["typed"]):

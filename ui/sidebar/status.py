@@ -86,7 +86,8 @@ def _set_aside(session: Session, file: OpenedFile, number: int) -> None:
 
     with st.container(border=True, gap="xsmall", key=f"set_aside_{number}"):
         st.caption("Set aside")
-        st.markdown(f"**{escape_markdown(file.name)}** with {count(len(file.edits.made), 'edit')}")
+        work = count(len(file.edits.made), "edit") if file.edits.made else "JSON that you typed"
+        st.markdown(f"**{escape_markdown(file.name)}** with {work}")
         with st.container(horizontal=True):
             key = f"{number}_{file.edits.stamp}"
             st.button("Go back to it", key=f"go_back_{key}", on_click=go_back)

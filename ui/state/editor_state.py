@@ -21,6 +21,7 @@ class EditorState:
     """All versions of the file share it."""
 
     key: str = field(default_factory=lambda: uuid4().hex)
+    original_sha256: str = ""  # of the tokenizer.json that the edits were made to
     uploaded_config: File | None = None
     drafts: dict[str, JsonDraft] = field(default_factory=dict)  # by pointer
     document: Json = None  # the version of the file that the drafts were last matched to

@@ -56,12 +56,17 @@ def open_request(
         original = _through_transformers(original)
     file = OpenedFile(_display_name(origin), origin, Edits.none(original), request.editor)
     file = file.with_config(file.editor.uploaded_config)
+    digest = hashlib.sha256(original.files.contents.get(TOKENIZER_NAME, b"")).hexdigest()
+    has_changed = file.editor.original_sha256 not in ("", digest)
+    file.editor.original_sha256 = digest
     session.open(slot, file)
     if request.is_picked:
         if origin.kind == SourceKind.SAMPLE and slot is session.main:
             session.use_sample_text(offered()[origin.name])
     elif not file.was_read:
         session.report(f"{file.name} could not be opened. {file.error}", edits)
+    elif edits and has_changed:  # they name entries by position, and may be in the file already
+        session.report(f"{file.name} has changed, so your edits were not made again.", edits)
     elif edits:
         try:
             slot.update(file.with_edits(file.edits.with_edits(*edits)))

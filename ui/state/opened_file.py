@@ -76,6 +76,11 @@ class OpenedFile:
         return [n for n in self.folder.notes if n.is_refused or n.kind not in quiet]
 
     @property
+    def has_work(self) -> bool:
+        """Whether the visitor has edited it, or typed JSON for it."""
+        return bool(self.edits.made or self.editor.unapplied)
+
+    @property
     def was_read(self) -> bool:
         return self.edits.original.document is not None or bool(self.folder.files.contents)
 

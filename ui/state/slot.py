@@ -57,7 +57,8 @@ class TokenizerSlot(PersistentState):
         if file.folder.loaded and loaded:
             is_outdated = failed and failed.editor is loaded.editor and failed.edits.made
             self.put_aside(None if is_outdated else loaded)
-        self.put_aside(failed)
+        is_kept = failed and loaded and failed.editor is loaded.editor and not failed.edits.made
+        self.put_aside(None if is_kept else failed)
         self.update(file)
         if file.folder.loaded and file.origin.kind != SourceKind.SAMPLE:
             self.sample = None
@@ -77,12 +78,12 @@ class TokenizerSlot(PersistentState):
             self.loaded = original if original.folder.loaded else self.earlier
 
     def put_aside(self, file: OpenedFile | None) -> None:
-        if file and file.edits.made:
+        if file and file.has_work:
             self.set_aside = [*self.set_aside, file][-MAX_SET_ASIDE:]
 
     def dismiss_failure(self) -> None:
         """Forgets the file that failed, unless the visitor is editing it."""
         if failed := self.failed:
             has_loaded = self.loaded and self.loaded.editor is failed.editor
-            if not (has_loaded or failed.edits.made):
+            if not (has_loaded or failed.has_work):
                 self.failed = None

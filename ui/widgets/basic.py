@@ -53,7 +53,7 @@ def editor(
         return f"{session.key} {draft.revision}"
 
     def take_edit() -> None:
-        edit = st.session_state[key].get("edit")
+        edit = _sent(key, "edit")
         if edit and edit["revision"] == revision():
             old, new = draft.text, str(edit["text"])
             draft.text, draft.is_users = new, bool(new) or style == "code"
@@ -79,7 +79,7 @@ def component(name: str, view: View, key: str, on_request: OnRequest | None = No
     """Draws `view` with render/browser/components/NAME.js, which may send requests back."""
 
     def take_request() -> None:
-        if on_request and (request := st.session_state[key].get("request")):
+        if on_request and (request := _sent(key, "request")):
             on_request(request)
 
     mount = st.components.v2.component(f"tokenloupe_{name}", **assets.bundle(name)._asdict())
@@ -88,14 +88,20 @@ def component(name: str, view: View, key: str, on_request: OnRequest | None = No
     mount(key=key, data=data, on_request_change=take_request)
 
 
+def _sent(key: str, name: str) -> Any:
+    """Returns what a component sent, or None if the message arrived after the component left."""
+    return st.session_state.get(key, {}).get(name)
+
+
 def file_picker(
     label: str, key: str, on_pick: Callable[[File | None], None], max_bytes: int
 ) -> bool:
     """Draws an uploader for any file, whatever its name ends in. Returns whether it lists one."""
 
     def take_file() -> None:
-        picked = st.session_state[key]
-        on_pick(picked and File(picked.name, picked.getvalue()))
+        if key in st.session_state:
+            picked = st.session_state[key]
+            on_pick(picked and File(picked.name, picked.getvalue()))
 
     shown = st.file_uploader(
         label,

@@ -33,6 +33,28 @@ function filesOf(tab) {
   return IDBKeyRange.bound([tab], [tab, []]);
 }
 
+/** Holds the tab's ID until the page closes. Returns false if another tab holds it. */
+function holdTabId() {
+  const hold = (resolve) => (lock) => (resolve(Boolean(lock)), lock && new Promise(() => {}));
+  return !navigator.locks || new Promise((resolve) => navigator.locks.request(tabId(), { ifAvailable: true }, hold(resolve)));
+}
+
+/** A duplicated tab starts with the original's ID. It takes a new one, and a copy of the files. */
+async function separateFromOriginal() {
+  if (await holdTabId()) return;
+  const files = await storedFiles();
+  delete sessionStorage["tokenloupe.tab"];
+  await holdTabId();
+  const store = await objectStore("files");
+  for (const [digest, file] of files) store.put(file, [tabId(), digest]);
+}
+
+async function storedFiles() {
+  const store = await objectStore("files");
+  const [keys, files] = await Promise.all([store.getAllKeys(filesOf(tabId())), store.getAll(filesOf(tabId()))].map(settled));
+  return files.map((file, index) => [keys[index][1], file]);
+}
+
 async function deleteExpired() {
   const tabs = await objectStore("tabs");
   const [ids, times] = await Promise.all([tabs.getAllKeys(), tabs.getAll()].map(settled));
@@ -76,14 +98,13 @@ async function restoreMessages(action) {
       window.tokenloupeViews = {};
     }
     work = sessionStorage[WORK_KEY] ?? null;
-    const store = await objectStore("files");
-    if (work === null) store.delete(filesOf(tabId()));
-    const [keys, files] = await Promise.all([store.getAllKeys(filesOf(tabId())), store.getAll(filesOf(tabId()))].map(settled));
-    files.forEach((file, index) => {
+    await (window.tokenloupeOwnsTab ??= separateFromOriginal());
+    if (work === null) (await objectStore("files")).delete(filesOf(tabId()));
+    for (const [sha256, file] of await storedFiles()) {
       for (let at = 0; at < file.length; at += CHUNK_CHARACTERS) {
-        messages.push({ sha256: keys[index][1], chunk: file.slice(at, at + CHUNK_CHARACTERS) });
+        messages.push({ sha256, chunk: file.slice(at, at + CHUNK_CHARACTERS) });
       }
-    });
+    }
     await deleteExpired();
   } catch {
     // The server names each file that it does not get.

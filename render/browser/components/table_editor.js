@@ -6,8 +6,9 @@ const FLAGS = ["special", "normalized", "lstrip", "rstrip", "single_word"];
 const SEARCH_MILLISECONDS = 150;
 
 class TableEditor {
-  constructor(root, query) {
-    this.typed = new Map(); // keyed by the entry's text, to survive a search or another edit
+  constructor(root, { key, query }) {
+    // By the entry's text and outside the element, to survive a search, an edit or another part.
+    this.typed = (window.tokenloupeTypedEntries ??= {})[key] ??= new Map();
     this.search = this.field("Search", query, { placeholder: "Search by token, or by number" });
     this.search.oninput = () => {
       clearTimeout(this.timer);
@@ -92,7 +93,7 @@ class TableEditor {
 }
 
 function mount({ parentElement, data, setTriggerValue }) {
-  const editor = (parentElement.editor ??= new TableEditor(rootOf(parentElement, "entries"), data.query));
+  const editor = (parentElement.editor ??= new TableEditor(rootOf(parentElement, "entries"), data));
   editor.send = (request) =>
     setTriggerValue("request", { ...request, query: editor.search.value, stamp: data.stamp });
   editor.show(data);
