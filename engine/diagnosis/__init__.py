@@ -12,6 +12,11 @@ from tokenloupe.engine.diagnosis.report import (
     text_findings,
     trace_findings,
 )
+from tokenloupe.engine.diagnosis.rules.chat import (
+    chat_findings,
+    failure_finding,
+    template_findings,
+)
 
 __all__ = [
     "CODES",
@@ -20,10 +25,13 @@ __all__ = [
     "Patch",
     "all_findings",
     "apply_fixes",
+    "chat_findings",
     "diagnose",
+    "failure_finding",
     "file_findings",
     "merge_findings",
     "step_of",
+    "template_findings",
     "text_findings",
     "trace_findings",
 ]

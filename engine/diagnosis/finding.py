@@ -21,6 +21,7 @@ class Finding:
     fix: str | None = None  # what the patch does, in a sentence
     changes_ids: bool = False  # whether the patch changes the IDs that a text gets
     file: str = TOKENIZER_NAME  # the file of the folder that the pointers and the patch refer to
+    line: int | None = None  # of a chat template
 
     @property
     def pointer(self) -> str:
@@ -36,7 +37,8 @@ class Finding:
     def to_dict(self) -> dict[str, Any]:
         names = ("code", "severity", "pointer", "count", "message", "example", "patch", "fix")
         result = {name: getattr(self, name) for name in (*names, "changes_ids", "file")}
-        return result | {"pointers": list(self.pointers)}
+        line = {"line": self.line} if self.line else {}
+        return result | {"pointers": list(self.pointers)} | line
 
 
 class Fix(NamedTuple):

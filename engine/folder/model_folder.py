@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from io import BytesIO
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from tokenloupe.engine import gc_pause
@@ -37,6 +37,9 @@ from tokenloupe.engine.schema import parsing
 from tokenloupe.engine.schema.document import Json, Number, write
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from tokenloupe.engine.chat import Chat
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -140,6 +143,25 @@ class ModelFolder:
     def chat_templates(self) -> dict[str, ChatTemplate]:
         """The chat templates that transformers uses, by name."""
         return {each.name: each for each in self.stored_chat_templates if each.is_used}
+
+    def chat(
+        self,
+        messages: Sequence[Mapping[str, Any]],
+        tools: Sequence[Mapping[str, Any]] | None = None,
+        add_generation_prompt: bool = False,
+        template: str | None = None,
+        tokenizer: Tokenizer | None = None,
+        *,
+        continue_final_message: bool | str = False,
+        **variables: Any,
+    ) -> Chat:
+        """Renders and encodes a conversation, as `apply_chat_template` does."""
+        from tokenloupe.engine.chat import Chat, ChatFormat, Conversation  # it imports this module
+
+        given: Any = messages, tools, add_generation_prompt, continue_final_message, variables
+        conversation = Conversation(*given).checked()
+        format = ChatFormat.of(self, template, tokenizer, has_tools=tools is not None)
+        return Chat.of(format, conversation)
 
     @cached_property
     def _objects(self) -> dict[str, dict[str, Json]]:

@@ -1,0 +1,120 @@
+"""Answers requests, one line of JSON each, within limits on time, memory and output."""
+
+import json
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from functools import lru_cache
+from itertools import groupby
+from traceback import walk_tb
+from typing import Any, NoReturn
+
+from jinja2 import Template, TemplateSyntaxError, meta, nodes
+
+from .environment import ChatEnvironment, RefusalError
+from .traced_text import codes_of, derived, joined, strings_in
+from .tracing import TracingEnvironment
+
+CPU_SECONDS = 1.2
+MEMORY_BYTES = 512 * 2**20
+MAX_CHARACTERS = 1_000_000
+CONVERSATION = ("messages", "tools", "documents")
+
+_plain, _tracing = ChatEnvironment(), TracingEnvironment()
+_compiled = lru_cache(16)(_plain.from_string)
+_instrumented = lru_cache(16)(_tracing.instrumented)
+
+
+class LimitError(BaseException):
+    """Not an `Exception`, since Jinja catches those in places."""
+
+
+def describe(source: str) -> dict[str, Any]:
+    tree = _plain.parse(source)
+    has_marks = any(each.name == "_mark" for each in tree.find_all(nodes.ExtensionAttribute))
+    return {"has_marks": has_marks, "variables": sorted(meta.find_undeclared_variables(tree))}
+
+
+def render(source: str, variables: dict[str, Any], now: str) -> dict[str, Any]:
+    """Renders twice. The text is that of a plain run, so a fault in tracing cannot change it."""
+    _plain.reset(datetime.fromisoformat(now))
+    text = "".join(_output(_plain, _compiled(source), variables))
+    _tracing.reset(_plain.now)
+    inputs = {name: _tracing.traced_input(variables.get(name), (name,)) for name in CONVERSATION}
+    traced = None
+    with suppress(Exception, LimitError):
+        traced = joined(_output(_tracing, _instrumented(source), variables | inputs))
+    if traced != text:
+        contents = [message.get("content") for message in inputs["messages"]]
+        traced = derived(text, ["\0", *strings_in(contents)])
+    runs = [
+        (sum(1 for _ in run), *_tracing.origins[code]) for code, run in groupby(codes_of(traced))
+    ]
+    return {"text": text, "runs": runs, "marks": _plain.marks}
+
+
+def _output(environment: ChatEnvironment, template: Template, variables: Any) -> Iterator[str]:
+    parts = template.generate(variables)
+    for part in parts:
+        environment.written += len(part)
+        if environment.written > MAX_CHARACTERS:
+            message = f"The template wrote more than {MAX_CHARACTERS:,} characters"
+            parts.throw(LimitError(message))  # type: ignore[attr-defined]
+        yield part
+
+
+def _failure(error: BaseException) -> dict[str, Any]:
+    line, kind, message = 0, "error", f"{type(error).__name__}: {error}"
+    for frame, number in walk_tb(error.__traceback__):
+        if template := frame.f_globals.get("__jinja_template__"):
+            line = template.get_corresponding_lineno(number)
+        elif frame.f_code.co_filename == "<template>":  # Jinja has already mapped this line
+            line = number
+    if isinstance(error, TemplateSyntaxError):
+        line, kind, message = error.lineno, "syntax", error.message or ""
+    elif isinstance(error, RefusalError):
+        kind, message = "refusal", str(error)
+    elif isinstance(error, MemoryError):
+        kind, message = "limit", f"The template needed more than {MEMORY_BYTES >> 20} MB of memory"
+    elif isinstance(error, LimitError):
+        kind, message = "limit", str(error)
+    return {"error": message[:400], "kind": kind, "line": line}
+
+
+def _out_of_time(*_: object) -> NoReturn:
+    raise LimitError(f"The template ran for more than {CPU_SECONDS} seconds")
+
+
+@contextmanager
+def _time_limit() -> Iterator[None]:
+    """Interrupts Python code, so that the line is known. The parent kills whatever outlasts it."""
+    if sys.platform == "win32":
+        yield
+        return
+    signal.signal(signal.SIGPROF, _out_of_time)
+    signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
+    signal.alarm(10)  # ends this process, should the parent be gone
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.alarm(0)
+
+
+def main() -> None:
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # the limit is lower already
+            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+    print("{}", flush=True)
+    for line in sys.stdin:
+        request = json.loads(line)
+        try:
+            with _time_limit():
+                reply = render(**request) if "variables" in request else describe(**request)
+        except (Exception, LimitError) as error:
+            reply = _failure(error)
+        print(json.dumps(reply), flush=True)
