@@ -47,7 +47,7 @@ def _check(options: Namespace) -> int:
     }
     if not options.json:
         _print_files(console(), folder)
-        _print_findings(console(), findings)
+        print_findings(console(), findings)
     if output:
         report["fixed"] = _fix(folder, output, options)
     if options.json:
@@ -114,12 +114,13 @@ def _print_files(out: Console, folder: ModelFolder) -> None:
     out.print("\n".join(map(printable, lines)), style="dim", end="\n\n")
 
 
-def _print_findings(out: Console, findings: Sequence[Finding]) -> None:
+def print_findings(out: Console, findings: Sequence[Finding]) -> None:
     for each in findings:
         places = [printable(p) or "the whole file" for p in each.pointers[:MAX_POINTERS]]
         more = f" and {each.count - MAX_POINTERS:,} more" if each.count > MAX_POINTERS else ""
         heading = Text.assemble((each.severity, STYLES[each.severity]), f" {each.code} ")
-        out.print(heading.append(f"at {', '.join(places)}{more}", "dim"))
+        place = f"line {each.line} of the template" if each.line else ", ".join(places) + more
+        out.print(heading.append(f"at {place}", "dim"))
         out.print(_indented(Text(printable(each.message))))
         if each.example:
             out.print(_indented(Text.assemble(("Try: ", "dim"), quoted(each.example, 60))))

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from tokenloupe.cli.streams import GuardedStream
 
-COMMANDS = ("trace", "check", "compare")  # each is a module with a `run`
+COMMANDS = ("trace", "check", "compare", "chat")  # each is a module with a `run`
 UNUSABLE_INPUT = 2
 INTERRUPTED = 130
 

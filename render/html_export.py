@@ -53,17 +53,20 @@ def as_html(result: Trace | DecodeTrace, title: str = "", about: str = "") -> st
     if last["end"] < last["total"]:
         part = f"{last['end']:,} of {last['total']:,} {last['unit']}"
         notes.append(f"This file has all tokens, and the stages of the first {part}.")
-    name, caption = escape(printable(title)), escape(printable(" ".join(notes)))
-    data = json.dumps(
-        {"version": VERSION, "windows": windows, "result": result_view(result)},
-        separators=(",", ":"),
-    )
+    data = {"windows": windows, "result": result_view(result)}
+    return html_page("export", data, title, " ".join(notes))
+
+
+def html_page(component: str, data: dict[str, Any], title: str, caption: str = "") -> str:
+    """Returns a page on which render/browser/components/COMPONENT.js draws `data`."""
+    name, caption = escape(printable(title)), escape(printable(caption))
+    text = json.dumps({"version": VERSION, **data}, separators=(",", ":"))
     return _PAGE.format(
         title=name or "A trace",
         heading=(f"<h1>{name}</h1>" if name else "") + (f"<p>{caption}</p>" if caption else ""),
-        css=_theme() + assets.bundle("export").css,
-        data=data.replace("<", "\\u003c"),  # so that no token can end the script
-        js=assets.bundle("export").js,
+        css=_theme() + assets.bundle(component).css,
+        data=text.replace("<", "\\u003c"),  # so that no token can end the script
+        js=assets.bundle(component).js,
     )
 
 

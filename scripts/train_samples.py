@@ -1,4 +1,4 @@
-"""Trains the four model-style samples in sample_configs/ on scripts/sample_text.txt.
+"""Trains the five model-style samples in sample_configs/ on scripts/sample_text.txt.
 
 The library's trainers break some ties at random, so each run gives slightly different files.
 """
@@ -14,6 +14,7 @@ from tokenloupe.engine.schema.document import write
 from tokenloupe.engine.text.byte_alphabet import byte_token
 
 HERE = Path(__file__).parent
+SAMPLES = HERE.parent / "sample_configs"
 LINES = (HERE / "sample_text.txt").read_text(encoding="utf-8").splitlines()
 
 
@@ -94,12 +95,29 @@ def t5_style() -> Any:
     return tokenizer
 
 
+def chat_style() -> Any:
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    names = ["begin", "end", "pad", "turn", "think", "answer", "call"]
+    trainer = trainers.BpeTrainer(
+        vocab_size=800,
+        special_tokens=[f"<|{name}|>" for name in names],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+    )
+    example = json.loads((SAMPLES / "chat/conversation.json").read_bytes())
+    words = [json.dumps(example), *(each["content"] for each in example["messages"]), "tools"]
+    tokenizer.train_from_iterator([*LINES, *words * 5], trainer)
+    return tokenizer
+
+
 if __name__ == "__main__":
     for name, train in {
         "bert-wordpiece": bert_style,
         "gpt2-bytelevel": gpt2_style,
         "llama-bytefallback": llama_style,
         "t5-unigram": t5_style,
+        "chat/tokenizer": chat_style,
     }.items():
         text = write(json.loads(train().to_str()), pretty=True)
-        (HERE.parent / "sample_configs" / f"{name}.json").write_text(text + "\n", encoding="utf-8")
+        (SAMPLES / f"{name}.json").write_text(text + "\n", encoding="utf-8")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from tokenloupe.ui.chat import state as chat
 from tokenloupe.ui.compare import state as compare
 from tokenloupe.ui.diagnose import state as diagnose
 from tokenloupe.ui.learn import state as learn
@@ -29,6 +30,7 @@ class Page(NamedTuple):
 
 _ROWS = [
     Page("pipeline", "Pipeline", "account_tree", input_fields(has_ids=True)),
+    Page("chat", "Chat", "forum", chat.FIELDS, "Back to the chat"),
     Page("compare", "Compare", "compare_arrows", compare.FIELDS),
     Page("diagnose", "Diagnose", "stethoscope", diagnose.FIELDS, "Back to the findings"),
     Page("vocabulary", "Vocabulary", "dictionary", vocabulary.FIELDS, "Back to the vocabulary"),

@@ -2,12 +2,14 @@
 
 from tokenloupe.engine.chat.chat import Chat, Turn
 from tokenloupe.engine.chat.chat_format import ChatFormat, choose_template
+from tokenloupe.engine.chat.comparing import distinguishing_conversation
 from tokenloupe.engine.chat.conversation import (
     CONVERSATION_FILE,
     REASONING_FIELDS,
     Conversation,
     conversation_at,
     read_rows,
+    read_variable,
 )
 from tokenloupe.engine.chat.process import TemplateError
 from tokenloupe.engine.chat.shapes import SHAPES, Shape
@@ -26,6 +28,8 @@ __all__ = [
     "Turn",
     "choose_template",
     "conversation_at",
+    "distinguishing_conversation",
     "read_rows",
+    "read_variable",
     "shared_length",
 ]

@@ -71,6 +71,15 @@ class Conversation:
             )
         return copy
 
+    def with_options(
+        self, add_generation_prompt: bool, continues: bool, variables: Mapping[str, Any]
+    ) -> Conversation:
+        """Returns a copy in which these override the conversation's own, if they are set."""
+        own = self.add_generation_prompt, self.continue_final_message
+        ending = (add_generation_prompt, continues) if add_generation_prompt or continues else own
+        merged = {**self.variables, **variables}
+        return Conversation(self.messages, self.tools, *ending, merged).checked()
+
     def up_to(self, length: int, add_generation_prompt: bool = False) -> Conversation:
         return replace(
             self,
@@ -128,6 +137,14 @@ def parse_values(text: str, subject: str = "The conversation") -> list[Any]:
             raise TokenizerError(f"{subject} has too long a number, or nests too deeply.") from None
         values.append(value)
     return values
+
+
+def read_variable(text: str) -> Any:
+    """Reads a typed value as JSON, as a Python constant, or else as plain text."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return {"True": True, "False": False, "None": None}.get(text, text)
 
 
 def read_rows(data: bytes | str) -> list[Any]:

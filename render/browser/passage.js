@@ -48,7 +48,7 @@ class Passage {
     const chunks = [];
     let chunk, ordinal = 0;
     data.items.forEach((number, index) => {
-      if (!chunk) chunks.push((chunk = { first: index, ordinal, lines: 0, width: 0 }));
+      if (!chunk || this.startsChunk?.(index)) chunks.push((chunk = { first: index, ordinal, lines: 0, width: 0 }));
       const piece = data.pieces[number];
       Object.assign(chunk, { stop: index + 1, lines: chunk.lines + breaks[number], width: chunk.width + piece.text.length });
       ordinal += "id" in piece;

@@ -41,11 +41,15 @@ class ResultView {
     this.draw();
   }
 
-  createSide(name) {
-    const passage = new Passage(this.state, (note) => {
+  createPassage() {
+    return new Passage(this.state, (note) => {
       this.inspector.textContent = note || PASSAGE_HINT;
       this.inspector.classList.toggle("active", Boolean(note));
     });
+  }
+
+  createSide(name) {
+    const passage = this.createPassage();
     const figures = h("div.figures");
     const copy = button(`copy${name}`, "Copy", () => copyText(passage.asJson(), copy), { title: "Copy what is shown, as a JSON list" });
     const letter = name && sideLetter("AB".indexOf(name));

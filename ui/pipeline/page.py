@@ -78,7 +78,7 @@ def _run(session: Session, tokenizer: Tokenizer) -> Trace | DecodeTrace | None:
         if example.is_ids:
             return id_input.decode(session, tokenizer, example.text.text, skip_specials=False)
         text, pair = example.text.text, example.pair.text if example.pair else None
-        add = skip = True  # as the example was made
+        add = skip = example.adds_specials  # as the example was made
     elif inputs.mode == InputMode.IDS:
         editor(inputs.ids, "ids_editor", "IDs", id_input.PLACEHOLDER)
         return id_input.decode(

@@ -18,6 +18,11 @@ def content(session: Session, route: str) -> dict[str, Json]:
     if route == "pipeline" and (example := session.example) and example.text:
         file = session.traced
         values |= _substitute(example.text, example.pair, is_ids=example.is_ids)
+        if not example.adds_specials:
+            values |= {"add_special_tokens": False, "skip_special_tokens": False}
+    elif route == "chat" and values["against"] == "model":
+        other = session.slot(OTHER_SLOT).loaded
+        values["other"] = other and _tokenizer(other)
     elif route == "compare":
         state = session.state(CompareState)
         values["against"] = against = state.chosen(session)

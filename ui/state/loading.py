@@ -80,6 +80,8 @@ def _open(origin: Origin) -> ModelFolder:
     sample = offered().get(origin.name) if origin.kind == SourceKind.SAMPLE else None
     if sample and sample.tokenizer:
         return ModelFolder.open(sample.tokenizer)
+    if sample and sample.path.name == TOKENIZER_NAME:
+        return _folder(partial(read_files, OnDisk(sample.path)))
     if sample:
         return _folder(partial(Files, {TOKENIZER_NAME: sample.path.read_bytes()}))
     if origin.files:

@@ -23,7 +23,8 @@ class Sample:
 
     @property
     def path(self) -> Path:
-        return FOLDER / f"{self.name}.json"
+        folder = FOLDER / self.name
+        return folder / "tokenizer.json" if folder.is_dir() else FOLDER / f"{self.name}.json"
 
 
 SAMPLES = {

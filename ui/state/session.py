@@ -31,6 +31,7 @@ class Example:
     pair: Draft | None = None
     is_ids: bool = False  # the text is IDs to decode, with the special tokens kept
     file: OpenedFile | None = None  # used in place of the visitor's, which stays loaded
+    adds_specials: bool = True
     stamp: str = field(default_factory=lambda: uuid4().hex)  # a new one moves the browser
 
 

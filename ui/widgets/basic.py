@@ -45,8 +45,9 @@ def editor(
     label: str,
     placeholder: str,
     style: Literal["text", "code", "line"] = "text",
+    extension: Mapping[str, Any] | None = None,
 ) -> None:
-    """Draws a text box that reports as the visitor types."""
+    """Draws a text box that reports as the visitor types. For `extension`, see chat_editor.js."""
     session = current()
 
     def revision() -> str:
@@ -60,9 +61,10 @@ def editor(
             if style == "text" and old[:20] != new[:20] and old[-20:] != new[-20:]:
                 session.inputs.rewind()  # another text, not an edit of this one
 
-    mount = st.components.v2.component("tokenloupe_editor", **assets.bundle("editor")._asdict())
+    name = "chat_editor" if extension else "editor"
+    mount = st.components.v2.component(f"tokenloupe_{name}", **assets.bundle(name)._asdict())
     data = {"text": draft.text, "revision": revision(), "session": session.key, "key": key}
-    looks = {"label": label, "placeholder": placeholder, "style": style}
+    looks = {"label": label, "placeholder": placeholder, "style": style, "extension": extension}
     mount(key=key, data=data | looks, on_edit_change=take_edit)
 
 

@@ -167,7 +167,7 @@ def rewritten_history(context: ChatContext) -> Iterator[Found]:
             cached = earlier.encoding.ids[: earlier.token_from(end)]
             lost = len(cached) - shared_length(cached, chat.encoding.ids)
             message = (
-                f"A later turn rewrites the text of message {_message_at(earlier, at)}, which costs "
+                f"A later turn rewrites message {_message_at(earlier, at)}, which costs "
                 f"{count(lost, 'cached token')} of {len(cached):,}: {_change(earlier, chat, at)}."
             )
             yield ChatContext(earlier).found(REWRITES, at, message)

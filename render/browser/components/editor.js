@@ -5,6 +5,7 @@ import "../styles/editor.css";
 const DEBOUNCE_MILLISECONDS = 120;
 const RESEND_MILLISECONDS = 3000; // what is sent while the connection is down is lost
 const MAX_BYTES = 8 * 2 ** 20; // all editors are sent together, and Streamlit hangs up at 25 MB
+const editorExtensions = {}; // by name; a component that imports this one adds them
 
 function report(area) {
   area.timer = clearTimeout(area.timer);
@@ -50,4 +51,5 @@ export default function mount({ parentElement, data, setStateValue }) {
     area.isAnswered = true;
     typing.answered();
   }
+  editorExtensions[data.extension?.name]?.(area, data.extension);
 }

@@ -1,0 +1,147 @@
+// A conversation's tokens by turn (see render/chat/view.py). Pointing at one announces its source.
+import "./result.js";
+import "./template_lines.js";
+import "./styles/side_letters.css";
+import "./styles/chat.css";
+
+const CHAT_HINT = "Point at a token, or use the arrows, to see where it came from.";
+
+class ChatPassage extends Passage {
+  show(data) {
+    const { turns = [], differs = [] } = data;
+    let tokens = 0;
+    this.ordinals = data.items.map((number) => ("id" in data.pieces[number] ? tokens++ : null));
+    const turnOf = new Map(turns.map((turn) => [turn.first, turn]));
+    this.turnAt = (index) => turnOf.get(this.ordinals[index]);
+    this.differs = new Set(differs);
+    this.selected = this.pinned = null;
+    super.show(data);
+  }
+
+  startsChunk(index) {
+    return Boolean(this.turnAt(index));
+  }
+
+  drawChunk(element) {
+    const turn = !element.firstChild && this.turnAt(element.chunk.first);
+    super.drawChunk(element);
+    if (!turn) return;
+    element.classList.add("turn");
+    element.prepend(h("div.turn-label", h("strong", turn.label), " ", turn.count));
+  }
+
+  drawItem(index, ...rest) {
+    const element = super.drawItem(index, ...rest);
+    element.classList.toggle("own", this.sourcesOf(index).some((source) => source[3]));
+    element.classList.toggle("loss", this.data.mask[this.ordinals[index]] === 1);
+    element.classList.toggle("differs", this.differs.has(this.ordinals[index]));
+    element.classList.toggle("odd", this.ordinals[index] % 2 === 1);
+    return element;
+  }
+
+  sourcesOf(index) {
+    const { sources } = this.data;
+    const [start, end] = this.span(index);
+    let [first, stop] = [0, sources.length];
+    while (first < stop) {
+      const middle = (first + stop) >> 1;
+      if (sources[middle][1] <= start) first = middle + 1;
+      else stop = middle;
+    }
+    while (stop < sources.length && sources[stop][0] < end) stop++;
+    return sources.slice(first, stop);
+  }
+
+  /** A click keeps a token's source lit when the pointer leaves. */
+  select(index) {
+    if (index === undefined) return;
+    if ("id" in this.piece(index)) this.focus(index);
+    this.pinned = this.pinned === index ? null : index;
+    this.markSelected(this.pinned === null ? null : this.span(index));
+    this.onSelect(this.pinned === null ? 0 : this.span(index)[0]);
+  }
+
+  point(pointed) {
+    const index = pointed ?? this.pinned ?? undefined;
+    markOverlapping(this.box, pointed === undefined ? null : this.span(pointed), "lit");
+    if (index === undefined) return announce("chat-source", null), this.onPoint("");
+    const sources = this.sourcesOf(index);
+    const lines = [...new Set(sources.map((source) => source[2]).filter(Boolean))];
+    const paths = sources.map((source) => source[3]).filter(Boolean);
+    announce("chat-source", { side: this.side, lines, paths });
+    const { id } = this.piece(index);
+    const loss = this.data.mask[this.ordinals[index]] ? "carries loss" : "no loss";
+    const from = paths.slice(0, 1).map(([name, at, field]) => (name === "messages" ? `from the ${field} of message ${at + 1}` : `from the ${name}`));
+    const written = lines.length ? [`written by line ${lines.join(" and ")}`] : [];
+    this.onPoint([...(id === undefined ? ["In no token"] : [`ID ${id}`, loss]), ...from, ...written].join(", "));
+  }
+}
+
+class ChatView extends ResultView {
+  /** `openOnPipeline` is left out where there is no app. */
+  constructor(container, openOnPipeline) {
+    super(container);
+    this.state = viewState("chat", { show: "text", stored: false });
+    this.place = { side: 0, position: 0 };
+    this.inspector.textContent = CHAT_HINT;
+    this.summary = h("div.aside.summary", { role: "status" });
+    this.templates = h("div.templates");
+    this.dialog = h("dialog.panel.presenting", { "aria-label": "Presentation", onclose: () => this.present(false) });
+    this.presentButton = button("present", "Present", () => (this.dialog.open ? this.dialog.close() : this.present(true)));
+    this.actions = h(".tools", openOnPipeline && button("pipeline", "Open on Pipeline", () => openOnPipeline(this.place)), this.presentButton);
+    const legend = h(".legend", [["", "template"], ["own", "message"], ["own.loss", "loss"], ["differs", "differs"]].map(([marks, text]) =>
+      h(`.item.${marks}`, h(".box", text))));
+    this.inspector.after(legend, this.actions);
+    this.root.append(this.summary, this.templates);
+    this.root.classList.add("chat", openOnPipeline ? "in-app" : "alone");
+    container.append(this.dialog);
+  }
+
+  show(view) {
+    this.made = 0;
+    this.place = { side: 0, position: 0 };
+    view.sides.forEach((side, at) => (side.name = view.sides.length > 1 ? "AB"[at] : ""));
+    super.show(view);
+    this.root.classList.toggle("compares", view.sides.length > 1);
+    this.summary.textContent = view.comparison ?? view.sides[0].mask ?? "";
+    view.sides.forEach(({ failure }, at) => redraw(this.sides[at].failure, failure && h("div.notice", h(".sign", "!"), h(".words", failure.message),
+      failure.line > 0 && button(`failure-${at}`, `Line ${failure.line}`, () => announce("chat-source", { side: at, lines: [failure.line], paths: [] })))));
+    this.actions.hidden = view.sides.every((side) => side.failure) && !this.dialog.open;
+    if (!this.root.classList.contains("in-app")) this.drawTemplates();
+  }
+
+  createPassage() {
+    const side = this.made++;
+    const passage = new ChatPassage(this.state, (note) => (this.inspector.textContent = note || CHAT_HINT));
+    return Object.assign(passage, { side, onSelect: (position) => (this.place = { side, position }) });
+  }
+
+  createSide(name) {
+    const side = { ...super.createSide(name), failure: h("div.failure", { role: "alert" }) };
+    side.element.append(side.failure);
+    return side;
+  }
+
+  drawTemplates() {
+    redraw(this.templates, this.view.sides.map(({ template, failure }, side) => {
+      const lines = h("div.code-lines");
+      const scroller = h("div.source-box", { tabIndex: 0, "aria-label": "Template" }, lines);
+      drawTemplateLines(lines, template, failure?.line);
+      followSources(scroller, lines, side);
+      return scroller;
+    }));
+  }
+
+  present(isOn) {
+    this.presentButton.textContent = isOn ? "Esc to leave" : "Present";
+    if (isOn) {
+      this.dialog.append(this.root);
+      this.drawTemplates();
+      this.dialog.showModal();
+      this.sides[0].passage.focus(this.sides[0].passage.cursor);
+    } else {
+      this.dialog.before(this.root);
+      this.presentButton.focus();
+    }
+  }
+}
