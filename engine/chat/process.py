@@ -14,7 +14,7 @@ from typing import Any, Literal
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.visible_text import printable
 
-MAX_SECONDS = 2.4
+MAX_SECONDS = 2.5 if sys.platform == "win32" else 20  # elsewhere the worker limits itself first
 MAX_PROCESSES = 4
 
 # The worker is imported apart from this package, which takes a second to load.
@@ -88,7 +88,7 @@ def _exchange(process: Popen[bytes], line: bytes) -> bytes:
         else:
             _stop(process)
     if not answer.endswith(b"\n"):
-        raise TemplateError.because("limit", f"The template gave no text in {MAX_SECONDS} seconds")
+        raise TemplateError.because("limit", "The template took too much time or memory")
     return answer
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from tokenloupe.engine.text.alignment import Span
 
 PREAMBLE, GENERATION_PROMPT = "preamble", "generation prompt"
 ASSISTANT_ROLES = ("assistant", "model")
+
+_PART_OF_A_MARKER = re.compile(r"<[^<>]*$")
 
 PROBE = Conversation(
     [
@@ -40,7 +43,7 @@ class Headers(NamedTuple):
     prompt: str = ""  # the generation prompt
     assistant: str = ""
     user: str = ""
-    closers: tuple[str, ...] = ()  # and what it writes after, in each of these turns
+    closers: tuple[str, ...] = ()  # and what it writes after, in a user's turn and a reply
 
     @classmethod
     def probe(cls, render: Callable[[Conversation], Rendering]) -> Headers:
@@ -54,11 +57,11 @@ class Headers(NamedTuple):
             for each in find_turns(whole, PROBE, cls()):
                 if each.own:
                     headers[each.message] = whole.text[each.start : each.own[0]]
-                    closers += whole.text[each.own[1] : each.end].split()[-1:]
+                    closers += whole.text[each.own[1] : each.end].split()[-1:] or [""]
         except TemplateError as error:
             if error.kind == "limit":
                 raise
-        return cls(prompt, headers.get(1, ""), headers.get(2, ""), tuple(closers))
+        return cls(prompt, headers.get(1, ""), headers.get(2, ""), tuple(closers[:2]))
 
 
 def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
@@ -101,19 +104,21 @@ def assistant_spans(
     text: str, turns: Sequence[Stretch], headers: Headers, stop_tokens: Sequence[str]
 ) -> Iterator[tuple[Stretch, Span]]:
     """Yields each assistant turn, with its span from after the header through its last token."""
+    stops = [*stop_tokens, *filter(None, headers.closers[1:2])]
     with_text = {turn.message for turn in turns if turn.own}
     for turn, following in zip(turns, [*turns[1:], None], strict=False):
         if turn.role in ASSISTANT_ROLES and (turn.own or turn.message not in with_text):
             start = _after_header(text, turn, headers)
             limit = following.own[0] if following and following.own else len(text)
-            yield turn, (start, _after_stop(text, turn, start, limit, stop_tokens))
+            yield turn, (start, _after_stop(text, turn, start, limit, stops))
 
 
 def _after_header(text: str, turn: Stretch, headers: Headers) -> int:
     opening = text[turn.start : turn.own[0] if turn.own else turn.end]
     prompt, usual = headers.prompt.lstrip(), headers.assistant.lstrip()
     # A generation prompt may go on to open a reasoning block that earlier turns lack.
-    for header in (prompt, prompt[: shared_length(prompt, usual)], usual):
+    shared = _PART_OF_A_MARKER.sub("", prompt[: shared_length(prompt, usual)])
+    for header in (prompt, "" if usual[len(shared) :][:1].isalpha() else shared, usual):
         if header and (at := opening.find(header)) >= 0:
             return turn.start + at + len(header)
     return turn.end - len(text[turn.start : turn.end].lstrip()) if not turn.own else turn.start

@@ -5,6 +5,7 @@ import "./styles/side_letters.css";
 import "./styles/chat.css";
 
 const CHAT_HINT = "Point at a token, or use the arrows, to see where it came from.";
+const DRAWN_AT_ONCE = 1500; // items; a longer passage is drawn as it scrolls
 
 class ChatPassage extends Passage {
   show(data) {
@@ -15,7 +16,23 @@ class ChatPassage extends Passage {
     this.turnAt = (index) => turnOf.get(this.ordinals[index]);
     this.differs = new Set(differs);
     this.selected = this.pinned = null;
+    const { scrollTop } = this.box;
     super.show(data);
+    if (data.items.length <= DRAWN_AT_ONCE) this.box.scrollTop = scrollTop;
+  }
+
+  fill() {
+    if (this.data?.items.length > DRAWN_AT_ONCE) super.fill();
+    else this.chunks?.forEach((element) => this.drawChunk(element));
+  }
+
+  revealMessage(message) {
+    const element = this.chunks.find((each) => this.turnAt(each.chunk.first)?.message === message);
+    if (!element) return;
+    const { scrollTop, clientHeight } = this.box;
+    const bottom = element.offsetTop + element.offsetHeight;
+    if (bottom < scrollTop + 20) this.box.scrollTop = element.offsetTop;
+    else if (bottom > scrollTop + clientHeight && element.offsetTop > scrollTop) this.box.scrollTop = Math.min(element.offsetTop, bottom - clientHeight + 4);
   }
 
   startsChunk(index) {
@@ -95,6 +112,7 @@ class ChatView extends ResultView {
     this.root.append(this.summary, this.templates);
     this.root.classList.add("chat", openOnPipeline ? "in-app" : "alone");
     container.append(this.dialog);
+    listen(this.root, "chat-editing", (message) => ((this.editing = message), this.revealEdited()));
   }
 
   show(view) {
@@ -108,6 +126,11 @@ class ChatView extends ResultView {
       failure.line > 0 && button(`failure-${at}`, `Line ${failure.line}`, () => announce("chat-source", { side: at, lines: [failure.line], paths: [] })))));
     this.actions.hidden = view.sides.every((side) => side.failure) && !this.dialog.open;
     if (!this.root.classList.contains("in-app")) this.drawTemplates();
+    this.revealEdited();
+  }
+
+  revealEdited() {
+    if (this.editing >= 0) for (const { passage } of this.sides) passage.revealMessage(this.editing);
   }
 
   createPassage() {

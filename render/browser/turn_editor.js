@@ -18,7 +18,9 @@ class TurnEditor {
     this.area = area;
     this.root = h("div.panel.source-box.turns");
     area.hidden = true;
-    area.before(this.root);
+    area.parentNode.append(this.root);
+    this.root.addEventListener("focusin", (event) => announce("chat-editing", Number(event.target.closest(".turn-row")?.dataset.path)));
+    this.root.addEventListener("focusout", () => announce("chat-editing", NaN));
     listen(this.root, "chat-source", (source) => {
       const paths = (source?.paths ?? []).map(([name, at]) => (name === "messages" ? `${at}` : name));
       for (const row of this.root.children) row.classList.toggle("lit", paths.includes(row.dataset.path));

@@ -90,6 +90,7 @@ def _passage(chat: Chat) -> dict[str, Any]:
         {
             "label": printable(turn.role[:20]),
             "count": count(turn.tokens[1] - turn.tokens[0], "token"),
+            "message": turn.message,
             "first": turn.tokens[0],
         }
         for turn in chat.turns
@@ -125,13 +126,10 @@ def _differing_tokens(a: Chat, b: Chat) -> tuple[list[int], list[int]]:
 
 def _comparison(a: Chat, b: Chat) -> str:
     if a.text != b.text:
-        at = (
-            a.encoding.spans[a.token_from(shared_length(a.text, b.text) + 1) - 1][0]
-            if a.encoding.ids
-            else 0
-        )
-        at = min(at, shared_length(a.text, b.text))
-        return f"The texts differ: A has {quoted(a.text[at:], 24)} where B has {quoted(b.text[at:], 24)}."
+        at = shared_length(a.text, b.text)
+        at = max(a.rendering.source_at(at).start, at - 12)
+        first, second = (quoted(chat.text[at:], 30) for chat in (a, b))
+        return f"The texts differ: A has {first} where B has {second}."
     if a.encoding.ids != b.encoding.ids:
         return "The text is the same, but the IDs differ."
     if a.assistant_mask != b.assistant_mask:

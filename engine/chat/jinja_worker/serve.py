@@ -17,7 +17,8 @@ from .environment import ChatEnvironment, RefusalError
 from .traced_text import codes_of, derived, joined, strings_in
 from .tracing import TracingEnvironment
 
-CPU_SECONDS = 1.2
+CPU_SECONDS = 1
+TRACING_SECONDS = 4
 MEMORY_BYTES = 512 * 2**20
 MAX_CHARACTERS = 1_000_000
 CONVERSATION = ("messages", "tools", "documents")
@@ -32,19 +33,22 @@ class LimitError(BaseException):
 
 
 def describe(source: str) -> dict[str, Any]:
-    tree = _plain.parse(source)
+    with _time_limit(CPU_SECONDS):
+        tree = _plain.parse(source)
+        variables = sorted(meta.find_undeclared_variables(tree))
     has_marks = any(each.name == "_mark" for each in tree.find_all(nodes.ExtensionAttribute))
-    return {"has_marks": has_marks, "variables": sorted(meta.find_undeclared_variables(tree))}
+    return {"has_marks": has_marks, "variables": variables}
 
 
 def render(source: str, variables: dict[str, Any], now: str) -> dict[str, Any]:
     """Renders twice. The text is that of a plain run, so a fault in tracing cannot change it."""
     _plain.reset(datetime.fromisoformat(now))
-    text = "".join(_output(_plain, _compiled(source), variables))
+    with _time_limit(CPU_SECONDS):
+        text = "".join(_output(_plain, _compiled(source), variables))
     _tracing.reset(_plain.now)
     inputs = {name: _tracing.traced_input(variables.get(name), (name,)) for name in CONVERSATION}
     traced = None
-    with suppress(Exception, LimitError):
+    with suppress(Exception, LimitError), _time_limit(TRACING_SECONDS):
         traced = joined(_output(_tracing, _instrumented(source), variables | inputs))
     if traced != text:
         contents = [message.get("content") for message in inputs["messages"]]
@@ -84,23 +88,26 @@ def _failure(error: BaseException) -> dict[str, Any]:
 
 
 def _out_of_time(*_: object) -> NoReturn:
-    raise LimitError(f"The template ran for more than {CPU_SECONDS} seconds")
+    raise LimitError(f"The template ran for more than {CPU_SECONDS} second")
 
 
 @contextmanager
-def _time_limit() -> Iterator[None]:
-    """Interrupts Python code, so that the line is known. The parent kills whatever outlasts it."""
+def _time_limit(seconds: float) -> Iterator[None]:
+    """Limits CPU time, so that a busy machine stops no healthy template.
+
+    The first timer interrupts Python code, so that the line is known. The second ends the process.
+    """
     if sys.platform == "win32":
         yield
         return
     signal.signal(signal.SIGPROF, _out_of_time)
-    signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
-    signal.alarm(10)  # ends this process, should the parent be gone
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds + 0.3)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.alarm(0)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def main() -> None:
@@ -113,8 +120,7 @@ def main() -> None:
     for line in sys.stdin:
         request = json.loads(line)
         try:
-            with _time_limit():
-                reply = render(**request) if "variables" in request else describe(**request)
+            reply = render(**request) if "variables" in request else describe(**request)
         except (Exception, LimitError) as error:
             reply = _failure(error)
         print(json.dumps(reply), flush=True)

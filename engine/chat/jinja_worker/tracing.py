@@ -26,7 +26,7 @@ class TracingEnvironment(ChatEnvironment):
     def __init__(self) -> None:
         super().__init__()
         for name in _STRING_FILTERS:
-            self.filters[name] = _keeping_origins(self.filters[name])
+            self.filters[name] = self._keeping_origins(self.filters[name])
         to_json, join = self.filters["tojson"], self.filters["join"]
 
         @pass_context
@@ -78,6 +78,17 @@ class TracingEnvironment(ChatEnvironment):
         args = tuple(list(each) if isinstance(each, Iterator) else each for each in args)
         sources = strings_in(args if function.__name__ == "join" else text)
         return derived(super().call(context, function, *args, **kwargs), [*sources])
+
+    def _keeping_origins(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        at = int(hasattr(function, "jinja_pass_arg"))  # such a filter takes a context first
+
+        @wraps(function)
+        def run(*args: Any, **kwargs: Any) -> Any:
+            is_format = function.__name__ == "do_format"
+            sources = strings_in(args[at + 1 :] if is_format else self._text(args[at]))
+            return derived(function(*args, **kwargs), [*sources])
+
+        return run
 
     def _text(self, value: Any) -> str:
         if isinstance(value, str):
@@ -140,16 +151,6 @@ class TracingEnvironment(ChatEnvironment):
 def _at_run_time(hook: Callable[..., Any]) -> Callable[..., Any]:
     """Jinja evaluates a filter of constants as it compiles, unless the filter takes the context."""
     return pass_context(lambda _, *args: hook(*args))
-
-
-def _keeping_origins(function: Callable[..., Any]) -> Callable[..., Any]:
-    @wraps(function)
-    def run(*args: Any, **kwargs: Any) -> Any:
-        sources = list(strings_in(args))
-        is_format = function.__name__ == "do_format"
-        return derived(function(*args, **kwargs), sources[1:] if is_format else sources[:1])
-
-    return run
 
 
 def _hook(name: str, value: nodes.Expr, *constants: Any) -> nodes.Filter:

@@ -123,8 +123,8 @@ def unclosed_turns(context: ChatContext) -> Iterator[Found]:
     opener = MARKER.search(headers.user)
     if not opener or opener[0] not in headers.assistant:
         return
-    closers = (*headers.closers, *context.format.stop_tokens)
-    if not headers.closers:
+    closers = (*filter(None, headers.closers), *context.format.stop_tokens)
+    if not headers.closers or not all(headers.closers) or opener[0] in closers:
         return
     for marker in [each for each in context.markers() if each[0] == opener[0]][1:]:
         before = context.text[max(marker.start() - 100, 0) : marker.start()].rstrip()

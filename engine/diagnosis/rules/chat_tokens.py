@@ -41,7 +41,7 @@ def split_markers(context: ChatContext) -> Iterator[Found]:
             is_odd = is_known or (has_whole and _has_bars(name))
             severity = "error" if is_last else "warning" if is_odd else "note"
             found = context.found(SPLIT, marker.start(), message, name, severity)
-            yield Found(name, replace(found.finding, example=name))
+            yield Found(None if severity == "note" else name, replace(found.finding, example=name))
 
 
 def _has_bars(marker: str) -> bool:
@@ -145,7 +145,8 @@ def doubled_bos(context: ChatContext) -> Iterator[Found]:
     if not encoding.ids or encoding.kinds[0] != "added":
         return
     first, name = encoding.ids[0], encoding.tokens[0]
-    if encoding.ids[1:2] == [first] and not context.source_at(encoding.spans[1][0]).is_input:
+    is_twice = encoding.ids[1:2] == [first] and not context.source_at(encoding.spans[1][0]).is_input
+    if is_twice and name == context.format.special_tokens.get("bos_token"):
         yield context.found(BOS, 0, f"The template writes {quoted(name)} twice.", "template")
     elif tokenizer.encode(name).ids[:2] == [first, first]:
         message = (
