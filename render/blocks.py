@@ -73,7 +73,7 @@ def page_of(row: int, size: int, total: int) -> dict[str, int]:
 
 
 def verdict_block(result: QuickVerdict) -> Block:
-    first = result.first_parting
+    first = result.first_difference
     aside = f"First difference: {STAGE_TITLES[first.stage]}" if first else ""
     return headline(TONES[result.verdict], result.summary, aside)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import altair as alt
 import pandas as pd
 
-from tokenloupe.engine.comparison import CorpusComparison, CorpusGroup, Figures, Verdict
+from tokenloupe.engine.comparison import CorpusComparison, CorpusCounts, CorpusGroup, Verdict
 from tokenloupe.render.blocks import TONES, Block, headline, table
 from tokenloupe.render.cells import cell
 
@@ -64,7 +64,7 @@ def _figures(result: CorpusComparison, title: str, metrics: dict[str, Metric]) -
 
 
 def most_different_block(result: CorpusComparison) -> Block:
-    def tokens(side: Figures) -> str:
+    def tokens(side: CorpusCounts) -> str:
         return "fails" if side.failed else f"{side.tokens:,}"
 
     rows = [

@@ -108,3 +108,9 @@ def test_control_codes_never_reach_the_terminal(capsys, tmp_path):
         status, out, err = run(capsys, *files[:2], *words)
         assert (status, "⟨U+001B⟩[31m" in out, "[bold]" in out) == (1, True, True)
         assert not re.search("[\x1b\x9b]", out + err)
+
+
+def test_corpus_rows_keep_their_numbers(capsys, tmp_path):
+    (path := tmp_path / "rows.csv").write_text("id,text\n1,\n2,my petCat\n")
+    _, out, _ = run(capsys, A, B, "--corpus", path, "--json")
+    assert [row["number"] for row in json.loads(out)["corpus"]["most_different"]] == [2]

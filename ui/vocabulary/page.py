@@ -127,11 +127,11 @@ def _details(
 def _overview(state: VocabularyState, drawer: view.VocabularyDrawer) -> None:
     index = drawer.index
     with st.container():
-        census = job_progress.result("census", index, index.census, "Counting the entries")
-    if census:
+        stats = job_progress.result("stats", index, index.stats, "Counting the entries")
+    if stats:
         left, right = st.columns(2, gap="large")
         left.markdown("**Entries by length**")
-        left.altair_chart(view.length_chart(census))
+        left.altair_chart(view.length_chart(stats))
         right.markdown("**Entries by script**")
-        right.altair_chart(view.script_chart(census))
-        trace_blocks("longest", [drawer.longest(census)], partial(_on_request, state, index))
+        right.altair_chart(view.script_chart(stats))
+        trace_blocks("longest", [drawer.longest(stats)], partial(_on_request, state, index))

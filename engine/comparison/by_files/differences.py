@@ -8,6 +8,7 @@ from jsonpointer import resolve_pointer
 from tokenloupe.engine.comparison.records import Change, Difference
 from tokenloupe.engine.schema.document import Json, abbreviated, brief_json, child, write
 from tokenloupe.engine.schema.pipeline import Pipeline
+from tokenloupe.engine.text.visible_text import printable
 from tokenloupe.engine.trace.steps import Stage
 
 _ABSENT = object()
@@ -40,7 +41,10 @@ def changed_value(
     stage: Stage | None, subject: str, a: Located | None, b: Located | None
 ) -> Difference:
     if a and b:
+        start = len(a.pointer)
         a, b = _narrowed(a, b)
+        if path := a.pointer[start + 1 :]:
+            subject += f" ({printable(path)})"
     in_a, in_b = (brief_json(each.value) if each else "not set" for each in (a, b))
     if in_a == in_b or "…" in in_a + in_b:  # the part that differs may have been cut off
         return replace(difference(stage, a, b, f"{subject} differs."), needs_values=True)

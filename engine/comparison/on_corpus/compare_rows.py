@@ -10,11 +10,11 @@ from heapq import nlargest
 from tokenloupe.engine.comparison.by_files.file_match import check_tokenizers
 from tokenloupe.engine.comparison.on_corpus.figures import (
     CorpusComparison,
+    CorpusCounts,
     CorpusGroup,
     CorpusRow,
-    Figures,
 )
-from tokenloupe.engine.comparison.verdict import SEVERITY, Run, TextInput, verdict_on
+from tokenloupe.engine.comparison.verdict import SEVERITY, Run, TextInput, differ, verdict_on
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.text.script_detection import main_script
 from tokenloupe.engine.text.visible_text import escape_formula
@@ -26,15 +26,20 @@ MAX_DIFFERENT = 50
 LENGTHS = (20, 50, 100, 200, 500, 2000)  # the longest row of each group but the last
 
 
-def compare_corpus(a: Tokenizer, b: Tokenizer, texts: Sequence[str]) -> Job[CorpusComparison]:
+def compare_corpus(
+    a: Tokenizer, b: Tokenizer, texts: Sequence[str], numbers: Sequence[int] = ()
+) -> Job[CorpusComparison]:
+    """Compares each text. `numbers` are the row numbers, if they are not simply 1, 2, 3."""
     check_tokenizers(a, b)
-    rows = []
+    rows, differing = [], []
     for done, text in enumerate(texts):
         yield Progress("Comparing rows", done, len(texts))
         first, second = Run(a, TextInput(text)), Run(b, TextInput(text))
         verdict, figures = verdict_on(first, second), (_figures(first), _figures(second))
-        rows.append(CorpusRow(done + 1, text, main_script(text), verdict, *figures))
-    differing = [row for row in rows if row.verdict != "identical"]
+        number = numbers[done] if numbers else done + 1
+        rows.append(CorpusRow(number, text, main_script(text), verdict, *figures))
+        if differ(first, second):
+            differing.append(rows[-1])
     verdicts = Counter(row.verdict for row in rows)
     by_script = _groups(rows, lambda row: row.script)
     whole = _group("", rows)
@@ -51,16 +56,16 @@ def compare_corpus(a: Tokenizer, b: Tokenizer, texts: Sequence[str]) -> Job[Corp
     )
 
 
-def _figures(run: Run) -> Figures:
+def _figures(run: Run) -> CorpusCounts:
     trace, ids = run.trace, run.model_ids
     encoding, decoding, model = trace.encoding, trace.decoding, trace.model_step
     if encoding is None or decoding is None or model is None:
-        return Figures(failed=1)
+        return CorpusCounts(failed=1)
     decoded = trace.decoded
     if [decoding.ids[at] for at in decoding.used] != ids:
         decoded = run.tokenizer.trace_decode(ids, skip_special_tokens=False).decoded
     truncations = (s for s in trace.steps if isinstance(s, TokenStep) and s.stage == "truncation")
-    return Figures(
+    return CorpusCounts(
         rows=1,
         characters=len(trace.text),
         words=len(trace.text.split()),
@@ -82,7 +87,7 @@ def _groups(rows: Sequence[CorpusRow], key: Callable[[CorpusRow], str]) -> tuple
 
 
 def _group(name: str, rows: Sequence[CorpusRow]) -> CorpusGroup:
-    a, b = Figures.total(row.a for row in rows), Figures.total(row.b for row in rows)
+    a, b = CorpusCounts.total(row.a for row in rows), CorpusCounts.total(row.b for row in rows)
     return CorpusGroup(name, len(rows), a, b)
 
 
@@ -101,7 +106,9 @@ def _distance(row: CorpusRow) -> tuple[bool, float, int]:
 
 def _summary(rows: Sequence[CorpusRow], differing: int) -> str:
     if not differing:
-        return f"No difference on {count(len(rows), 'row')}."
+        failing = sum(row.verdict == "both_fail" for row in rows)
+        alike = f" Both fail in the same way on {failing:,} of them." if failing else ""
+        return f"No difference on {count(len(rows), 'row')}.{alike}"
     both = _group("", [row for row in rows if not row.a.failed and not row.b.failed])
     ours, theirs = both.a.tokens, both.b.tokens
     totals = f"A: {count(ours, 'token')}. B: {count(theirs, 'token')}"
@@ -114,7 +121,7 @@ def _summary(rows: Sequence[CorpusRow], differing: int) -> str:
 
 def corpus_csv(result: CorpusComparison) -> bytes:
     """Returns a CSV file with one line for each row of the corpus."""
-    names = Figures._fields[3:]
+    names = CorpusCounts._fields[3:]
     output = io.StringIO()
     writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
     sided = [f"{name}_{side}" for name in names for side in "ab"]

@@ -17,7 +17,7 @@ RATES = (
 )
 
 
-class Figures(NamedTuple):
+class CorpusCounts(NamedTuple):
     """One side's counts, for a row or summed. A row that fails counts only under `failed`."""
 
     rows: int = 0
@@ -33,7 +33,7 @@ class Figures(NamedTuple):
     failed: int = 0  # rows
 
     @classmethod
-    def total(cls, parts: Iterable[Figures]) -> Figures:
+    def total(cls, parts: Iterable[CorpusCounts]) -> CorpusCounts:
         return cls(*map(sum, zip(*parts, strict=True)))
 
     @property
@@ -65,19 +65,19 @@ def _share(part: int, whole: int) -> float | None:
 
 
 class CorpusRow(NamedTuple):
-    number: int  # from 1, among the rows that have text
+    number: int  # as in `Corpus.numbers`
     text: str
     script: str
     verdict: Verdict
-    a: Figures
-    b: Figures
+    a: CorpusCounts
+    b: CorpusCounts
 
 
 class CorpusGroup(NamedTuple):
     name: str
     rows: int
-    a: Figures
-    b: Figures
+    a: CorpusCounts
+    b: CorpusCounts
 
     def to_dict(self) -> dict[str, Any]:
         return {"name": self.name, "rows": self.rows, "a": self.a.to_dict(), "b": self.b.to_dict()}
@@ -86,10 +86,10 @@ class CorpusGroup(NamedTuple):
 @dataclass(frozen=True)
 class CorpusComparison:
     summary: str
-    differing: int  # rows whose verdict is not "identical"
+    differing: int  # rows that are not identical, except where both fail with the same error
     verdicts: tuple[tuple[Verdict, int], ...]  # how many rows have each, the most severe first
-    a: Figures
-    b: Figures
+    a: CorpusCounts
+    b: CorpusCounts
     by_script: tuple[CorpusGroup, ...] = field(repr=False)  # the largest first
     by_length: tuple[CorpusGroup, ...] = field(repr=False)  # in characters, the shortest first
     most_different: tuple[CorpusRow, ...] = field(repr=False)

@@ -29,9 +29,9 @@ class QuickVerdict:
         self.verdict = verdict_on(first, second)
         self.summary = verdict_summary(self.verdict, first, second)
         self.stages = compare_stages(first, second, one_vocabulary=self.related)
-        self.first_parting = next((each for each in self.stages if each.differs), None)
+        self.first_difference = next((each for each in self.stages if each.differs), None)
         # Unrelated models give nearly every token another ID, so only boundaries are marked.
-        self.other_cuts = [] if self.related else differing_extents(first, second)
+        self.differing_spans = [] if self.related else differing_extents(first, second)
 
 
 def compare(
@@ -57,7 +57,7 @@ def find_causes_job(quick: QuickVerdict) -> Job[Comparison]:
         verdict=quick.verdict,
         summary=quick.summary,
         same_ids=same_ids(a, b),
-        first_stage=quick.first_parting.stage if quick.first_parting else None,
+        first_stage=quick.first_difference.stage if quick.first_difference else None,
         **causes._asdict(),
         related=quick.related,
         offsets_compared=both_have_offsets(a, b),
