@@ -10,6 +10,7 @@ from tokenloupe.cli.inputs import load, loaded_by_dict, warn_of_mismatch
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, warn, with_progress
 from tokenloupe.engine import ModelFolder, Tokenizer, TokenizerError, comparison
+from tokenloupe.engine.chat import TemplateComparison, compare_templates
 from tokenloupe.engine.corpus import Corpus, read_corpus
 from tokenloupe.engine.files import read_file
 from tokenloupe.engine.folder import CONFIG_NAME, default_python
@@ -51,13 +52,24 @@ def _compare(options: Namespace) -> int:
             output.print_corpus(out, on_corpus)
     if options.text is None and corpus is None:
         beside = _config("A", folder_a), _config("B", folder_b)
+        templates = _compare_templates(folder_a, folder_b)
+        if templates and templates.same:  # however they are written, and wherever they are stored
+            beside = _without_template(beside[0]), _without_template(beside[1])
         configs = with_progress(comparison.compare_configs(a, b, *beside))
-        differs = not configs.same or splitting is not None
+        differs = (
+            not configs.same or splitting is not None or bool(templates and not templates.same)
+        )
         may_differ = configs.settings or configs.added_tokens
         search = with_progress(comparison.find_distinguishing_text(a, b)) if may_differ else None
         report |= {"configs": configs.to_dict(), "search": search and search.to_dict()}
         if out:
             output.print_configs(out, configs, search)
+        if templates:
+            report["chat_templates"] = templates.to_dict()
+        if templates and out:
+            out.print(f"\nChat templates: {templates.summary}")
+            if templates.conversation:
+                out.print(json.dumps(templates.conversation.to_json()), soft_wrap=True)
     if options.json:
         print(json.dumps(report | {"differs": differs}))
     return int(differs)
@@ -84,6 +96,18 @@ def _options(words: Sequence[str]) -> Namespace:
         if getattr(options, name) is not None and options.corpus is None:
             parser.error(f"--{name} needs --corpus")
     return options
+
+
+def _compare_templates(a: ModelFolder, b: ModelFolder) -> TemplateComparison | None:
+    """A tokenizer.json on its own is not held to lack a template."""
+    are_folders = all(len(each.file_names) > 1 for each in (a, b))
+    return (
+        compare_templates(a, b) if are_folders and (a.chat_templates or b.chat_templates) else None
+    )
+
+
+def _without_template(config: Json) -> Json:
+    return config and config | {"chat_template": None}
 
 
 def _only_side_that_splits(a: Tokenizer, b: Tokenizer) -> str | None:

@@ -38,6 +38,16 @@ def read_id_rows(text: str) -> list[IdRow]:
     return [_row(words) for value in values for words in _lists(value)] or [IdRow([])]
 
 
+def read_ignored_labels(text: str) -> list[list[bool]]:
+    """Returns whether each of the `labels` is -100, by row, if the text also has `input_ids`."""
+    parts = [part for part in _PART.finditer(text) if part.lastgroup != "noise"]
+    keys = {part["key"].rpartition(".")[2]: part["key"] for part in parts if part["key"]}
+    if not {"input_ids", "labels"} <= set(keys):
+        return []
+    lists = (words for value in _values(parts, keys["labels"]) for words in _lists(value))
+    return [[word[0] == IGNORE_INDEX for word in words] for words in lists]
+
+
 def _wanted_key(keys: Sequence[str]) -> str | None:
     keys = list(dict.fromkeys(keys))
     for pattern in (r"(.*\.)?input_ids", r"(.*\.)?labels", r"(.*[._])?(token|input)_ids|ids"):

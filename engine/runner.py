@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 from tokenloupe.engine.errors import TokenizerError
@@ -14,7 +14,13 @@ from tokenloupe.engine.stages.models.model_runner import run_model
 from tokenloupe.engine.stages.normalizers import Normalizer
 from tokenloupe.engine.text.patterns import time_budget
 from tokenloupe.engine.text.pieces import Pieces
-from tokenloupe.engine.trace.encoding import Encoding, as_sequence, concatenated, map_with_overflow
+from tokenloupe.engine.trace.encoding import (
+    Encoding,
+    as_sequence,
+    concatenated,
+    map_with_overflow,
+    with_type,
+)
 from tokenloupe.engine.trace.steps import Label, Step, TextStep, TokenStep
 from tokenloupe.engine.trace.traces import StepError
 
@@ -25,6 +31,28 @@ def encode(
     pipeline: Pipeline, text: str, pair: str | None, add_special_tokens: bool, steps: list[Step]
 ) -> Encoding:
     """Encodes a text or pair, appending to `steps` so that they are kept if a step fails."""
+    parts = _run_to_model(pipeline, text, pair, steps)
+    return _post_process(pipeline, parts, add_special_tokens, steps)
+
+
+def encode_words(
+    pipeline: Pipeline, texts: Sequence[Sequence[str]], add_special_tokens: bool
+) -> Encoding:
+    """Runs each word to the model by itself, so that its offsets count from its own start."""
+    steps: list[Step] = []
+    run = cache(lambda word: _run_to_model(pipeline, word, None, [])[0])
+    [nothing], parts, first = _run_to_model(pipeline, "", None, steps), [], 0
+    for number, words in enumerate(texts):
+        each = (replace(run(w), word_ids=[at] * len(run(w))) for at, w in enumerate(words))
+        part = with_type(concatenated([nothing, *each]), number)
+        parts.append(replace(part, origins=[*range(first, first + len(part))]))
+        first += len(part)
+    return _post_process(pipeline, tuple(parts), add_special_tokens, steps)
+
+
+def _run_to_model(
+    pipeline: Pipeline, text: str, pair: str | None, steps: list[Step]
+) -> tuple[Encoding, ...]:
     texts = [text] if pair is None else [text, pair]
     pieces = Pieces.from_texts(text, pair, has_offsets=pipeline.dialect.reports_offsets)
     for added_tokens in pipeline.raw_added_tokens:
@@ -45,17 +73,23 @@ def encode(
             model_step, after=tuple(_tokens_from_ids(pipeline, e) for e in model_step.after)
         )
     steps.append(model_step)
-    parts = model_step.after
+    return model_step.after
+
+
+def _post_process(
+    pipeline: Pipeline, parts: tuple[Encoding, ...], add_special_tokens: bool, steps: list[Step]
+) -> Encoding:
+    first_count, is_pair = len(parts[0]), len(parts) > 1
 
     def token_step(label: Label, work: Callable[[], Iterable[Encoding]]) -> tuple[Encoding, ...]:
         with _errors_from(label):
             after = tuple(work())
-        steps.append(TokenStep(label, parts, after, len(model_step.after[0])))
+        steps.append(TokenStep(label, parts, after, first_count))
         return after
 
     for truncation in pipeline.truncation:
         processors = pipeline.post_processors if add_special_tokens else ()
-        specials = sum(each.component.special_count(pair is not None) for each in processors)
+        specials = sum(each.component.special_count(is_pair) for each in processors)
         truncate = partial(truncation.component.truncate, parts, specials)
         parts = token_step(truncation.label, truncate)
     parts = _with_sequence_ids(parts, pipeline.has_post_processor)

@@ -110,11 +110,21 @@ class Tokenizer:
 
     @gc_pause.paused()
     def encode(
-        self, text: str, pair: str | None = None, add_special_tokens: bool = True
+        self,
+        text: str | Sequence[str],
+        pair: str | Sequence[str] | None = None,
+        add_special_tokens: bool = True,
+        *,
+        is_pretokenized: bool = False,
     ) -> Encoding:
-        check_texts(text, pair)
+        """With `is_pretokenized`, the text and the pair are each a list of words."""
+        texts: list[Any] = [text, pair]
         try:
-            return runner.encode(self.pipeline, text, pair, add_special_tokens, [])
+            if is_pretokenized:
+                words = [_checked_words(each) for each in texts[: 1 + (pair is not None)]]
+                return runner.encode_words(self.pipeline, words, add_special_tokens)
+            check_texts(*texts)
+            return runner.encode(self.pipeline, texts[0], texts[1], add_special_tokens, [])
         except StepError as failure:
             raise failure.error from None
 
@@ -217,6 +227,13 @@ def check_texts(text: str, pair: str | None) -> None:
                 f"Character {half.start():,} of the text is U+{ord(half[0]):04X}, half of a "
                 "surrogate pair, which the library refuses too. Remove it, or add its other half."
             )
+
+
+def _checked_words(words: Any) -> Sequence[str]:
+    if not isinstance(words, list | tuple) or not all(isinstance(word, str) for word in words):
+        raise TokenizerError("With is_pretokenized, a text must be a list of str.")
+    check_texts("".join(words), None)
+    return words
 
 
 def _checked_ids(values: Iterable[Any]) -> list[int]:

@@ -8,7 +8,8 @@ from tokenloupe.ui.chat import state as chat
 from tokenloupe.ui.compare import state as compare
 from tokenloupe.ui.diagnose import state as diagnose
 from tokenloupe.ui.learn import state as learn
-from tokenloupe.ui.state.field import Field, input_fields
+from tokenloupe.ui.pipeline import state as pipeline
+from tokenloupe.ui.state.field import Field
 from tokenloupe.ui.vocabulary import state as vocabulary
 
 
@@ -29,7 +30,7 @@ class Page(NamedTuple):
 
 
 _ROWS = [
-    Page("pipeline", "Pipeline", "account_tree", input_fields(has_ids=True)),
+    Page("pipeline", "Pipeline", "account_tree", pipeline.FIELDS),
     Page("chat", "Chat", "forum", chat.FIELDS, "Back to the chat"),
     Page("compare", "Compare", "compare_arrows", compare.FIELDS),
     Page("diagnose", "Diagnose", "stethoscope", diagnose.FIELDS, "Back to the findings"),

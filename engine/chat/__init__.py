@@ -2,7 +2,7 @@
 
 from tokenloupe.engine.chat.chat import Chat, Turn
 from tokenloupe.engine.chat.chat_format import ChatFormat, choose_template
-from tokenloupe.engine.chat.comparing import distinguishing_conversation
+from tokenloupe.engine.chat.comparing import TemplateComparison, compare_templates
 from tokenloupe.engine.chat.conversation import (
     CONVERSATION_FILE,
     REASONING_FIELDS,
@@ -24,11 +24,12 @@ __all__ = [
     "ChatFormat",
     "Conversation",
     "Shape",
+    "TemplateComparison",
     "TemplateError",
     "Turn",
     "choose_template",
+    "compare_templates",
     "conversation_at",
-    "distinguishing_conversation",
     "read_rows",
     "read_variable",
     "shared_length",

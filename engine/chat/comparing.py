@@ -11,26 +11,46 @@ from tokenloupe.engine.chat.process import TemplateError
 from tokenloupe.engine.chat.rendering import Rendering
 from tokenloupe.engine.chat.shapes import SHAPES
 from tokenloupe.engine.chat.turns import shared_length
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.folder import ModelFolder
 from tokenloupe.engine.text.visible_text import quoted
 
 _LEAD = 12  # characters that are quoted before a difference
 
 
-class TemplateDifference(NamedTuple):
-    conversation: Conversation
-    message: str
+class TemplateComparison(NamedTuple):
+    same: bool
+    summary: str
+    conversation: Conversation | None = None  # one that tells them apart
+
+    def to_dict(self) -> dict[str, object]:
+        return self._asdict() | {"conversation": self.conversation and self.conversation.to_json()}
 
 
-def distinguishing_conversation(a: ChatFormat, b: ChatFormat) -> TemplateDifference | None:
-    """Returns the first built-in conversation that the two render or mask differently."""
-    now = datetime.now()
-    for name, conversation in _conversations(sorted({*a.variables, *b.variables})):
-        results = [_result(each, conversation, now) for each in (a, b)]
-        if (difference := _difference(*results)) is not None:
-            return TemplateDifference(conversation, f"On a conversation with {name}, {difference}")
-        if isinstance(results[0], TemplateError) and results[0].kind in ("syntax", "limit"):
-            break
-    return None
+def compare_templates(
+    a: ModelFolder, b: ModelFolder, templates: tuple[str | None, str | None] = (None, None)
+) -> TemplateComparison:
+    """Finds the first built-in conversation that two folders render or mask differently."""
+    sides: list[dict[bool, ChatFormat]] = []
+    for letter, folder, template in zip("AB", (a, b), templates, strict=True):
+        try:
+            sides.append({t: ChatFormat.of(folder, template, has_tools=t) for t in (False, True)})
+        except TokenizerError as error:
+            return TemplateComparison(False, f"{letter}: {error}")
+    variables = {name for side in sides for each in side.values() for name in each.variables}
+    now, rendered = datetime.now(), 0
+    for name, conversation in _conversations(sorted(variables)):
+        first, second = (
+            _result(s[conversation.tools is not None], conversation, now) for s in sides
+        )
+        if (difference := _difference(first, second)) is not None:
+            summary = f"On a conversation with {name}, {difference}"
+            return TemplateComparison(False, summary, conversation)
+        if isinstance(first, TemplateError) and first.kind == "limit":
+            return TemplateComparison(False, f"Neither renders. A: {first}", conversation)
+        rendered += isinstance(first, Rendering)
+    summary = f"They agree on the {rendered} built-in conversations that they render."
+    return TemplateComparison(True, summary)
 
 
 def _conversations(variables: list[str]) -> Iterator[tuple[str, Conversation]]:

@@ -101,7 +101,7 @@ class ChatView extends ResultView {
     this.state = viewState("chat", { show: "text", stored: false });
     this.place = { side: 0, position: 0 };
     this.inspector.textContent = CHAT_HINT;
-    this.summary = h("div.aside.summary", { role: "status" });
+    this.summary.classList.add("aside");
     this.templates = h("div.templates");
     this.dialog = h("dialog.panel.presenting", { "aria-label": "Presentation", onclose: () => this.present(false) });
     this.presentButton = button("present", "Present", () => (this.dialog.open ? this.dialog.close() : this.present(true)));
@@ -109,7 +109,7 @@ class ChatView extends ResultView {
     const legend = h(".legend", [["", "template"], ["own", "message"], ["own.loss", "loss"], ["differs", "differs"]].map(([marks, text]) =>
       h(`.item.${marks}`, h(".box", text))));
     this.inspector.after(legend, this.actions);
-    this.root.append(this.summary, this.templates);
+    this.root.append(this.templates);
     this.root.classList.add("chat", openOnPipeline ? "in-app" : "alone");
     container.append(this.dialog);
     listen(this.root, "chat-editing", (message) => ((this.editing = message), this.revealEdited()));

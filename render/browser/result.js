@@ -21,15 +21,18 @@ class ResultView {
     this.tools = h(".tools", this.counter, this.field, this.choices);
     this.inspector = h("div.inspector", PASSAGE_HINT);
     this.verdict = h("div.top");
+    this.summary = h("div.summary", { role: "status" });
     this.notices = h("div.notices");
     this.sideBoxes = h("div.sides");
-    this.root = h("div.panel.result", this.verdict, this.sideBoxes, h("div.foot", this.inspector), this.notices);
+    this.root = h("div.panel.result", this.verdict, this.sideBoxes, h("div.foot", this.inspector), this.summary, this.notices);
     container.append(this.root);
     listen(this.root, "options", (options) => (Object.assign(this.state, options), this.draw()));
   }
 
   show(view) {
     this.view = view;
+    this.summary.textContent = view.summary ?? "";
+    if (view.hint) this.inspector.textContent = view.hint;
     if (this.sides.length !== view.sides.length) {
       this.sides = view.sides.map((side) => this.createSide(side.name));
       this.sideBoxes.replaceChildren(...this.sides.map((side) => side.element));
@@ -43,7 +46,7 @@ class ResultView {
 
   createPassage() {
     return new Passage(this.state, (note) => {
-      this.inspector.textContent = note || PASSAGE_HINT;
+      this.inspector.textContent = note || (this.view.hint ?? PASSAGE_HINT);
       this.inspector.classList.toggle("active", Boolean(note));
     });
   }

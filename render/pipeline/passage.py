@@ -5,6 +5,7 @@ into `pieces`, which lists each distinct one once.
 """
 
 import re
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
@@ -134,3 +135,13 @@ def _add_gap(items: _Items, trace: Trace, start: int, end: int) -> None:
         elif at != len(trace.text):
             fate, _ = trace.fate(at - len(trace.text) - 1 if is_second else at, int(is_second))
             items.add(match[0], match.span(), "truncated" if fate == "truncated" else "dropped")
+
+
+def passage_of_tokens(
+    text: str, tokens: Sequence[str], ids: Sequence[int], spans: Sequence[Span], byte_level: bool
+) -> Passage:
+    """Returns a passage with exactly one item for each token."""
+    items = _Items(byte_level)
+    for token, token_id, span in zip(tokens, ids, spans, strict=True):
+        items.add(token, span, "", token_id)
+    return items.passage(text, 0)

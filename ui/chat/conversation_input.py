@@ -54,7 +54,7 @@ def variable_fields(state: ChatState, names: list[str]) -> None:
             key = f"chat_widget_variable_{name}"
             st.session_state[key] = typed.get(name, "")
             st.text_input(
-                escape_markdown(name),
+                name,
                 key=key,
                 placeholder="not set",
                 on_change=take,

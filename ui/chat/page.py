@@ -1,5 +1,6 @@
 """The Chat page: a conversation's tokens and mask, above the turns and the template."""
 
+import json
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -7,7 +8,13 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.chat import Chat, ChatFormat, Conversation, choose_template
+from tokenloupe.engine.chat import (
+    Chat,
+    ChatFormat,
+    Conversation,
+    choose_template,
+    compare_templates,
+)
 from tokenloupe.render.chat.view import Side, as_html, chat_view, findings_view
 from tokenloupe.render.pipeline.model_work import Pin
 from tokenloupe.ui.chat import conversation_input
@@ -62,6 +69,8 @@ def show(session: Session) -> None:
     if any(isinstance(side.result, Chat) for side in sides):
         component("chat_findings", {"findings": findings_view(sides)}, "chat_findings")
     _buttons(models, sides)
+    if len(models) > 1:
+        _tell_apart(state, *models)
 
 
 def _sample(state: ChatState) -> OpenedFile:
@@ -180,6 +189,18 @@ def _open_on_pipeline(
         session.state(ChatState).opens_pipeline = True
 
 
+def _tell_apart(state: ChatState, a: Model, b: Model) -> None:
+    def show_it(conversation: Conversation) -> None:
+        state.mode, state.add_generation_prompt, state.continue_final_message = "file", False, False
+        state.row_conversation.replace(json.dumps(conversation.to_json(), indent=2))
+
+    if st.button("Find a conversation that tells them apart"):
+        found = compare_templates(a.file.folder, b.file.folder, (a.draft.text, b.draft.text))
+        st.markdown(escape_markdown(found.summary))
+        if found.conversation:
+            st.button("Show that conversation", on_click=show_it, args=(found.conversation,))
+
+
 def _buttons(models: list[Model], sides: list[Side]) -> None:
     download = partial(st.download_button, on_click="ignore", icon=":material/download:")
     with st.container(horizontal=True):
@@ -189,5 +210,8 @@ def _buttons(models: list[Model], sides: list[Side]) -> None:
             download(name, draft.text.encode(errors="replace"), "chat_template.jinja", "text/plain")
             if draft.is_users:
                 st.button(
-                    f"Undo my edits to {name}", type="tertiary", on_click=draft.replace, args=("",)
+                    f"Undo my edits to {name}" if len(models) > 1 else "Undo my edits",
+                    type="tertiary",
+                    on_click=draft.replace,
+                    args=("",),
                 )

@@ -104,7 +104,11 @@ def _on_request(
         return
     if request.get("action") == "show":
         is_plain = session.inputs.add_special_tokens and session.inputs.skip_special_tokens
-        is_own = finding.example == text and is_plain and session.inputs.mode != InputMode.IDS
+        is_own = (
+            finding.example == text
+            and is_plain
+            and session.inputs.mode in (InputMode.TEXT, InputMode.FILE)
+        )
         example = None if is_own else Draft(finding.example or "")
         session.show_example(Example(finding.message, finding.pointer, example, "diagnose"))
         st.session_state[_LEAVES] = True  # a callback cannot switch pages

@@ -5,9 +5,10 @@ from functools import partial
 import streamlit as st
 
 from tokenloupe.engine import DecodeTrace, Tokenizer
-from tokenloupe.engine.id_lists import IdRow, read_id_rows
+from tokenloupe.engine.id_lists import IdRow, read_id_rows, read_ignored_labels
 from tokenloupe.engine.text import printable
 from tokenloupe.engine.wording import count
+from tokenloupe.render.pipeline.model_io import View, with_labels
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.widgets import error_guard
 
@@ -58,3 +59,9 @@ def _batch(
         key=binding["key"],
         on_change=on_change,
     )
+
+
+def with_typed_labels(session: Session, view: View) -> View:
+    typed, row = session.inputs.ids.text, session.inputs.ids_row
+    rows = session.memoize("label_rows", typed, partial(read_ignored_labels, typed))
+    return with_labels(view, rows[row]) if row < len(rows) else view

@@ -11,7 +11,7 @@ from tokenloupe.render.pipeline.result import result_view
 from tokenloupe.render.pipeline.row_findings import row_of, with_findings
 from tokenloupe.render.pipeline.view import View, decode_view, trace_view
 from tokenloupe.ui.navigation import PAGES
-from tokenloupe.ui.pipeline import export_buttons, id_input
+from tokenloupe.ui.pipeline import export_buttons, id_input, model_io
 from tokenloupe.ui.state.inputs import InputMode
 from tokenloupe.ui.state.session import Example, Session
 from tokenloupe.ui.widgets import error_guard, job_progress, text_input
@@ -30,6 +30,9 @@ def show(session: Session) -> None:
             _banner(session, example)
         if not (example and example.text):
             text_input.options(session.inputs)
+    if (own := model_io.INPUTS.get(session.inputs.mode)) and not (example and example.text):
+        error_guard.guarded_fragment(partial(own, session, file.tokenizer))
+        return
     results: list[Trace | DecodeTrace] = []
     error_guard.guarded_fragment(partial(_input_and_result, session, file.tokenizer, results))
     if not results:
@@ -64,6 +67,8 @@ def _input_and_result(
         result = _run(session, tokenizer)
     if result is not None:
         view = session.memoize("result", result, partial(result_view, result))
+        if isinstance(result, DecodeTrace) and not session.example:
+            view = id_input.with_typed_labels(session, view)
         component("result", view, "result")
         results.append(result)
 

@@ -78,22 +78,25 @@ def input_fields(
 
     def mode(session: Session) -> InputMode | None:
         chosen = session.inputs.mode if is_shown(session) else None
-        return InputMode.TEXT if chosen == InputMode.IDS and not has_ids else chosen
+        return chosen if has_ids or chosen in (None, InputMode.FILE) else InputMode.TEXT
 
     def encodes(session: Session) -> bool:
         return has_options and mode(session) in (InputMode.TEXT, InputMode.FILE)
+
+    def streams_text(session: Session) -> bool:
+        return mode(session) == InputMode.STREAM and not session.inputs.ids.text
 
     def field(name: str, kind: type, when: Condition) -> Field:
         return Field(name, _inputs, name, kind, POSITIONS if kind is int else None, when)
 
     return [
         Field("input", _inputs, "mode", InputMode, None, lambda s: mode(s) == s.inputs.mode),
-        field("text", str, lambda s: mode(s) == InputMode.TEXT),
+        field("text", str, lambda s: mode(s) == InputMode.TEXT or streams_text(s)),
         field("pair", str, lambda s: encodes(s) and s.inputs.has_pair),
-        field("ids", str, lambda s: mode(s) == InputMode.IDS),
+        field("ids", str, lambda s: mode(s) in (InputMode.IDS, InputMode.STREAM)),
         field("has_pair", bool, encodes),
         field("escapes", bool, is_shown),
-        field("add_special_tokens", bool, encodes),
+        field("add_special_tokens", bool, lambda s: encodes(s) or mode(s) == InputMode.WORDS),
         field("skip_special_tokens", bool, lambda _: has_ids),
         field("position", int, lambda s: has_options and is_shown(s)),
         field("pin", Pin, encodes),

@@ -13,6 +13,9 @@ class InputMode(StrEnum):
     TEXT = auto()
     FILE = auto()
     IDS = auto()
+    COMPLETION = auto()
+    STREAM = auto()
+    WORDS = auto()
 
 
 @dataclass

@@ -114,7 +114,7 @@ class Session(PersistentState):
     def use_sample_text(self, sample: Sample, *, replace_users: bool = False) -> None:
         inputs = self.inputs
         shown = inputs.ids if inputs.mode == InputMode.IDS else inputs.text
-        is_busy = inputs.mode == InputMode.FILE or shown.is_users
+        is_busy = inputs.mode not in (InputMode.TEXT, InputMode.IDS) or shown.is_users
         for draft, text in ((inputs.text, sample.text), (inputs.ids, sample.ids)):
             if not draft.is_users or (replace_users and text):
                 draft.replace(text)

@@ -12,13 +12,20 @@ from tokenloupe.ui.widgets import error_guard
 from tokenloupe.ui.widgets.basic import choice, editor, escape_markdown, file_picker
 from tokenloupe.ui.widgets.parse_input import unescape
 
-MODES = {InputMode.TEXT: "Text", InputMode.FILE: "Text file", InputMode.IDS: "IDs"}
+MODES = {
+    InputMode.TEXT: "Text",
+    InputMode.FILE: "Text file",
+    InputMode.IDS: "IDs",
+    InputMode.COMPLETION: "Completion",
+    InputMode.STREAM: "Stream",
+    InputMode.WORDS: "Words",
+}
 MAX_QUICK_CHARACTERS = 10_000
 CHOOSE_A_FILE = "Choose a text file of up to a million characters. Its line ends are kept."
 
 
 def options(inputs: Inputs) -> None:
-    is_text = inputs.mode != InputMode.IDS
+    is_text = inputs.mode in (InputMode.TEXT, InputMode.FILE)
     with st.container(
         horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
     ):
@@ -26,7 +33,12 @@ def options(inputs: Inputs) -> None:
         with st.container(horizontal=True, width="content"):  # so that they wrap together
             if is_text:
                 encoding_options(inputs)
-            st.toggle("Skip specials when decoding", **inputs.bound("skip_special_tokens"))
+            if inputs.mode == InputMode.COMPLETION:
+                st.toggle("Escapes", **inputs.bound("escapes"))
+            elif inputs.mode == InputMode.WORDS:
+                st.toggle("Add special tokens", **inputs.bound("add_special_tokens"))
+            else:
+                st.toggle("Skip specials when decoding", **inputs.bound("skip_special_tokens"))
 
 
 def encoding_options(inputs: Inputs) -> None:

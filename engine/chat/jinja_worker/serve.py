@@ -8,8 +8,9 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import lru_cache
 from itertools import groupby
+from time import monotonic
 from traceback import walk_tb
-from typing import Any, NoReturn
+from typing import Any
 
 from jinja2 import Template, TemplateSyntaxError, meta, nodes
 
@@ -17,8 +18,8 @@ from .environment import ChatEnvironment, RefusalError
 from .traced_text import codes_of, derived, joined, strings_in
 from .tracing import TracingEnvironment
 
-CPU_SECONDS = 1
-TRACING_SECONDS = 4
+SECONDS = 1.5
+TRACING_SECONDS = 6
 MEMORY_BYTES = 512 * 2**20
 MAX_CHARACTERS = 1_000_000
 CONVERSATION = ("messages", "tools", "documents")
@@ -33,9 +34,17 @@ class LimitError(BaseException):
 
 
 def describe(source: str) -> dict[str, Any]:
-    with _time_limit(CPU_SECONDS):
+    with _time_limit(SECONDS):
         tree = _plain.parse(source)
-        variables = sorted(meta.find_undeclared_variables(tree))
+        undeclared = meta.find_undeclared_variables(tree)
+    # A name that the template assigns is its own, unless it also asks whether one was given.
+    assigned = {each.name for each in tree.find_all(nodes.Name) if each.ctx == "store"}
+    asked = {
+        getattr(each.node, "name", "")
+        for each in tree.find_all((nodes.Test, nodes.Filter))
+        if each.name in ("defined", "undefined", "default", "d")
+    }
+    variables = sorted(undeclared - (assigned - asked))
     has_marks = any(each.name == "_mark" for each in tree.find_all(nodes.ExtensionAttribute))
     return {"has_marks": has_marks, "variables": variables}
 
@@ -43,7 +52,7 @@ def describe(source: str) -> dict[str, Any]:
 def render(source: str, variables: dict[str, Any], now: str) -> dict[str, Any]:
     """Renders twice. The text is that of a plain run, so a fault in tracing cannot change it."""
     _plain.reset(datetime.fromisoformat(now))
-    with _time_limit(CPU_SECONDS):
+    with _time_limit(SECONDS):
         text = "".join(_output(_plain, _compiled(source), variables))
     _tracing.reset(_plain.now)
     inputs = {name: _tracing.traced_input(variables.get(name), (name,)) for name in CONVERSATION}
@@ -87,22 +96,24 @@ def _failure(error: BaseException) -> dict[str, Any]:
     return {"error": message[:400], "kind": kind, "line": line}
 
 
-def _out_of_time(*_: object) -> NoReturn:
-    raise LimitError(f"The template ran for more than {CPU_SECONDS} second")
-
-
 @contextmanager
 def _time_limit(seconds: float) -> Iterator[None]:
-    """Limits CPU time, so that a busy machine stops no healthy template.
+    """Interrupts Python code, so that the line is known, and ends the process if that fails.
 
-    The first timer interrupts Python code, so that the line is known. The second ends the process.
+    A third of the time must be CPU time, so that a busy machine stops no healthy template.
     """
     if sys.platform == "win32":
         yield
         return
-    signal.signal(signal.SIGPROF, _out_of_time)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds + 0.3)
+    deadline = monotonic() + seconds
+
+    def check(*_: object) -> None:
+        if monotonic() > deadline:
+            raise LimitError(f"The template ran for more than {seconds} seconds")
+
+    signal.signal(signal.SIGPROF, check)
+    signal.setitimer(signal.ITIMER_PROF, seconds / 3, 0.05)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds + 0.2)
     try:
         yield
     finally:
