@@ -67,7 +67,7 @@ def _side_view(side: Side) -> dict[str, Any]:
     if not isinstance(chat := side.result, Chat):
         failure = {"message": str(chat), "line": side.error_line}
         return view | {"figures": [], "passage": None, "failure": failure}
-    severities = Counter(each.severity for each in chat.findings)
+    severities = Counter[str](each.severity for each in chat.findings)
     figures = [
         figure(len(chat.encoding), "token"),
         (f"{sum(chat.assistant_mask):,}", "with loss", "loss"),

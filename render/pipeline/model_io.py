@@ -36,7 +36,7 @@ def completion_view(tokenizer: Tokenizer, result: Completion, stop: str) -> View
         first["notes"] = dict.fromkeys(found[1], "straddles the stop string")
         across = [joined.tokens[at] for at in found[1]]
         notes.append(
-            f"The stop string is straddled by {join_quoted(across)}, so it cannot be matched by IDs."
+            f"The stop string is straddled by {join_quoted(across)}, so its own IDs do not occur."
             if across
             else "The stop string starts and ends between tokens."
         )

@@ -14,8 +14,8 @@ def sample(name):
 
 
 def test_every_file_is_offered():
-    assert {path.stem for path in FOLDER.glob("*.json")} == set(SAMPLES)
-    assert len(SAMPLES) == 8
+    assert {path.stem for path in FOLDER.glob("*.json")} | {"chat"} == set(SAMPLES)
+    assert len(SAMPLES) == 9
 
 
 @pytest.mark.parametrize("name", sorted(set(SAMPLES) - {"speech-ctc"}))

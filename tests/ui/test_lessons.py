@@ -2,7 +2,6 @@
 
 import pytest
 
-from support import configs as c
 from tokenloupe.engine import Tokenizer
 from tokenloupe.engine.text import byte_alphabet
 from tokenloupe.render import trace_blocks
@@ -10,7 +9,7 @@ from tokenloupe.ui.learn import answers
 from tokenloupe.ui.learn.lessons import BERT, CTC, GPT2, LESSONS, SIXTEEN_TOKENS, T5
 from tokenloupe.ui.state.samples import SAMPLES
 
-OF = {name: Tokenizer.from_file(c.SAMPLES / f"{name}.json") for name in SAMPLES}
+OF = {name: Tokenizer.from_file(sample.path) for name, sample in SAMPLES.items()}
 bert, gpt2, t5, ctc = OF[BERT], OF[GPT2], OF[T5], OF[CTC]
 sixteen = bert.patched(SIXTEEN_TOKENS.patch)
 

@@ -154,18 +154,18 @@ def _run(
         if isinstance(conversation, TokenizerError):
             return conversation
         try:
-            if isinstance(format, TokenizerError):
-                return format
-            chat = Chat.of(format, conversation)
+            if isinstance(chat_format, TokenizerError):
+                return chat_format
+            chat = Chat.of(chat_format, conversation)
             chat.assistant_mask, chat.findings  # noqa: B018 (encoding and probing can fail too)
         except TokenizerError as error:
             return error
         return chat
 
-    format = state.memoize(f"format{at}", (file, draft.text), make_format)
+    chat_format = state.memoize(f"format{at}", (file, draft.text), make_format)
     # By its text, since 1, 1.0 and True are equal values that a template writes differently.
-    result = state.memoize(f"chat{at}", (format, repr(conversation)), make_chat)
-    variables = format.variables if isinstance(format, ChatFormat) else []
+    result = state.memoize(f"chat{at}", (chat_format, repr(conversation)), make_chat)
+    variables = chat_format.variables if isinstance(chat_format, ChatFormat) else []
     return Shown(Side(file.name, draft.text, result), variables)
 
 

@@ -1,6 +1,7 @@
 """Pipeline's inputs for a prompt and its completion, a stream of IDs, and words with labels."""
 
 import json
+from collections.abc import Iterable
 from functools import partial
 
 import streamlit as st
@@ -74,7 +75,11 @@ def _words(session: Session, tokenizer: Tokenizer) -> None:
         counts = f"{count(len(tags), 'tag')} for {count(len(words), 'word')}"
         view["summary"] += f" There are {counts}, so each word's number is its label."
     component("result", view, "words_result")
-    columns = {"input_ids": encoding.ids, "word_ids": encoding.word_ids, "labels": labels}
+    columns: dict[str, Iterable[object]] = {
+        "input_ids": encoding.ids,
+        "word_ids": encoding.word_ids,
+        "labels": labels,
+    }
     lines = (f'"{name}": {json.dumps([*it], ensure_ascii=False)}' for name, it in columns.items())
     st.code("{" + ",\n ".join(lines) + "}", language="json", wrap_lines=True)
 

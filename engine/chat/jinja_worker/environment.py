@@ -38,7 +38,7 @@ class Generation(Extension):
 class ChatEnvironment(ImmutableSandboxedEnvironment):
     def __init__(self) -> None:
         extensions = [Generation, "jinja2.ext.loopcontrols"]
-        super().__init__(trim_blocks=True, lstrip_blocks=True, extensions=extensions)  # type: ignore[arg-type]
+        super().__init__(trim_blocks=True, lstrip_blocks=True, extensions=extensions)
         self.filters["tojson"] = _to_json
         self.globals.update(
             raise_exception=_raise_exception,
@@ -76,8 +76,10 @@ def _raise_exception(message: object) -> NoReturn:
 class _Dict:
     """Builds dicts, without giving a template the class and its unbound methods."""
 
-    __call__ = staticmethod(dict)
     fromkeys = staticmethod(dict.fromkeys)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> dict[Any, Any]:
+        return dict(*args, **kwargs)
 
 
 class _Namespace(Namespace):

@@ -75,7 +75,7 @@ def strings_in(value: Any) -> Iterator[str]:
     elif isinstance(value, list | tuple):
         for item in value:
             yield from strings_in(item)
-    elif isinstance(value, str) and getattr(value, "_codes", ""):
+    elif isinstance(value, _Traced | _TracedMarkup) and value:
         yield value
 
 

@@ -21,7 +21,7 @@ _STRING_FILTERS = [
 
 class TracingEnvironment(ChatEnvironment):
     intercepted_binops = frozenset("+%")
-    concat = staticmethod(joined)  # type: ignore[assignment]
+    concat = staticmethod(joined)
 
     def __init__(self) -> None:
         super().__init__()
@@ -69,7 +69,7 @@ class TracingEnvironment(ChatEnvironment):
             return traced(result, codes_of(left) + codes_of(right))
         return derived(result, [*strings_in([left, right] if operator == "+" else right)])
 
-    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         if hasattr(function, "__wrapped__"):  # the sandbox's own `str.format`
             result = super().call(context, function, *args, **kwargs)
             return derived(result, [*strings_in([args, list(kwargs.values())])])

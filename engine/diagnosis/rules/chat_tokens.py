@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tokenloupe.engine.diagnosis.chat_context import ChatContext, Found
+from tokenloupe.engine.diagnosis.finding import Severity
 from tokenloupe.engine.diagnosis.registry import Code
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.wording import count, join_quoted
@@ -39,7 +40,7 @@ def split_markers(context: ChatContext) -> Iterator[Found]:
                 + (" It ends the assistant's turn, so no stop token does." if is_last else "")
             )
             is_odd = is_known or (has_whole and _has_bars(name))
-            severity = "error" if is_last else "warning" if is_odd else "note"
+            severity: Severity = "error" if is_last else "warning" if is_odd else "note"
             found = context.found(SPLIT, marker.start(), message, name, severity)
             yield Found(None if severity == "note" else name, replace(found.finding, example=name))
 

@@ -18,7 +18,7 @@ from tokenloupe.ui.state.samples import SAMPLES
 
 
 def sample(name):
-    return Tokenizer.from_file(c.SAMPLES / f"{name}.json")
+    return Tokenizer.from_file(SAMPLES[name].path)
 
 
 GPT2 = sample("gpt2-bytelevel")
