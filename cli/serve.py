@@ -23,7 +23,7 @@ def _options(words: Sequence[str]) -> argparse.Namespace:
     parser = Parser(
         "tokenloupe",
         description="Opens the app, in which you can step through every stage of a tokenizer.",
-        epilog="For a terminal, there are trace, check and compare. Each has its --help.",
+        epilog="For a terminal, there are trace, chat, check and compare. Each has its --help.",
     )
     parser.add_argument("file", metavar="FILE", nargs="?", help=FILE_HELP)
     parser.add_argument("second", metavar="FILE", nargs="?", help="another, to compare it with")

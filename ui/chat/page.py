@@ -20,7 +20,7 @@ from tokenloupe.render.pipeline.model_work import Pin
 from tokenloupe.ui.chat import conversation_input
 from tokenloupe.ui.chat.state import SAMPLE, ChatState
 from tokenloupe.ui.navigation import PAGES
-from tokenloupe.ui.sidebar import source_picker
+from tokenloupe.ui.sidebar import source_picker, transformers_switch
 from tokenloupe.ui.state import loading
 from tokenloupe.ui.state.opened_file import OpenedFile
 from tokenloupe.ui.state.persistent import Draft
@@ -95,7 +95,9 @@ def _other_file(
     session: Session, state: ChatState, main: OpenedFile, place: Any
 ) -> OpenedFile | None:
     slot = session.slot(OTHER_SLOT)
-    source_picker.open_pending(session, slot)
+    if state.against == "model":
+        source_picker.open_pending(session, slot)
+        transformers_switch.apply(session, slot)
     with place, st.popover("Compare", key="chat_compare"), st.container(width=400):
         choice("Compare with", AGAINST, **state.bound("against"))
         if state.against == "model":
@@ -146,7 +148,7 @@ def _run(
 
     def make_format() -> ChatFormat | TokenizerError:
         try:
-            return ChatFormat.of(file.folder, draft.text)
+            return ChatFormat.of(file.folder, draft.text, file.tokenizer)
         except TokenizerError as error:
             return error
 
