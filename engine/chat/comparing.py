@@ -55,6 +55,8 @@ def compare_templates(
 
 def _conversations(variables: list[str]) -> Iterator[tuple[str, Conversation]]:
     for name, conversation, _ in SHAPES:
+        if conversation.keeps_nulls:
+            continue  # its JSON would not show the difference
         yield name, conversation
         if not conversation.add_generation_prompt:
             yield (

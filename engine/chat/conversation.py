@@ -34,6 +34,7 @@ class Conversation:
     add_generation_prompt: bool = False
     continue_final_message: bool | str = False  # or the name of the field to continue
     variables: Mapping[str, Any] = field(default_factory=dict)
+    keeps_nulls: bool = False  # as transformers 4 does; 5 drops a message's null fields
 
     def checked(self) -> Conversation:
         """Returns a copy made of plain JSON values. Raises if it is not a conversation."""

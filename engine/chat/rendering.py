@@ -68,7 +68,9 @@ def render(
     template: str, conversation: Conversation, special_tokens: Mapping[str, str], now: datetime
 ) -> Rendering:
     """Raises a `TemplateError` if the template fails, refuses, or passes a limit."""
-    messages = list(map(_normalized, conversation.messages))
+    messages = [
+        each if conversation.keeps_nulls else _normalized(each) for each in conversation.messages
+    ]
     if field := conversation.continue_final_message:
         messages[-1] = deepcopy(messages[-1])
         continued = _tag(messages[-1], field if isinstance(field, str) else "content")

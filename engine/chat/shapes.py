@@ -87,6 +87,18 @@ SHAPES = [
     ),
     _shape("rare", "an empty tool result", _ASK, _CALL, _result(""), _ANSWER),
     _shape("rare", "content as a list of parts", _says("user", _parts("Is it warm?")), _ANSWER),
+    _shape(
+        "rare",
+        "every message as a list of parts",
+        *(m | {"content": _parts(m["content"])} for m in (_SYSTEM, _ASK, _ANSWER)),
+    ),
+    _shape("rare", "a tool result with no name or ID", _ASK, _CALL, _says("tool", "24"), _ANSWER),
+    Shape("tools that are not called", Conversation([_ASK, _ANSWER], _TOOLS), "common"),
+    Shape(
+        "content that stays None, as in transformers 4",
+        Conversation([_ASK, _calls(None, _LIMA), _WARM, _ANSWER], _TOOLS, keeps_nulls=True),
+        "rare",
+    ),
     _shape("rare", "an empty answer", _ASK, _says("assistant", ""), _AGAIN, _LAST),
     _shape("rare", "spaces round the text", _says("user", " Hi \n"), _says("assistant", "\nHo ")),
     _shape("rare", "two user turns in a row", _ASK, _AGAIN, _LAST),

@@ -15,12 +15,14 @@ from tokenloupe.engine.folder import Files
 from tokenloupe.engine.folder.hub import OnHub
 from tokenloupe.engine.folder.sources import OnDisk
 from tokenloupe.ui import launch
+from tokenloupe.ui.chat.state import ChatState
 from tokenloupe.ui.compare.altered_copy import alteration
 from tokenloupe.ui.compare.page import TOPICS
 from tokenloupe.ui.compare.state import CompareState, Topic
 from tokenloupe.ui.diagnose.state import DiagnoseState
 from tokenloupe.ui.learn.state import LearnState, TrainerState
 from tokenloupe.ui.navigation import PAGES
+from tokenloupe.ui.pipeline.state import ModelIoState
 from tokenloupe.ui.share import link_content, link_format
 from tokenloupe.ui.state.inputs import InputMode
 from tokenloupe.ui.state.opened_file import OpenRequest, Origin, SourceKind
@@ -58,7 +60,12 @@ def state_of(app):
         session.inputs.add_special_tokens,
         session.inputs.skip_special_tokens,
     )
+    chat, model_io = map(session.state, (ChatState, ModelIoState))
+    results = (chat._memo[name][1] for name in ("chat0", "chat1") if name in chat._memo)
     return {
+        "chat": [chat.mode, *(each.text for each in results)],
+        "model_io": [model_io.prompt.text, model_io.completion.text, model_io.stop.text],
+        "words": [model_io.words.text, model_io.tags.text, model_io.labels_every_token],
         "more": [
             session.inputs.ids_row,
             compare.rate,

@@ -30,7 +30,7 @@ def test_an_inferred_mask_holds_the_assistants_text_and_no_other(name):
         try:
             chat = run(SAMPLE, signed(shape.conversation), template=template)
         except TemplateError:
-            assert shape.name == "content as a list of parts"
+            assert "a list of parts" in shape.name
             continue
         assert chat.mask_is_inferred
         assert re.findall("Z.Z", masked_text(chat)) == re.findall("ZaZ", chat.text), shape.name

@@ -25,6 +25,16 @@ def edited(old, new):
 
 
 CASES = [
+    (
+        "python-value",
+        "note",
+        15,
+        "stays None",
+        edited(
+            "{{- text(message.content) }}",
+            "{{- message.content if message.tool_calls else text(message.content) }}",
+        ),
+    ),
     ("template-fails", "error", 4, "syntax error", edited(BOS, "{{ bos_token | }}")),
     ("template-fails", "error", 4, "TypeError", edited(BOS, "{{ bos_token + tools }}")),
     (
