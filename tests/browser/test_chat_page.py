@@ -28,7 +28,7 @@ def test_a_token_lights_its_line_and_message_and_edits_survive_a_reload(visitor)
     expect(main.locator(".code-line.failed")).to_contain_text("Stop")
     expect(visitor.editor("Message 5")).to_have_value("No <|end|>")
     visitor.press("Undo my edits")
-    assert visitor.download("download Template").decode() == MARKED
+    assert visitor.download("Template").decode() == MARKED
     tokens = main.locator(".figure").first.inner_text()
     visitor.press("Open on Pipeline")
     expect(main.locator(".result:not(.chat) .figure").first).to_have_text(tokens)

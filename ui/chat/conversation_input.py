@@ -100,7 +100,7 @@ def row_picker(state: ChatState) -> None:
 def conversation_editor(state: ChatState) -> None:
     placeholder = '[{"role": "user", "content": "Hi"}]'
     extension = {"name": "json" if state.mode == "json" else "turns", "title": "Conversation"}
-    editor(state.draft, f"chat_{state.mode}", "Conversation", placeholder, "code", extension)
+    editor(state.draft, f"chat_{state.mode}_editor", "Conversation", placeholder, "code", extension)
 
 
 def conversation(state: ChatState) -> Conversation:
