@@ -1,13 +1,13 @@
 """Finds faults in a tokenizer, each with an example and, where possible, a fix."""
 
 from tokenloupe.engine.diagnosis.finding import SEVERITIES, Finding, Patch
+from tokenloupe.engine.diagnosis.merging import merge_findings
 from tokenloupe.engine.diagnosis.registry import CODES
 from tokenloupe.engine.diagnosis.report import (
     all_findings,
     apply_fixes,
     diagnose,
     file_findings,
-    merge_findings,
     step_of,
     text_findings,
     trace_findings,
@@ -17,6 +17,7 @@ from tokenloupe.engine.diagnosis.rules.chat import (
     failure_finding,
     template_findings,
 )
+from tokenloupe.engine.diagnosis.transformers_probe import discarded_edits
 
 __all__ = [
     "CODES",
@@ -27,6 +28,7 @@ __all__ = [
     "apply_fixes",
     "chat_findings",
     "diagnose",
+    "discarded_edits",
     "failure_finding",
     "file_findings",
     "merge_findings",

@@ -30,6 +30,7 @@ def show(session: Session) -> None:
             _banner(session, example)
         if not (example and example.text):
             text_input.options(session.inputs)
+            text_input.text_file_picker(session.inputs)
     if (own := model_io.INPUTS.get(session.inputs.mode)) and not (example and example.text):
         error_guard.guarded_fragment(partial(own, session, file.tokenizer))
         return

@@ -81,7 +81,7 @@ def component(name: str, view: View, key: str, on_request: OnRequest | None = No
     """Draws `view` with render/browser/components/NAME.js, which may send requests back."""
 
     def take_request() -> None:
-        if on_request and (request := st.session_state[key].get("request")):
+        if on_request and (request := st.session_state.get(key, {}).get("request")):
             on_request(request)
 
     mount = st.components.v2.component(f"tokenloupe_{name}", **assets.bundle(name)._asdict())

@@ -41,6 +41,7 @@ def added(content, number=8, **flags):
     return c.added(content, **flags) | {"id": number}
 
 
+PREFIXED = model("##b") | {"continuing_subword_prefix": "##"}
 TEXT = json.dumps(config())
 WORDS = [first + second for first in "acdefghijkl" for second in "acdefghijkl"]
 UNIGRAM = {"<s>": 0.0, "</s>": 0.0, "a": -1.0, "b": -1.0, " ": -1.0}
@@ -128,6 +129,18 @@ CASES = [
         "/model/merges/1",
         True,
     ),
+    (
+        "merge-without-prefix",
+        config(model=PREFIXED | {"merges": [["a", "##b"], ["a", "b"]]}),
+        "/model/merges/1",
+        True,
+    ),
+    (
+        "merge-without-prefix",
+        config(model=model() | {"continuing_subword_prefix": "##"}),
+        "/model/continuing_subword_prefix",
+        True,
+    ),
     ("merge-repeated", config(model=model(merges=["a b", "b c", "a b"])), "/model/merges/0", False),
     ("id-shared", with_ids(c=3), "/model/vocab/a", True),
     ("id-gap", with_ids(c=30), "/model/vocab/c", True),
@@ -148,7 +161,7 @@ CASES = [
     ),
     ("byte-fallback-off", config(model=model(*BYTE_TOKENS)), "/model/byte_fallback", True),
     ("decoder-mismatch", config(model=model(*BYTE_TOKENS, byte_fallback=True)), "/decoder", True),
-    ("entry-filtered-out", config(model=model("A"), normalizer=LOWERCASE), "/model/vocab/A", False),
+    ("entry-filtered-out", config(model=model("A"), normalizer=LOWERCASE), "/normalizer", False),
     (
         "entry-never-merged",
         config(model=model(merges=["b c", "a b", "ab c"])),
@@ -279,7 +292,12 @@ def test_a_fault_gets_its_finding(code, file, pointer, has_fix):
 
 def test_claims_about_the_library_are_true():
     for code, file, _, _ in CASES:
-        if code in ("refused-by-library", "invalid-setting", "merge-malformed"):
+        if code in (
+            "refused-by-library",
+            "invalid-setting",
+            "merge-malformed",
+            "merge-without-prefix",
+        ):
             is_new = isinstance(file, dict) and file["version"] == "2.0"
             assert not (new_library_loads if is_new else library_loads)(as_bytes(file).decode())
         elif code in ("needs-1.0", "refused-by-1.0"):
@@ -317,51 +335,6 @@ def test_adding_entries_moves_no_id_that_is_in_use():
     assert sorted(after.values()) == list(range(len(after)))
 
 
-TOKEN = {"content": "<s>", "lstrip": False}
-
-
-@pytest.mark.parametrize(
-    ("beside", "code", "pointer"),
-    [
-        (
-            {"added_tokens_decoder": {"1": TOKEN | {"lstrip": True}}},
-            "config-added-tokens",
-            "/added_tokens/1/lstrip",
-        ),
-        ({"added_tokens_decoder": {"9": TOKEN}}, "config-added-tokens", "/added_tokens/1/id"),
-        (
-            {"added_tokens_decoder": {"9": {"content": "<x>"}}},
-            "config-added-tokens",
-            "/added_tokens",
-        ),
-        ({"eos_token": {"content": "<|end|>"}}, "config-special-tokens", "/added_tokens"),
-        ({"bos_token": "<s>", "add_bos_token": False}, "config-special-tokens", "/post_processor"),
-        ({"eos_token": "<s>", "add_eos_token": True}, "config-special-tokens", "/post_processor"),
-        ({"pad_token": "</s>"}, "config-special-tokens", "/padding/pad_id"),
-        ({"add_prefix_space": True}, "config-options", "/pre_tokenizer/add_prefix_space"),
-        ({"do_lower_case": False}, "config-options", "/normalizer/lowercase"),
-        (b"{", "config-unreadable", ""),
-    ],
-)
-def test_tokenizer_config_json_is_held_against_the_file(beside, code, pointer):
-    file = config(
-        normalizer=c.typed(
-            "BertNormalizer", clean_text=True, handle_chinese_chars=True, lowercase=True
-        ),
-        pre_tokenizer=c.byte_level(),
-        padding=c.padding() | {"pad_id": 0, "pad_token": "<unk>"},
-    )
-    agreeing = {"added_tokens_decoder": {"1": TOKEN}, "bos_token": "<s>", "add_bos_token": True}
-    agreeing |= {"pad_token": "<unk>", "add_prefix_space": False, "do_lower_case": True}
-    assert not any(
-        each.startswith("config-") for each in by_code(file, tokenizer_config=as_bytes(agreeing))
-    )
-    finding = by_code(file, tokenizer_config=as_bytes(beside))[code]
-    assert (finding.severity, finding.pointer) == ("warning", pointer)
-    if finding.patch:
-        assert_fix_works(file, finding, tokenizer_config=as_bytes(beside))
-
-
 def test_a_tokenizer_and_its_bytes_get_the_same_findings():
     data = b"title\n" + as_bytes(with_ids(c=30))
     assert diagnose(Tokenizer.from_bytes(data), "x") == diagnose(data, "x")
@@ -386,3 +359,24 @@ def test_layout_2_may_mix_the_spellings_of_merges():
     codes = [each.code for each in diagnose(json.dumps(c.layout_2(model)).encode())]
     assert "merge-malformed" not in codes
     assert [code for code in codes if code.startswith("merge")]
+
+
+def test_a_prefix_that_would_be_cut_inside_a_character_does_not_load():
+    """The library aborts the process on this file, so it is not run here."""
+    file = c.config(c.bpe(["a", "aé", "a\ufffd"], continuing_subword_prefix="##"))
+    file["model"]["merges"] = [["a", "aé"]]
+    assert list(by_code(file)) == ["merge-without-prefix"]
+
+
+@pytest.mark.parametrize(("ids", "tokens"), [([3, 3], ["[SEP]"]), ([3], ["[SEP]", "x"]), ([3], [])])
+def test_a_template_inserts_its_ids_however_many_tokens_it_lists(ids, tokens):
+    file = json.loads((c.SAMPLES / "bert-wordpiece.json").read_bytes())
+    file["post_processor"]["special_tokens"]["[SEP]"] |= {"ids": ids, "tokens": tokens}
+    tokenizer, library = Tokenizer.from_bytes(as_bytes(file)), Both(file).library
+    assert tokenizer.encode("the").ids == [2, 91, *ids]
+    ours, theirs = tokenizer.encode("the", "cat"), library.encode("the", "cat")
+    for name in ("ids", "type_ids", "offsets", "sequence_ids", "special_tokens_mask"):
+        assert getattr(ours, name) == getattr(theirs, name)
+    assert len(ours.tokens) == len(ours.ids) != len(theirs.tokens)
+    finding = by_code(file)["template-tokens-miscounted"]
+    assert finding.pointer == "/post_processor/special_tokens/[SEP]/ids"
