@@ -12,14 +12,21 @@ from typing import Any, NamedTuple
 from tokenloupe.engine.chat.conversation import Conversation
 from tokenloupe.engine.chat.rendering import Rendering, render, template_facts
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.folder import ChatTemplate, ModelFolder, TransformersError
+from tokenloupe.engine.folder import (
+    CONFIG_NAME,
+    GENERATION_CONFIG_NAME,
+    MODEL_CONFIG_NAME,
+    SPECIAL_TOKENS_NAME,
+    ChatTemplate,
+    ModelFolder,
+    TransformersError,
+)
 from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.vocabulary.entries import Entries
 from tokenloupe.engine.wording import join_quoted
 
 ROLES = [f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")]
-GENERATION_CONFIG, CONFIG = "generation_config.json", "tokenizer_config.json"
 
 _ALWAYS_GIVEN = {"messages", "tools", "add_generation_prompt", *ROLES}
 
@@ -92,7 +99,7 @@ def choose_template(folder: ModelFolder, template: str | None, has_tools: bool) 
     reasons = [
         f" {name} was not read. {reason}"
         for name, reason in folder.unreadable.items()
-        if name == CONFIG or name.endswith(".jinja")
+        if name == CONFIG_NAME or name.endswith(".jinja")
     ]
     raise TokenizerError(
         "There is no chat template in chat_template.jinja or tokenizer_config.json."
@@ -106,10 +113,10 @@ def _settings(folder: ModelFolder, name: str) -> dict[str, Json]:
 
 def _named_tokens(folder: ModelFolder) -> Iterator[tuple[str, str | None]]:
     """Yields the special tokens that the files set, or set to null. A later one wins."""
-    config = _settings(folder, CONFIG)
+    config = _settings(folder, CONFIG_NAME)
     files: list[Any] = [config, config.get("extra_special_tokens")]
     if "added_tokens_decoder" not in config:
-        files.append(_settings(folder, "special_tokens_map.json"))
+        files.append(_settings(folder, SPECIAL_TOKENS_NAME))
     for settings in files:
         for name, value in settings.items() if isinstance(settings, dict) else ():
             text = value.get("content") if isinstance(value, dict) else value
@@ -118,10 +125,10 @@ def _named_tokens(folder: ModelFolder) -> Iterator[tuple[str, str | None]]:
 
 
 def _stops(folder: ModelFolder, tokenizer: Tokenizer, special: Mapping[str, str]) -> Stops:
-    for file in (GENERATION_CONFIG, "config.json"):
+    for file in (GENERATION_CONFIG_NAME, MODEL_CONFIG_NAME):
         value = _settings(folder, file).get("eos_token_id")
         listed = value if isinstance(value, list) else [value]
         if ids := tuple(each for each in listed if type(each) is int and each >= 0):
             return Stops(ids, file, "/eos_token_id")
     eos = tokenizer.token_to_id(special["eos_token"]) if "eos_token" in special else None
-    return Stops() if eos is None else Stops((eos,), CONFIG, "/eos_token")
+    return Stops() if eos is None else Stops((eos,), CONFIG_NAME, "/eos_token")

@@ -18,7 +18,7 @@ class StreamStep(NamedTuple):
     @property
     def loses_space(self) -> bool:
         """Whether decoding the token alone drops a space that the stream has."""
-        return self.emitted is not None and self.emitted[:1] == " " and self.alone[:1] != " "
+        return self.emitted == " " + self.alone
 
 
 def stream(

@@ -112,6 +112,8 @@ class ChatView extends ResultView {
     this.root.append(this.templates);
     this.root.classList.add("chat", openOnPipeline ? "in-app" : "alone");
     container.append(this.dialog);
+    // Findings follow the tokens, so that a keystroke does not wait for them.
+    listen(this.root, "chat-findings", (findings) => ((this.findings = findings), this.drawCounts()));
     listen(this.root, "chat-editing", (message) => ((this.editing = message), this.revealEdited()));
   }
 
@@ -127,6 +129,21 @@ class ChatView extends ResultView {
     this.actions.hidden = view.sides.every((side) => side.failure) && !this.dialog.open;
     if (!this.root.classList.contains("in-app")) this.drawTemplates();
     this.revealEdited();
+  }
+
+  draw() {
+    super.draw();
+    this.drawCounts();
+  }
+
+  drawCounts() {
+    this.view.sides.forEach(({ figures, failure }, at) => {
+      const counts = [["error", "dropped"], ["warning", "unknown"]].flatMap(([name, mark]) => {
+        const { length } = (this.findings ?? []).filter((each) => each.side === at && each.severity === name);
+        return length && !failure ? [[`${length}`, length === 1 ? name : `${name}s`, mark]] : [];
+      });
+      this.sides[at].figures.replaceChildren(...drawFigures([...figures, ...counts]));
+    });
   }
 
   revealEdited() {

@@ -6,6 +6,7 @@ import "./styles/side_letters.css";
 import "./styles/chat_findings.css";
 
 function drawChatFindings(container, findings) {
+  announce("chat-findings", findings);
   container.className = "panel chat-findings";
   redraw(container, findings.length ? findings.map(({ severity, code, message, line, side, letter }, at) =>
     h(`div.chat-finding.${severity}`, { "data-code": code }, letter && sideLetter(side), h("strong", severity),

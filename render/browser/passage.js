@@ -126,7 +126,7 @@ class Passage {
       Object.assign(element, { role: "option", tabIndex: index === this.cursor ? 0 : -1 }).dataset.index = index;
     }
     if (this.data.classes?.[index]) element.classList.add(this.data.classes[index]);
-    if (isFirst && this.data.notes?.[index]) box.append(h(".remark", this.data.notes[index]));
+    if (isFirst && this.data.notes?.[index]) box.append(h(".item-note", this.data.notes[index]));
     element.classList.toggle("selected", Boolean(this.selected) && overlaps(this.selected, span));
     element.classList.toggle("match", this.match?.[0] <= index && index <= this.match[1]);
     return Object.assign(linked(element, { span }), { index });

@@ -1,6 +1,5 @@
 """A conversation as a passage of tokens by turn, with each character's source and the mask."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -67,15 +66,9 @@ def _side_view(side: Side) -> dict[str, Any]:
     if not isinstance(chat := side.result, Chat):
         failure = {"message": str(chat), "line": side.error_line}
         return view | {"figures": [], "passage": None, "failure": failure}
-    severities = Counter[str](each.severity for each in chat.findings)
     figures = [
         figure(len(chat.encoding), "token"),
         (f"{sum(chat.assistant_mask):,}", "with loss", "loss"),
-        *(
-            figure(severities[name], name, mark)
-            for name, mark in (("error", "dropped"), ("warning", "unknown"))
-            if severities[name]
-        ),
     ]
     return view | {
         "figures": figures,

@@ -159,7 +159,7 @@ def _run(
             if isinstance(chat_format, TokenizerError):
                 return chat_format
             chat = Chat.of(chat_format, conversation)
-            chat.assistant_mask, chat.findings  # noqa: B018 (encoding and probing can fail too)
+            chat.assistant_mask  # noqa: B018 (encoding and probing can fail too)
         except TokenizerError as error:
             return error
         return chat

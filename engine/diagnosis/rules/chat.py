@@ -34,7 +34,9 @@ def failure_finding(template: ChatTemplate, error: TemplateError) -> Finding:
 
 @check(95, rerun_for=("/added_tokens", "/chat_template", "/eos_token", "/eos_token_id"))
 def chat_templates(context: Context) -> Findings:
-    yield from template_findings(context.folder)
+    for each in template_findings(context.folder):
+        if each.code != chat_tokens.SPLIT.name or each.severity == "error":
+            yield each  # template-marker-split covers the markers that end no turn
 
 
 def template_findings(folder: ModelFolder, template: str | None = None) -> list[Finding]:

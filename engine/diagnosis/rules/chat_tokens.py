@@ -6,11 +6,14 @@ from dataclasses import replace
 from tokenloupe.engine.diagnosis.chat_context import ChatContext, Found
 from tokenloupe.engine.diagnosis.finding import Severity
 from tokenloupe.engine.diagnosis.registry import Code
+from tokenloupe.engine.diagnosis.rules.folder_ids import STOP
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.wording import count, join_quoted
 
 SPLIT = Code("chat-marker-split", "error", "A marker in the chat template is not one token.")
-NO_STOP = Code("chat-no-stop-token", "error", "An assistant turn ends in no stop token.")
+NO_STOP = Code(
+    "chat-no-stop-token", "error", "An assistant turn ends in no stop token.", explained_by=[STOP]
+)
 MASK = Code("chat-mask-wrong", "warning", "The mask omits a reply or its stop token, or has more.")
 INFERRED = Code("chat-mask-inferred", "note", "The template has no `{% generation %}` marks.")
 BOS = Code("chat-bos-doubled", "warning", "The rendered text gets two BOS tokens.")

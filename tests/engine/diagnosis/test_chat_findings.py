@@ -162,7 +162,7 @@ def test_a_broken_template(code, severity, line, words, folder):
 
 
 def test_the_sample_is_healthy():
-    assert diagnose(SAMPLE) == []
+    assert diagnose(SAMPLE) == template_findings(SAMPLE) == []
 
 
 def test_every_code_has_a_case():
