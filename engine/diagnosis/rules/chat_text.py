@@ -28,8 +28,22 @@ REWRITES = Code("chat-history-rewritten", "note", "A later turn changes the text
 NOT_PREFIX = Code(
     "chat-prompt-not-prefix", "note", "The generation prompt does not start the training text."
 )
+ROLE = Code("chat-role-unknown", "warning", "A message has a role that the template never names.")
 
+_USUAL_ROLES = ("system", "developer", "user", "assistant", "tool")
 _SENTENCE = re.compile(r"[^\W\d_]+(?:[ ,:']+[^\W\d_]+){2,}[^\0\n]*")
+
+
+def unknown_roles(context: ChatContext) -> Iterator[Found]:
+    source = context.format.template.source
+    for number, each in enumerate(context.messages, 1):
+        role = each["role"]
+        if role not in _USUAL_ROLES and not any(q + role + q in source for q in "'\""):
+            message = (
+                f"Message {number} has the role {quoted(role)}, which the template never names. "
+                "The usual ones are system, user, assistant and tool."
+            )
+            yield context.found(ROLE, None, message)
 
 
 def dropped_content(context: ChatContext) -> Iterator[Found]:
@@ -223,6 +237,13 @@ def _change(old: Chat, new: Chat, position: int) -> str:
 
 
 CHECKS = [
-    *(unclosed_turns, unclosed_tags, dropped_content, reordered_content, python_values),
+    *(
+        unknown_roles,
+        unclosed_turns,
+        unclosed_tags,
+        dropped_content,
+        reordered_content,
+        python_values,
+    ),
     *(rewritten_history, prompt_not_prefix, added_text),
 ]

@@ -166,7 +166,7 @@ def test_the_sample_is_healthy():
 
 
 def test_every_code_has_a_case():
-    tested = {f"chat-{case[0]}" for case in CASES} | {"chat-control-token"}
+    tested = {f"chat-{case[0]}" for case in CASES} | {"chat-control-token", "chat-role-unknown"}
     assert tested == {code for code in CODES if code.startswith("chat-")}
 
 
@@ -178,6 +178,12 @@ def test_a_control_token_in_a_message():
         "chat_template.jinja",
     )
     assert SAMPLE.chat(says("Say <|stop|>", "No")).findings == []
+
+
+def test_a_misspelt_role_explains_an_empty_mask():
+    chat = SAMPLE.chat([*says("a"), {"role": "Assistant", "content": "b"}])
+    assert not any(chat.assistant_mask)
+    assert [each.code for each in chat.findings] == ["chat-role-unknown"]
 
 
 def test_a_model_without_tools_is_warned_only_when_it_is_given_some():
