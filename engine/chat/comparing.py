@@ -49,6 +49,8 @@ def compare_templates(
         if isinstance(first, TemplateError) and first.kind == "limit":
             return TemplateComparison(False, f"Neither renders. A: {first}", conversation)
         rendered += isinstance(first, Rendering)
+    if not rendered:
+        return TemplateComparison(False, "Neither renders any built-in conversation.")
     summary = f"They agree on the {rendered} built-in conversations that they render."
     return TemplateComparison(True, summary)
 
