@@ -47,9 +47,10 @@ def test_two_templates_on_a_files_row_and_their_export(visitor, tmp_path):
     visitor.type(PLAIN + "{{ '' }}", "Template B")
     expect(visitor.main.locator(".passage .differs .label")).to_have_text(["<|begin|>"])
     (path := tmp_path / "chat.html").write_bytes(visitor.download("Chat as HTML"))
-    visitor.page.goto(path.as_uri())
-    visitor.page.locator(".passage .differs").hover()
-    expect(visitor.page.locator(".code-line.lit")).to_have_text("{{- bos_token }}")
+    with visitor.context.new_page() as exported:
+        exported.goto(path.as_uri())
+        exported.locator(".passage .differs").hover()
+        expect(exported.locator(".code-line.lit")).to_have_text("{{- bos_token }}")
 
 
 def test_completion_stream_words_and_labels(visitor):
