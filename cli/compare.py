@@ -11,6 +11,7 @@ from tokenloupe.cli.inputs import load, loaded_by_dict, warn_of_mismatch
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, warn, with_progress
 from tokenloupe.engine import ModelFolder, comparison
+from tokenloupe.engine.chat import TemplateComparison, compare_templates
 from tokenloupe.engine.conversion import check_conversion, comparable_folders
 from tokenloupe.engine.corpus import Corpus, read_corpus
 from tokenloupe.engine.files import read_file
@@ -63,6 +64,13 @@ def _compare(options: Namespace) -> int:
         report |= {"configs": configs.to_dict(), "search": search and search.to_dict()}
         if out:
             output.print_configs(out, configs, search)
+        if templates := _compare_templates(folder_a, folder_b):
+            report["chat_templates"] = templates.to_dict()
+            if out and templates.same:
+                out.print(f"\nThe chat templates are written differently. {templates.summary}")
+            elif out and templates.conversation:
+                out.print("\nA conversation that tells the chat templates apart:")
+                out.print(json.dumps(templates.conversation.to_json()), soft_wrap=True)
     if options.json:
         print(json.dumps(report | {"differs": differs}))
     return int(differs)
@@ -89,6 +97,11 @@ def _options(words: Sequence[str]) -> Namespace:
         if getattr(options, name) is not None and options.corpus is None:
             parser.error(f"--{name} needs --corpus")
     return options
+
+
+def _compare_templates(a: ModelFolder, b: ModelFolder) -> TemplateComparison | None:
+    ours, theirs = ({name: t.source for name, t in f.chat_templates.items()} for f in (a, b))
+    return compare_templates(a, b) if ours and theirs and ours != theirs else None
 
 
 def _load(side: str, name: str) -> ModelFolder:

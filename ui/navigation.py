@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from tokenloupe.ui.chat import state as chat
 from tokenloupe.ui.compare import state as compare
 from tokenloupe.ui.diagnose import state as diagnose
 from tokenloupe.ui.learn import state as learn
-from tokenloupe.ui.state.field import Field, input_fields
+from tokenloupe.ui.pipeline import state as pipeline
+from tokenloupe.ui.state.field import Field
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.vocabulary import state as vocabulary
 
@@ -33,7 +35,8 @@ def _is_switched_on(session: Session) -> bool:
 
 
 _ROWS = [
-    Page("pipeline", "Pipeline", "account_tree", input_fields(has_ids=True)),
+    Page("pipeline", "Pipeline", "account_tree", pipeline.FIELDS),
+    Page("chat", "Chat", "forum", chat.FIELDS, "Back to the chat"),
     Page("compare", "Compare", "compare_arrows", compare.FIELDS),
     Page("diagnose", "Diagnose", "stethoscope", diagnose.FIELDS, "Back to the findings"),
     Page("vocabulary", "Vocabulary", "dictionary", vocabulary.FIELDS, "Back to the vocabulary"),

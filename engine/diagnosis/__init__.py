@@ -12,6 +12,11 @@ from tokenloupe.engine.diagnosis.report import (
     text_findings,
     trace_findings,
 )
+from tokenloupe.engine.diagnosis.rules.chat import (
+    chat_findings,
+    failure_finding,
+    template_findings,
+)
 from tokenloupe.engine.diagnosis.transformers_probe import discarded_edits
 
 __all__ = [
@@ -21,11 +26,14 @@ __all__ = [
     "Patch",
     "all_findings",
     "apply_fixes",
+    "chat_findings",
     "diagnose",
     "discarded_edits",
+    "failure_finding",
     "file_findings",
     "merge_findings",
     "step_of",
+    "template_findings",
     "text_findings",
     "trace_findings",
 ]

@@ -23,6 +23,7 @@ class Finding:
     file: str = TOKENIZER_NAME  # the file of the folder that the pointers and the patch refer to
     affected_texts: tuple[str, ...] = ()  # a text that contains one of these meets the fault
     is_relevant: bool = False  # whether it touches the user's text or edits
+    line: int | None = None  # of a chat template
 
     @property
     def pointer(self) -> str:
@@ -38,7 +39,8 @@ class Finding:
     def to_dict(self) -> dict[str, Any]:
         names = ("code", "severity", "pointer", "count", "message", "example", "patch", "fix")
         result = {name: getattr(self, name) for name in (*names, "changes_ids", "file")}
-        return result | {"pointers": list(self.pointers)}
+        line = {"line": self.line} if self.line else {}
+        return result | {"pointers": list(self.pointers)} | line
 
 
 class Fix(NamedTuple):

@@ -48,7 +48,7 @@ class Passage {
     const chunks = [];
     let chunk, ordinal = 0;
     data.items.forEach((number, index) => {
-      if (!chunk) chunks.push((chunk = { first: index, ordinal, lines: 0, width: 0 }));
+      if (!chunk || this.startsChunk?.(index)) chunks.push((chunk = { first: index, ordinal, lines: 0, width: 0 }));
       const piece = data.pieces[number];
       Object.assign(chunk, { stop: index + 1, lines: chunk.lines + breaks[number], width: chunk.width + piece.text.length });
       ordinal += "id" in piece;
@@ -125,6 +125,8 @@ class Passage {
     if (isToken && isFirst) {
       Object.assign(element, { role: "option", tabIndex: index === this.cursor ? 0 : -1 }).dataset.index = index;
     }
+    if (this.data.classes?.[index]) element.classList.add(this.data.classes[index]);
+    if (isFirst && this.data.notes?.[index]) box.append(h(".item-note", this.data.notes[index]));
     element.classList.toggle("selected", Boolean(this.selected) && overlaps(this.selected, span));
     element.classList.toggle("match", this.match?.[0] <= index && index <= this.match[1]);
     return Object.assign(linked(element, { span }), { index });

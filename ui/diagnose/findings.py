@@ -112,7 +112,11 @@ def _on_request(
         st.session_state[_LEAVES] = "compare"
     elif request.get("action") == "show":
         is_plain = session.inputs.add_special_tokens and session.inputs.skip_special_tokens
-        is_own = finding.example == text and is_plain and session.inputs.mode != InputMode.IDS
+        is_own = (
+            finding.example == text
+            and is_plain
+            and session.inputs.mode in (InputMode.TEXT, InputMode.FILE)
+        )
         example = None if is_own else Draft(finding.example or "")
         pointer = finding.pointer if finding.file == TOKENIZER_NAME else None
         session.show_example(Example(finding.message, pointer, example, "diagnose"))

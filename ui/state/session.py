@@ -31,6 +31,7 @@ class Example:
     pair: Draft | None = None
     is_ids: bool = False  # the text is IDs to decode, with the special tokens kept
     file: OpenedFile | None = None  # used in place of the visitor's, which stays loaded
+    adds_specials: bool = True
     stamp: str = field(default_factory=lambda: uuid4().hex)  # a new one moves the browser
 
 
@@ -114,7 +115,7 @@ class Session(PersistentState):
     def use_sample_text(self, sample: Sample, *, replace_users: bool = False) -> None:
         inputs = self.inputs
         shown = inputs.ids if inputs.mode == InputMode.IDS else inputs.text
-        is_busy = inputs.mode == InputMode.FILE or shown.is_users
+        is_busy = inputs.mode not in (InputMode.TEXT, InputMode.IDS) or shown.is_users
         for draft, text in ((inputs.text, sample.text), (inputs.ids, sample.ids)):
             if not draft.is_users or (replace_users and text):
                 draft.replace(text)

@@ -8,6 +8,7 @@ from difflib import unified_diff
 from itertools import islice
 from typing import NamedTuple
 
+from tokenloupe.engine.chat import compare_templates
 from tokenloupe.engine.comparison.by_files.differences import Located, changed_value, difference
 from tokenloupe.engine.comparison.records import Difference
 from tokenloupe.engine.errors import TokenizerError
@@ -192,8 +193,12 @@ def _templates(a: ModelFolder, b: ModelFolder) -> Iterator[Difference]:
         name = "chat template" + ("" if shown.name == "default" else f" {quoted(shown.name)}")
         summary, diff = f"Only {'A' if ours else 'B'} has the {name}.", None
         if ours and theirs:
+            rendered = compare_templates(a, b, (ours.source, theirs.source))
+            if rendered.same:
+                continue
             lines = unified_diff(_lines(ours), _lines(theirs), n=2, lineterm="")
-            summary, diff = f"The {name} differs.", "\n".join(islice(lines, 2, None))
+            summary = f"The {name} differs. {rendered.summary}"
+            diff = "\n".join(islice(lines, 2, None))
         in_a, in_b = (Located(t.pointer, t.source) if t else None for t in (ours, theirs))
         yield replace(difference(None, in_a, in_b, summary), file=(ours or shown).file, diff=diff)
 

@@ -6,6 +6,7 @@ const DEBOUNCE_MILLISECONDS = 120;
 const RESEND_MILLISECONDS = 3000; // what is sent while the connection is down is lost
 const MAX_GROWING_CHARACTERS = 5000;
 const MAX_BYTES = 8 * 2 ** 20; // all editors are sent together, and Streamlit hangs up at 25 MB
+const editorExtensions = {}; // by name; a component that imports this one adds them
 
 function report(area) {
   area.timer = clearTimeout(area.timer);
@@ -51,4 +52,5 @@ export default function mount({ parentElement, data, setStateValue }) {
     area.isAnswered = true;
     typing.answered();
   }
+  editorExtensions[data.extension?.name]?.(area, data.extension);
 }
