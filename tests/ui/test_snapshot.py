@@ -2,15 +2,20 @@
 
 import hashlib
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from support import configs as c
+from tokenloupe.ui import launch
 from tokenloupe.ui.compare.state import CompareState
 from tokenloupe.ui.learn.state import LearnState
 from tokenloupe.ui.saved_work import snapshot
 from tokenloupe.ui.state import loading
+from tokenloupe.ui.state.editor_state import JsonDraft
+from tokenloupe.ui.state.edits import Edit
+from tokenloupe.ui.state.opened_file import OpenRequest, Origin, SourceKind
 from tokenloupe.ui.state.session import Session
 
 # Browsers hold work like this. Never change the file: add another for a new version.
@@ -51,6 +56,31 @@ def test_restored_work_is_saved_as_it_was():
     again, stored = json.loads(snapshot.take(restored(), digest)), json.loads(STORED)
     assert {name: again["fields"][name] for name in stored["fields"]} == stored["fields"]
     assert again["tokenizers"] == stored["tokenizers"]
+
+
+@pytest.mark.parametrize("is_overwritten", [False, True])
+def test_edits_are_made_again_only_to_the_same_file(tmp_path, monkeypatch, is_overwritten):
+    monkeypatch.setattr(launch, "settings", replace(launch.settings, is_local=True))
+    path, session = tmp_path / "mine.json", Session()
+    path.write_bytes((c.SAMPLES / "bert-wordpiece.json").read_bytes())
+    edit = Edit("Remove", [{"op": "remove", "path": "/added_tokens/1"}])
+    request = OpenRequest(Origin(SourceKind.PATH, str(path)), [edit])
+    loading.open_request(session, session.main, request, None)
+    edited = session.main.loaded.tokenizer
+    if is_overwritten:
+        path.write_text(edited.to_str(), encoding="utf-8")
+    again = restored(snapshot.take(session, digest))
+    assert again.main.loaded.tokenizer.to_str() == edited.to_str()
+    assert ("has changed" in "".join(again.messages)) == is_overwritten
+    assert again.waiting_edits == [edit] * is_overwritten
+
+
+def test_a_file_with_json_that_was_only_typed_is_set_aside():
+    slot, typed = Session().main, loading.open_sample("code-bpe")
+    slot.open(typed)
+    typed.editor.drafts["/normalizer"] = JsonDraft("{", is_users=True)
+    slot.open(loading.open_sample("bert-wordpiece"))
+    assert slot.set_aside == [typed]
 
 
 def test_each_lost_file_is_named_and_the_rest_is_restored():

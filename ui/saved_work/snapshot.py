@@ -39,16 +39,16 @@ def take(session: Session, digest_of: Callable[[bytes], str]) -> str:
 
     def request(origin: Origin, edits: Sequence[Edit], editor: EditorState) -> Json:
         drafts = {at: editor.drafts[at] for at in editor.unapplied}
+        can_change = origin.kind in (SourceKind.PATH, SourceKind.HUB)
         return {
             "kind": origin.kind,
             "name": origin.name,
             "files": list(map(file, origin.files)),
             "edits": _write_edits(edits),
-            "original_sha256": editor.original_sha256,
             "config": file(editor.uploaded_config),
             "drafts": {at: [it.text, it.base, it.key] for at, it in drafts.items()},
             "searches": editor.searches,
-        }
+        } | ({"original_sha256": editor.original_sha256} if can_change else {})
 
     def slot(each: TokenizerSlot) -> Json:
         pasted = each.pasted.text.encode(errors="replace")
