@@ -9,6 +9,7 @@ from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import SEVERITIES, Finding, Severity
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.diagnosis.rules import chat_text, chat_tokens
+from tokenloupe.engine.diagnosis.rules.folder_ids import MARKER, template_markers
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.folder import ChatTemplate, ModelFolder
 from tokenloupe.engine.wording import and_more
@@ -34,9 +35,11 @@ def failure_finding(template: ChatTemplate, error: TemplateError) -> Finding:
 
 @check(95, rerun_for=("/added_tokens", "/chat_template", "/eos_token", "/eos_token_id"))
 def chat_templates(context: Context) -> Findings:
-    for each in template_findings(context.folder):
-        if each.code != chat_tokens.SPLIT.name or each.severity == "error":
-            yield each  # template-marker-split covers the markers that end no turn
+    # Running the template shows which markers end a turn. Reading it covers every branch.
+    found = template_findings(context.folder)
+    yield from (each for each in found if each.code != MARKER.name or each.severity == "error")
+    ends = {each.example for each in found if (each.code, each.severity) == (MARKER.name, "error")}
+    yield from (each for each in template_markers(context) if each.example not in ends)
 
 
 def template_findings(folder: ModelFolder, template: str | None = None) -> list[Finding]:

@@ -6,11 +6,10 @@ from dataclasses import replace
 from tokenloupe.engine.diagnosis.chat_context import ChatContext, Found
 from tokenloupe.engine.diagnosis.finding import Severity
 from tokenloupe.engine.diagnosis.registry import Code
-from tokenloupe.engine.diagnosis.rules.folder_ids import STOP
+from tokenloupe.engine.diagnosis.rules.folder_ids import MARKER, STOP
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.wording import count, join_quoted
 
-SPLIT = Code("chat-marker-split", "error", "A marker in the chat template is not one token.")
 NO_STOP = Code(
     "chat-no-stop-token", "error", "An assistant turn ends in no stop token.", explained_by=[STOP]
 )
@@ -44,7 +43,7 @@ def split_markers(context: ChatContext) -> Iterator[Found]:
             )
             is_odd = is_known or (has_whole and _has_bars(name))
             severity: Severity = "error" if is_last else "warning" if is_odd else "note"
-            found = context.found(SPLIT, marker.start(), message, name, severity)
+            found = context.found(MARKER, marker.start(), message, name, severity)
             yield Found(None if severity == "note" else name, replace(found.finding, example=name))
 
 

@@ -178,7 +178,6 @@ def pad_is_eos(context: Context) -> Findings:
         yield PAD_IS_EOS.at("/pad_token", message, file=file)
 
 
-@check(94)
 def template_markers(context: Context) -> Findings:
     """Markers such as [INST] may be meant as plain text, so they count only if they have an ID."""
     in_configs = named_tokens(context.folder)

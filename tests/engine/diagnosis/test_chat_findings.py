@@ -24,6 +24,10 @@ def edited(old, new):
     return with_template(MARKED.replace(old, new))
 
 
+def full_name(code):
+    return f"template-{code}" if code == "marker-split" else f"chat-{code}"
+
+
 CASES = [
     (
         "python-value",
@@ -155,10 +159,15 @@ CASES = [
     ids=lambda v: v if isinstance(v, str) else "",
 )
 def test_a_broken_template(code, severity, line, words, folder):
-    findings = [each for each in template_findings(folder) if each.code == f"chat-{code}"]
+    findings = [each for each in template_findings(folder) if each.code == full_name(code)]
     assert [(each.severity, each.line) for each in findings if words in each.message] == [
         (severity, line)
     ]
+
+
+def test_a_missing_end_marker_is_one_finding():
+    findings = diagnose(edited(STOP, "{{- '<|eot|>' }}\n"))
+    assert [each.severity for each in findings if "<|eot|>" in each.message] == ["error"]
 
 
 def test_the_sample_is_healthy():
@@ -166,8 +175,8 @@ def test_the_sample_is_healthy():
 
 
 def test_every_code_has_a_case():
-    tested = {f"chat-{case[0]}" for case in CASES} | {"chat-control-token", "chat-role-unknown"}
-    assert tested == {code for code in CODES if code.startswith("chat-")}
+    tested = {full_name(case[0]) for case in CASES} | {"chat-control-token", "chat-role-unknown"}
+    assert tested == {code for code in CODES if code.startswith(("chat-", "template-marker"))}
 
 
 def test_a_control_token_in_a_message():
@@ -207,4 +216,4 @@ def test_smollm2_and_two_faults_in_it(hub_file):
     ):
         assert errors(with_json(stock, name, **change)) == ["chat-no-stop-token"]
     template = stock.chat_templates["default"].source.replace("<|im_end|>", "<|eot_id|>")
-    assert errors(with_template(template, stock)) == ["chat-marker-split"]
+    assert errors(with_template(template, stock)) == ["template-marker-split"]
