@@ -11,7 +11,7 @@ from rich.text import Text
 
 from tokenloupe.cli import terminal
 from tokenloupe.cli.check import print_findings
-from tokenloupe.cli.inputs import load
+from tokenloupe.cli.open_tokenizer import load
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.engine import ModelFolder
 from tokenloupe.engine.chat import (

@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from tokenloupe.cli.fix_output import FixOutput
-from tokenloupe.cli.inputs import loaded_by_dict, warn_of_gaps
+from tokenloupe.cli.open_tokenizer import loaded_by_dict, warn_of_gaps
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, warn, with_progress
 from tokenloupe.engine import Finding, ModelFolder

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from tokenloupe.cli import compare_output as output
-from tokenloupe.cli.inputs import load, loaded_by_dict, warn_of_mismatch
+from tokenloupe.cli.open_tokenizer import load, loaded_by_dict, warn_of_mismatch
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, warn, with_progress
 from tokenloupe.engine import ModelFolder, comparison

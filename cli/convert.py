@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from tokenloupe.cli.inputs import load
+from tokenloupe.cli.open_tokenizer import load
 from tokenloupe.cli.output_files import write_file
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import warn

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from tokenloupe.cli.inputs import load
+from tokenloupe.cli.open_tokenizer import load
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.folder import default_python

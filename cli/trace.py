@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from tokenloupe.cli import terminal
 from tokenloupe.cli import trace_output as output
-from tokenloupe.cli.inputs import load, loaded_by_dict, warn_of_mismatch
+from tokenloupe.cli.open_tokenizer import load, loaded_by_dict, warn_of_mismatch
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.engine import Tokenizer, TokenizerError
 from tokenloupe.engine.files import decode_file, read_file

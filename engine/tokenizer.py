@@ -16,8 +16,8 @@ from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
 from tokenloupe.engine.schema import document, parsing
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.schema.pipeline_reader import read_pipeline
+from tokenloupe.engine.text.bulk_lists import pick, true_indexes
 from tokenloupe.engine.text.byte_alphabet import ensure_byte_alphabet
-from tokenloupe.engine.text.columns import pick, true_indexes
 from tokenloupe.engine.text.dialect import Dialect
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.encoding import Encoding

@@ -9,7 +9,7 @@ from tokenloupe.ui.compare import state as compare
 from tokenloupe.ui.diagnose import state as diagnose
 from tokenloupe.ui.learn import state as learn
 from tokenloupe.ui.pipeline import state as pipeline
-from tokenloupe.ui.state.field import Field
+from tokenloupe.ui.state.saved_field import Field
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.vocabulary import state as vocabulary
 

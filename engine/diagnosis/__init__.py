@@ -3,7 +3,12 @@
 from tokenloupe.engine.diagnosis.finding import SEVERITIES, Finding, Patch
 from tokenloupe.engine.diagnosis.merging import merge_findings
 from tokenloupe.engine.diagnosis.registry import CODES
-from tokenloupe.engine.diagnosis.report import (
+from tokenloupe.engine.diagnosis.rules.chat import (
+    chat_findings,
+    failure_finding,
+    template_findings,
+)
+from tokenloupe.engine.diagnosis.run_checks import (
     all_findings,
     apply_fixes,
     diagnose,
@@ -11,11 +16,6 @@ from tokenloupe.engine.diagnosis.report import (
     step_of,
     text_findings,
     trace_findings,
-)
-from tokenloupe.engine.diagnosis.rules.chat import (
-    chat_findings,
-    failure_finding,
-    template_findings,
 )
 from tokenloupe.engine.diagnosis.transformers_probe import discarded_edits
 

@@ -12,7 +12,7 @@ from tokenloupe.engine.schema.document import Json, brief_json, child
 from tokenloupe.engine.schema.field_reader import raise_all, wrong_value
 from tokenloupe.engine.schema.list_diff import MAX_EDITS, SharedRange, shared_ranges, without
 from tokenloupe.engine.stages.models.vocabulary import EditedRanks, MergeTable, Vocabulary
-from tokenloupe.engine.text import columns
+from tokenloupe.engine.text import bulk_lists
 
 MERGES = 'a list of [left, right] pairs, or of "left right" strings'
 STRING_MERGE = 'a string with exactly one space, "left right"'
@@ -137,8 +137,8 @@ def _read_in_bulk(listed: Json, ids: Mapping[str, int]) -> MergeTable | None:
     if set(map(len, listed)) != {2}:
         return None
     lefts, rights, id_of = (
-        columns.column_at(listed, 0),
-        columns.column_at(listed, 1),
+        bulk_lists.column_at(listed, 0),
+        bulk_lists.column_at(listed, 1),
         ids.__getitem__,
     )
     try:

@@ -16,8 +16,8 @@ from tokenloupe.engine.stages.pre_tokenizers import (
     PrependScheme,
     with_prefix_space,
 )
+from tokenloupe.engine.text.bulk_lists import indexes_of
 from tokenloupe.engine.text.changes import TextEdit, prefix
-from tokenloupe.engine.text.columns import indexes_of
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.visible_text import quoted
 

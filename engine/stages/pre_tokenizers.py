@@ -12,9 +12,9 @@ from tokenloupe.engine.stages.normalizers import replace_each
 from tokenloupe.engine.stages.split_behavior import DESCRIPTIONS, Behavior, cut
 from tokenloupe.engine.text import byte_alphabet, doubled_start_defect
 from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.bulk_lists import pick
 from tokenloupe.engine.text.changes import TextEdit, prefix
 from tokenloupe.engine.text.charset import WHITESPACE, CharSet
-from tokenloupe.engine.text.columns import pick
 from tokenloupe.engine.text.patterns import Oniguruma, Pattern
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.unicode import UnicodeTables

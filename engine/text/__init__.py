@@ -1,6 +1,7 @@
 """Text with its alignment to the input, and the Unicode rules that the stages apply to it."""
 
 from tokenloupe.engine.text.alignment import Alignment, Identity, Span
+from tokenloupe.engine.text.bulk_lists import pick, true_indexes
 from tokenloupe.engine.text.byte_alphabet import (
     byte_characters,
     read_bytes,
@@ -9,7 +10,6 @@ from tokenloupe.engine.text.byte_alphabet import (
 )
 from tokenloupe.engine.text.changes import Change
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
-from tokenloupe.engine.text.columns import pick, true_indexes
 from tokenloupe.engine.text.piece_data import PLAIN
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.visible_text import (

@@ -10,7 +10,7 @@ from itertools import chain, compress, repeat, starmap
 from operator import and_, eq, lt, mul, ne, not_, or_
 from struct import Struct
 
-from tokenloupe.engine.text.columns import pick, plus, true_indexes
+from tokenloupe.engine.text.bulk_lists import pick, plus, true_indexes
 
 Span = tuple[int, int]
 

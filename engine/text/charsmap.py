@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.text.bulk_lists import indexes_of_any
 from tokenloupe.engine.text.changes import TextEdit
-from tokenloupe.engine.text.columns import indexes_of_any
 from tokenloupe.engine.text.graphemes import graphemes
 
 MAX_CLUSTER_BYTES = 5  # longer grapheme clusters are looked up a character at a time

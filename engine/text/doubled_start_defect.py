@@ -10,9 +10,9 @@ from itertools import compress
 from operator import lt
 
 from tokenloupe.engine.text.alignment import Identity
+from tokenloupe.engine.text.bulk_lists import plus
 from tokenloupe.engine.text.changes import TextEdit
 from tokenloupe.engine.text.charset import CharSet
-from tokenloupe.engine.text.columns import plus
 from tokenloupe.engine.text.pieces import Pieces
 
 Editor = Callable[[str], Iterable[TextEdit]]

@@ -12,10 +12,10 @@ from itertools import accumulate, chain, compress, repeat
 from operator import eq, le, lt, ne, or_, sub
 from typing import NamedTuple, TypeVar
 
-from tokenloupe.engine.text import columns
+from tokenloupe.engine.text import bulk_lists
 from tokenloupe.engine.text.alignment import ROW, Alignment, Span
+from tokenloupe.engine.text.bulk_lists import pick, plus, true_indexes
 from tokenloupe.engine.text.changes import ChangeLog, TextEdit, prefix
-from tokenloupe.engine.text.columns import pick, plus, true_indexes
 from tokenloupe.engine.text.rewriting import check_length
 
 Part = TypeVar("Part", Span, TextEdit)
@@ -47,9 +47,11 @@ def placed(parts: Sequence[Sequence[Span]], bases: Sequence[int]) -> tuple[Range
 def _in_whole_text(
     parts: Sequence[Sequence[Part]], bases: Sequence[int]
 ) -> tuple[list[Part], Ranges, list[int]]:
-    flat, owners = columns.flattened(parts)
+    flat, owners = bulk_lists.flattened(parts)
     shifts = pick(bases, owners)
-    starts, ends = (array("i", plus(columns.column_at(flat, column), shifts)) for column in (0, 1))
+    starts, ends = (
+        array("i", plus(bulk_lists.column_at(flat, column), shifts)) for column in (0, 1)
+    )
     return flat, Ranges(starts, ends), owners
 
 
@@ -84,18 +86,18 @@ def rewritten(
     """Applies each piece's `usual_edits`. Text between the pieces is left in place."""
     flat, old = _in_whole_text(edits, pieces.starts)[:2]
     firsts = list(accumulate(map(len, edits), initial=0))
-    return _applied(text, alignment, pieces, old, columns.column_at(flat, 2), lambda: firsts)
+    return _applied(text, alignment, pieces, old, bulk_lists.column_at(flat, 2), lambda: firsts)
 
 
 def translated(
     text: str, alignment: Alignment, pieces: Ranges, table: Mapping[str, str]
 ) -> tuple[str, Alignment, Ranges, ChangeLog]:
     """Replaces each character that is in the table. All of them must lie inside the pieces."""
-    places = columns.indexes_of_any(table, text)
+    places = bulk_lists.indexes_of_any(table, text)
     starts, ends = array("i", places), array("i", plus(places, 1))
     new = list(map(table.__getitem__, pick(text, places)))
     are_single = all(len(each) == 1 and each not in table for each in table.values())
-    if are_single and len(table) <= columns.MAX_SCANS:
+    if are_single and len(table) <= bulk_lists.MAX_SCANS:
         log = ChangeLog(text, alignment, False, starts, ends, new)
         for character, replacement in table.items():
             text = text.replace(character, replacement)

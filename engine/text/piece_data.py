@@ -10,8 +10,8 @@ from operator import eq, ne
 from typing import Any, Self, TypeVar
 
 from tokenloupe.engine.text.alignment import Alignment, Identity, Span
+from tokenloupe.engine.text.bulk_lists import put, true_indexes
 from tokenloupe.engine.text.changes import ChangeLog
-from tokenloupe.engine.text.columns import put, true_indexes
 from tokenloupe.engine.text.rewriting import check_length
 
 K = TypeVar("K", bound=Hashable)

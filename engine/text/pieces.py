@@ -13,9 +13,9 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import MAX_REWRITTEN_CHARACTERS
 from tokenloupe.engine.text import fast_paths
 from tokenloupe.engine.text.alignment import Alignment, Span
+from tokenloupe.engine.text.bulk_lists import interned, pick
 from tokenloupe.engine.text.changes import ChangeLog, TextEdit
 from tokenloupe.engine.text.charset import CharSet
-from tokenloupe.engine.text.columns import interned, pick
 from tokenloupe.engine.text.fast_paths import Ranges
 from tokenloupe.engine.text.piece_data import PLAIN, K, PieceData
 from tokenloupe.engine.text.rewriting import Rewriter

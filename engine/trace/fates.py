@@ -8,9 +8,9 @@ from itertools import repeat
 from typing import Literal, NamedTuple, get_args
 
 from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.bulk_lists import pick, put, true_indexes
 from tokenloupe.engine.text.changes import ChangeLog
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
-from tokenloupe.engine.text.columns import pick, put, true_indexes
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.steps import ModelStep, Step, TextStep, TokenStep
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tokenloupe.engine.text.columns import column_at, true_indexes
+from tokenloupe.engine.text.bulk_lists import column_at, true_indexes
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 

@@ -14,8 +14,8 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.stages.added_tokens import special_entry
+from tokenloupe.engine.text.bulk_lists import indexes_of
 from tokenloupe.engine.text.byte_alphabet import BYTE_OF
-from tokenloupe.engine.text.columns import indexes_of
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.tokenizer import Tokenizer, check_texts
 

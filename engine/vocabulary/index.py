@@ -15,8 +15,8 @@ from weakref import WeakKeyDictionary
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.stages.models.vocabulary import MergeTable
+from tokenloupe.engine.text.bulk_lists import column_at, pick, put, true_indexes
 from tokenloupe.engine.text.byte_alphabet import read_byte_token, to_byte_alphabet
-from tokenloupe.engine.text.columns import column_at, pick, put, true_indexes
 from tokenloupe.engine.text.patterns import Oniguruma, Pattern, time_budget
 from tokenloupe.engine.text.script_detection import main_script
 from tokenloupe.engine.text.visible_text import quoted, visible

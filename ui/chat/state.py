@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from tokenloupe.engine.files import File
-from tokenloupe.ui.state.field import POSITIONS, Field, state_of
 from tokenloupe.ui.state.persistent import Draft, PersistentState
 from tokenloupe.ui.state.samples import SAMPLES
+from tokenloupe.ui.state.saved_field import POSITIONS, Field, state_of
 
 Mode = Literal["turns", "json", "file"]
 Against = Literal["nothing", "template", "model"]

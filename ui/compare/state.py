@@ -8,10 +8,10 @@ from tokenloupe.engine import Tokenizer
 from tokenloupe.engine.diagnosis import Patch
 from tokenloupe.engine.files import File
 from tokenloupe.render.compare.corpus import RATES
-from tokenloupe.ui.state.field import POSITIONS, Condition, Field, input_fields, state_of
 from tokenloupe.ui.state.opened_file import SourceKind
 from tokenloupe.ui.state.persistent import Draft, Paging, PersistentState
 from tokenloupe.ui.state.samples import SAMPLES
+from tokenloupe.ui.state.saved_field import POSITIONS, Condition, Field, input_fields, state_of
 from tokenloupe.ui.state.session import Session, current
 
 OTHER_SLOT = 1  # the second tokenizer's index among the visitor's open ones

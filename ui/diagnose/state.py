@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from tokenloupe.ui.state.field import Field, input_fields, state_of
 from tokenloupe.ui.state.persistent import PersistentState
+from tokenloupe.ui.state.saved_field import Field, input_fields, state_of
 from tokenloupe.ui.state.session import Session
 
 

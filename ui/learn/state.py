@@ -7,8 +7,8 @@ from tokenloupe.engine.files import File
 from tokenloupe.engine.training import MAX_MERGES, Alphabet
 from tokenloupe.render.pipeline.model_work import Pin
 from tokenloupe.ui.learn.lessons import LESSONS
-from tokenloupe.ui.state.field import POSITIONS, Field, state_of
 from tokenloupe.ui.state.persistent import Draft, PersistentState
+from tokenloupe.ui.state.saved_field import POSITIONS, Field, state_of
 from tokenloupe.ui.state.session import Session
 
 TRAINING = "training"  # it comes after the lessons

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from tokenloupe.ui.state.field import Condition, Field, input_fields, state_of
 from tokenloupe.ui.state.inputs import InputMode
 from tokenloupe.ui.state.persistent import Draft, PersistentState
+from tokenloupe.ui.state.saved_field import Condition, Field, input_fields, state_of
 
 
 @dataclass

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from tokenloupe.engine.vocabulary import SearchBy
-from tokenloupe.ui.state.field import POSITIONS, Field, state_of
 from tokenloupe.ui.state.persistent import Draft, Paging, PersistentState
+from tokenloupe.ui.state.saved_field import POSITIONS, Field, state_of
 from tokenloupe.ui.state.session import Session
 
 Section = Literal["tokens", "merges", "overview"]

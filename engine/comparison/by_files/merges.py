@@ -11,7 +11,7 @@ from tokenloupe.engine.comparison.by_files.differences import FileSide, Located,
 from tokenloupe.engine.comparison.records import Difference, MergeDifference, MergeRow
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.schema.merges import is_comment
-from tokenloupe.engine.text.columns import pick
+from tokenloupe.engine.text.bulk_lists import pick
 from tokenloupe.engine.text.visible_text import quoted
 
 Pair = tuple[str, str]

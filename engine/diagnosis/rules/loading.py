@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Fix, put, remove
+from tokenloupe.engine.diagnosis.load_fixes import repair
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.diagnosis.rules import merges
-from tokenloupe.engine.diagnosis.setting_repairs import repair
 from tokenloupe.engine.errors import NoteKind, Problem
 from tokenloupe.engine.folder import ModelFolder
 from tokenloupe.engine.schema.pipeline_reader import TOP_LEVEL_KEYS

@@ -6,7 +6,7 @@ from itertools import pairwise, repeat
 
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
 from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.columns import indexes_of
+from tokenloupe.engine.text.bulk_lists import indexes_of
 
 WORD_MARKS = "▁Ġ "
 

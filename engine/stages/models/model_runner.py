@@ -9,7 +9,7 @@ from operator import eq
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.models.model import Model
 from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.columns import column_at, flattened, pick, plus, put, true_indexes
+from tokenloupe.engine.text.bulk_lists import column_at, flattened, pick, plus, put, true_indexes
 from tokenloupe.engine.text.pieces import PLAIN, Pieces
 from tokenloupe.engine.trace.encoding import Encoding, check_size
 from tokenloupe.engine.trace.steps import Label, ModelStep

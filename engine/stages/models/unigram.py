@@ -18,7 +18,7 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.models.model import Model
 from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
 from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.columns import plus
+from tokenloupe.engine.text.bulk_lists import plus
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.trace.model_work import Edge, Path, UnigramWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization

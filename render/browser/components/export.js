@@ -1,5 +1,5 @@
 // Mounts the view in an exported file, which embeds all data since it has no server.
-import "../slides.js";
+import "../presentation.js";
 import "../result.js";
 import "../styles/export.css";
 

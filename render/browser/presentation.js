@@ -1,6 +1,6 @@
 // Presentation mode: one stage per screen, as large as fits, and nothing else.
 import "./trace.js";
-import "./styles/slides.css";
+import "./styles/presentation.css";
 
 const SLIDE_KEYS = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1, " ": 1, Home: -Infinity, End: Infinity };
 const MERGE_KEYS = { ArrowUp: "merge-back", ArrowDown: "merge-next" };
