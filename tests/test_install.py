@@ -49,7 +49,7 @@ def clone(tmp_path_factory):
         pytest.skip("git is not installed")
     folder = tmp_path_factory.mktemp("clone")
     junk = shutil.ignore_patterns(
-        ".git", ".venv*", ".typecheck", ".bench", "build", "*cache*", "*.egg-info"
+        ".git", ".venv*", ".typecheck", ".bench", "build", "__pycache__", ".*cache", "*.egg-info"
     )
     shutil.copytree(ROOT, folder, ignore=junk, dirs_exist_ok=True)
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]

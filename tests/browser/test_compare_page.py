@@ -23,7 +23,7 @@ class Comparer(Visitor):
         super().__init__(browser, address, tab)
         self.headline = self.main.locator(".headline")
         self.causes = self.main.locator(".differences.cause .words")
-        self.chooser = self.page.get_by_test_id("stPopoverBody")
+        self.chooser = self.page.locator(".st-key-chooser")
 
     def row(self, stage):
         return self.page.locator(f'.row[data-stage="{stage}"]').first
@@ -260,7 +260,6 @@ def test_b_can_be_pasted_or_come_from_the_hub(comparer, hub_file):
     comparer.press("Load", comparer.chooser)
     expect(comparer.card("B")).to_contain_text("WordLevel, 3 tokens")
     comparer.choose("Hub", comparer.chooser)
-    comparer.chooser.get_by_role("combobox").click()
-    comparer.page.get_by_role("option").filter(has_text="bert-base-uncased").click()
+    comparer.press("BERT", comparer.chooser)
     expect(comparer.card("B")).to_contain_text("WordPiece, 30,522 tokens")
     expect(comparer.card("A")).to_contain_text("Code BPE")

@@ -191,9 +191,9 @@ def test_the_config_comes_from_the_hub(browser, tmp_path):
         environment = hub.environment(stand_in, tmp_path)
         with server(TOKENLOUPE, "--hosted", "--no-browser", env=environment) as address:
             visitor = Visitor(browser, address + "/diagnose")
-            expect(visitor.main).to_contain_text("tokenizer_config.json: not given")
+            expect(visitor.main).to_contain_text("Read: tokenizer.json.")
             visitor.select("Hub", "a/public")
-            expect(visitor.main).to_contain_text("tokenizer_config.json: checked too")
+            expect(visitor.main).to_contain_text("Read: tokenizer.json, tokenizer_config.json")
             visitor.context.close()
     assert {login for _, _, login in stand_in.requests} == {None}
 
@@ -231,7 +231,7 @@ def test_a_long_check_leaves_the_page_usable(browser, tmp_path):
         visitor.editor().fill("hello Z")
         expect(visitor.finding("characters-dropped")).to_contain_text("hello·Z")
         visitor.press("Cancel")
-        expect(visitor.main).to_contain_text("Checking the file was cancelled.")
+        expect(visitor.main).to_contain_text("Checking the files was cancelled.")
         visitor.main.get_by_role("button", name="Start again").click()
         expect(visitor.main.get_by_role("progressbar")).to_be_visible()
         (tmp_path / "go").touch()

@@ -42,6 +42,7 @@ class Visitor:
         self.sidebar = self.page.get_by_test_id("stSidebar")
         self.main = self.page.get_by_test_id("stMain")
         self.view = self.page.locator(".trace")
+        self.result = self.page.locator(".result")
         self.report = self.page.locator(".report")
         self.page.goto(address)
         drawn = self.row("Input").or_(self.report.locator(".verdict"))
@@ -77,14 +78,24 @@ class Visitor:
     def tokens(self, stage="IDs"):
         return self.row(stage).locator(".cells .token bdi")
 
+    def passage(self):
+        return self.result.get_by_role("option")
+
+    def reload(self):
+        self._activity.reset()
+        self.page.reload()
+        expect(self.sidebar.locator(".st-key-loaded")).to_be_visible(timeout=120_000)
+        self.settle()
+
     def control(self, name):
-        return self.view.locator(f'[data-control="{name}"]')
+        return self.view.or_(self.result).locator(f'[data-control="{name}"]')
 
     def editor(self, label="Text"):
         return self.main.get_by_role("textbox", name=label, exact=True)
 
     def choose(self, text, within=None):
-        (within or self.main).get_by_text(text, exact=True).first.click()
+        outside_views = self.page.locator(":not(.result *)")
+        (within or self.main).get_by_text(text, exact=True).and_(outside_views).first.click()
         self.settle()
 
     def type(self, text, label="Text"):
@@ -102,10 +113,16 @@ class Visitor:
 
     def select(self, source, text, wait=True):
         self.choose(source, self.sidebar)
-        self.sidebar.get_by_role("combobox").click()
-        self.sidebar.get_by_role("combobox").fill(text)
-        self.page.get_by_role("option").filter(has_text=text).first.click()
+        if source == "Hub":
+            self.sidebar.get_by_role("textbox").fill(text)
+            self.sidebar.get_by_role("textbox").press("Enter")
+        else:
+            self.sidebar.get_by_role("combobox").click()
+            self.sidebar.get_by_role("combobox").fill(text)
+            self.page.locator("[role=option]:not(.item)").filter(has_text=text).first.click()
         if wait:
+            self.settle()
+            expect(self.sidebar.get_by_role("progressbar")).to_have_count(0, timeout=120_000)
             self.settle()
 
     def upload(self, data, name="tokenizer.json"):

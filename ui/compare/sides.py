@@ -67,7 +67,7 @@ def show(session: Session, loaded: OpenedFile, state: CompareState) -> tuple[Sid
             )
         if is_asking:
             st.markdown(f"**Choose a second tokenizer, as {letters[1]}.**")
-        with choices:
+        with choices, st.container(key="chooser"):
             _chooser(session.slot(OTHER_SLOT), state, against, letters[0], loaded)
     with remarks:
         _remarks(session, against, letters[1], is_missing=not (own and other))

@@ -66,7 +66,7 @@ def open_pending(session: Session, slot: TokenizerSlot) -> None:
                 return
         with st.spinner("Loading…"):
             loading.open_request(session, slot, request, read)
-            slot.pending.remove(request)
+            _drop(slot, request)  # a run that began meanwhile may have done so
     session.tasks.forget(f"{slot.prefix}download")
 
 
@@ -81,8 +81,12 @@ def _download(name: str) -> Job[Callable[[], Files]]:
     return outcome.result
 
 
-def _cancel(session: Session, slot: TokenizerSlot, request: OpenRequest) -> None:
+def _drop(slot: TokenizerSlot, request: OpenRequest) -> None:
     slot.pending = [each for each in slot.pending if each is not request]
+
+
+def _cancel(session: Session, slot: TokenizerSlot, request: OpenRequest) -> None:
+    _drop(slot, request)
     if not request.is_picked:
         session.report(f"The download of {request.origin.name} was cancelled.", request.edits)
 
