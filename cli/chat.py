@@ -88,7 +88,8 @@ def _chat(options: Namespace) -> int:
         result = Chat.of(ChatFormat.of(folder, template, has_tools=has_tools), conversation)
         report, findings = result.to_dict(), result.findings
     except TemplateError as error:
-        result, report, findings = error, {"text": None}, [failure_finding(chosen, error)]
+        result = error.with_hint(conversation.hint)
+        report, findings = {"text": None}, [failure_finding(chosen, result)]
     findings = [replace(each, file=each.file or options.template) for each in findings]
     if options.json:
         print(

@@ -45,6 +45,12 @@ def run(words: Sequence[str]) -> int:
                 raise TokenizerError(
                     f"convert never overwrites its input, {quoted(str(out), 200)}."
                 )
+    with suppress(OSError):
+        if folder.origin and source.is_file() and out.samefile(source.parent / TOKENIZER_NAME):
+            raise TokenizerError(
+                f"convert never overwrites the model's own {TOKENIZER_NAME}, which may hold more "
+                "than the source does. Choose another OUT, or remove that file."
+            )
     write_file(out, folder.to_str().encode(), make_folders=True)
     for note in folder.origin.notes if folder.origin else ():
         warn(note)

@@ -81,6 +81,16 @@ class Conversation:
         merged = {**self.variables, **variables}
         return Conversation(self.messages, self.tools, *ending, merged).checked()
 
+    @property
+    def hint(self) -> str:
+        """A sentence on the first content that is not a string, on which many templates fail."""
+        for number, message in enumerate(self.messages, 1):
+            if (content := message.get("content")) is None:
+                return f' Message {number} has null or no content. Try "".'
+            if isinstance(content, list):
+                return f" The content of message {number} is a list. Try a string."
+        return ""
+
     def up_to(self, length: int, add_generation_prompt: bool = False) -> Conversation:
         return replace(
             self,
@@ -150,19 +160,37 @@ def read_variable(text: str) -> Any:
 
 def read_rows(data: bytes | str) -> list[Any]:
     """Returns the conversations in a JSON or JSON Lines file, each for `Conversation.from_json`."""
-    rows = parse_values(data if isinstance(data, str) else decode_file(data)[0])
+    text = data if isinstance(data, str) else decode_file(data)[0]
+    try:
+        rows = parse_values(text)
+    except TokenizerError:
+        rows = [_row_or_error(line) for line in text.split("\n") if line.strip()]
+        if not (isinstance(rows[0], dict | list) and len(rows) > 1) or _are_messages(rows):
+            raise  # it is not JSON Lines, in which a damaged row spoils no other
     if len(rows) == 1 and isinstance(rows[0], list):
         rows = rows[0]
     if not rows:
         raise TokenizerError(f"There is no conversation. Give messages, such as {_EXAMPLE}.")
-    are_messages = any(isinstance(row, dict) and ("role" in row or "from" in row) for row in rows)
-    return [rows] if are_messages else rows
+    return [rows] if _are_messages(rows) else rows
+
+
+def _row_or_error(line: str) -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return TokenizerError(f"It is not valid JSON: {getattr(error, 'msg', error)}.")
+
+
+def _are_messages(rows: list[Any]) -> bool:
+    return any(isinstance(row, dict) and ("role" in row or "from" in row) for row in rows)
 
 
 def conversation_at(rows: list[Any], number: int) -> Conversation:
     if not 1 <= number <= len(rows):
         raise TokenizerError(f"There is no row {number:,}: the file has {count(len(rows), 'row')}.")
     try:
-        return Conversation.from_json(rows[number - 1])
+        if isinstance(row := rows[number - 1], TokenizerError):
+            raise row
+        return Conversation.from_json(row)
     except TokenizerError as error:
         raise TokenizerError(f"Row {number:,}: {error}") if len(rows) > 1 else error from None

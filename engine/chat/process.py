@@ -48,6 +48,11 @@ class TemplateError(TokenizerError):
         error.kind, error.line, error.reason = kind, line, reason
         return error
 
+    def with_hint(self, hint: str) -> "TemplateError":
+        """Adds a sentence on the conversation, if the template failed unintentionally."""
+        is_crash = self.kind == "error"
+        return self.because(self.kind, f"{self.reason}.{hint}", self.line) if is_crash else self
+
 
 def ask(**request: Any) -> dict[str, Any]:
     line = json.dumps(request).encode() + b"\n"

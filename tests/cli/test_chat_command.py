@@ -65,6 +65,20 @@ def test_a_template_that_fails_is_a_finding_at_its_line(chat, tmp_path):
     assert (status, finding["line"], finding["file"]) == (1, 2, str(path))
 
 
+def test_a_damaged_row_spoils_no_other(chat):
+    rows = json.dumps({"messages": MESSAGES}).encode() + b'\n{"messages": [{"ro'
+    assert chat(rows, "--row", "1")[0] == 0
+    status, _, errors = chat(rows, "--row", "2")
+    assert (status, "Row 2: It is not valid JSON" in errors) == (2, True)
+
+
+@pytest.mark.parametrize(("content", "hint"), [(None, "null or no content"), ([], "is a list")])
+def test_a_template_that_fails_on_other_content_gets_a_hint(chat, tmp_path, content, hint):
+    (template := tmp_path / "own.jinja").write_text("{{ messages[0].content.strip() }}")
+    _, out, errors = chat([{"role": "user", "content": content}], "--template", str(template))
+    assert hint in " ".join((out + errors).split())
+
+
 def test_unusable_input(chat):
     assert "not valid JSON at line 2, column 1" in chat(b"[\n}")[2]
     status, _, errors = chat(MESSAGES, source=str(SAMPLES / "code-bpe.json"))

@@ -44,8 +44,9 @@ def test_convert_writes_a_file_that_the_library_loads(run, tmp_path):
     assert (status, "control pieces" in errors) == (0, True)
     library = tokenizers.Tokenizer.from_file(str(tmp_path / "tokenizer.json"))
     assert library.encode("The  fox").ids == SentencePieceProcessor(str(source)).encode("The  fox")
-    status, _, errors = run("convert", source, "-o", source)
-    assert (status, "never overwrites" in errors) == (2, True)
+    for existing in (source, tmp_path, tmp_path / "tokenizer.json"):
+        status, _, errors = run("convert", source, "-o", existing)
+        assert (status, "never overwrites" in errors) == (2, True)
     assert run("convert", source, "-o", tmp_path / "x", "--pattern", ".")[0] == 2
 
 

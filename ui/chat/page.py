@@ -12,6 +12,7 @@ from tokenloupe.engine.chat import (
     Chat,
     ChatFormat,
     Conversation,
+    TemplateError,
     choose_template,
     compare_templates,
 )
@@ -160,6 +161,8 @@ def _run(
                 return chat_format
             chat = Chat.of(chat_format, conversation)
             chat.assistant_mask  # noqa: B018 (encoding and probing can fail too)
+        except TemplateError as error:
+            return error.with_hint(conversation.hint)
         except TokenizerError as error:
             return error
         return chat

@@ -19,6 +19,11 @@ from tokenloupe.engine.schema.document import child
 
 WARNINGS = {
     "all-MiniLM-L6-v2": {"truncation-saved", "padding-saved"},
+    "t5-small": {"transformers-differs"},
+    "flan-t5-small": {"transformers-differs"},
+    "SmolLM2-135M-Instruct": {"transformers-differs"},
+    "whisper-tiny": {"transformers-differs", "config-removes-spaces"},  # it skips timestamps
+    "ModernBERT-base": {"config-removes-spaces"},
 }
 
 

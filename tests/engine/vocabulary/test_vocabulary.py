@@ -146,7 +146,7 @@ def test_details():
 def test_every_entry_can_be_drawn(name):
     tokenizer = sample(name)
     drawer = VocabularyDrawer(tokenizer, VocabularyIndex.of(tokenizer), False, None)
-    for place, entry in enumerate(drawer.catalogue.stored):
+    for place, entry in enumerate(drawer.index.stored):
         facts, *_ = drawer.details(place, token_details(tokenizer, entry))
         assert f"ID {tokenizer.token_to_id(entry)}." in facts["facts"][0][1][1]
 
