@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tokenloupe.engine.diagnosis.context import Context
-from tokenloupe.engine.diagnosis.finding import Fix, put
+from tokenloupe.engine.diagnosis.finding import Finding, Fix, put
 from tokenloupe.engine.diagnosis.folder_settings import as_ids, named_tokens, settings, token_text
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.diagnosis.transformers_probe import answer_if_any
@@ -178,7 +178,7 @@ def pad_is_eos(context: Context) -> Findings:
         yield PAD_IS_EOS.at("/pad_token", message, file=file)
 
 
-def template_markers(context: Context) -> Findings:
+def template_markers(context: Context) -> Iterator[Finding]:
     """Markers such as [INST] may be meant as plain text, so they count only if they have an ID."""
     in_configs = named_tokens(context.folder)
     for file, pointer, source in _template_sources(context):
