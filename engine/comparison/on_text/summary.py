@@ -41,7 +41,8 @@ def verdict_summary(verdict: Verdict, a: Run, b: Run) -> str:
     own_a, own_b = (count(len(e) - e.origins.count(None), "token") for e in (first, second))
     if a.model_ids == b.model_ids:
         return f"The same tokens are truncated differently. A keeps {own_a}. B keeps {own_b}."
-    return f"The text is split differently{plus}. A: {own_a}. B: {own_b}."
+    besides = ", besides special tokens" if None in (*first.origins, *second.origins) else ""
+    return f"The text is split differently{plus}. A: {own_a}. B: {own_b}{besides}."
 
 
 def _extras(first: Encoding, second: Encoding) -> str:
