@@ -37,7 +37,8 @@ def test_a_published_file_gets_no_error_and_only_true_warnings(source, hub_file)
     found = diagnose(data, tokenizer_config=beside)
     name = Path(source).name.removesuffix(".json")
     assert {each.code for each in found if each.severity != "note"} == WARNINGS.get(name, set())
-    assert len({each.code for each in found}) <= 6
+    # WARNINGS has the one finding that is on transformers, not on the files.
+    assert len({each.code for each in found} - {"transformers-differs"}) <= 6
 
 
 def faults(document):
