@@ -6,7 +6,8 @@ from itertools import groupby
 import altair as alt
 import pandas as pd
 
-from tokenloupe.engine.training import Training, TrainingRound
+from tokenloupe.engine.training import BpeTraining as Training
+from tokenloupe.engine.training import MergeStep as TrainingRound
 from tokenloupe.engine.wording import count
 from tokenloupe.render.blocks import Block
 from tokenloupe.render.cells import Cell, Group, lane, token_cell
@@ -20,31 +21,31 @@ CHART_POINTS = 200
 
 
 def round_blocks(training: Training, step: int, corpus: str) -> Iterator[Block]:
-    current, first = training.rounds[step], training.rounds[0]
-    is_last, in_bytes = step == training.merge_count, training.alphabet == "bytes"
+    current, first = training.steps[step], training.steps[0]
+    is_last, in_bytes = step == len(training.steps) - 1, training.alphabet == "bytes"
 
     def chip(token: str, mark: str = "") -> Cell:
         return token_cell(token, (0, 0), in_bytes, mark=mark)
 
     tokens, noun, _ = figure(current.tokens, "token")
     figures = [
-        (f"{step:,}", f"of {count(training.merge_count, 'merge')} made"),
+        (f"{step:,}", f"of {count(len(training.steps) - 1, 'merge')} made"),
         (f"{current.entries:,}", "entries"),
         (tokens, f"{noun} in the corpus, from {first.tokens:,}"),
     ]
     yield {"kind": "figures", "figures": figures}
-    if not current.top_pairs:
+    if not current.candidates:
         yield sentence("Training is complete: every word is one token, so no pairs remain.")
     elif is_last:
         yield sentence("Training is complete: the requested number of merges is reached.")
     else:
-        left, right, times = current.top_pairs[0]
+        left, right, times, *_ = current.candidates[0]
         often = "once" if times == 1 else f"{times:,} times"
         yield sentence(
             *("Next, ", chip(left, "merging"), chip(right, "merging"), " becomes "),
             *(chip(left + right), f": it occurs {often}{_tie_clause(current)}."),
         )
-    bars = [([chip(left), chip(right)], times) for left, right, times in current.top_pairs]
+    bars = [([chip(left), chip(right)], times) for left, right, times, *_ in current.candidates]
     shown = range(max(current.entries - MAX_ENTRIES, 256 if in_bytes else 0), current.entries)
     newest = shown[-1] if step else None
     entries = [
@@ -62,7 +63,7 @@ def round_blocks(training: Training, step: int, corpus: str) -> Iterator[Block]:
 
 
 def _tie_clause(current: TrainingRound) -> str:
-    counts = [pair.occurrences for pair in current.top_pairs]
+    counts = [pair.occurrences for pair in current.candidates]
     if counts.count(counts[0]) == 1:
         return ", more than any other pair"
     return ". It is a tie, so the pair with the lowest IDs wins"
@@ -72,7 +73,7 @@ def _tokenized_corpus(training: Training, step: int, corpus: str) -> Block:
     """Tokenizes the start of the corpus with the merges learned so far."""
     excerpt = corpus.lstrip()[:MAX_CHARACTERS]
     encoding = training.tokenizer(step).encode(excerpt)
-    winner = training.rounds[step].top_pairs[0][:2] if step < training.merge_count else None
+    winner = training.steps[step].candidates[0][:2] if step < len(training.steps) - 1 else None
     groups = []
     for _, word in groupby(range(len(encoding)), encoding.word_ids.__getitem__):
         tokens = [encoding.tokens[at] for at in word]
@@ -88,14 +89,14 @@ def _tokenized_corpus(training: Training, step: int, corpus: str) -> Block:
 
 def chart(training: Training, step: int) -> alt.LayerChart:
     def data(rounds: list[TrainingRound]) -> alt.Chart:
-        table = pd.DataFrame([each[1:] for each in rounds], columns=["Entries", "Tokens"])
+        table = pd.DataFrame([each[2:] for each in rounds], columns=["Entries", "Tokens"])
         chart: alt.Chart = alt.Chart(table).encode(
             x=alt.X("Entries:Q", title="Entries in the vocabulary").scale(zero=False, nice=False),
             y=alt.Y("Tokens:Q", title="Tokens in the corpus"),
         )
         return chart
 
-    rounds = training.rounds
+    rounds = training.steps
     line = data([*rounds[:: len(rounds) // CHART_POINTS + 1], rounds[-1]])
     now = data([rounds[step]]).mark_circle(size=130, opacity=1, color=SIDE_COLOURS[1])
     both: alt.LayerChart = line.mark_line(color=SIDE_COLOURS[0]) + now

@@ -75,7 +75,7 @@ class RowCounter:
             fates = ((c, trace.fates.at(at)[0]) for at, c in enumerate(text))
             lost = Counter(
                 LostCharacter(c, f) for c, f in fates if f == "unknown" or f == "dropped"
-            )  # noqa: SIM109
+            )
             if lost:
                 counts.lost[row] = lost
             if self.tokenizer.trace_decode(own.ids, skip_special_tokens=False).decoded != text:

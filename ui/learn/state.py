@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from tokenloupe.engine.files import File
-from tokenloupe.engine.training import MAX_MERGES, Alphabet
+from tokenloupe.engine.training import Alphabet
 from tokenloupe.render.pipeline.model_work import Pin
 from tokenloupe.ui.learn.lessons import LESSONS
 from tokenloupe.ui.state.persistent import Draft, PersistentState
 from tokenloupe.ui.state.saved_field import POSITIONS, Field, state_of
 from tokenloupe.ui.state.session import Session
 
+MAX_MERGES = 10_000
 TRAINING = "training"  # it comes after the lessons
 EXAMPLE_CORPUS = (
     "the light in the lighthouse is the brightest light of the night, "

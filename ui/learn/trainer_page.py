@@ -8,10 +8,11 @@ import streamlit as st
 from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.files import File, decode_file
 from tokenloupe.engine.limits import TEXT_FILE
-from tokenloupe.engine.training import MAX_MERGES, Alphabet, Training, train
+from tokenloupe.engine.training import Alphabet, train_bpe
+from tokenloupe.engine.training import BpeTraining as Training
 from tokenloupe.engine.wording import count
 from tokenloupe.render import training as view
-from tokenloupe.ui.learn.state import TrainerState
+from tokenloupe.ui.learn.state import MAX_MERGES, TrainerState
 from tokenloupe.ui.state.opened_file import OpenRequest, Origin, SourceKind
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.widgets import job_progress
@@ -39,7 +40,18 @@ def show(session: Session) -> None:
             if (corpus := _corpus(state)) is None:
                 return
             inputs = corpus, state.alphabet, state.merges
-            training = job_progress.result("training", inputs, partial(train, *inputs), "Training")
+            training = job_progress.result(
+                "training",
+                inputs,
+                partial(
+                    train_bpe,
+                    [corpus],
+                    alphabet=state.alphabet,
+                    max_merges=state.merges,
+                    recorded=8,
+                ),
+                "Training",
+            )
         except TokenizerError as error:
             show_error("", error)
             return
@@ -88,7 +100,7 @@ def _corpus(state: TrainerState) -> str | None:
 
 
 def _scrubber(session: Session, state: TrainerState, training: Training) -> int:
-    last = training.merge_count
+    last = len(training.steps) - 1
     step = state.step = min(state.step, last)
 
     def move(by: int) -> None:

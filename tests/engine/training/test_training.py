@@ -10,7 +10,7 @@ from tokenizers.pre_tokenizers import ByteLevel
 from support.texts import mixed_text
 from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.jobs import finish
-from tokenloupe.engine.training.bpe import PairCount, train
+from tokenloupe.engine.training.bpe import train
 
 
 def generated_corpus(chance):
@@ -29,14 +29,14 @@ def test_it_learns_what_the_library_learns(alphabet):
     for seed in range(100):
         chance = random.Random(f"{alphabet}{seed}")
         corpus, merges = generated_corpus(chance), chance.choice([1, 5, 30, 100, 5000])
-        training = finish(train(corpus, alphabet, merges))
-        ours = training.tokenizer(training.merge_count)
+        training = finish(train([corpus], alphabet=alphabet, max_merges=merges, recorded=2))
+        ours = training.tokenizer()
 
         library = tokenizers.Tokenizer(tokenizers.models.BPE())
         loaded = tokenizers.Tokenizer.from_str(ours.to_str(pretty=True))
         library.pre_tokenizer = loaded.pre_tokenizer
         trainer = tokenizers.trainers.BpeTrainer(
-            vocab_size=len(training.vocabulary) if training.merge_count == merges else 10_000,
+            vocab_size=len(training.vocabulary) if len(training.steps) > merges else 10_000,
             special_tokens=["<unk>"] * (alphabet == "characters"),
             initial_alphabet=ByteLevel.alphabet() * (alphabet == "bytes"),
             show_progress=False,
@@ -47,26 +47,26 @@ def test_it_learns_what_the_library_learns(alphabet):
         assert ours.document["model"]["merges"] == expected["merges"], seed
         for text in (corpus, mixed_text(chance)):
             assert loaded.encode(text).ids == ours.encode(text).ids
-        counts = [[pair.occurrences for pair in each.top_pairs[:2]] for each in training.rounds]
+        counts = [[pair.occurrences for pair in each.candidates[:2]] for each in training.steps]
         ties += sum(len(top) == 2 and top[0] == top[1] for top in counts)
     assert ties > 1000
 
 
 def test_each_round_tells_the_counts_and_the_size_of_the_corpus():
     corpus = "low low lot aaa"
-    training = finish(train(corpus, "characters", 100))
-    assert training.rounds[0].top_pairs[:3] == [
-        PairCount("l", "o", 3),
-        PairCount("▁", "l", 3),
-        PairCount("a", "a", 2),
+    training = finish(train([corpus], recorded=3))
+    assert training.steps[0].candidates[:3] == [
+        ("l", "o", 3, 3, 3),
+        ("▁", "l", 3, 4, 3),
+        ("a", "a", 2, 3, 3),
     ]
-    for merges, each in enumerate(training.rounds):
+    for merges, each in enumerate(training.steps):
         tokenizer = training.tokenizer(merges)
         assert (each.tokens, each.entries) == (
             len(tokenizer.encode(corpus)),
             len(tokenizer.get_vocab()),
         )
-    assert (training.rounds[-1].tokens, training.rounds[-1].top_pairs) == (4, [])
+    assert (training.steps[-1].tokens, training.steps[-1].candidates) == (4, [])
     assert tokenizer.decode(tokenizer.encode(corpus).ids) == corpus
 
 
@@ -75,4 +75,4 @@ def test_each_round_tells_the_counts_and_the_size_of_the_corpus():
 )
 def test_an_unusable_corpus_is_refused(corpus, message):
     with pytest.raises(TokenizerError, match=message):
-        finish(train(corpus, "characters", 5))
+        finish(train([corpus]))
