@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from tokenloupe.engine.trace.tokens import Token
@@ -113,6 +114,13 @@ class Path(NamedTuple):
     score: float
 
 
+class Position(NamedTuple):
+    """Viterbi's search at the end of one character."""
+
+    totals: dict[Edge, float]  # each edge that ends here, added to the best path to its start
+    winner: Edge
+
+
 @dataclass(frozen=True)
 class UnigramWork(ModelWork):
     model = "Unigram"
@@ -120,6 +128,18 @@ class UnigramWork(ModelWork):
     edges: tuple[Edge, ...]
     best: Path
     runners_up: tuple[Path, ...]
+
+    def positions(self) -> Iterator[Position]:
+        """Replays Viterbi's search, from the first character to the last."""
+        best_totals = {self.start: 0.0}
+        on_best_path = {edge.end: edge for edge in self.best.edges}
+        by_end = attrgetter("end")
+        for end, edges in groupby(sorted(self.edges, key=by_end), by_end):
+            totals = {edge: best_totals[edge.start] + edge.score for edge in edges}
+            # In an excerpt, rounding in the text before it can have decided a tie.
+            winner = on_best_path.get(end) or max(totals, key=totals.__getitem__)
+            best_totals[end] = totals[winner]
+            yield Position(totals, winner)
 
 
 def _plain(value: Any) -> Any:

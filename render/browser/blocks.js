@@ -1,7 +1,6 @@
 // Draws blocks: headlines, tables and lists of differences (see render/blocks.py).
 import "./lanes.js";
 import "./headline.js";
-import "./unpack.js";
 import "./styles/model_work.css";
 import "./styles/side_letters.css";
 import "./styles/compare.css";
@@ -93,10 +92,4 @@ function drawPages({ first, size, total }, ask) {
   return h("div.pager.pages",
     total > size && pagerButtons("page", { start: first, end, total }, (row) => ask({ first: row })),
     h(".aside", `${number(first + 1)} to ${number(end)} of ${number(total)}`));
-}
-
-function mount({ parentElement, data, setTriggerValue }) {
-  const root = (parentElement.blocks ??= parentElement.appendChild(h("div.trace.compare.blocks")));
-  redraw(root, drawBlocks(data, (request) => root.ask(request), (root.memory ??= {})));
-  root.ask = (request) => setTriggerValue("request", request);
 }

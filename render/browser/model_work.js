@@ -1,5 +1,5 @@
 // Inside the model: the panels for BPE, WordPiece, Unigram and a plain lookup.
-import "./lanes.js";
+import "./viterbi.js";
 import "./shared_state.js";
 import "./styles/model_work.css";
 
@@ -29,20 +29,30 @@ function drawWork(work, memory) {
 }
 
 function placed(element, node, row, rows = 1) {
-  element.style.gridColumn = `${node.first + 1} / ${node.stop + 1}`;
+  setColumns(element, node);
   element.style.gridRow = `${row} / span ${rows}`;
   return element;
+}
+
+function setColumns(element, { first, stop }) {
+  element.place = { first, stop };
+  element.style.gridColumn = `${first + 1} / ${stop + 1}`;
+}
+
+/** Outlines the pre-token that the model panel is open on, or underlines the tokens of an excerpt. */
+function markOpenWord(root, work, groups = '[data-kind="model"] .group') {
+  for (const group of root.querySelectorAll(groups)) {
+    group.classList.toggle("pinned", Boolean(work) && group.group.piece === work.piece && !work.is_excerpt);
+  }
+  const lanes = root.querySelector('[data-kind="model"] .lanes');
+  if (lanes) markOverlapping(lanes, work?.is_excerpt && work.subject.span, "excerpted");
 }
 
 function drawMerging(work, memory) {
   const last = work.rounds.length - 1;
   const firstMerge = work.rounds[0].nodes.length;
   const chip = (node) => inlineToken(work.nodes[node].cell);
-  const [position, symbols, sentence] = [h(".position"), h("div.symbols"), h("p.sentence")];
-  const slider = h("input", {
-    type: "range", min: 0, max: last, "aria-label": "Merges done", "data-control": "merges",
-    oninput: () => show(Number(slider.value)),
-  });
+  const [symbols, sentence] = [h("div.symbols"), h("p.sentence")];
 
   const depth = Math.max(0, ...work.nodes.map((node) => node.level)) + 1;
   const branches = work.nodes.map((node) => {
@@ -54,14 +64,11 @@ function drawMerging(work, memory) {
     const [left, right] = round.nodes.slice(round.winner, round.winner + 2);
     const rank = h(".aside", `rank ${number(round.ranks[round.winner])}`);
     const parts = [h(".aside.ordinal", `${at + 1}`), chip(left), "+", chip(right), rank];
-    return button(`merge-${at}`, parts, () => show(at), { className: "listed" });
+    return button(`merge-${at}`, parts, () => go(at), { className: "listed" });
   });
 
-  function show(wanted) {
-    const at = (memory.round = Math.max(0, Math.min(wanted, last)));
+  function show(at) {
     const round = work.rounds[at];
-    slider.value = at;
-    position.textContent = `${at} of ${last} merge${last === 1 ? "" : "s"} done`;
     redraw(symbols, round.nodes.map((node, index) => [chip(node), drawRank(round, index)]));
     redraw(sentence, at === last ? work.verdict : describeRound(round, chip));
     branches.forEach((box, node) => {
@@ -73,23 +80,17 @@ function drawMerging(work, memory) {
     const list = item?.parentElement;
     const below = list && item.offsetTop + item.offsetHeight - list.clientHeight;
     if (list) list.scrollTop = Math.min(Math.max(list.scrollTop, below), item.offsetTop);
+    return `${at} of ${last} merge${last === 1 ? "" : "s"} done`;
   }
-  show(memory.round ?? work.opens_at ?? 0);
+  const { controls, go } = drawStepper(memory, last, work.opens_at ?? 0, ["Undo a merge", "Merges done", "Next merge"], show);
 
   const dropped = work.dropped.length > 0 && [
     h("p.sentence", "Dropped before merging, which makes their neighbours adjacent: ",
       work.dropped.map(inlineToken)),
   ];
-  const controls = h(
-    "div.controls",
-    button("merge-back", "‹", () => show(memory.round - 1), { "aria-label": "Undo a merge" }),
-    slider,
-    button("merge-next", "›", () => show(memory.round + 1), { "aria-label": "Next merge" }),
-    position,
-  );
   if (last === 0) return [dropped, symbols, sentence];
   const tree = h("div.scrolls", h("div.grid.tree", branches));
-  const list = h("div.list", merges, button("merge-end", work.verdict, () => show(last), {
+  const list = h("div.list", merges, button("merge-end", work.verdict, () => go(last), {
     className: "listed aside",
   }));
   return [dropped, controls, symbols, sentence,
@@ -108,12 +109,15 @@ function describeRound(round, chip) {
   const rank = round.ranks[round.winner];
   const candidates = round.ranks
     .map((other, index) => ({ rank: other, index }))
-    .filter((other) => other.rank !== null && other.index !== round.winner)
-    .sort((a, b) => a.rank - b.rank);
-  const opening = ["Next, ", pair(round.winner), ` at rank ${number(rank)}`];
+    .filter((other) => other.rank !== null)
+    .sort((a, b) => a.rank - b.rank)
+    .filter((other, at, all) => other.rank !== rank && other.rank !== all[at - 1]?.rank); // a rank is one pair
+  const places = round.ranks.filter((other) => other === rank).length;
+  const which = round.ranks.indexOf(rank) === round.winner ? "the leftmost" : "one";
+  const opening = ["Next, ", pair(round.winner), ` at rank ${number(rank)}`, places > 1 && `, in ${which} of its ${places} places`];
   if (!candidates.length) return [opening, ": the only pair that can merge."];
   const named = candidates.slice(0, MAX_OTHER_PAIRS).map((candidate, at) => {
-    const why = candidate.rank === rank ? ", further right" : candidate.rank < rank ? ", skipped by dropout" : "";
+    const why = candidate.rank < rank ? ", skipped by dropout" : "";
     return [at ? ", " : "", pair(candidate.index), ` (${number(candidate.rank)}${why})`];
   });
   const more = candidates.length > MAX_OTHER_PAIRS ? ` and ${candidates.length - MAX_OTHER_PAIRS} more` : "";
@@ -136,26 +140,29 @@ function drawLattice(work, memory) {
   const paths = work.paths.map((path, at) => {
     const behind = at ? `${(work.paths[0].score - path.score).toFixed(2)} behind` : "best";
     const parts = [
-      h(".score", path.score.toFixed(2)),
+      h(".score", signed(path.score)),
       h(".path", path.edges.map((edge) => inlineToken(work.edges[edge].cell))),
       h(".aside", behind),
     ];
     return button(`path-${at}`, parts, () => show(at), { className: "listed" });
   });
 
+  function mark(classOf) {
+    edges.forEach((edge, at) => ["chosen", "next", "later"].forEach((name) => edge.classList.toggle(name, classOf(at) === name)));
+  }
   function show(wanted) {
     memory.path = Math.min(wanted, paths.length - 1);
-    const chosen = new Set(work.paths[memory.path].edges);
-    edges.forEach((edge, at) => edge.classList.toggle("chosen", chosen.has(at)));
+    mark((edge) => work.paths[memory.path].edges.includes(edge) && "chosen");
     paths.forEach((item, at) => item.classList.toggle("current", at === memory.path));
   }
-  show(memory.path);
+  const viterbi = drawViterbi(work, memory, (classOf) => (classOf ? mark(classOf) : show(memory.path)));
 
   const lattice = h("div.scrolls", h("div.grid.lattice", letters, edges));
   return [
     h("div.columns", titled("Matching entries and their scores", lattice),
       titled("Best path and runners-up", h("div.list", paths))),
     h("p.verdict", work.verdict),
+    viterbi,
   ];
 }
 
@@ -163,7 +170,7 @@ function titled(title, content) {
   return h("div", h("h4", title), content);
 }
 
-/** Inside a panel the arrows step through its merges, and Escape goes back to the tokens. */
+/** Inside a panel the arrows move its stepper, and Escape goes back to the tokens. */
 function pressInWork(work, event) {
   if (event.key === "Escape") return announce("leave-work");
   const name = { ArrowLeft: "merge-back", ArrowRight: "merge-next" }[event.key];

@@ -1,16 +1,10 @@
 // The whole view of a trace: figures, notices, the toolbar, and the rows.
-import "./rows.js";
+import "./slides.js";
 import "./shared_state.js";
 
 const PLAY_MILLISECONDS = 1800;
 const HINT = "Hover over anything to follow it through every stage.";
 const MODEL_HINT = `${HINT} Click it to look inside the model. ← and → step.`;
-
-/** Underlines the tokens that the model panel covers, if it shows only part of a pre-token. */
-function markExcerpt(root, work) {
-  const lanes = root.querySelector('[data-kind="model"] .lanes');
-  if (lanes) markOverlapping(lanes, work?.is_excerpt && work.subject.span, "excerpted");
-}
 
 /** Takes the options of a share link. */
 function applyLinkOptions(state, options) {
@@ -37,6 +31,7 @@ class TraceView {
     this.rows.onclick = (event) => this.click(event.target);
     this.root.onkeydown = (event) => this.press(event);
     container.append(this.root);
+    this.presentation = new Slides(this.root, this);
     listen(this.root, "hover", (span) => markOverlapping(this.rows, span, "lit"));
     listen(this.root, "select", ({ position, byKeyboard }) => this.select({ show: position, pin: position }, byKeyboard));
     listen(this.root, "notice", (notice) => this.showNotice(notice));
@@ -123,7 +118,6 @@ class TraceView {
   }
 
   press(event) {
-    if (this.slides?.isOpen) return;
     const work = event.target.closest(".work");
     if (work) return pressInWork(work, event);
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
@@ -160,7 +154,7 @@ class TraceView {
   showSelection() {
     const { byKeyboard, until } = this.awaitsWork ?? {};
     this.awaitsWork = null;
-    if (!(Date.now() < until) || this.slides?.isOpen) return;
+    if (!(Date.now() < until) || this.presentation.isOpen) return;
     const work = this.rows.querySelector(".work");
     this.bringIntoView(work ?? this.rows.firstChild);
     if (byKeyboard) (work?.querySelector('[data-control="merges"]') ?? work)?.focus({ preventScroll: true });
@@ -180,7 +174,7 @@ class TraceView {
     const { state, stops } = this;
     this.root.classList.toggle("shows-stored", state.stored);
     state.stepId = rows[state.step]?.id;
-    if (this.slides?.isOpen) return this.slides.draw();
+    if (this.presentation.isOpen) return this.presentation.update();
     const stages = rows.map((row, at) => row.kind !== rows[at - 1]?.kind);
     const heading = (at) => `${stages.slice(0, at + 1).filter(Boolean).length} ${rows[at].title}`;
     let shown = stops.map((at, index) =>
@@ -209,12 +203,30 @@ class TraceView {
 
   markWork() {
     const work = this.view.rows.find((row) => row.work)?.work;
-    for (const group of this.rows.querySelectorAll('[data-kind="model"] .group, .group.boxed')) {
-      const isOpen = work && group.group.piece === work.piece;
-      group.classList.toggle("pinned", Boolean(isOpen) && !work.is_excerpt);
-    }
-    markExcerpt(this.rows, work);
+    markOpenWord(this.rows, work, '[data-kind="model"] .group, .group.boxed');
     announce("opened", this.view.is_pinned && work ? work.subject.span : null);
+  }
+
+  get memory() {
+    return { pipeline: this.state };
+  }
+
+  /** Returns a slide for each stop, with the previous stop's output at its top. */
+  slides() {
+    if (this.timer) this.pause();
+    const { stops, state, view: { rows } } = this;
+    const extent = this.drawExtent();
+    return stops.map((at, index) => {
+      const before = rows[stops[index - 1]];
+      const shown = [before && { ...before, work: null, brief: true }, rows[at]].filter(Boolean)
+        .map((row) => ({ ...row, title: "", table: null, findings: null }));
+      const stages = { kind: "stages", key: "pipeline", rows: shown, stored: state.stored, opensWords: this.hasModel };
+      return { title: rows[at].title, row: at, blocks: [stages, ...(extent ? [{ kind: "remark", text: extent.textContent }] : [])] };
+    });
+  }
+
+  leave(slide) {
+    this.go(slide.row);
   }
 
   drawRail() {
@@ -240,9 +252,7 @@ class TraceView {
         "aria-disabled": state.step === stops.at(-1),
       }),
       button("play", this.timer ? "Pause" : "Play", () => this.togglePlay()),
-      button("present", "Present", manual(() => (this.slides ??= new Slides(this)).open()), {
-        title: "One stage per screen, in large type",
-      }),
+      this.presentation.button((slide) => slide.row === state.step),
       this.drawExtent(),
       h(".options",
         this.view.byte_level && this.checkbox("stored", "Stored spelling (Ġ)"),

@@ -19,9 +19,9 @@ Object.assign(BLOCKS, {
   stages(block, ask, memory) {
     const state = (memory[block.key] ??= { openConfigs: {}, work: {} });
     if (block.focus && block.focus.stamp !== state.focusStamp) Object.assign(state, { focusStamp: block.focus.stamp, work: { opensAt: block.focus.round } });
-    const hasWork = block.rows.some((row) => row.work);
+    const hasWork = block.opensWords || block.rows.some((row) => row.work);
     const rows = block.rows.map((row, at) =>
-      drawRow(row, state, { heading: row.kind === block.rows[at - 1]?.kind ? "" : row.title }));
+      drawRow(row, state, { heading: row.kind === block.rows[at - 1]?.kind ? "" : row.title, brief: row.brief }));
     const element = h(`div.exhibit.${block.stored ? "shows-stored" : ""}`, h("div.rows", rows));
     element.onclick = ({ target }) => {
       const found = hasWork && !target.closest(".work") && targetOf(target);

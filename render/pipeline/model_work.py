@@ -180,9 +180,9 @@ class _WorkDrawer:
         def edge_view(edge: Edge) -> dict[str, Any]:
             each = self._text(edge.start, edge.end, "unknown" if edge.id is None else "")
             what = "Unknown: the lowest score minus 10" if edge.id is None else f"ID {edge.id}"
-            each |= {"below": f"{edge.score:.2f}", "note": f"{what}, score {edge.score}"}
+            each |= {"below": _signed(edge.score), "note": f"{what}, score {edge.score}"}
             place = {"first": edge.start - work.start, "stop": edge.end - work.start}
-            return {"cell": each, "level": levels[edge]} | place
+            return {"cell": each, "level": levels[edge], "score": edge.score} | place
 
         def path_view(path: Path) -> dict[str, Any]:
             return {"edges": [numbers[edge] for edge in path.edges], "score": path.score}
@@ -196,9 +196,21 @@ class _WorkDrawer:
         return {
             "characters": [self._text(at, at + 1) for at in range(work.start, work.end)],
             "edges": [edge_view(edge) for edge in work.edges],
+            "positions": [
+                {
+                    "candidates": [(numbers[edge], total) for edge, total in totals.items()],
+                    "winner": numbers[winner],
+                    "total": totals[winner],
+                }
+                for totals, winner in work.positions()
+            ],
             "paths": [path_view(path) for path in (work.best, *work.runners_up)],
             "verdict": verdict,
         }
+
+
+def _signed(score: float) -> str:
+    return f"{score:.2f}".replace("-", "\N{MINUS SIGN}")
 
 
 def _levels(edges: Sequence[Edge], best: Sequence[Edge]) -> dict[Edge, int]:

@@ -14,6 +14,7 @@ from tokenloupe.engine.text import printable
 from tokenloupe.render import assets
 from tokenloupe.render.blocks import Block
 from tokenloupe.render.pipeline.view import View
+from tokenloupe.render.slides import Slide
 from tokenloupe.ui.state.persistent import Draft
 from tokenloupe.ui.state.session import current
 
@@ -75,6 +76,12 @@ def blocks(key: str, content: Iterable[Block], on_request: OnRequest | None = No
 def trace_blocks(key: str, content: Iterable[Block], on_request: OnRequest | None = None) -> None:
     """Draws blocks that may also hold a trace's rows and tokens."""
     component("trace_blocks", {"blocks": list(content)}, key, on_request)
+
+
+def present(key: str, slides: Iterable[Slide], on_request: OnRequest | None = None) -> None:
+    """Draws a Present button for the slides. See render/slides.py."""
+    with st.container(width="content"):
+        component("present", {"slides": list(slides)}, key, on_request)
 
 
 def component(name: str, view: View, key: str, on_request: OnRequest | None = None) -> None:

@@ -1,5 +1,5 @@
 // Mounts the view in an exported file, which embeds all data since it has no server.
-import "../presentation.js";
+import "../trace.js";
 import "../result.js";
 import "../styles/export.css";
 

@@ -83,10 +83,7 @@ class SideBySide extends TraceView {
   markWork() {
     for (const side of this.rows.querySelectorAll(".band.open .side")) {
       const work = side.rows.find((row) => row.work)?.work;
-      for (const group of work ? side.querySelectorAll(".lanes .group") : []) {
-        group.classList.toggle("pinned", group.group.piece === work.piece && !work.is_excerpt);
-      }
-      markExcerpt(side, work);
+      markOpenWord(side, work, ".lanes .group");
     }
     for (const lanes of this.rows.querySelectorAll(".brief .lanes")) reveal(lanes, lanes.querySelector(".marked"));
     this.inspector.textContent = BOTH_HINT;

@@ -1,5 +1,5 @@
 // Mounts the view in Streamlit, which calls this again on the same element when the data changes.
-import "../presentation.js";
+import "../trace.js";
 import "../unpack.js";
 
 function mount({ parentElement, data, setTriggerValue }) {

@@ -1,1 +1,2 @@
 import "../trace_blocks.js";
+import "./blocks.js";

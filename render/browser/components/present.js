@@ -1,0 +1,11 @@
+// A Present button for the slides of render/slides.py.
+import "../slides.js";
+import "../unpack.js";
+
+function mount({ parentElement, data, setTriggerValue }) {
+  const root = (parentElement.root ??= parentElement.appendChild(h("div.panel")));
+  root.slides = () => data.slides;
+  root.ask = (request) => setTriggerValue("request", { ...request, time: Date.now() });
+  if (!root.presentation) root.append((root.presentation = new Slides(root, root)).button());
+  root.presentation.update();
+}
