@@ -11,8 +11,8 @@ import pandas as pd
 from tokenloupe.engine import Tokenizer
 from tokenloupe.engine.text import pick
 from tokenloupe.engine.trace import BpeWork
-from tokenloupe.engine.vocabulary import CONTINUES, TokenDetails, VocabularyIndex, VocabularyStats
-from tokenloupe.engine.wording import count
+from tokenloupe.engine.vocabulary import CONTINUES, FALLBACK_BYTE, TokenDetails, VocabularyIndex, VocabularyStats
+from tokenloupe.engine.wording import count, join_and, one_or_many
 from tokenloupe.render.blocks import Block, page_of, table
 from tokenloupe.render.cells import cell
 from tokenloupe.render.compare.corpus import SIDE_COLOURS
@@ -97,6 +97,8 @@ class VocabularyDrawer:
 
 def _round_trip(details: TokenDetails) -> list[Any]:
     trace = details.own_text
+    if trace is None and details.kind == CONTINUES:
+        return ["Not applicable: it occurs only after the start of a word."]
     if trace is None:
         return ["Not applicable: these bytes are only part of a character."]
     text = cell(trace.text, mark="bare")
@@ -105,11 +107,16 @@ def _round_trip(details: TokenDetails) -> list[Any]:
     if trace.error:
         return [text, f" cannot be encoded. {trace.error}"]
     tokens: list[Any] = [c for group in token_lane(trace)["groups"][:24] for c in group["cells"]]
-    if details.kind == CONTINUES:
-        return ["Not applicable: it occurs only after the start of a word."]
     if trace.encoding and details.id in trace.encoding.ids:
         return [text, " encodes to it and more: ", *tokens]
-    return [text, " does not encode to it, but to ", *(tokens or ["no tokens."])]
+    if not trace.encoding:
+        return [text, " does not encode to it, but to no tokens."]
+    # Two entries can look alike, so the IDs tell them apart.
+    ids = trace.encoding.ids
+    other = [*tokens, f" {one_or_many(ids, 'ID', 'IDs')} {join_and(list(map(str, ids)))}."]
+    if details.kind == FALLBACK_BYTE and {"byte", "unknown"}.isdisjoint(trace.encoding.kinds):
+        return [text, " needs no fallback byte, since the vocabulary has ", *other]
+    return [text, " does not encode to it, but to ", *other]
 
 
 def length_chart(stats: VocabularyStats) -> alt.Chart:

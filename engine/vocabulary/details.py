@@ -13,6 +13,7 @@ from tokenloupe.engine.vocabulary.entries import Entries
 from tokenloupe.engine.vocabulary.token_text import has_partial_character
 
 CONTINUES = "Continues a word"
+FALLBACK_BYTE = "Fallback byte"
 MAX_EXPLAINED_LENGTH = 160
 
 
@@ -24,7 +25,7 @@ class TokenDetails:
     data: bytes
     score: float | None
     work: ModelWork | None  # how merges build it, or the other ways in which Unigram could spell it
-    own_text: Trace | None  # None for a partial character, which cannot be typed
+    own_text: Trace | None  # None for a part of a character or a word's later piece
     is_reached: bool  # whether that text encodes to it, and to nothing else
 
 
@@ -38,14 +39,15 @@ def token_details(tokenizer: Tokenizer, entry: str) -> TokenDetails:
     texts = [] if has_partial_character(text) else [text, text.removeprefix(" ") or text]
     traces = [entries.unlimited.trace(t, add_special_tokens=False) for t in dict.fromkeys(texts)]
     reaching = [each for each in traces if each.encoding and each.encoding.ids == [token_id]]
+    kind = FALLBACK_BYTE if is_byte else _kind(entries, entry, token_id)
     return TokenDetails(
         token_id,
-        "Fallback byte" if is_byte else _kind(entries, entry, token_id),
+        kind,
         entries.added_pointer(token_id) if is_added else entries.entry_pointer(entry),
         text.encode(errors="surrogateescape"),
         model.scores[token_id] if model.scores and entry in model.vocab.ids else None,
         None if is_added or is_byte else _work(entries, entry),
-        next(iter(reaching or traces), None),
+        next(iter(reaching if kind == CONTINUES else reaching or traces), None),
         bool(reaching),
     )
 

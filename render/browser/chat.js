@@ -1,98 +1,9 @@
-// A conversation's tokens by turn (see render/chat/view.py). Pointing at one announces its source.
+// The Chat page's result: the figures and passage of each side, and their slides.
 import "./result.js";
-import "./template_lines.js";
-import "./styles/side_letters.css";
-import "./styles/chat.css";
+import "./slides.js";
+import "./chat_blocks.js";
 
 const CHAT_HINT = "Point at a token, or use the arrows, to see where it came from.";
-const DRAWN_AT_ONCE = 1500; // items; a longer passage is drawn as it scrolls
-
-class ChatPassage extends Passage {
-  show(data) {
-    const { turns = [], differs = [] } = data;
-    let tokens = 0;
-    this.ordinals = data.items.map((number) => ("id" in data.pieces[number] ? tokens++ : null));
-    const turnOf = new Map(turns.map((turn) => [turn.first, turn]));
-    this.turnAt = (index) => turnOf.get(this.ordinals[index]);
-    this.differs = new Set(differs);
-    this.selected = this.pinned = null;
-    const { scrollTop } = this.box;
-    super.show(data);
-    if (data.items.length <= DRAWN_AT_ONCE) this.box.scrollTop = scrollTop;
-  }
-
-  fill() {
-    if (this.data?.items.length > DRAWN_AT_ONCE) super.fill();
-    else this.chunks?.forEach((element) => this.drawChunk(element));
-  }
-
-  revealMessage(message) {
-    const element = this.chunks.find((each) => this.turnAt(each.chunk.first)?.message === message);
-    if (!element) return;
-    const { scrollTop, clientHeight } = this.box;
-    const bottom = element.offsetTop + element.offsetHeight;
-    if (bottom < scrollTop + 20) this.box.scrollTop = element.offsetTop;
-    else if (bottom > scrollTop + clientHeight && element.offsetTop > scrollTop) this.box.scrollTop = Math.min(element.offsetTop, bottom - clientHeight + 4);
-  }
-
-  startsChunk(index) {
-    return Boolean(this.turnAt(index));
-  }
-
-  drawChunk(element) {
-    const turn = !element.firstChild && this.turnAt(element.chunk.first);
-    super.drawChunk(element);
-    if (!turn) return;
-    element.classList.add("turn");
-    element.prepend(h("div.turn-label", h("strong", turn.label), " ", turn.count));
-  }
-
-  drawItem(index, ...rest) {
-    const element = super.drawItem(index, ...rest);
-    element.classList.toggle("own", this.sourcesOf(index).some((source) => source[3]));
-    element.classList.toggle("loss", this.data.mask[this.ordinals[index]] === 1);
-    element.classList.toggle("differs", this.differs.has(this.ordinals[index]));
-    element.classList.toggle("odd", this.ordinals[index] % 2 === 1);
-    return element;
-  }
-
-  sourcesOf(index) {
-    const { sources } = this.data;
-    const [start, end] = this.span(index);
-    let [first, stop] = [0, sources.length];
-    while (first < stop) {
-      const middle = (first + stop) >> 1;
-      if (sources[middle][1] <= start) first = middle + 1;
-      else stop = middle;
-    }
-    while (stop < sources.length && sources[stop][0] < end) stop++;
-    return sources.slice(first, stop);
-  }
-
-  /** A click keeps a token's source lit when the pointer leaves. */
-  select(index) {
-    if (index === undefined) return;
-    if ("id" in this.piece(index)) this.focus(index);
-    this.pinned = this.pinned === index ? null : index;
-    this.markSelected(this.pinned === null ? null : this.span(index));
-    this.onSelect(this.pinned === null ? 0 : this.span(index)[0]);
-  }
-
-  point(pointed) {
-    const index = pointed ?? this.pinned ?? undefined;
-    markOverlapping(this.box, pointed === undefined ? null : this.span(pointed), "lit");
-    if (index === undefined) return announce("chat-source", null), this.onPoint("");
-    const sources = this.sourcesOf(index);
-    const lines = [...new Set(sources.map((source) => source[2]).filter(Boolean))];
-    const paths = sources.map((source) => source[3]).filter(Boolean);
-    announce("chat-source", { side: this.side, lines, paths });
-    const { id } = this.piece(index);
-    const loss = this.data.mask[this.ordinals[index]] ? "carries loss" : "no loss";
-    const from = paths.slice(0, 1).map(([name, at, field]) => (name === "messages" ? `from the ${field} of message ${at + 1}` : `from the ${name}`));
-    const written = lines.length ? [`written by line ${lines.join(" and ")}`] : [];
-    this.onPoint([...(id === undefined ? ["In no token"] : [`ID ${id}`, loss]), ...from, ...written].join(", "));
-  }
-}
 
 class ChatView extends ResultView {
   /** `openOnPipeline` is left out where there is no app. */
@@ -103,17 +14,13 @@ class ChatView extends ResultView {
     this.inspector.textContent = CHAT_HINT;
     this.summary.classList.add("aside");
     this.templates = h("div.templates");
-    this.dialog = h("dialog.panel.presenting", { "aria-label": "Presentation", onclose: () => this.present(false) });
-    this.presentButton = button("present", "Present", () => (this.dialog.open ? this.dialog.close() : this.present(true)));
-    this.actions = h(".tools", openOnPipeline && button("pipeline", "Open on Pipeline", () => openOnPipeline(this.place)), this.presentButton);
-    const legend = h(".legend", [["", "template"], ["own", "message"], ["own.loss", "loss"], ["differs", "differs"]].map(([marks, text]) =>
-      h(`.item.${marks}`, h(".box", text))));
-    this.inspector.after(legend, this.actions);
+    this.presentation = new Slides(container, this);
+    this.actions = h(".tools", openOnPipeline && button("pipeline", "Open on Pipeline", () => openOnPipeline(this.place)), this.presentation.button());
+    this.inspector.after(drawChatLegend(), this.actions);
     this.root.append(this.templates);
     this.root.classList.add("chat", openOnPipeline ? "in-app" : "alone");
-    container.append(this.dialog);
     // Findings follow the tokens, so that a keystroke does not wait for them.
-    listen(this.root, "chat-findings", (findings) => ((this.findings = findings), this.drawCounts()));
+    listen(this.root, "chat-findings", (findings) => ((this.findings = findings), this.drawCounts(), this.presentation.update()));
     listen(this.root, "chat-editing", (message) => ((this.editing = message), this.revealEdited()));
   }
 
@@ -126,9 +33,10 @@ class ChatView extends ResultView {
     this.summary.textContent = view.comparison ?? view.sides[0].mask ?? "";
     view.sides.forEach(({ failure }, at) => redraw(this.sides[at].failure, failure && h("div.notice", h(".sign", "!"), h(".words", failure.message),
       failure.line > 0 && button(`failure-${at}`, `Line ${failure.line}`, () => announce("chat-source", { side: at, lines: [failure.line], paths: [] })))));
-    this.actions.hidden = view.sides.every((side) => side.failure) && !this.dialog.open;
+    this.actions.hidden = view.sides.every((side) => side.failure);
     if (!this.root.classList.contains("in-app")) this.drawTemplates();
     this.revealEdited();
+    this.presentation.update();
   }
 
   draw() {
@@ -172,16 +80,23 @@ class ChatView extends ResultView {
     }));
   }
 
-  present(isOn) {
-    this.presentButton.textContent = isOn ? "Esc to leave" : "Present";
-    if (isOn) {
-      this.dialog.append(this.root);
-      this.drawTemplates();
-      this.dialog.showModal();
-      this.sides[0].passage.focus(this.sides[0].passage.cursor);
-    } else {
-      this.dialog.before(this.root);
-      this.presentButton.focus();
-    }
+  /** Returns each side's conversation, its turns one by one, its template and its findings. */
+  slides() {
+    const { sides, comparison } = this.view;
+    const remark = (text) => ({ kind: "remark", text });
+    const titled = (side, title, ...blocks) => ({ title: side.name ? `${side.name}: ${title}` : title, blocks });
+    const whole = (side) => titled(side, side.title, ...(side.failure ? [remark(side.failure.message)] : [
+      { kind: "figures", figures: side.figures }, { kind: "conversation", side, compares: Boolean(comparison) }, remark(comparison ?? side.mask)]));
+    const details = (side, at) => {
+      const paragraphs = (this.findings ?? []).filter((each) => each.side === at)
+        .map(({ severity, message }) => [["strong", `${severity}: `], ["span", message]]);
+      return [
+        ...(side.passage?.turns ?? []).map((turn, index, turns) =>
+          titled(side, `Turn ${index + 1} of ${turns.length}`, { kind: "turn", key: `${at} ${index}`, side, turn, next: turns[index + 1] })),
+        titled(side, "Template", { kind: "template", template: side.template, line: side.failure?.line }),
+        ...(paragraphs.length ? [titled(side, "Findings", { kind: "prose", paragraphs })] : []),
+      ];
+    };
+    return [...sides.map(whole), ...sides.flatMap(details)];
   }
 }

@@ -9,8 +9,6 @@ const WORK_PARTS = {
 };
 
 Object.assign(BLOCKS, {
-  prose: (block) => h("div.prose", block.paragraphs.map((parts) => h("p", parts.map(([tag, text]) => h(tag, text))))),
-
   workPart({ key, work, part, stored }, ask, memory) {
     const state = (memory[key] ??= { openConfigs: {}, work: {} });
     // Only Viterbi's own slide starts before the result is known.
@@ -28,7 +26,7 @@ function withDetailsApart(slide, source) {
   const blocks = slide.blocks.map((block) => {
     if (block.kind !== "stages") return block;
     const add = (name, content, words) => details.push({
-      ...slide, title: `${block.detailTitle ?? slide.title}: ${name}`, blocks: [content], words, isDetail: true,
+      ...slide, step: null, title: `${block.detailTitle ?? slide.title}: ${name}`, blocks: [content], words, isDetail: true,
     });
     for (const row of block.rows) {
       for (const [part, name] of Object.entries(row.work ? WORK_PARTS[row.work.model] ?? { lookup: "Lookup" } : {})) {
@@ -36,8 +34,9 @@ function withDetailsApart(slide, source) {
       }
       if (row.table?.rows.length) add("Token table", { kind: "tokenTable", table: row.table });
     }
-    const opensWords = block.opensWords || block.rows.some((row) => row.work);
-    return { ...block, opensWords, rows: block.rows.map((row) => ({ ...row, work: null, table: null, config: null })) };
+    const openWork = block.rows.find((row) => row.work)?.work;
+    const rows = block.rows.map((row) => ({ ...row, work: null, table: null, config: null }));
+    return { ...block, openWork, opensWords: block.opensWords || Boolean(openWork), rows };
   });
   const words = details.find((each) => each.words)?.words;
   return [{ ...slide, blocks, words }, ...details].map((each) => ({ ...each, source }));

@@ -1,6 +1,6 @@
 // Splits a slide that is too tall into parts, between its lines.
 
-const KEPT_WHOLE = ".row, .lane, .grid, .halves, .bars, .sentence, .symbols, .prose p, .lines > *, .search, .difference, .turn, .line";
+const KEPT_WHOLE = ".row, .lane, .grid, .halves, .bars, .sentence, .symbols, .prose p, .lines > *, .search, .difference, .turn, .line, .code-line";
 const NEVER_SPLIT = ".token, .group.whole, .item .box, tr, button, input, svg, .candidate";
 const HEADINGS = "h3, h4, thead, .about, .work-title, .turn-label";
 const SLACK_PIXELS = 2; // the boxes of two lines can overlap by this much

@@ -11,7 +11,7 @@ const STEP_KEYS = { ArrowUp: -1, ArrowDown: 1 };
 
 class Slides {
   /**
-   * `owner.slides()` returns the slides, and `owner.ask` takes their requests. Optionally,
+   * `owner.slides()` returns the slides, and `owner.ask` takes any requests. Optionally,
    * `owner.memory` holds the blocks' state, and `owner.leave` gets the last slide shown.
    */
   constructor(container, owner) {
@@ -137,7 +137,6 @@ class Slides {
     if (isNew) this.enlargement = Infinity;
     this.title.textContent = this.slide.title;
     redraw(this.body, drawBlocks(this.slide, ask, this.memory));
-    if (this.slide.words) markOpenWord(this.body, this.slide.words.work);
     this.fit();
     if (!this.dialog.matches(":focus-within")) this.dialog.focus();
   }

@@ -23,6 +23,7 @@ Object.assign(BLOCKS, {
     const rows = block.rows.map((row, at) =>
       drawRow(row, state, { heading: row.kind === block.rows[at - 1]?.kind ? "" : row.title, brief: row.brief }));
     const element = h(`div.exhibit.${block.stored ? "shows-stored" : ""}`, h("div.rows", rows));
+    markOpenWord(element, block.openWork ?? block.rows.find((row) => row.work)?.work);
     element.onclick = ({ target }) => {
       const found = hasWork && !target.closest(".work") && targetOf(target);
       if (found) ask({ pin: found.span[0], piece: found.piece ?? null });
@@ -46,6 +47,8 @@ Object.assign(BLOCKS, {
     h("div.chips", block.cells.map((cell) => (cell.pick === undefined ? drawToken(cell) : drawPick(cell, ask)))),
     block.aside && h("p.aside", block.aside)),
 
+  prose: (block) => h("div.prose", block.paragraphs.map((parts) => h("p", parts.map(([tag, text]) => h(tag, text))))),
+
   lane: (block) => h("div", h("h3.title", block.title), drawLane(block.lane)),
 
   bars(block) {
@@ -58,5 +61,5 @@ Object.assign(BLOCKS, {
 
   work: (block, ask, memory) => h(`div.lone-work.${block.stored ? "shows-stored" : ""}`, drawWork(block.work, (memory.work ??= {}))),
 
-  stack: (block, ask, memory) => h("div.stack", drawBlocks(block, ask, memory)),
+  stack: (block, ask, memory) => h("div.block-stack", drawBlocks(block, ask, memory)),
 });

@@ -7,6 +7,7 @@ from tokenloupe.engine import Trace
 from tokenloupe.engine.comparison import QuickVerdict, StageComparison
 from tokenloupe.engine.text import Span
 from tokenloupe.engine.trace import TextStep
+from tokenloupe.render.blocks import verdict_block
 from tokenloupe.render.cells import first_difference
 from tokenloupe.render.compare import difference_marks
 from tokenloupe.render.pipeline.model_work import Pin
@@ -53,6 +54,7 @@ def side_by_side_view(result: QuickVerdict, position: int = 0, pin: Pin | None =
     following = next((start for start in elsewhere if start >= window.end), None)
     return {
         "window": window.to_dict("characters"),
+        "verdict": verdict_block(result),
         "next_difference": following or next(iter(elsewhere), None),
         "byte_level": any(trace.byte_level for trace in traces),
         "marks": "differs" if result.related else "split differently",

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from tokenloupe.engine.comparison import QuickVerdict, find_causes_job
+from tokenloupe.engine.text import printable
 from tokenloupe.render.blocks import cause_blocks
 from tokenloupe.render.compare.side_by_side import side_by_side_view
 from tokenloupe.render.pipeline.result import results_view
@@ -13,7 +14,7 @@ from tokenloupe.ui.compare.state import CompareState, FoundText, Topic
 from tokenloupe.ui.state.inputs import InputMode
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.widgets import error_guard, job_progress, text_input
-from tokenloupe.ui.widgets.basic import blocks, component, editor, escape_markdown
+from tokenloupe.ui.widgets.basic import component, editor, escape_markdown
 
 
 def options(session: Session, state: CompareState) -> None:
@@ -40,13 +41,14 @@ def show(session: Session, state: CompareState, a: Side, b: Side) -> None:
     verdict, place = verdicts.pop(), (session.inputs.position, session.inputs.pin)
     causes = st.container(key="causes")
     view = state.memoize("view", (verdict, place), partial(side_by_side_view, verdict, *place))
+    view = view | {"names": [printable(a.name), printable(b.name)]}
     if session.step:
         view = view | {"focus": session.step._asdict()}
     component("side_by_side", view, "side_by_side", session.inputs.on_request)
     with causes:  # last, so that the lanes never wait for it
         job = partial(find_causes_job, verdict)
         if comparison := job_progress.result("cause", verdict, job, "Looking for the cause"):
-            blocks("cause", cause_blocks(comparison))
+            component("cause", {"blocks": list(cause_blocks(comparison))}, "cause")
 
 
 def _input_and_result(

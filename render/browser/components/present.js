@@ -1,5 +1,6 @@
 // A Present button for the slides of render/slides.py.
 import "../slides.js";
+import "../chat_blocks.js";
 import "../unpack.js";
 
 function mount({ parentElement, data, setTriggerValue }) {

@@ -26,6 +26,11 @@ class SideBySide extends TraceView {
     return { stored: false, opened: {}, sides: [side(), side()] };
   }
 
+  constructor(container, state) {
+    super(container, state);
+    listen(this.root, "cause", () => this.presentation.update());
+  }
+
   show(view) {
     this.view = view;
     this.root.classList.add("compare");
@@ -63,7 +68,42 @@ class SideBySide extends TraceView {
     return this.state.opened[band.key] ?? band.is_open;
   }
 
+  get memory() {
+    return { ...this.state.sides };
+  }
+
+  /** Returns the verdict, its causes, and each stage that does something, with A above B. */
+  slides() {
+    const { view, state } = this;
+    const stages = (at, rows, title, name = "") => ({
+      kind: "stages", key: at, stored: state.stored, detailTitle: `${title} of ${"AB"[at]}`,
+      rows: rows.map((row) => ({ ...row, title: [sideLetter(at), name] })),
+    });
+    const ids = view.bands.find((band) => band.key === "ids")?.sides ?? [];
+    const tokens = ids.map((rows, at) => stages(at, rows.map((row) => ({ ...row, summary: "", table: null })), "IDs", view.names[at]));
+    const cause = state.cause?.element.isConnected ? state.cause.blocks : [];
+    const extent = this.drawExtent();
+    const slideOf = (band) => {
+      const { sides, isOpen } = this.plan(band);
+      if (band.key === "input" || !sides.some(Array.isArray)) return [];
+      const blocks = sides.map((side, at) => stages(at, Array.isArray(side)
+        ? side.map(([row]) => (isOpen ? row : { ...row, summary: "", table: null }))
+        : [{ kind: band.key, name: "", summary: side, lanes: [], effect: "" }], band.title));
+      return { title: `${band.title} ${STATUS_LABELS[band.status]}`, blocks };
+    };
+    return [
+      { title: "Verdict", blocks: [view.verdict, ...tokens, ...(extent ? [{ kind: "remark", text: extent.textContent }] : [])] },
+      ...(cause.length ? [{ title: "Why", blocks: cause }] : []),
+      ...view.bands.flatMap(slideOf),
+    ];
+  }
+
+  leave() {
+    this.draw();
+  }
+
   draw({ isUpdate = false } = {}) {
+    if (this.presentation.isOpen) return this.presentation.update();
     const { view } = this;
     this.root.classList.toggle("shows-stored", this.state.stored);
     const heads = [0, 1].map((at) => h("div.side", sideLetter(at)));
@@ -154,6 +194,7 @@ class SideBySide extends TraceView {
     redraw(
       this.toolbar,
       button("all", "Open every stage", openAll, { "aria-pressed": areOpen }),
+      this.presentation.button(),
       this.drawExtent(),
       next !== null && button("next-difference", "Next difference ›", () => this.ask({ show: next, pin: next })),
       h(".options",

@@ -1,2 +1,2 @@
-import "../trace_blocks.js";
+import "../chat_blocks.js";
 import "./blocks.js";
