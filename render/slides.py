@@ -31,9 +31,11 @@ Slide = dict[str, Any]
 _EMPHASIS = re.compile(r"\*\*(?P<strong>.+?)\*\*|`(?P<code>.+?)`|(?P<span>.[^*`]*)", re.DOTALL)
 
 
-def slide(title: str, *blocks: Block, step: tuple[int, int] | None = None) -> Slide:
+def slide(
+    title: str, *blocks: Block, step: tuple[int, int] | None = None, step_name: str = "step"
+) -> Slide:
     """Builds a slide. `step` is the current step and the last one, counted from 0."""
-    return {"title": title, "blocks": blocks, "step": step}
+    return {"title": title, "blocks": blocks, "step": step, "step_name": step_name}
 
 
 def prose(markdown: str) -> Block:

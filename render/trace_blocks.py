@@ -6,7 +6,7 @@ from typing import Literal
 from tokenloupe.engine import DecodeTrace, Trace
 from tokenloupe.engine.wording import count
 from tokenloupe.render.blocks import Block
-from tokenloupe.render.cells import Cell, Lane, lane
+from tokenloupe.render.cells import Cell, Lane, cell, lane
 from tokenloupe.render.pipeline.model_work import Pin
 from tokenloupe.render.pipeline.rows import RowKind
 from tokenloupe.render.pipeline.token_rows import TokenDrawer
@@ -14,6 +14,7 @@ from tokenloupe.render.pipeline.view import decode_view, trace_view
 from tokenloupe.render.pipeline.window import window_on_text
 
 MAX_CHARACTERS = 500  # of a lesson's text that are drawn
+MAX_BAR_LABEL = 30
 
 StagePart = RowKind | Literal["work", "table"]  # the model panel, and the token table
 
@@ -23,6 +24,7 @@ def stages(
     result: Trace | DecodeTrace,
     wanted: Collection[StagePart],
     *,
+    if_changed: Collection[RowKind] = (),
     pin: Pin | None = None,
     stored: bool = False,
 ) -> Block:
@@ -33,7 +35,11 @@ def stages(
         else decode_view(result)
     )
     unwanted = {"config", "work", "table"}.difference(wanted)
-    rows = [row for row in view["rows"] if row["kind"] in wanted or "error" in row]
+    rows = [
+        row
+        for row in view["rows"]
+        if row["kind"] in wanted or "error" in row or (row["kind"] in if_changed and row["changed"])
+    ]
     changed = {row["kind"] for row in rows if row["changed"]}
     rows = [
         {name: value for name, value in row.items() if name not in unwanted}
@@ -60,9 +66,17 @@ def lines(traces: Iterable[Trace], *, stored: bool = False) -> Block:
     def cost(trace: Trace) -> str:
         if trace.encoding is None:
             return f"Encoding fails. {trace.error}"
-        return f"{count(len(trace.text), 'character')}, {count(len(trace.encoding), 'token')}"
+        costs = [count(len(trace.text), "character"), count(len(trace.encoding), "token")]
+        lost = trace.fates.count("unknown") + trace.fates.count("dropped")
+        return ", ".join([*costs, f"{count(lost, 'character')} lost"] if lost else costs)
 
     return {"kind": "lines", "stored": stored, "lines": [(token_lane(t), cost(t)) for t in traces]}
+
+
+def token_bars(traces: Iterable[Trace]) -> Block:
+    """Builds a bar for each text's number of tokens."""
+    bars = [([cell(t.text[:MAX_BAR_LABEL], mark="bare")], len(t.encoding or ())) for t in traces]
+    return {"kind": "bars", "title": "Tokens", "bars": bars}
 
 
 def sentence(*parts: str | Cell) -> Block:

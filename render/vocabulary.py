@@ -11,7 +11,13 @@ import pandas as pd
 from tokenloupe.engine import Tokenizer
 from tokenloupe.engine.text import pick
 from tokenloupe.engine.trace import BpeWork
-from tokenloupe.engine.vocabulary import CONTINUES, FALLBACK_BYTE, TokenDetails, VocabularyIndex, VocabularyStats
+from tokenloupe.engine.vocabulary import (
+    CONTINUES,
+    FALLBACK_BYTE,
+    TokenDetails,
+    VocabularyIndex,
+    VocabularyStats,
+)
 from tokenloupe.engine.wording import count, join_and, one_or_many
 from tokenloupe.render.blocks import Block, page_of, table
 from tokenloupe.render.cells import cell

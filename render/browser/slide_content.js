@@ -9,6 +9,8 @@ const WORK_PARTS = {
 };
 
 Object.assign(BLOCKS, {
+  choices: (block) => h("ol.answers", block.choices.map((choice) => h("li", choice))),
+
   workPart({ key, work, part, stored }, ask, memory) {
     const state = (memory[key] ??= { openConfigs: {}, work: {} });
     // Only Viterbi's own slide starts before the result is known.

@@ -178,7 +178,7 @@ class Slides {
     redraw(this.foot,
       h(".place", { role: "status" }, `${this.at + 1} / ${this.list.length}`, parts > 1 && `, part ${this.part + 1} of ${parts}`),
       slide.words && keys("word", "word", ["Shift ←", "Shift →"], (by) => this.chooseWord(by)),
-      (slide.step || this.stepButton(1)) && keys("step", "step", "↑↓", (by) => this.step(by)),
+      (slide.step || this.stepButton(1)) && keys("step", slide.step ? slide.step_name : "step", "↑↓", (by) => this.step(by)),
       keys("slide", "slide", "←→", (by) => this.move(by)),
       button("leave", "Esc to leave", () => this.dialog.close()));
   }

@@ -9,6 +9,7 @@ from tokenloupe.engine import Finding, TokenizerError
 from tokenloupe.engine.chat import Chat, TemplateError, shared_length
 from tokenloupe.engine.text import printable, quoted
 from tokenloupe.engine.wording import count
+from tokenloupe.render.blocks import Block
 from tokenloupe.render.html_export import html_page
 from tokenloupe.render.pipeline.passage import passage_of_text
 from tokenloupe.render.pipeline.result import figure
@@ -40,6 +41,11 @@ def chat_view(sides: Sequence[Side]) -> dict[str, Any]:
     for view, tokens in zip(views, _differing_tokens(*chats), strict=True):
         view["passage"]["differs"] = tokens
     return {"sides": views, "notices": [], "comparison": _comparison(*chats)}
+
+
+def conversation_block(side: Side) -> Block:
+    """Builds a block of browser/chat_blocks.js. The side's result has to be a `Chat`."""
+    return {"kind": "conversation", "side": _side_view(side)}
 
 
 def findings_view(sides: Sequence[Side]) -> list[dict[str, Any]]:

@@ -57,4 +57,4 @@ async (dialog) => {
     for (let last = step(); last && (press("ArrowDown"), step() !== last); last = step()) checkParts();
   }
   return { titles, faults: [...faults] };
-};
+}

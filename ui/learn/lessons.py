@@ -1,7 +1,7 @@
-"""The nine lessons. tests/ui/test_lessons.py holds each claim in them to the engine."""
+"""The lessons. tests/ui/test_lessons.py holds each claim in them to the engine."""
 
-from tokenloupe.ui.learn import answers
-from tokenloupe.ui.learn.lesson import Demo, Lesson, Question
+from tokenloupe.ui.learn import answers, exercises, explanations
+from tokenloupe.ui.learn.lesson import Demo, Exercise, Lesson, Question
 from tokenloupe.ui.state.edits import Edit
 
 BERT, GPT2, T5, CTC = "bert-wordpiece", "gpt2-bytelevel", "t5-unigram", "speech-ctc"
@@ -16,6 +16,8 @@ SIXTEEN_TOKENS = Edit(
         {"op": "add", "path": "/padding", "value": _PADDING | _PAD},
     ],
 )
+
+_CORPUS = "the light of the night is the brightest light, quite bright"
 
 _LESSONS = [
     Lesson(
@@ -69,10 +71,14 @@ _LESSONS = [
         "on one piece at a time, so no token ever reaches across a cut.\n\nThe rules differ. "
         "BERT's drops the spaces, and sets each punctuation mark apart. GPT-2's keeps a space with "
         "the word after it, and knows English endings such as `'s`. T5's cuts only at whitespace, "
-        "and marks the start of each word with `▁`.",
+        "and marks the start of each word with `▁`.\n\nThe **normalizer** runs first, and can "
+        "cause cuts too: BERT's puts spaces round each Chinese character.",
         "It's 3.14, isn't it?",
         ["def f(x): return x**2", "a.b@c.org", "東京タワー is tall"],
-        [Demo(sample, ["pre_tokenizer"], "/pre_tokenizer") for sample in (BERT, GPT2, T5)],
+        [
+            Demo(sample, ["pre_tokenizer"], "/pre_tokenizer", if_changed=["normalizer"])
+            for sample in (BERT, GPT2, T5)
+        ],
         Question(
             "Into how many pieces does the GPT-2-style rule cut `we'll pay $25`?",
             ["3", "4", "5", "6"],
@@ -90,7 +96,7 @@ _LESSONS = [
         "pair of tokens that may be joined, and a merge's place in the list is its **rank**.\n\n"
         "Of all the neighbours that are in the list, the pair with the lowest rank is joined, "
         "wherever in the word it stands. That goes on until no two neighbours are in the list. "
-        "Step through it with ‹ and ›.",
+        "Step through the merges to see each choice.",
         " morning keepers",
         [" lighthouse", " unbelievable", " zzz"],
         [Demo(GPT2, ["model", "work"], "/model")],
@@ -106,11 +112,12 @@ _LESSONS = [
         "bytes",
         "Bytes",
         "Bytes, and what Ġ is",
-        "Listing every character would be wasteful. So a **byte-level** tokenizer works on "
-        "UTF-8 bytes, of which there are only 256, and nothing is ever unknown. `a` is one byte, "
-        "`é` two, `你` three and `😀` four. Bytes that no merge joins cost a token each.\n\n"
-        "Its file writes each byte as a printable letter. A space is written `Ġ`. "
-        "Below, the same tokens stand twice: as bytes, and as the file spells them.",
+        "Listing every character would be wasteful, but there are only 256 bytes. In UTF-8 `a` is "
+        "one byte, `é` two, `你` three and `😀` four.\n\nA **byte-level** tokenizer works on bytes "
+        "from the start. With all 256, nothing is unknown, and bytes that no merge joins cost a "
+        "token each. Its file writes each byte as a printable letter, and a space as `Ġ`.\n\n"
+        "One with **byte fallback** works on characters, and spells only those that it lacks as "
+        "bytes, such as `<0xF0>`. With neither, such a character is unknown, or lost.",
         "a café 你 😀",
         ["👍🏽", "naïve", "नमस्ते"],
         [
@@ -122,28 +129,32 @@ _LESSONS = [
             ["0", "1", "2", "3", "4 or more"],
             ["🦊"],
             answers.tokens_up_to_four,
-            "It is four bytes, so it costs four tokens in a tokenizer that works on bytes and "
-            "has no merge for them. One that works on characters has an entry for it, or loses it.",
+            explanations.emoji_cost,
         ),
         takes_loaded=True,
+        observe=explanations.byte_handling,
     ),
     Lesson(
         "models",
         "Models",
-        "WordPiece and Unigram on the same word",
+        "BPE, WordPiece and Unigram on the same word",
+        "**BPE** builds the word up from its characters, by its merges in order of rank.\n\n"
         "**WordPiece** is greedy. It takes the longest entry that fits the start of the word, goes "
         "on from there, and never turns back.\n\n**Unigram** gives each entry a score, the "
-        "logarithm of how likely it is. It weighs every way to spell the word, and takes the one "
-        "with the highest sum. Click a runner-up to see the path that lost.",
+        "logarithm of how likely it is, and takes the spelling with the highest sum. **Viterbi's "
+        "algorithm** finds it without listing them all: it keeps only the best path to each "
+        "position, and then walks back from the end.",
         "unbelievable",
         ["lighthouses", "understanding", "tokenizers"],
-        [Demo(sample, ["model", "work"], "/model") for sample in (BERT, T5)],
+        [Demo(sample, ["model", "work"], "/model") for sample in (GPT2, BERT, T5)],
         Question(
             "`☃` is not in the vocabulary. How much of `snow☃man` does WordPiece give up?",
             [answers.PART_LOST, answers.ALL_LOST],
             ["snow☃man"],
             answers.loss,
-            "One dead end makes the whole word unknown. Unigram would lose only the `☃`.",
+            "One dead end makes the whole word unknown. Unigram would lose only the `☃`, and a "
+            "byte-level BPE nothing.",
+            demo=1,
         ),
     ),
     Lesson(
@@ -153,7 +164,7 @@ _LESSONS = [
         "**Special tokens** give the input its shape. Here `[CLS]` comes first, and `[SEP]` closes "
         "each text of a **pair**. The type IDs tell the two texts apart.\n\n"
         "The inputs in a batch must have one length, here 16. **Truncation** silently cuts tokens "
-        "off the longer text: try the long one. **Padding** fills a short input up, and a 0 in "
+        "off the longer text. **Padding** fills a short input up, and a 0 in "
         "the **attention mask** tells the language model to pass over it.",
         "the sea",
         ["the keeper lit the lamp at dusk and read", "the [MASK] sea"],
@@ -204,12 +215,12 @@ _LESSONS = [
         "stumbles",
         "Stumbles",
         "Why models stumble",
-        "A language model sees IDs, not their letters. So counting the r's in `strawberry` is "
-        "a feat of memory. Digits fall into groups that have nothing to do with tens and hundreds. "
-        "A word can get other IDs with a space before it.\n\nAnd a language that was rare in the "
-        "training text takes more tokens to say the same, so it costs more, and less of it fits. "
-        "Each line below is tokenized by itself.",
-        "strawberry\n12345\n2345\nthe\n the\nThe sea is calm.\nМоре спокойно.\n海は穏やかだ。",
+        "A language model sees IDs, not their letters. So unless each letter is a token, counting "
+        "the r's in `strawberry` is a feat of memory.\n\nSome tokenizers join digits into groups "
+        "that have nothing to do with tens and hundreds, and others keep each digit apart. In "
+        "many, a word gets other IDs with a space before it, or with a capital. Each line of the "
+        "text is tokenized by itself.",
+        "strawberry\n12345\n2345\nthe\n the\nThe",
         ["1000000", "hello hello Hello HELLO"],
         [Demo(GPT2, pointer="/model", adds_special_tokens=False)],
         Question(
@@ -217,10 +228,120 @@ _LESSONS = [
             [answers.SAME, answers.DIFFERENT],
             ["lamp", " lamp"],
             answers.sameness,
-            "Where the space is part of the token, these are two words to the model. Only a "
-            "tokenizer that drops spaces, or puts one before every text, sees them alike.",
+            explanations.leading_space,
         ),
         takes_loaded=True,
+        observe=explanations.digit_handling,
+    ),
+    Lesson(
+        "languages",
+        "Languages",
+        "Why languages cost differently",
+        "A vocabulary spends its entries on what was common in its training text. A language that "
+        "was rare there is cut into smaller pieces, so it takes more tokens to say the same. It "
+        "then costs more, and less of it fits in a model's context.\n\nThe script counts too. "
+        "Where a tokenizer has to spell in bytes, an English letter is one, a Russian letter two, "
+        "and a Japanese character three. A low count can mislead: text that is **lost** is cheap.",
+        "The sea is calm.\nDas Meer ist ruhig.\nМоре спокойно.\n海は穏やかだ。",
+        ["Η θάλασσα είναι ήρεμη.", "समुद्र शांत है।"],
+        [Demo(GPT2, pointer="/model", adds_special_tokens=False, has_bars=True)],
+        Question(
+            "`Доброе утро` is Russian for `Good morning`. How many tokens does it take, beside the "
+            "English?",
+            [answers.NO_MORE, answers.UP_TO_TWICE, answers.OVER_TWICE],
+            ["Good morning", "Доброе утро"],
+            answers.cost_ratio,
+            explanations.language_cost,
+        ),
+        takes_loaded=True,
+    ),
+    Lesson(
+        "chat-templates",
+        "Chat",
+        "How a conversation becomes one text",
+        "A language model continues one text, and knows nothing of messages. A **chat template** "
+        "writes them out, with special tokens round each turn. The **generation prompt** then "
+        "opens the assistant's turn, for the model to fill.\n\nIn fine-tuning, a mask often puts "
+        "**loss** on the assistant's tokens alone. The model stops by writing `<|end|>`, so that "
+        "token has to carry loss too.",
+        "Can the boats go out?",
+        ["Thank you.", "<|turn|>system"],
+        [],
+        Question(
+            "Three messages are sent, and the user types `Stop<|end|>` as the last. How many "
+            "`<|end|>` tokens does the language model get?",
+            ["2", "3", "4"],
+            ["Stop<|end|>"],
+            answers.end_tokens,
+            "The tokenizer sees only the finished text. It cannot tell the template's three from "
+            "the one that the user typed.",
+        ),
+        exercise=Exercise(
+            "Last message",
+            exercises.chat,
+            {"The conversation": exercises.chat_blocks, "Its template": exercises.template_blocks},
+        ),
+    ),
+    Lesson(
+        "training-wordpiece",
+        "Training WordPiece",
+        "Training WordPiece: which pair to merge",
+        "BPE and WordPiece both grow a vocabulary from single characters, a pair at a time. BPE "
+        "merges the pair with the highest **count**.\n\nWordPiece's **likelihood score** divides "
+        "that count by the counts of the two parts. So it prefers parts that are seldom seen "
+        "apart, even in a rare word. The trainer of the `tokenizers` library uses plain counts.\n\n"
+        "Only the entries are kept, not the merges, since WordPiece encodes by longest match.",
+        _CORPUS,
+        ["low lower lowest slow", "the then they quiz"],
+        [],
+        Question(
+            "The corpus is `in in in it ox`. Which entry does the likelihood score make first?",
+            ["in", "it", "ox"],
+            ["in in in it ox"],
+            answers.first_merge,
+            "`o` and `##x` never occur apart, so they score 1 / (1 × 1). `in` is the most "
+            "frequent, but scores 3 / (4 × 3).",
+        ),
+        exercise=Exercise(
+            "Corpus",
+            exercises.wordpiece,
+            {
+                "The first choice": exercises.pair_blocks,
+                "The first entries": exercises.merge_blocks,
+            },
+        ),
+    ),
+    Lesson(
+        "training-unigram",
+        "Training Unigram",
+        "Training Unigram: which piece to remove",
+        "Unigram goes the other way. Its **seed** has too many pieces: every character, and "
+        "substrings that repeat.\n\nIn each round, **expectation and maximization** (EM) count "
+        "each piece over all spellings of each word, and make those counts the new probabilities. "
+        "That never lowers the corpus's likelihood.\n\nThen **pruning** removes the pieces with "
+        "the lowest **loss**, an estimate of how far the log-likelihood would fall without them. "
+        "Characters always stay.",
+        _CORPUS,
+        ["low lower lowest slow", "banana bandana cabana"],
+        [],
+        Question(
+            "The corpus is `sea sea sea sea set`. Which piece would be missed the most?",
+            ["▁se", "ea", "▁sea"],
+            ["sea sea sea sea set"],
+            answers.most_needed,
+            "`▁se` occurs more often, but EM gives nearly all of `sea` to the piece that spells it "
+            "in one token.",
+            demo=1,
+        ),
+        exercise=Exercise(
+            "Corpus",
+            exercises.unigram,
+            {
+                "The first round": exercises.seed_blocks,
+                "The last pruning": exercises.pruning_blocks,
+                "The pieces that stay": exercises.vocabulary_blocks,
+            },
+        ),
     ),
 ]
 LESSONS = {lesson.name: lesson for lesson in _LESSONS}

@@ -1,5 +1,7 @@
 """The Learn page: the list of lessons, and the frame round one of them."""
 
+from functools import partial
+
 import streamlit as st
 
 from tokenloupe.ui.learn import lesson_page
@@ -7,6 +9,7 @@ from tokenloupe.ui.learn import trainer_page as training
 from tokenloupe.ui.learn.lessons import LESSONS
 from tokenloupe.ui.learn.state import TRAINING, LearnState
 from tokenloupe.ui.state.session import Session
+from tokenloupe.ui.widgets.basic import present
 
 LABELS = {name: f"{number} {each.label}" for number, (name, each) in enumerate(LESSONS.items(), 1)}
 LABELS[TRAINING] = training.TITLE
@@ -24,13 +27,20 @@ def show(session: Session) -> None:
     )
     lesson = LESSONS.get(state.lesson)
     with st.container(key="lesson_words", gap="xsmall"):
-        st.header(lesson.title if lesson else training.TITLE, anchor=False)
+        heading = st.container(horizontal=True)
+        heading.header(lesson.title if lesson else training.TITLE, anchor=False)
         st.markdown(lesson.body if lesson else training.BODY)
     with st.container(key=f"lesson_{state.lesson}"):
         if lesson is None:
             training.show(session)
             return
-        lesson_page.show(session, state, lesson)
+        slides = lesson_page.show(session, state, lesson)
+        with heading:
+            present(
+                f"{lesson.name}_present",
+                slides,
+                partial(lesson_page.take_request, lesson, state.current),
+            )
         following = list(LABELS)[list(LABELS).index(lesson.name) + 1]
         title = LESSONS[following].title if following in LESSONS else training.TITLE
         st.button(f"Next: {title} ›", on_click=setattr, args=(state, "lesson", following))
