@@ -91,7 +91,8 @@ class VocabularyDrawer:
         yield {"kind": "facts", "facts": [*facts, ("Round trip", _round_trip(details))]}
         if details.work:
             work = lone_work_view(details.work, self.tokenizer.pipeline.byte_level)
-            work["opens_at"] = len(work.get("rounds", ()))
+            if "rounds" in work:
+                work["opens_at"] = len(work["rounds"])
             yield {"kind": "work", "work": work, "stored": self.stored}
         if merges:
             results = list(dict.fromkeys(pick(merges.results, merges.using(details.id))))

@@ -85,7 +85,7 @@ class ChatView extends ResultView {
     const { sides, comparison } = this.view;
     const remark = (text) => ({ kind: "remark", text });
     const titled = (side, title, ...blocks) => ({ title: side.name ? `${side.name}: ${title}` : title, blocks });
-    const whole = (side) => titled(side, side.title, ...(side.failure ? [remark(side.failure.message)] : [
+    const whole = (side) => titled(side, `The conversation, in ${side.title}`, ...(side.failure ? [remark(side.failure.message)] : [
       { kind: "figures", figures: side.figures }, { kind: "conversation", side, compares: Boolean(comparison) }, remark(comparison ?? side.mask)]));
     const details = (side, at) => {
       const paragraphs = (this.findings ?? []).filter((each) => each.side === at)

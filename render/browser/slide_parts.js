@@ -21,7 +21,7 @@ function splitIntoParts(body, room) {
   return [...cuts, height];
 }
 
-/** Returns the spans that a cut should miss, as three lists from the strictest to the loosest. */
+/** Returns the height, and the spans that a cut should miss, from the strictest list to the loosest. */
 function measureLines(body, room) {
   const { top: origin, height } = body.getBoundingClientRect();
   const spansOf = (each) => [...each.getClientRects()].map(({ top, bottom }) => [top - origin, bottom - origin]);
@@ -33,13 +33,16 @@ function measureLines(body, room) {
   }
   const withNextLine = ([top, bottom]) => [top, bottom + room / 16];
   const lines = [...texts, ...spans(NEVER_SPLIT), ...spans(HEADINGS).map(withNextLine)];
-  return { levels: [[...lines, ...spans(KEPT_WHOLE)], lines, texts], height };
+  // Blank space at the end makes no part.
+  const end = lines.reduce((lowest, [, bottom]) => Math.max(lowest, bottom), 0);
+  return { levels: [[...lines, ...spans(KEPT_WHOLE)], lines, texts], height: height > room ? Math.min(height, end + 2 * SLACK_PIXELS) : height };
 }
 
 /** Finds the lowest line at or above `limit` that crosses no span. */
 function lowestCut(spans, limit) {
   const crossed = spans.filter(([top, bottom]) => top < limit - SLACK_PIXELS && limit + SLACK_PIXELS < bottom);
-  return crossed.length ? lowestCut(spans, Math.min(...crossed.map(([top]) => top))) : limit;
+  if (crossed.length) return lowestCut(spans, Math.min(...crossed.map(([top]) => top)));
+  return Math.min(limit, ...spans.map(([top]) => top).filter((top) => Math.abs(top - limit) <= SLACK_PIXELS));
 }
 
 /** If the cut is inside a table, copies the table's head to below it. Returns whether it did. */

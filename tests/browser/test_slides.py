@@ -48,6 +48,14 @@ def press(page, *keys):
         page.keyboard.press(key)
 
 
+def turn_to(page, title):
+    for _ in range(40):
+        if page.locator("dialog h2").inner_text() == title:
+            return
+        press(page, "PageDown")
+    pytest.fail(f"No slide is titled {title}")
+
+
 def test_every_slide_of_every_sample_can_be_read(page):
     titles = set()
     for name, each in SAMPLES.items():
@@ -67,10 +75,12 @@ def test_a_deep_merge_tree_can_be_read(page, hub_file):
 
 
 def test_a_long_text_is_split_and_a_wide_lattice_wraps(page):
-    present(page, sample("t5-unigram").trace("understandinglighthousekeepers " + "the calm sea " * 25))
-    press(page, "End")
-    expect(page.locator(".slide-foot")).to_contain_text("part")
-    assert "Model: Matching entries" in walk(page)
+    present(page, sample("t5-unigram").trace("understandinglighthouses " + "the calm sea " * 12))
+    turn_to(page, "Model: Matching entries")
+    expect(page.locator("dialog .lattice")).to_have_count(2)
+    turn_to(page, "IDs")
+    expect(page.locator(".slide-foot")).to_contain_text("part 1 of")
+    walk(page)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +88,7 @@ def test_a_long_text_is_split_and_a_wide_lattice_wraps(page):
     [
         (".token small { font-size: 6px !important }", "small type"),
         (".cells { width: 3000px; padding-left: 700px }", "cut off"),
-        (".slide-frame { max-height: 150px !important }", "sliced"),
+        (".slide-frame { max-height: 75px !important }", "sliced"),
         (".lanes { height: 9px; overflow: auto !important }", "scrolls"),
     ],
 )
@@ -92,8 +102,7 @@ def test_viterbi_goes_forward_a_position_at_a_time_and_then_walks_back(page):
     trace = sample("t5-unigram").trace("under able")
     present(page, trace)
     slides = page.locator("dialog")
-    while slides.locator("h2").inner_text() != "Model: Viterbi":
-        press(page, "PageDown")
+    turn_to(page, "Model: Viterbi")
     expect(slides.locator(".positions small")).to_have_text(["?"] * 6)
     press(page, *["ArrowDown"] * 6)
     expect(slides.locator(".position")).to_have_text("Position 6 of 6")
@@ -130,7 +139,8 @@ def test_the_slides_of_lessons_compare_and_chat_can_be_read(visitor):
 
     visitor.go_to("Chat")
     open_slides()
-    press(page, "ArrowRight", "ArrowDown")
+    turn_to(page, "Turn 1 of 6")
+    press(page, "ArrowDown")
     expect(slides.locator(".code-line")).to_have_text("{{- bos_token }}")
     expect(slides.locator(".selected .label")).to_have_text(["<|begin|>"])
     assert walk(page)[-2:] == ["Turn 6 of 6", "Template"]

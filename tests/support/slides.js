@@ -13,48 +13,52 @@ async (dialog) => {
   const screen = new DOMRect(0, 0, innerWidth, innerHeight);
   const report = (fault, text) => faults.add(`${titles.at(-1)} (${place()}): ${fault}: ${text.slice(0, 30)}`);
 
-  /** Checks the part on the screen. Returns the boxes of the slide's texts, and if each is in it. */
-  function check() {
-    const outer = frame.getBoundingClientRect();
+  /** Checks the size of all type, and returns each line of the slide's text with its box. */
+  function readLines() {
     const texts = document.createTreeWalker(dialog, NodeFilter.SHOW_TEXT);
-    const range = new Range();
-    const lines = [];
+    const [range, lines] = [new Range(), []];
     while (texts.nextNode()) {
       const { data, parentElement: parent } = texts.currentNode;
-      if (!data.trim() || !parent.checkVisibility()) continue;
+      range.selectNode(texts.currentNode);
+      const boxes = data.trim() ? [...range.getClientRects()] : [];
+      if (!boxes.length || !parent.checkVisibility()) continue;
       const scale = parent.getScreenCTM?.().a ?? parent.currentCSSZoom;
       if (parseFloat(getComputedStyle(parent).fontSize) * scale < SMALLEST_PIXELS) report("small type", data);
-      range.selectNode(texts.currentNode);
-      for (const box of range.getClientRects()) {
-        if (frame.contains(parent)) lines.push([data, isInside(box, outer) && isInside(box, screen)]);
-        else if (!isInside(box, screen)) report("cut off", data);
-      }
-    }
-    for (const element of frame.querySelectorAll("*")) {
-      const box = element.matches(".token, .item .box") && element.getBoundingClientRect();
-      const crosses = (y) => box.top < y - 3 && y + 3 < box.bottom;
-      if (box && (crosses(outer.top) || crosses(outer.bottom))) report("sliced", element.textContent);
-      const scrolls = element.scrollWidth > element.clientWidth + 1 || element.scrollHeight > element.clientHeight + 1;
-      if (scrolls && getComputedStyle(element).overflow !== "visible") report("scrolls", element.textContent);
+      if (frame.contains(parent)) lines.push(...boxes.map((box) => [data, box]));
+      else if (!boxes.every((box) => isInside(box, screen))) report("cut off", data);
     }
     return lines;
   }
 
-  /** Every line of text has to be whole on one of the parts. Ends on the last part. */
-  function checkParts() {
+  /** Returns the area of the slide that each part shows, measured as on the last part. */
+  function visitParts() {
     const [, part = 1, parts = 1] = place().match(/part (\d+) of (\d+)/) ?? [];
     for (let at = part; at > 1; at--) press("ArrowLeft");
-    const seen = Array.from({ length: parts }, (_, at) => (at && press("ArrowRight"), check()));
-    seen[0].forEach(([text], line) => seen.some((lines) => lines[line][1]) || report("cut off", text));
-    if (seen.some((lines) => !lines.some(([, isSeen]) => isSeen))) report("empty", "");
+    const shown = Array.from({ length: parts }, (_, at) => (at && press("ArrowRight"), [frame.getBoundingClientRect(), frame.scrollTop]));
+    if (!shown.every(([box]) => isInside(box, screen))) report("cut off", "the frame");
+    return shown.map(([{ x, y, width, height }, top]) => new DOMRect(x, y + top - frame.scrollTop, width, height));
+  }
+
+  function check() {
+    const areas = visitParts();
+    const lines = readLines();
+    for (const [text, box] of lines) if (!areas.some((area) => isInside(box, area))) report("cut off", text);
+    if (areas.some((area) => !lines.some(([, box]) => isInside(box, area)))) report("empty", "");
+    for (const token of frame.querySelectorAll(".token, .item .box")) {
+      if ([...token.getClientRects()].some((box) => !areas.some((area) => isInside(box, area)))) report("sliced", token.textContent);
+    }
+    for (const element of frame.querySelectorAll("div, pre, td, button, code")) {
+      const overflows = element.scrollWidth > element.clientWidth + 1 || element.scrollHeight > element.clientHeight + 1;
+      if (overflows && getComputedStyle(element).overflow !== "visible") report("scrolls", element.textContent);
+    }
   }
 
   await document.fonts.ready;
   press("Home");
   for (let before; before !== place(); before = place(), press("ArrowRight")) {
     titles.push(dialog.querySelector("h2").textContent);
-    checkParts();
-    for (let last = step(); last && (press("ArrowDown"), step() !== last); last = step()) checkParts();
+    check();
+    for (let last = step(); last && (press("ArrowDown"), step() !== last); last = step()) check();
   }
   return { titles, faults: [...faults] };
 }

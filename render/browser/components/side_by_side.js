@@ -4,7 +4,7 @@ import "../styles/side_letters.css";
 import "../styles/compare.css";
 import "../unpack.js";
 
-const STATUS_LABELS = { same: "= same", first: "≠ first difference", differs: "≠ differs" };
+const STATUS_WORDS = { same: "same", first: "first difference", differs: "differs" };
 const FADE_PIXELS = 32; // as in compare.css
 const BOTH_HINT = "Hover over anything to follow it through both tokenizers. Click it to look inside the models.";
 
@@ -80,7 +80,8 @@ class SideBySide extends TraceView {
       rows: rows.map((row) => ({ ...row, title: [sideLetter(at), name] })),
     });
     const ids = view.bands.find((band) => band.key === "ids")?.sides ?? [];
-    const tokens = ids.map((rows, at) => stages(at, rows.map((row) => ({ ...row, summary: "", table: null })), "IDs", view.names[at]));
+    const tokens = ids.map((rows, at) => stages(at, rows.map((row) => ({ ...row, summary: "", effect: "", table: null })), "IDs", view.names[at]));
+    const input = { kind: "stages", key: 0, rows: [{ ...view.bands[0].sides[0][0], title: "", summary: "" }] };
     const cause = state.cause?.element.isConnected ? state.cause.blocks : [];
     const extent = this.drawExtent();
     const slideOf = (band) => {
@@ -89,10 +90,10 @@ class SideBySide extends TraceView {
       const blocks = sides.map((side, at) => stages(at, Array.isArray(side)
         ? side.map(([row]) => (isOpen ? row : { ...row, summary: "", table: null }))
         : [{ kind: band.key, name: "", summary: side, lanes: [], effect: "" }], band.title));
-      return { title: `${band.title} ${STATUS_LABELS[band.status]}`, blocks };
+      return { title: `${band.title}: ${STATUS_WORDS[band.status]}`, blocks };
     };
     return [
-      { title: "Verdict", blocks: [view.verdict, ...tokens, ...(extent ? [{ kind: "remark", text: extent.textContent }] : [])] },
+      { title: "Verdict", blocks: [view.verdict, input, ...tokens, ...(extent ? [{ kind: "remark", text: extent.textContent }] : [])] },
       ...(cause.length ? [{ title: "Why", blocks: cause }] : []),
       ...view.bands.flatMap(slideOf),
     ];
@@ -160,7 +161,7 @@ class SideBySide extends TraceView {
       Array.isArray(side) ? side.map(([row, how]) => drawRow(row, this.state.sides[at], how)) : h("p.aside.none", side),
       notices[at].map(([kind, text]) => h(`div.notice.${kind}`, h(".sign", "!"), h(".words", text)))));
     return h(`div.band.${band.status}.${isOpen ? "open" : ""}`, { "data-band": band.key, frame },
-      h("div.gutter", h("h3.stage", title), h(".status", STATUS_LABELS[band.status] ?? "")), halves);
+      h("div.gutter", h("h3.stage", title), h(".status", band.status && `${band.status === "same" ? "=" : "≠"} ${STATUS_WORDS[band.status]}`)), halves);
   }
 
   updateBand(element, band) {
