@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
 
+from tokenloupe.engine import untracked_runner
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.schema.component_reader import Labeled
 from tokenloupe.engine.schema.pipeline import Pipeline
@@ -19,6 +20,7 @@ from tokenloupe.engine.trace.encoding import (
     as_sequence,
     concatenated,
     map_with_overflow,
+    with_lazy_spans,
     with_type,
 )
 from tokenloupe.engine.trace.steps import Label, Step, TextStep, TokenStep
@@ -31,8 +33,20 @@ def encode(
     pipeline: Pipeline, text: str, pair: str | None, add_special_tokens: bool, steps: list[Step]
 ) -> Encoding:
     """Encodes a text or pair, appending to `steps` so that they are kept if a step fails."""
-    parts = _run_to_model(pipeline, text, pair, steps)
+    parts = run_to_model(pipeline, text, pair, steps)
     return _post_process(pipeline, parts, add_special_tokens, steps)
+
+
+def encode_untracked(pipeline: Pipeline, text: str, add_special_tokens: bool) -> Encoding | None:
+    """Encodes with no logs, leaving the spans until they are read. None if that cannot be done."""
+    if pipeline.truncation or not pipeline.dialect.reports_offsets:  # both need the spans
+        return None
+    if (part := untracked_runner.run_to_model(pipeline, text)) is None:
+        return None
+    encoding = _post_process(pipeline, (part,), add_special_tokens, [])
+    return with_lazy_spans(
+        encoding, lambda: encode(pipeline, text, None, add_special_tokens, []).spans
+    )
 
 
 def encode_words(
@@ -40,8 +54,8 @@ def encode_words(
 ) -> Encoding:
     """Runs each word to the model by itself, so that its offsets count from its own start."""
     steps: list[Step] = []
-    run = cache(lambda word: _run_to_model(pipeline, word, None, [])[0])
-    [nothing], parts, first = _run_to_model(pipeline, "", None, steps), [], 0
+    run = cache(lambda word: run_to_model(pipeline, word, None, [])[0])
+    [nothing], parts, first = run_to_model(pipeline, "", None, steps), [], 0
     for number, words in enumerate(texts):
         each = (replace(run(w), word_ids=[at] * len(run(w))) for at, w in enumerate(words))
         part = with_type(concatenated([nothing, *each]), number)
@@ -50,7 +64,7 @@ def encode_words(
     return _post_process(pipeline, tuple(parts), add_special_tokens, steps)
 
 
-def _run_to_model(
+def run_to_model(
     pipeline: Pipeline, text: str, pair: str | None, steps: list[Step]
 ) -> tuple[Encoding, ...]:
     texts = [text] if pair is None else [text, pair]
@@ -96,7 +110,7 @@ def _post_process(
     for processor in pipeline.post_processors:
         process = partial(processor.component.process, parts, add_special_tokens)
         parts = token_step(processor.label, process)
-    with _errors_from(steps[-1].label):
+    with _errors_from(steps[-1].label if steps else pipeline.model.label):
         parts = (concatenated(parts),)
     for padding in pipeline.padding:
         parts = token_step(padding.label, partial(map, padding.component.pad, parts))

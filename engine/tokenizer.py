@@ -24,6 +24,8 @@ from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.steps import Step, TextStep
 from tokenloupe.engine.trace.traces import DecodeTrace, StepError, Trace
 
+MIN_UNTRACKED_CHARACTERS = 1000  # a shorter text gains little, and its spans are often read
+
 
 @dataclass(frozen=True)
 class LoadedBy:
@@ -129,6 +131,11 @@ class Tokenizer:
                 words = [_checked_words(each) for each in texts[: 1 + (pair is not None)]]
                 return runner.encode_words(self.pipeline, words, add_special_tokens)
             check_texts(*texts)
+            is_long = pair is None and len(text) >= MIN_UNTRACKED_CHARACTERS
+            if is_long and (
+                fast := runner.encode_untracked(self.pipeline, texts[0], add_special_tokens)
+            ):
+                return fast
             return runner.encode(self.pipeline, texts[0], texts[1], add_special_tokens, [])
         except StepError as failure:
             raise failure.error from None

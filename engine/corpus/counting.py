@@ -3,11 +3,20 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from heapq import nsmallest
+from itertools import chain
+from operator import ne
 from typing import Literal, NamedTuple
 
+from tokenloupe.engine import gc_pause, runner
+from tokenloupe.engine.corpus.untracked_rows import UntrackedRows, WordCache
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.tokenizer import Tokenizer
+from tokenloupe.engine.text.bulk_lists import true_indexes
+from tokenloupe.engine.tokenizer import Tokenizer, check_texts
+from tokenloupe.engine.trace.fates import Fates
+from tokenloupe.engine.trace.steps import ModelStep, Step
+from tokenloupe.engine.trace.traces import StepError
 
 MAX_COSTLY_WORDS = 50
 
@@ -18,7 +27,7 @@ class LostCharacter(NamedTuple):
 
 
 class CostlyWord(NamedTuple):
-    text: str  # a pre-token, as the model receives it
+    text: str  # a pre-token as the model receives it, or a word of one that no token crosses
     tokens: int  # of one occurrence
     occurrences: int
     first_row: int  # an index into the batch
@@ -43,6 +52,7 @@ class BatchCounts:
     changed: list[int] = field(default_factory=list)  # rows whose tokens decode to another text
     errors: dict[int, str] = field(default_factory=dict)
     costly_words: list[CostlyWord] = field(default_factory=list)  # in `cost_order`
+    ids: Sequence[Sequence[int]] = ()  # of each row, if they were asked for
 
 
 class RowCounter:
@@ -50,38 +60,83 @@ class RowCounter:
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer = tokenizer
+        self._pipeline = tokenizer.pipeline
+        self._words = WordCache(self._pipeline.model.component)
+        self._decodable = cache(self._for_decoder)
 
     def ids(self, text: str) -> list[int]:
         """Returns the IDs of the text's own tokens, or raises `TokenizerError`."""
-        trace = self.tokenizer.trace(text)
-        if trace.model_step is None:
-            raise trace.error or TokenizerError("The model did not run.")
-        return trace.model_step.after[0].ids
+        return self._tracked(text)[-1].after[0].ids  # type: ignore
 
-    def count(self, texts: Sequence[str]) -> BatchCounts:
-        counts = BatchCounts()
-        words: dict[str, CostlyWord] = {}
-        for row, text in enumerate(texts):
-            trace = self.tokenizer.trace(text)
-            if (model := trace.model_step) is None:
-                counts.lengths.append(0)
-                counts.errors[row] = str(trace.error)
-                continue
-            own = model.after[0]
-            counts.lengths.append(len(own))
-            counts.token_counts.update(own.ids)
-            if unknown := own.kinds.count("unknown"):
-                counts.unknown_tokens[row] = unknown
-            fates = ((c, trace.fates.at(at)[0]) for at, c in enumerate(text))
-            lost = Counter(
-                LostCharacter(c, f) for c, f in fates if f == "unknown" or f == "dropped"
-            )  # noqa: SIM109
-            if lost:
-                counts.lost[row] = lost
-            if self.tokenizer.trace_decode(own.ids, skip_special_tokens=False).decoded != text:
-                counts.changed.append(row)
-            for word, result in zip(model.before, model.tokenizations, strict=True):
-                seen = words.get(word) or CostlyWord(word, len(result.tokens), 0, row)
-                words[word] = seen._replace(occurrences=seen.occurrences + 1)
-        counts.costly_words = nsmallest(MAX_COSTLY_WORDS, words.values(), key=cost_order)
+    @gc_pause.paused()
+    def count(self, texts: Sequence[str], *, keep_ids: bool = False) -> BatchCounts:
+        rows = UntrackedRows(self._pipeline, texts, self._words)
+        ids, counts = list(rows.ids), BatchCounts(unknown_tokens=rows.unknown_tokens)
+        for row, (unknown, dropped) in rows.lost.items():
+            counts.lost[row] = _lost(texts[row], unknown, dropped)
+        found = dict(rows.costliest_words(MAX_COSTLY_WORDS))
+        for row in sorted(rows.irregular):
+            try:
+                ids[row], found[row] = self._count_tracked(row, texts[row], counts)
+            except TokenizerError as error:
+                ids[row], counts.errors[row] = (), str(error)
+        counts.lengths = list(map(len, ids))
+        counts.token_counts.update(chain.from_iterable(ids))
+        changed = true_indexes(map(ne, map(self._decoded, ids), texts))
+        counts.changed = [row for row in changed if row not in counts.errors]
+        counts.costly_words = _costliest(found)
+        counts.ids = ids if keep_ids else ()
         return counts
+
+    def _tracked(self, text: str) -> list[Step]:
+        steps: list[Step] = []
+        check_texts(text, None)
+        try:
+            runner.run_to_model(self._pipeline, text, None, steps)
+        except StepError as failure:
+            raise failure.error from None
+        return steps
+
+    def _count_tracked(
+        self, row: int, text: str, counts: BatchCounts
+    ) -> tuple[list[int], list[tuple[str, int]]]:
+        """Adds a row's losses to `counts`. Returns its IDs, and its words with their costs."""
+        steps = self._tracked(text)
+        step, fates = steps[-1], Fates(text, steps)
+        assert isinstance(step, ModelStep)
+        if unknown := step.after[0].kinds.count("unknown"):
+            counts.unknown_tokens[row] = unknown
+        if fates.losses:
+            counts.lost[row] = _lost(text, fates.positions("unknown"), fates.positions("dropped"))
+        pieces = step.before.plain_texts()
+        if pattern := self._pipeline.model.component.word_pattern(pieces):
+            pieces = list(chain.from_iterable(map(pattern.findall, pieces)))
+        return step.after[0].ids, [(word, len(self._words[word])) for word in pieces]
+
+    def _decoded(self, ids: Sequence[int]) -> str | None:
+        tokens: Sequence[str] = list(map(self._decodable, ids))
+        try:
+            for decoder in self._pipeline.decoders:
+                tokens = decoder.component.decode_strings(tokens)
+        except TokenizerError:
+            return None
+        return "".join(tokens)
+
+    def _for_decoder(self, token_id: int) -> str:
+        return self._pipeline.for_decoder(token_id, self._pipeline.spelling(token_id))
+
+
+def _lost(text: str, unknown: Sequence[int], dropped: Sequence[int]) -> Counter[LostCharacter]:
+    lost: Counter[LostCharacter] = Counter()
+    for at in unknown:
+        lost[LostCharacter(text[at], "unknown")] += 1
+    for at in dropped:
+        lost[LostCharacter(text[at], "dropped")] += 1
+    return lost
+
+
+def _costliest(words_by_row: dict[int, Sequence[tuple[str, int]]]) -> list[CostlyWord]:
+    occurrences = Counter(chain.from_iterable(words_by_row.values()))
+    first_rows = {word: row for row in sorted(words_by_row)[::-1] for word in words_by_row[row]}
+    words = (CostlyWord(*word, times, first_rows[word]) for word, times in occurrences.items())
+    return nsmallest(MAX_COSTLY_WORDS, words, key=cost_order)

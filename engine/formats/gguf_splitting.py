@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tokenloupe.engine.formats import components as c
-from tokenloupe.engine.formats.patterns import (
+from tokenloupe.engine.schema.document import Json
+from tokenloupe.engine.text.patterns.published import (
     CONTRACTIONS,
     GPT2,
     LLAMA3,
@@ -15,7 +16,6 @@ from tokenloupe.engine.formats.patterns import (
     SPACES,
     by_case,
 )
-from tokenloupe.engine.schema.document import Json
 
 
 class Splitting(NamedTuple):

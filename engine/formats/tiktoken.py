@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.formats import components as c
-from tokenloupe.engine.formats import patterns
 from tokenloupe.engine.formats.imported import Contents, Imported, Origin, find_by_start
 from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.text.byte_alphabet import LETTER_OF
 from tokenloupe.engine.text.patterns import Oniguruma, Pattern
+from tokenloupe.engine.text.patterns import published as patterns
 from tokenloupe.engine.text.visible_text import quoted
 
 START = rb"([A-Za-z0-9+/]+=* \d+\r?\n){3}"

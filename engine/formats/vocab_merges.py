@@ -6,7 +6,6 @@ from collections.abc import Mapping
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.formats import components as c
-from tokenloupe.engine.formats import patterns
 from tokenloupe.engine.formats.imported import Contents, Imported, Origin, find_by_start
 from tokenloupe.engine.formats.settings import (
     Settings,
@@ -18,6 +17,7 @@ from tokenloupe.engine.formats.settings import (
     roberta_processing,
 )
 from tokenloupe.engine.schema.document import Json
+from tokenloupe.engine.text.patterns import published as patterns
 from tokenloupe.engine.text.visible_text import quoted
 
 START = rb"#version|(\S+ \S+\r?\n){3}"

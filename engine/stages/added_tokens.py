@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 
@@ -10,7 +11,10 @@ from tokenloupe.engine.stages.component import Component, TokenId
 from tokenloupe.engine.stages.models.vocabulary import Vocabulary
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS, CharSet
 from tokenloupe.engine.text.dialect import LAYOUT_1, Dialect
-from tokenloupe.engine.text.pieces import PLAIN, Pieces
+from tokenloupe.engine.text.pieces import PLAIN, AnyPieces
+
+OPENING_LENGTH = 3
+MAX_OPENINGS = 200  # a regular expression tries them one by one
 
 
 @dataclass(frozen=True)
@@ -101,14 +105,14 @@ class AddedTokens(Component):
         """Leaves out the cached trie, which a long token nests too deeply to pickle."""
         return {name: value for name, value in vars(self).items() if name != "_trie"}
 
-    def cut_out(self, pieces: Pieces) -> Pieces:
-        return pieces.split_out(self._parts)
+    def cut_out(self, pieces: AnyPieces) -> AnyPieces:
+        return pieces.split_out(self._parts, self._openings)
 
     def _parts(self, text: str) -> Iterator[tuple[int, int, int]]:
         position = 0  # the end of the latest part
         searched = 0  # no match starts before here
         stripped = 0  # whitespace up to here has been scanned already
-        for start in self._possible_starts(text):
+        for start in map(re.Match.start, self._openings.finditer(text)):
             if start < searched or not (match := self._longest_at(text, start)):
                 continue
             end, token_id = match
@@ -135,11 +139,6 @@ class AddedTokens(Component):
             yield start, end, token_id
             position = end
         yield position, len(text), PLAIN
-
-    def _possible_starts(self, text: str) -> Iterable[int]:
-        if self._trie.token_id is not None:
-            return range(len(text) + 1)
-        return (start for start, _ in self._first_characters.each_in(text))
 
     def _longest_at(self, text: str, start: int) -> tuple[int, int] | None:
         """Returns the end and the ID of the longest token that starts here."""
@@ -172,5 +171,14 @@ class AddedTokens(Component):
         return root
 
     @cached_property
-    def _first_characters(self) -> CharSet:
-        return CharSet.of(self._trie.children)
+    def _openings(self) -> re.Pattern[str]:
+        """Matches the first character of whatever starts as one of the tokens does."""
+        if self._trie.token_id is not None:
+            return re.compile("")
+        firsts = CharSet.of(self._trie.children).bracketed
+        openings = {self.spellings[token_id][:OPENING_LENGTH] for token_id in self.tokens} - {""}
+        if len(openings) > MAX_OPENINGS:
+            return re.compile(firsts)
+        return re.compile(
+            "|".join(f"{re.escape(o[0])}(?={re.escape(o[1:])})" for o in openings) or firsts
+        )

@@ -2,9 +2,9 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, groupby, repeat
 from operator import is_not
 
@@ -13,6 +13,7 @@ from tokenloupe.engine.stages.component import Char, Component, Rewrite
 from tokenloupe.engine.stages.pre_tokenizers import PrependScheme
 from tokenloupe.engine.text import byte_alphabet
 from tokenloupe.engine.text.changes import TextEdit, prefix
+from tokenloupe.engine.text.patterns import time_budget
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.text.visible_text import quoted
 
@@ -25,6 +26,7 @@ ENGLISH_CLEANUP = [
     (" do not", " don't"),
     *((" " + ending, ending) for ending in ("'s", "'ve", "'re")),
 ]
+MAX_CACHED_TOKENS = 2**16
 
 
 class Decoder(Component):
@@ -32,6 +34,11 @@ class Decoder(Component):
 
     @abstractmethod
     def decode(self, tokens: Pieces) -> Pieces: ...
+
+    def decode_strings(self, tokens: Sequence[str]) -> Sequence[str]:
+        """Gives the strings that `decode` gives. The common decoders do so without positions."""
+        with time_budget(sum(map(len, tokens))):
+            return list(self.decode(Pieces.from_tokens(tokens, range(len(tokens)))))
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,9 @@ class NoDecoder(Decoder):
         spaced = tokens.rewrite_by(_is_first(), lambda first, _: [] if first else [prefix(" ")])
         return spaced.joined()
 
+    def decode_strings(self, tokens: Sequence[str]) -> Sequence[str]:
+        return [" ".join(tokens)]
+
 
 @dataclass(frozen=True)
 class Fuse(Decoder):
@@ -54,10 +64,19 @@ class Fuse(Decoder):
     def decode(self, tokens: Pieces) -> Pieces:
         return tokens.joined()
 
+    def decode_strings(self, tokens: Sequence[str]) -> Sequence[str]:
+        return ["".join(tokens)]
+
 
 class Replace(normalizers.Replace, Decoder):
     def decode(self, tokens: Pieces) -> Pieces:
         return self.normalize(tokens)
+
+    def decode_strings(self, tokens: Sequence[str]) -> Sequence[str]:
+        old, new = self.pattern.source, self.content
+        if self.pattern.is_regex or len(new) > len(old) or not old:
+            return super().decode_strings(tokens)
+        return [token.replace(old, new) for token in tokens]
 
 
 @dataclass(frozen=True)
@@ -80,10 +99,16 @@ class Strip(Decoder):
     def decode(self, tokens: Pieces) -> Pieces:
         return tokens.rewrite(self._edits)
 
+    def decode_strings(self, tokens: Sequence[str]) -> Sequence[str]:
+        return [token[slice(*self._kept(token))] for token in tokens]
+
     def _edits(self, token: str) -> list[TextEdit]:
-        start = min(self.start, len(token) - len(token.lstrip(self.content)))
-        end = max(len(token) - self.stop, len(token.rstrip(self.content)), start)
+        start, end = self._kept(token)
         return [TextEdit(0, start, ""), TextEdit(end, len(token), "")]
+
+    def _kept(self, token: str) -> tuple[int, int]:
+        start = min(self.start, len(token) - len(token.lstrip(self.content)))
+        return start, max(len(token) - self.stop, len(token.rstrip(self.content)), start)
 
 
 @dataclass(frozen=True)
@@ -98,6 +123,13 @@ class WordPiece(Decoder):
     def decode(self, tokens: Pieces) -> Pieces:
         tokens = tokens.rewrite_by(_is_first(), self._attach)
         return _clean_up(tokens) if self.cleanup else tokens
+
+    def decode_strings(self, tokens: Sequence[str]) -> Sequence[str]:
+        mark, size = self.prefix, len(self.prefix)
+        later = [each[size:] if each[:size] == mark else " " + each for each in tokens[1:]]
+        return (
+            list(map(_cleaned_up, [*tokens[:1], *later])) if self.cleanup else [*tokens[:1], *later]
+        )
 
     def _attach(self, is_first: bool, token: str) -> Iterator[TextEdit]:
         if not is_first:
@@ -120,6 +152,12 @@ class Metaspace(Decoder):
 
     def decode(self, tokens: Pieces) -> Pieces:
         return tokens.rewrite_by(_is_first(), self._edits)
+
+    def decode_strings(self, tokens: Sequence[str]) -> Sequence[str]:
+        spaced = [token.replace(self.replacement, " ") for token in tokens]
+        if tokens and self.prepend_scheme != "never":
+            spaced[0] = tokens[0].replace(self.replacement, "")
+        return spaced
 
     def _edits(self, is_first: bool, token: str) -> Iterator[TextEdit]:
         was_prepended = is_first and self.prepend_scheme != "never"
@@ -191,6 +229,19 @@ class ByteFallback(Decoder):
                 contents += [b"\xff" if is_bytes else b""] * len(run)
         return tokens.joined(sizes).rewrite_by(contents, self._edits)
 
+    def decode_strings(self, tokens: Sequence[str]) -> Sequence[str]:
+        if "<0x" not in "".join(tokens):
+            return tokens
+        strings: list[str] = []
+        for is_bytes, run in groupby(tokens, key=lambda token: _byte_of(token) is not None):
+            if not is_bytes:
+                strings += run
+                continue
+            data = bytes(_byte_of(token) or 0 for token in run)
+            text = data.decode(errors="ignore")
+            strings += [text] if text.encode() == data else "\ufffd" * len(data)
+        return strings
+
     @staticmethod
     def _edits(data: bytes, _: str) -> list[TextEdit]:
         width, found = len("<0x00>"), byte_alphabet.byte_characters(data, ascii_too=True)
@@ -208,6 +259,9 @@ class ByteLevel(Decoder):
 
     def decode(self, tokens: Pieces) -> Pieces:
         return tokens.rewrite(self._as_bytes).joined().rewrite(self._as_characters)
+
+    def decode_strings(self, tokens: Sequence[str]) -> Sequence[str]:
+        return [b"".join(map(_bytes_of, tokens)).decode(errors="replace")]
 
     @staticmethod
     def _as_characters(escaped: str) -> Iterator[TextEdit]:
@@ -249,3 +303,19 @@ def _clean_up(tokens: Pieces) -> Pieces:
     for old, new in ENGLISH_CLEANUP:
         tokens = _replace(tokens, old, new)
     return tokens
+
+
+@lru_cache(MAX_CACHED_TOKENS)
+def _cleaned_up(token: str) -> str:
+    token = SPACED_PUNCTUATION.sub(r"\1", token)
+    for old, new in ENGLISH_CLEANUP:
+        token = token.replace(old, new)
+    return token
+
+
+@lru_cache(MAX_CACHED_TOKENS)
+def _bytes_of(token: str) -> bytes:
+    return byte_alphabet.read_bytes(token) or token.encode()
+
+
+_byte_of = lru_cache(MAX_CACHED_TOKENS)(byte_alphabet.read_byte_token)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import compress, count
 
 from tokenloupe.engine.stages import (
     decoders,
@@ -16,8 +14,9 @@ from tokenloupe.engine.stages import (
     truncation,
 )
 from tokenloupe.engine.text import byte_alphabet
+from tokenloupe.engine.text.changes import TextEdit
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS
-from tokenloupe.engine.text.pieces import Pieces
+from tokenloupe.engine.text.pieces import AnyPieces
 from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.tokens import Token
 
@@ -32,28 +31,31 @@ class Replace(decoders.Replace):
     def describe(self) -> str:
         return "Does nothing, since its string is empty." if self._is_empty else super().describe()
 
-    def normalize(self, pieces: Pieces) -> Pieces:
+    def normalize(self, pieces: AnyPieces) -> AnyPieces:
         return pieces if self._is_empty else super().normalize(pieces)
 
 
 class MetaspaceKeepingEmpty(piece_normalizers.Metaspace):
     """Keeps the pieces that it empties: with no pre-tokenizer, they reach a WordLevel model."""
 
-    def normalize(self, pieces: Pieces) -> Pieces:
+    def normalize(self, pieces: AnyPieces) -> AnyPieces:
         if self.whitespace_match == "only_space":
             return super().normalize(pieces)
 
-        blank = [not text.strip(WHITESPACE_CHARACTERS) for text in pieces]
-        edits = partial(self._edits, pieces)
-        marked = pieces.rewrite_by(count(), lambda at, text: () if blank[at] else edits(at, text))
-        return marked.hollowed(compress(count(), blank))
+        def is_blank(text: str) -> bool:
+            return not text.strip(WHITESPACE_CHARACTERS)
+
+        def edits(is_first: bool, text: str) -> Iterable[TextEdit]:
+            return () if is_blank(text) else self._edits(is_first, text)
+
+        return pieces.rewrite_by(self._are_first(pieces), edits).hollowed(is_blank)
 
 
 class FixedLength(pre_tokenizers.FixedLength):
     def describe(self) -> str:
         return super().describe() if self.length else "Does not split, since its length is 0."
 
-    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+    def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
         return super().pre_tokenize(pieces) if self.length else pieces
 
 
@@ -66,7 +68,7 @@ class ByteSpelling(pre_tokenizers.PreTokenizer):
     def describe(self) -> str:
         return "Maps each UTF-8 byte to one character for the model: a space becomes Ġ."
 
-    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+    def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
         return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.to_byte_alphabet)
 
 

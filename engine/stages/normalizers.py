@@ -12,7 +12,7 @@ from tokenloupe.engine.text.charsmap import CharsMap
 from tokenloupe.engine.text.doubled_start_defect import rewrite_whole
 from tokenloupe.engine.text.normal_forms import normal_form
 from tokenloupe.engine.text.patterns import Pattern
-from tokenloupe.engine.text.pieces import Pieces
+from tokenloupe.engine.text.pieces import AnyPieces
 from tokenloupe.engine.text.unicode import UnicodeTables
 from tokenloupe.engine.text.visible_text import quoted
 
@@ -26,10 +26,10 @@ class Normalizer(Component):
         return ""
 
     @abstractmethod
-    def normalize(self, pieces: Pieces) -> Pieces: ...
+    def normalize(self, pieces: AnyPieces) -> AnyPieces: ...
 
 
-def replace_each(pieces: Pieces, characters: CharSet, content: str) -> Pieces:
+def replace_each(pieces: AnyPieces, characters: CharSet, content: str) -> AnyPieces:
     return pieces.rewrite_each(characters, lambda _: content)
 
 
@@ -37,7 +37,7 @@ def replace_each(pieces: Pieces, characters: CharSet, content: str) -> Pieces:
 class _NormalForm(Normalizer):
     unicode: UnicodeTables
 
-    def normalize(self, pieces: Pieces) -> Pieces:
+    def normalize(self, pieces: AnyPieces) -> AnyPieces:
         return rewrite_whole(pieces, self._edits)
 
     def _edits(self, text: str) -> Iterable[TextEdit]:
@@ -72,7 +72,7 @@ class Lowercase(Normalizer):
     def describe(self) -> str:
         return "Converts the text to lowercase."
 
-    def normalize(self, pieces: Pieces) -> Pieces:
+    def normalize(self, pieces: AnyPieces) -> AnyPieces:
         # One character at a time, so unlike `str.lower` it has no final sigma rule.
         lower = self.unicode.map("lowercase").__getitem__
         return pieces.rewrite_each(self.unicode.has_lowercase, lower)
@@ -85,7 +85,7 @@ class StripAccents(Normalizer):
     def describe(self) -> str:
         return "Removes combining marks. Precomposed letters, such as é, keep their accents."
 
-    def normalize(self, pieces: Pieces) -> Pieces:
+    def normalize(self, pieces: AnyPieces) -> AnyPieces:
         marks = self.unicode.set("marks")
         return rewrite_whole(pieces, lambda text: (TextEdit(*at, "") for at in marks.each_in(text)))
 
@@ -98,7 +98,7 @@ class Nmt(Normalizer):
     def describe(self) -> str:
         return "Removes control characters, and turns line breaks and invisible marks into spaces."
 
-    def normalize(self, pieces: Pieces) -> Pieces:
+    def normalize(self, pieces: AnyPieces) -> AnyPieces:
         return replace_each(replace_each(pieces, self.DELETED, ""), self.SPACES, " ")
 
 
@@ -130,23 +130,18 @@ class BertNormalizer(Normalizer):
         actions = ", ".join(action for action, is_on in options.items() if is_on)
         return f"BERT's clean-up: {actions or 'every option is off'}."
 
-    def normalize(self, pieces: Pieces) -> Pieces:
+    def normalize(self, pieces: AnyPieces) -> AnyPieces:
         if self.clean_text:
             pieces = replace_each(pieces, self.unicode.set("bert_controls"), "")
             pieces = replace_each(pieces, self.OTHER_SPACES, " ")
-        if self.handle_chinese_chars and self.CHINESE.among(pieces.text):
-            pieces = pieces.rewrite(self._pad_chinese)
+        if self.handle_chinese_chars:
+            pieces = pieces.pad_each(self.CHINESE)
         if self.strips_accents:
             pieces = NFD(self.unicode).normalize(pieces)
             pieces = replace_each(pieces, self.unicode.set("bert_accents"), "")
         if self.lowercase:
             pieces = Lowercase(self.unicode).normalize(pieces)
         return pieces
-
-    def _pad_chinese(self, text: str) -> Iterator[TextEdit]:
-        for start, end in self.CHINESE.each_in(text):
-            yield TextEdit(start, start, " ", offsets_from=[0])
-            yield TextEdit(end, end, " ")
 
     def fields_causing(self, change: Rewrite) -> list[str]:
         if not change.old:
@@ -168,7 +163,7 @@ class Strip(Normalizer):
             return f"Removes whitespace from {'both ends' if self.strip_left else 'neither end'}."
         return f"Removes whitespace from the {'start' if self.strip_left else 'end'}."
 
-    def normalize(self, pieces: Pieces) -> Pieces:
+    def normalize(self, pieces: AnyPieces) -> AnyPieces:
         return rewrite_whole(pieces, self._edits)
 
     def _edits(self, text: str) -> Iterator[TextEdit]:
@@ -198,7 +193,7 @@ class Prepend(Normalizer):
     def describe(self) -> str:
         return f"Puts {quoted(self.prepend)} before the text, and again after each added token."
 
-    def normalize(self, pieces: Pieces) -> Pieces:
+    def normalize(self, pieces: AnyPieces) -> AnyPieces:
         return pieces.rewrite(self._edits)
 
     def _edits(self, text: str) -> Iterable[TextEdit]:
@@ -223,7 +218,7 @@ class Replace(Normalizer):
             return f"Removes {self.pattern}."
         return f"Replaces {self.pattern} with {quoted(self.content)}."
 
-    def normalize(self, pieces: Pieces) -> Pieces:
+    def normalize(self, pieces: AnyPieces) -> AnyPieces:
         old = self.pattern.source
         if not self.pattern.is_regex and len(old) == 1:
             return replace_each(pieces, CharSet.single(old), self.content)
@@ -241,7 +236,7 @@ class Precompiled(Normalizer):
     def describe(self) -> str:
         return "Applies SentencePiece's character map, usually NFKC and some clean-up."
 
-    def normalize(self, pieces: Pieces) -> Pieces:
+    def normalize(self, pieces: AnyPieces) -> AnyPieces:
         return rewrite_whole(pieces, self.precompiled_charsmap.edits)
 
 
@@ -252,5 +247,5 @@ class ByteLevel(Normalizer):
     def describe(self) -> str:
         return "Maps each UTF-8 byte to one character: a space becomes Ġ."
 
-    def normalize(self, pieces: Pieces) -> Pieces:
+    def normalize(self, pieces: AnyPieces) -> AnyPieces:
         return pieces.rewrite_each(byte_alphabet.RESPELLED, byte_alphabet.to_byte_alphabet)

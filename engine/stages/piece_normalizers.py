@@ -3,10 +3,9 @@
 Only layout 2.0 has them. In layout 1.0, the ByteLevel and Metaspace pre-tokenizers do this job.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from itertools import count
+from itertools import repeat
 from typing import Literal
 
 from tokenloupe.engine.stages.component import Char, Rewrite
@@ -18,7 +17,7 @@ from tokenloupe.engine.stages.pre_tokenizers import (
 )
 from tokenloupe.engine.text.bulk_lists import indexes_of
 from tokenloupe.engine.text.changes import TextEdit, prefix
-from tokenloupe.engine.text.pieces import Pieces
+from tokenloupe.engine.text.pieces import AnyPieces
 from tokenloupe.engine.text.visible_text import quoted
 
 
@@ -29,7 +28,7 @@ class PrefixSpace(Normalizer):
     def describe(self) -> str:
         return "Puts a space before the text, and after each added token, unless there is one."
 
-    def normalize(self, pieces: Pieces) -> Pieces:
+    def normalize(self, pieces: AnyPieces) -> AnyPieces:
         return with_prefix_space(pieces)
 
     def fields_causing(self, change: Rewrite) -> list[str]:
@@ -57,12 +56,14 @@ class Metaspace(Normalizer):
         }[self.prepend]
         return f"Replaces {what} with {quoted(self.replacement)}{prepends}."
 
-    def normalize(self, pieces: Pieces) -> Pieces:
-        return pieces.rewrite_by(count(), partial(self._edits, pieces)).without_empty()
+    def normalize(self, pieces: AnyPieces) -> AnyPieces:
+        return pieces.rewrite_by(self._are_first(pieces), self._edits).without_empty()
 
-    def _edits(self, pieces: Pieces, index: int, text: str) -> Iterator[TextEdit]:
-        is_first = index == 0 or pieces.sequence(index) != pieces.sequence(index - 1)
-        prepend = self.prepend == "always" or (self.prepend == "first" and is_first)
+    def _are_first(self, pieces: AnyPieces) -> Iterable[bool]:
+        return pieces.open_their_text() if self.prepend == "first" else repeat(False)
+
+    def _edits(self, is_first: bool, text: str) -> Iterator[TextEdit]:
+        prepend = self.prepend == "always" or is_first
         mark = self._mark_spaces if self.whitespace_match == "only_space" else self._mark_words
         return mark(text, prepend)
 

@@ -1,5 +1,6 @@
 """Pre-tokenizers split the text into pre-tokens. No token spans two pre-tokens."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,15 +13,14 @@ from tokenloupe.engine.stages.normalizers import replace_each
 from tokenloupe.engine.stages.split_behavior import DESCRIPTIONS, Behavior, cut
 from tokenloupe.engine.text import byte_alphabet, doubled_start_defect
 from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.bulk_lists import pick
 from tokenloupe.engine.text.changes import TextEdit, prefix
 from tokenloupe.engine.text.charset import WHITESPACE, CharSet
-from tokenloupe.engine.text.patterns import Oniguruma, Pattern
-from tokenloupe.engine.text.pieces import Pieces
+from tokenloupe.engine.text.patterns import Oniguruma, Pattern, published
+from tokenloupe.engine.text.pieces import AnyPieces
 from tokenloupe.engine.text.unicode import UnicodeTables
 from tokenloupe.engine.text.visible_text import quoted
 
-GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
+GPT2_PATTERN = published.GPT2
 NOT_WHITESPACE = ~WHITESPACE
 
 PrependScheme = Literal["always", "first", "never"]
@@ -30,15 +30,22 @@ class PreTokenizer(Component):
     """Splits each piece from the previous step separately."""
 
     @abstractmethod
-    def pre_tokenize(self, pieces: Pieces) -> Pieces: ...
+    def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces: ...
 
 
-def with_prefix_space(pieces: Pieces) -> Pieces:
+def with_prefix_space(pieces: AnyPieces) -> AnyPieces:
     return pieces.rewrite(lambda text: [] if text[0] == " " else [prefix(" ")])
 
 
-def split_on_each(pieces: Pieces, characters: CharSet, behavior: Behavior) -> Pieces:
+def split_on_each(pieces: AnyPieces, characters: CharSet, behavior: Behavior) -> AnyPieces:
     return pieces.split(lambda text: cut(len(text), characters.each_in(text), behavior))
+
+
+@cache
+def _or_runs_of_others(characters: CharSet, repeat: str) -> re.Pattern[str]:
+    """Matches these characters, or a run of any others. Whitespace is never matched."""
+    others = NOT_WHITESPACE - characters
+    return re.compile(f"{others.bracketed}+|{(characters - WHITESPACE).bracketed}{repeat}")
 
 
 @dataclass(frozen=True)
@@ -46,8 +53,8 @@ class WhitespaceSplit(PreTokenizer):
     def describe(self) -> str:
         return "Splits on whitespace, and removes it."
 
-    def pre_tokenize(self, pieces: Pieces) -> Pieces:
-        return pieces.split(NOT_WHITESPACE.runs_in)
+    def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
+        return pieces.keep_matches(NOT_WHITESPACE.runs)
 
 
 @dataclass(frozen=True)
@@ -57,10 +64,8 @@ class Whitespace(PreTokenizer):
     def describe(self) -> str:
         return "Splits into runs of word characters and runs of symbols, and removes whitespace."
 
-    def pre_tokenize(self, pieces: Pieces) -> Pieces:
-        word = self.unicode.set("word")
-        chunks = WhitespaceSplit().pre_tokenize(pieces)
-        return chunks.split(lambda text: cut(len(text), word.runs_in(text), "Isolated"))
+    def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
+        return pieces.keep_matches(_or_runs_of_others(self.unicode.set("word"), "+"))
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,7 @@ class Punctuation(PreTokenizer):
     def describe(self) -> str:
         return f"Splits on each punctuation mark, {DESCRIPTIONS[self.behavior]}."
 
-    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+    def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
         return split_on_each(pieces, self.unicode.set("punctuation"), self.behavior)
 
 
@@ -84,8 +89,8 @@ class BertPreTokenizer(PreTokenizer):
     def describe(self) -> str:
         return "Splits on whitespace, which it removes, and isolates each punctuation mark."
 
-    def pre_tokenize(self, pieces: Pieces) -> Pieces:
-        return Punctuation(self.unicode).pre_tokenize(WhitespaceSplit().pre_tokenize(pieces))
+    def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
+        return pieces.keep_matches(_or_runs_of_others(self.unicode.set("punctuation"), ""))
 
 
 @dataclass(frozen=True)
@@ -96,7 +101,7 @@ class Digits(PreTokenizer):
     def describe(self) -> str:
         return f"Isolates each {'digit' if self.individual_digits else 'run of digits'}."
 
-    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+    def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
         behavior: Behavior = "Isolated" if self.individual_digits else "Contiguous"
         return split_on_each(pieces, self.unicode.set("digits"), behavior)
 
@@ -110,7 +115,7 @@ class CharDelimiterSplit(PreTokenizer):
     def describe(self) -> str:
         return f"Splits on each {quoted(self.delimiter)}, and removes it."
 
-    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+    def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
         return split_on_each(pieces, CharSet.of(self.delimiter), "Removed")
 
 
@@ -129,7 +134,9 @@ class Split(PreTokenizer):
         where = f"everything except {self.pattern}" if self.invert else self.pattern
         return f"Splits on {where}, {DESCRIPTIONS[self.behavior]}."
 
-    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+    def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
+        if self.behavior == "Isolated":
+            return pieces.isolate(self.pattern)
         return pieces.split(
             lambda text: cut(len(text), self.pattern.find(text), self.behavior, invert=self.invert)
         )
@@ -144,7 +151,7 @@ class FixedLength(PreTokenizer):
     def describe(self) -> str:
         return f"Splits after every {self.length} characters."
 
-    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+    def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
         return pieces.split(self._ranges)
 
     def _ranges(self, text: str) -> Iterator[Span]:
@@ -161,7 +168,7 @@ class UnicodeScripts(PreTokenizer):
     def describe(self) -> str:
         return "Splits where the script changes, as from Latin to Chinese."
 
-    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+    def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
         return pieces.split(self._ranges)
 
     def _ranges(self, text: str) -> Iterator[Span]:
@@ -194,11 +201,11 @@ class ByteLevel(PreTokenizer):
         sentence = f"{first}maps each UTF-8 byte to one character: a space becomes Ġ."
         return sentence[0].upper() + sentence[1:]
 
-    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+    def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
         if self.add_prefix_space:
             pieces = with_prefix_space(pieces)
         if self.use_regex:
-            pieces = pieces.split(_gpt2_pattern().find)  # its matches cover any text
+            pieces = pieces.isolate(_gpt2_pattern())
         return doubled_start_defect.rewrite_each(
             pieces, byte_alphabet.RESPELLED, byte_alphabet.to_byte_alphabet
         )
@@ -209,7 +216,7 @@ class ByteLevel(PreTokenizer):
 
 @cache
 def _gpt2_pattern() -> Pattern:
-    return Pattern(GPT2_PATTERN, Oniguruma, trusted=True)
+    return Pattern(GPT2_PATTERN, Oniguruma)
 
 
 @dataclass(frozen=True)
@@ -233,7 +240,7 @@ class Metaspace(PreTokenizer):
         splits = ", and splits before each" if self.split else ""
         return f"Replaces spaces with {quoted(self.replacement)}{prepends}{splits}."
 
-    def pre_tokenize(self, pieces: Pieces) -> Pieces:
+    def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
         pieces = replace_each(pieces, CharSet.single(" "), self.replacement)
 
         def prepend(is_wanted: bool, text: str) -> list[TextEdit]:
@@ -241,13 +248,12 @@ class Metaspace(PreTokenizer):
 
         if self.prepend_scheme == "first":
             # The library tests the offset, so nothing is prepended if character 0 was removed.
-            are_first = (pieces.alignment.offset(at, at + 1)[0] == 0 for at in pieces.starts)
-            pieces = pieces.rewrite_by(are_first, prepend)
+            pieces = pieces.rewrite_by(pieces.have_offset_zero(), prepend)
         elif self.prepend_scheme == "always":
             pieces = pieces.rewrite(partial(prepend, True))
-        openers = pick(pieces.text, pieces.starts).count(self.replacement)
-        if self.split and openers < pieces.text.count(self.replacement):
-            pieces = split_on_each(pieces, CharSet.single(self.replacement), "MergedWithNext")
+        if self.split:
+            mark = re.escape(self.replacement)
+            pieces = pieces.keep_matches(re.compile(f"(?s).[^{mark}]*"))
         return pieces
 
     def fields_causing(self, change: Rewrite) -> list[str]:

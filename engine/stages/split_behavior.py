@@ -1,10 +1,10 @@
 """The five values of `behavior`: what a split does with each match."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
 from typing import Literal
 
 from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.splitting import around
 
 Behavior = Literal["Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"]
 
@@ -29,7 +29,7 @@ def cut(
     Contiguous           a  --  b
     """
     if behavior == "Isolated":
-        return pairwise(dict.fromkeys([0, *chain.from_iterable(matches), length]))
+        return around(matches, length)
     return _regrouped(length, matches, behavior, invert)
 
 

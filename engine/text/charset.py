@@ -74,7 +74,7 @@ class CharSet:
         return re.compile(self.bracketed)
 
     @cached_property
-    def _run(self) -> re.Pattern[str]:
+    def runs(self) -> re.Pattern[str]:
         return re.compile(self.bracketed + "+")
 
     def among(self, text: str) -> list[str]:
@@ -93,7 +93,7 @@ class CharSet:
 
     def runs_in(self, text: str) -> Iterator[tuple[int, int]]:
         """Yields the range of each run of consecutive members in `text`."""
-        return map(re.Match.span, self._run.finditer(text))
+        return map(re.Match.span, self.runs.finditer(text))
 
 
 def spell_range(first: int, last: int) -> str:

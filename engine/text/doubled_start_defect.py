@@ -13,12 +13,12 @@ from tokenloupe.engine.text.alignment import Identity
 from tokenloupe.engine.text.bulk_lists import plus
 from tokenloupe.engine.text.changes import TextEdit
 from tokenloupe.engine.text.charset import CharSet
-from tokenloupe.engine.text.pieces import Pieces
+from tokenloupe.engine.text.pieces import AnyPieces, Pieces
 
 Editor = Callable[[str], Iterable[TextEdit]]
 
 
-def rewrite_whole(pieces: Pieces, edit: Editor) -> Pieces:
+def rewrite_whole(pieces: AnyPieces, edit: Editor) -> AnyPieces:
     """Applies a normalizer's edits, with the defect."""
 
     def edits(unaligned: int, text: str) -> Iterable[TextEdit]:
@@ -36,7 +36,7 @@ def rewrite_whole(pieces: Pieces, edit: Editor) -> Pieces:
     return pieces.rewrite_by(lengths, edits) if lengths else pieces.rewrite(edit)
 
 
-def rewrite_each(pieces: Pieces, characters: CharSet, new: Callable[[str], str]) -> Pieces:
+def rewrite_each(pieces: AnyPieces, characters: CharSet, new: Callable[[str], str]) -> AnyPieces:
     """Applies a pre-tokenizer's replacements. A wholly unaligned piece is appended again."""
 
     def edits(unaligned: int, text: str) -> Iterable[TextEdit]:
@@ -48,8 +48,10 @@ def rewrite_each(pieces: Pieces, characters: CharSet, new: Callable[[str], str])
     return pieces.rewrite_each(characters, new)
 
 
-def _unaligned_lengths(pieces: Pieces) -> list[int]:
+def _unaligned_lengths(pieces: AnyPieces) -> list[int]:
     """Counts each piece's leading characters with empty offsets. Returns [] if none has any."""
+    if not isinstance(pieces, Pieces):
+        return []  # an unaligned piece was marked irregular when it arose
     if not pieces.has_offsets or isinstance(pieces.alignment, Identity):
         return []
     firsts = list(compress(pieces.starts, map(lt, pieces.starts, pieces.ends)))

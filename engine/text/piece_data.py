@@ -87,6 +87,10 @@ class PieceData:
     def __iter__(self) -> Iterator[str]:
         return map(self.text.__getitem__, map(slice, self.starts, self.ends))
 
+    def plain_texts(self) -> list[str]:
+        """Returns the pieces that are neither added tokens nor empty."""
+        return list(filter(None, compress(self, map(PLAIN.__eq__, self.added_ids))))
+
     def bounds(self) -> zip[tuple[int, int, int]]:
         """Returns the start, end and added token ID of each piece."""
         return zip(self.starts, self.ends, self.added_ids, strict=True)

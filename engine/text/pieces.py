@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
+import re
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import accumulate, repeat
+from functools import partial
+from itertools import accumulate, pairwise, repeat
 from operator import eq
-from typing import Any
+from typing import Any, TypeVar
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import MAX_REWRITTEN_CHARACTERS
 from tokenloupe.engine.text import fast_paths
 from tokenloupe.engine.text.alignment import Alignment, Span
-from tokenloupe.engine.text.bulk_lists import interned, pick
+from tokenloupe.engine.text.bulk_lists import interned, pick, true_indexes
 from tokenloupe.engine.text.changes import ChangeLog, TextEdit
 from tokenloupe.engine.text.charset import CharSet
 from tokenloupe.engine.text.fast_paths import Ranges
+from tokenloupe.engine.text.patterns import Pattern
 from tokenloupe.engine.text.piece_data import PLAIN, K, PieceData
 from tokenloupe.engine.text.rewriting import Rewriter
+from tokenloupe.engine.text.splitting import around, match_spans, padding
+from tokenloupe.engine.text.untracked.pieces import UntrackedPieces
 
-__all__ = ["PLAIN", "Pieces"]
+__all__ = ["PLAIN", "AnyPieces", "Pieces"]
 Edits = Iterable[TextEdit]
 
 
@@ -53,12 +58,28 @@ class Pieces(PieceData):
         added_ids = array("q", pick(self.added_ids, owners))
         return self._with_changes(log, len(owners), starts=starts, ends=ends, added_ids=added_ids)
 
-    def split_out(self, cut: Callable[[str], Iterable[tuple[int, int, int]]]) -> Pieces:
-        """Splits like `split`. Each range has a third value: an added token's ID, or `PLAIN`."""
+    def keep_matches(self, pattern: re.Pattern[str]) -> Pieces:
+        """Makes a piece of each match. The pattern has no groups, and skips only whitespace."""
+        return self.split(match_spans(pattern))
+
+    def isolate(self, pattern: Pattern) -> Pieces:
+        """Makes a piece of each match, and of each gap between matches."""
+        return self.split(lambda text: around(pattern.find(text), len(text)))
+
+    def split_out(
+        self,
+        cut: Callable[[str], Iterable[tuple[int, int, int]]],
+        hint: re.Pattern[str] | None = None,
+    ) -> Pieces:
+        """Splits like `split`. Each range has a third value: an added token's ID, or `PLAIN`.
+
+        `cut` is known to leave a piece whole unless `hint` is found in it.
+        """
         starts, ends, added_ids = array("i"), array("i"), array("q")
         log = ChangeLog(self.text, self.alignment, from_cutting=True)
         for base, stop, added_id in self.bounds():
-            parts = cut(self.text[base:stop]) if added_id == PLAIN else [(0, stop - base, added_id)]
+            is_cut = added_id == PLAIN and (not hint or hint.search(self.text, base, stop))
+            parts = cut(self.text[base:stop]) if is_cut else [(0, stop - base, added_id)]
             covered = base
             for start, end, part_id in parts:
                 if start < end:
@@ -92,6 +113,10 @@ class Pieces(PieceData):
         return self.rewrite(
             lambda text: (TextEdit(a, b, new(text[a])) for a, b in characters.each_in(text))
         )
+
+    def pad_each(self, characters: CharSet) -> Pieces:
+        """Puts a space on both sides of each of these characters."""
+        return self.rewrite(partial(padding, characters)) if characters.among(self.text) else self
 
     def rewrite_by(self, facts: Iterable[K], edit: Callable[[K, str], Edits]) -> Pieces:
         """Rewrites like `rewrite`, but also passes `edit` a value per piece, such as its index."""
@@ -153,10 +178,18 @@ class Pieces(PieceData):
         """Records a pass that changed nothing. It still counts towards the work limit."""
         return self._with_changes(ChangeLog(self.text, self.alignment), len(self.text))
 
-    def hollowed(self, indexes: Iterable[int]) -> Pieces:
+    def have_offset_zero(self) -> list[bool]:
+        """Returns whether each piece's offset starts at 0."""
+        return [self.alignment.offset(at, at + 1)[0] == 0 for at in self.starts]
+
+    def open_their_text(self) -> list[bool]:
+        """Returns whether each piece is the first of its text."""
+        return [a != b for a, b in pairwise([-1, *map(self.sequence, range(len(self)))])]
+
+    def hollowed(self, is_hollow: Callable[[str], bool]) -> Pieces:
         """Removes the text of these pieces, and keeps them as empty pieces."""
         ends, log = array("i", self.ends), ChangeLog(self.text, self.alignment)
-        for index in indexes:
+        for index in true_indexes(map(is_hollow, self)):
             if self.added_ids[index] == PLAIN:
                 log.add(self.starts[index], ends[index], "")
                 ends[index] = self.starts[index]
@@ -186,3 +219,7 @@ class Pieces(PieceData):
             )
         logs = (*self.logs, log) if log else self.logs
         return replace(self, logs=logs, written=written, **changes)
+
+
+# Normalizers and pre-tokenizers run the same code on both.
+AnyPieces = TypeVar("AnyPieces", Pieces, UntrackedPieces)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import MAX_TOKENS
@@ -43,6 +43,17 @@ class Encoding:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    if not TYPE_CHECKING:  # mypy would accept any attribute
+
+        def __getattr__(self, name: str) -> list[Span]:
+            """Computes the spans that `with_lazy_spans` left out."""
+            if name != "spans" or "_make_spans" not in vars(self):
+                raise AttributeError(f"'Encoding' object has no attribute {name!r}")
+            return vars(self).setdefault(name, self._make_spans())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def sequence_ids(self) -> list[int | None]:
@@ -95,6 +106,14 @@ def inserted(ids: Sequence[int], tokens: Sequence[str], type_id: int, kind: Kind
 
 def window(encoding: Encoding, start: int, end: int) -> Encoding:
     return Encoding(**{name: getattr(encoding, name)[start:end] for name in _COLUMNS})
+
+
+def with_lazy_spans(encoding: Encoding, make_spans: Callable[[], list[Span]]) -> Encoding:
+    """Returns a copy whose spans are computed when they are first read."""
+    lazy = replace(encoding)
+    del vars(lazy)["spans"]
+    vars(lazy)["_make_spans"] = make_spans
+    return lazy
 
 
 def with_type(encoding: Encoding, type_id: int) -> Encoding:

@@ -62,6 +62,9 @@ class Fates:
     def count(self, fate: Fate) -> int:
         return self._fates.count(FATES.index(fate))
 
+    def positions(self, fate: Fate) -> list[int]:
+        return true_indexes(map(FATES.index(fate).__eq__, self._fates))
+
     @cached_property
     def losses(self) -> list[Loss]:
         if not any(fate in self._fates for fate in (UNKNOWN, DROPPED, TRUNCATED)):

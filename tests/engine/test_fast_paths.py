@@ -25,7 +25,7 @@ SHORT_CUTS = [
     (fast_paths, "placed"),
     (fast_paths, "rewritten"),
     (fast_paths, "translated"),
-    (bpe_fast_paths, "words"),
+    (bpe_fast_paths, "word_pattern"),
     (bpe_fast_paths, "merge_by_scanning"),
 ]
 
@@ -125,7 +125,8 @@ def test_on_the_samples(path, taken):
 def test_a_long_pre_token_is_cut_only_where_no_entry_could_reach_across(entries, expected):
     vocabulary = merges.Vocabulary({entry: number for number, entry in enumerate(entries)})
     text = "a▁b▁▁c▁a"
-    assert [text[start:end] for start, end in bpe_fast_paths.words(text, vocabulary)] == expected
+    pattern = bpe_fast_paths.word_pattern([text], vocabulary)
+    assert (pattern.findall(text) if pattern else [text]) == expected
 
 
 @pytest.mark.parametrize("was_on", [True, False])

@@ -19,7 +19,7 @@ from support.length import IS_LONG
 from support.texts import mixed_text
 from tokenloupe.engine import ModelFolder
 from tokenloupe.engine.folder import Files
-from tokenloupe.engine.formats import patterns
+from tokenloupe.engine.text.patterns import published as patterns
 
 TEXT_COUNT = 1000 if IS_LONG else 60
 

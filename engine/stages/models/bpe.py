@@ -8,10 +8,11 @@ With the merges `e l`, `h el`, `l o` and `hel lo`, in that order:
 from __future__ import annotations
 
 import random
+import re
 from array import array
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from heapq import heapify, heappop, heappush
@@ -94,8 +95,8 @@ class BPE(Model):
     def tokenize(self, text: str) -> Tokenization:
         if whole := self._whole(text):
             return Tokenization([whole])
-        if self._is_plain and None not in (letters := list(map(self.vocab.ids.get, text))):
-            return self._tokens_of(self.merged(cast("list[int]", letters)))
+        if known := self.known_ids(text):
+            return self._tokens_of(known)
         symbols = self._symbols(text, 0, len(text))
         ids = list(symbols.ids)
         deque(self._merge(ids, seed=text), maxlen=0)
@@ -105,6 +106,14 @@ class BPE(Model):
         may_drift = symbols.dropped or "byte" in symbols.kinds
         reported = _reported_ranges(text, symbols.sizes, groups) if may_drift else None
         return Tokenization(tokens, symbols.unknown, symbols.dropped, reported)
+
+    def known_ids(self, text: str) -> list[int] | None:
+        if not self._is_plain:
+            return None
+        if whole := self._whole(text):
+            return [whole.id]
+        letters = list(map(self.vocab.ids.get, text))
+        return None if None in letters else self.merged(cast("list[int]", letters))
 
     def merged(self, ids: list[int]) -> list[int]:
         """Returns the IDs that these symbols merge into."""
@@ -121,15 +130,10 @@ class BPE(Model):
             and self.vocab.has_unique_ids
         )
 
-    @property
-    def can_split_words(self) -> bool:
-        return self._is_plain and not self.ignore_merges
-
-    def words(self, text: str) -> Iterable[Span]:
-        absent = [c for c in set(text) if c not in self.vocab.ids] if self.unk_token is None else []
-        if not all(self.byte_fallback and self.vocab.byte_ids(each) for each in absent):
-            return super().words(text)  # a dropped character shifts all the offsets after it
-        return bpe_fast_paths.words(text, self.vocab)
+    def word_pattern(self, texts: Sequence[str]) -> re.Pattern[str] | None:
+        if not self._is_plain or self.ignore_merges:
+            return None
+        return bpe_fast_paths.word_pattern(texts, self.vocab)
 
     def _tokens_of(self, ids: Sequence[int]) -> Tokenization:
         tokens, start = [], 0

@@ -1,12 +1,12 @@
 """Two fast paths for a BPE whose tokens are just their characters. Neither changes a result."""
 
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import pairwise, repeat
 
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
-from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.bulk_lists import indexes_of
+from tokenloupe.engine.text.charset import CharSet
 
 WORD_MARKS = "▁Ġ "
 
@@ -26,13 +26,12 @@ def merge_by_scanning(ids: list[int], merges: MergeTable) -> list[int]:
     return ids
 
 
-def words(text: str, vocabulary: Vocabulary) -> Iterable[Span]:
-    """Splits where no merge can cross: `hello▁world` before `▁`, if no entry contains `o▁`."""
-    mark = max(WORD_MARKS, key=text.count)
+def word_pattern(texts: Sequence[str], vocabulary: Vocabulary) -> re.Pattern[str] | None:
+    """Matches what no merge can cross: `hello` and `▁world`, if no entry contains `o▁`."""
     entries = vocabulary.ids
-    if mark not in text or mark not in entries:
-        return [(0, len(text))]
-    joining = vocabulary.characters_before(mark)
-    marks = indexes_of(mark, text)
-    cuts = [at for at in marks if at and text[at - 1] not in joining and text[at - 1] in entries]
-    return pairwise([0, *cuts, len(text)])
+    mark = next((each for each in WORD_MARKS if each in entries), None)
+    if mark is None or not any(text.find(mark, 1) > 0 for text in texts):
+        return None
+    absent = {each for each in set("".join(texts)) if each not in entries}
+    joining = CharSet.of(vocabulary.characters_before(mark) | absent).bracketed
+    return re.compile(f"(?s).[^{mark}]*(?:(?<={joining}){mark}[^{mark}]*)*")

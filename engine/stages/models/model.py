@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import Component, Rewrite
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
-from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.trace.model_work import ModelWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
@@ -59,13 +59,13 @@ class Model(Component):
     @abstractmethod
     def tokenize(self, text: str) -> Tokenization: ...
 
-    @property
-    def can_split_words(self) -> bool:
-        return False
+    def known_ids(self, text: str) -> Sequence[int] | None:
+        """Returns just the IDs, if they are entries that spell `text` and can be found quickly."""
+        return None
 
-    def words(self, text: str) -> Iterable[Span]:
-        """Returns spans that no token crosses, so that each can be tokenized separately."""
-        return [(0, len(text))]
+    def word_pattern(self, texts: Sequence[str]) -> re.Pattern[str] | None:
+        """Matches parts of these pre-tokens that no token crosses, if it knows of any."""
+        return None
 
     @abstractmethod
     def explain(self, text: str, start: int, end: int) -> ModelWork:

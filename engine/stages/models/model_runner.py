@@ -32,10 +32,17 @@ def run_model(label: Label, model: Model, pieces: Pieces, texts: Sequence[str]) 
 
 def _tokenize_all(model: Model, pieces: Pieces) -> Words:
     """Tokenizes each distinct word once. The cache lasts one run, so no text is retained."""
-    words = pieces
+    is_long = len(pieces.text) > LONG_PRE_TOKEN * len(pieces)
+    if is_long and (pattern := model.word_pattern([pieces.text])):
+        words = _tokenize_words(model, pieces, pieces.keep_matches(pattern))
+        if not words.dropped:  # a dropped character shifts all the offsets after it
+            return words
+    return _tokenize_words(model, pieces, pieces)
+
+
+def _tokenize_words(model: Model, pieces: Pieces, words: Pieces) -> Words:
     firsts: Sequence[int] = range(len(pieces) + 1)
-    if len(pieces.text) > LONG_PRE_TOKEN * len(pieces) and model.can_split_words:
-        words = pieces.split(model.words)
+    if words is not pieces:
         firsts = [*map(bisect_left, repeat(words.starts), pieces.starts), len(words)]
     texts = list(words)
 

@@ -7,25 +7,29 @@ A score is a log probability, so a segmentation's score is the sum over its entr
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from heapq import nlargest
 from itertools import groupby, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.models.model import Model
 from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
 from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.bulk_lists import plus
+from tokenloupe.engine.text.bulk_lists import column_at, plus
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.trace.model_work import Edge, Path, UnigramWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 
 UNKNOWN_PENALTY = 10.0
 MAX_ALTERNATIVES = 4
-MAX_CACHED_LENGTH = 32  # words up to this length share their list of spans
+OPENING = 3  # so many characters decide which lengths of entry are looked up
+SHORT_SIZES = range(1, OPENING)
+
+_Step = tuple[int, int, int | None]  # start, end and ID
 
 
 @dataclass(frozen=True)
@@ -64,12 +68,20 @@ class Unigram(Model):
     def tokenize(self, text: str) -> Tokenization:
         return self._path_tokens(text, self._best_path(text))
 
-    def _candidate_spans(self, length: int) -> Iterable[Span]:
-        """Returns the spans that could be an entry, from left to right."""
-        lengths = self.vocab.lengths
-        if length <= MAX_CACHED_LENGTH:
-            return _cached_spans(length, tuple(lengths[:length]))
-        return _candidate_spans(length, lengths)
+    def known_ids(self, text: str) -> Sequence[int] | None:
+        ids = column_at(self._best_steps(text), 2) if self.unk_id is not None else [None]
+        return None if None in ids or self.unk_id in ids else ids
+
+    @cached_property
+    def _sizes(self) -> Mapping[str, Sequence[int]]:
+        """By their first characters: the lengths that entries can have, and the length 1."""
+        entries = sorted(self.vocab.ids, key=len)
+        longest = dict(
+            zip(map(itemgetter(slice(OPENING)), entries), map(len, entries), strict=True)
+        )
+        lengths = sorted({*SHORT_SIZES, *self.vocab.lengths})
+        up_to = {size: lengths[: max(at, OPENING - 1)] for at, size in enumerate([0, *lengths])}
+        return dict(zip(longest, map(up_to.__getitem__, longest.values()), strict=True))
 
     def _edge(self, start: int, end: int, token_id: int | None) -> Edge:
         score = self._unknown_score if token_id is None else self.vocab.scores[token_id]
@@ -80,25 +92,33 @@ class Unigram(Model):
         return self.vocab.lowest_score - UNKNOWN_PENALTY
 
     def _best_path(self, text: str) -> list[Edge]:
+        return [self._edge(*step) for step in self._best_steps(text)]
+
+    def _best_steps(self, text: str) -> list[_Step]:
         """Viterbi's algorithm: the best path to a position extends that to an earlier one."""
-        totals = [0.0] * (len(text) + 1)
-        last_steps: list[tuple[int, int, int | None] | None] = [None] * (len(text) + 1)
-        find, scores = self.vocab.ids.get, self.vocab.scores
-        for start, end in self._candidate_spans(len(text)):
-            if (token_id := find(text[start:end])) is not None:
-                total = totals[start] + scores[token_id]
-            elif end == start + 1:  # a character that is no entry is an unknown step
-                total = totals[start] + self._unknown_score
-            else:
-                continue
-            # On a tie the edge found first stays, which is the longer one.
-            if total > totals[end] or last_steps[end] is None:
-                if token_id is None and self.unk_id is None:
-                    raise self._no_unknown_id(text[start])
-                totals[end], last_steps[end] = total, (start, end, token_id)
-        path, end = [], len(text)
+        length = len(text)
+        totals = [0.0] * (length + 1)
+        last_steps: list[_Step | None] = [None] * (length + 1)
+        find, scores, sizes = self.vocab.ids.get, self.vocab.scores, self._sizes.get
+        for start in range(length):
+            so_far = totals[start]
+            for size in sizes(text[start : start + OPENING], SHORT_SIZES):
+                if (end := start + size) > length:
+                    break
+                if (token_id := find(text[start:end])) is not None:
+                    total = so_far + scores[token_id]
+                elif size == 1:  # a character that is no entry is an unknown step
+                    total = so_far + self._unknown_score
+                else:
+                    continue
+                # On a tie the edge found first stays, which is the longer one.
+                if last_steps[end] is None or total > totals[end]:
+                    if token_id is None and self.unk_id is None:
+                        raise self._no_unknown_id(text[start])
+                    totals[end], last_steps[end] = total, (start, end, token_id)
+        path, end = [], length
         while step := last_steps[end]:
-            path.append(self._edge(*step))
+            path.append(step)
             end = step[0]
         return path[::-1]
 
@@ -154,7 +174,7 @@ class Unigram(Model):
         tokens = tuple(token for token in spelled if start <= token.start < end)
         edges = tuple(
             self._edge(start + a, start + b, token_id)
-            for a, b in self._candidate_spans(end - start)
+            for a, b in _candidate_spans(end - start, self.vocab.lengths)
             if (token_id := self.vocab.ids.get(text[start + a : start + b])) is not None
             or b == a + 1
         )
@@ -166,11 +186,6 @@ def _candidate_spans(length: int, sizes: Sequence[int]) -> Iterator[Span]:
     sizes = sorted({1, *sizes})
     for start in range(length):
         yield from zip(repeat(start), plus(sizes[: bisect_right(sizes, length - start)], start))
-
-
-@lru_cache(256)
-def _cached_spans(length: int, sizes: Sequence[int]) -> Sequence[Span]:
-    return tuple(_candidate_spans(length, sizes))
 
 
 class _PartialPath(NamedTuple):

@@ -4,7 +4,7 @@ With the entries `un`, `##aff` and `##able`, `unaffable` becomes `un ##aff ##abl
 backtracks: one dead end makes the whole word unknown, even if a shorter first match would succeed.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tokenloupe.engine.stages.component import Rewrite
@@ -37,6 +37,20 @@ class WordPiece(Model):
         if text in self.vocab.ids and not self._too_long(text):  # fast path: the whole word
             return Tokenization([Token(self.vocab.ids[text], text, 0, len(text))])
         return self._result(text, self._attempts(text))
+
+    def known_ids(self, text: str) -> Sequence[int] | None:
+        if self._too_long(text):
+            return None
+        ids, prefix, find, longest = [], "", self.vocab.ids.get, self._longest
+        while text:
+            for size in range(min(len(text), longest), 0, -1):
+                if (token_id := find(prefix + text[:size])) is not None:
+                    break
+            else:
+                return None
+            ids.append(token_id)
+            prefix, text = self.continuing_subword_prefix, text[size:]
+        return ids
 
     def explain(self, text: str, start: int, end: int) -> WordPieceWork:
         # What follows a token boundary depends on nothing before it, so the search can start there.

@@ -15,6 +15,7 @@ from cachetools import LRUCache, cached
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import MAX_PATTERN_SIZE
 from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.patterns.published import LINEAR
 from tokenloupe.engine.text.patterns.translator import Translator
 from tokenloupe.engine.text.visible_text import quoted
 
@@ -49,7 +50,8 @@ class Pattern:
         self.source = source
         self.size = len(source)  # with its classes and repeats expanded
         self.translation: str | None = None  # in the syntax of `regex`
-        self._syntax, self._trusted = syntax, trusted
+        # Timing a search makes it four times as slow.
+        self._syntax, self._trusted = syntax, trusted or (bool(syntax) and source in LINEAR)
         self.is_regex = syntax is not None
         self._string = re.compile(re.escape(source)) if syntax is None else None
         if syntax is not None:
@@ -96,6 +98,17 @@ class Pattern:
                 spans.append((start, end))
                 position = end + self._step_after_empty if start == end else end
         return spans
+
+    def covering(self, text: str) -> list[str]:
+        """Returns the matches' texts if they are quickly found to cover `text`, else nothing."""
+        if self._string is not None or self._can_be_empty or self._regex.groups:
+            return []
+        timeout = None if self._trusted else TURN_SECONDS
+        try:
+            found: list[str] = self._regex.findall(text, concurrent=False, timeout=timeout)
+        except TimeoutError:
+            return []
+        return found if sum(map(len, found)) == len(text) and all(found) else []
 
     def occurs_in_each(self, texts: Sequence[str]) -> Iterator[bool]:
         """Yields whether this regular expression matches in each of many short texts."""

@@ -10,9 +10,9 @@ from tiktoken_ext import openai_public
 
 from support import formats as f
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.formats import patterns
 from tokenloupe.engine.formats.table import import_files
 from tokenloupe.engine.formats.tiktoken import KNOWN, PATTERNS
+from tokenloupe.engine.text.patterns import published as patterns
 from tokenloupe.scripts.write_formats import rank_file, ranks_of
 
 OPENAI = ["r50k_base", "p50k_base", "cl100k_base", "o200k_base"]

@@ -1,4 +1,4 @@
-"""The splitting patterns of well-known tokenizers, which several formats name but do not hold."""
+"""The splitting patterns of well-known tokenizers."""
 
 CONTRACTIONS = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
 PREFIX = r"[^\r\n\p{L}\p{N}]?"
@@ -21,3 +21,6 @@ LLAMA3 = rf"{CONTRACTIONS}|{PREFIX}\p{{L}}+|\p{{N}}{{1,3}}| ?[^\s\p{{L}}\p{{N}}]
 QWEN2 = LLAMA3.replace("{1,3}", "")
 O200K = by_case(UPPER, LOWER, f"{CONTRACTIONS}?", r"\p{N}{1,3}")
 TEKKEN = by_case(UPPER, LOWER, "", r"\p{N}")
+
+# Each takes time in proportion to the text, and never matches the empty string.
+LINEAR = frozenset([GPT2, CL100K, LLAMA3, QWEN2, O200K, TEKKEN])

@@ -1,0 +1,116 @@
+"""Carries what was found in the last pieces back through a history, to the texts it began with."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import accumulate, chain, pairwise, starmap
+from operator import add, mul
+from typing import TypeVar
+
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.limits import MAX_TOKENS
+from tokenloupe.engine.text.bulk_lists import pick, plus
+from tokenloupe.engine.text.untracked.history import INSERTED, MERGED, Rewrite, Split
+
+T = TypeVar("T")
+History = Sequence[Rewrite | Split]
+
+
+def gather(
+    history: History, values: Sequence[Sequence[T]], for_added: Callable[[int, str], Sequence[T]]
+) -> Sequence[Sequence[T]]:
+    """Returns each text's values: those of its pieces and added tokens, in order."""
+    for split in _splits(history):
+        added = map(for_added, split.added_ids, split.after[len(values) :])
+        values = [*values, *added]
+        _check_size(split, values)
+        value_of = values.__getitem__
+        values = [
+            value_of(parts[0])
+            if len(parts) == 1
+            else list(chain.from_iterable(map(value_of, parts)))
+            for parts in split.parts
+        ]
+    return values
+
+
+def gather_few(history: History, values: Mapping[int, Sequence[T]]) -> Mapping[int, Sequence[T]]:
+    """Gathers like `gather`, for values that few pieces have. Other texts are left out."""
+    for split in _splits(history):
+        values = {
+            index: [
+                value for part in split.parts[index] if part in values for value in values[part]
+            ]
+            for index in _owners(split, values)
+        }
+    return values
+
+
+def gather_positions(
+    history: History, positions: Mapping[int, Collection[int]]
+) -> Mapping[int, Collection[int]]:
+    """Returns, by text, the characters that these characters of the pieces were made from.
+
+    Inserted text has no source. `MERGED` stands for any that are not known one by one.
+    """
+    for step in reversed(history):
+        if isinstance(step, Rewrite):
+            positions = {at: _moved(each, step.sources(at)) for at, each in positions.items()}
+            continue
+        positions = {
+            index: [
+                MERGED if at == MERGED else start + at
+                for part, start in zip(step.parts[index], step.starts(index), strict=False)
+                if part in positions
+                for at in positions[part]
+            ]
+            for index in _owners(step, positions)
+        }
+    return positions
+
+
+def gather_offsets(
+    history: History, counts: Sequence[int], firsts: Sequence[int], lasts: Sequence[int]
+) -> tuple[Sequence[int], Sequence[int]]:
+    """Returns the input positions whose offsets the tokens' first and last characters take.
+
+    `counts` has each piece's number of tokens. Positions count through all pieces.
+    """
+    for step in reversed(history):
+        if isinstance(step, Rewrite):
+            offsets = step.offsets()
+            firsts, lasts = pick(offsets, firsts), pick(offsets, lasts)
+            continue
+        edges = list(accumulate(map(len, step.after), initial=0))[len(counts) :]
+        firsts, lasts = [*firsts, *edges[:-1]], [*lasts, *plus(edges[1:], -1)]
+        counts = [*counts, *[1] * len(step.added_ids)]
+        ranges = list(starmap(range, pairwise(accumulate(counts, initial=0))))
+        parts = list(chain.from_iterable(step.parts))
+        tokens = list(chain.from_iterable(pick(ranges, parts)))
+        shifts = list(chain.from_iterable(map(mul, zip(step.shifts()), pick(counts, parts))))
+        firsts = list(map(add, pick(firsts, tokens), shifts))
+        lasts = list(map(add, pick(lasts, tokens), shifts))
+        counts = [sum(map(counts.__getitem__, each)) for each in step.parts]
+    return firsts, lasts
+
+
+def _splits(history: History) -> list[Split]:
+    return [step for step in reversed(history) if isinstance(step, Split)]
+
+
+def _owners(split: Split, pieces: Iterable[int]) -> list[int]:
+    wanted = set(pieces)
+    return (
+        [at for at, parts in enumerate(split.parts) if not wanted.isdisjoint(parts)]
+        if wanted
+        else []
+    )
+
+
+def _moved(positions: Iterable[int], sources: Sequence[int]) -> set[int]:
+    return {MERGED if at == MERGED else sources[at] for at in positions} - {INSERTED}
+
+
+def _check_size(split: Split, values: Sequence[Sequence[T]]) -> None:
+    if sum(map(len, split.parts)) * max(map(len, values), default=0) > MAX_TOKENS:
+        sizes = list(map(len, values))
+        if sum(map(sizes.__getitem__, chain.from_iterable(split.parts))) > MAX_TOKENS:
+            raise TokenizerError("There are too many tokens to gather without limits.")

@@ -1,0 +1,216 @@
+"""`UntrackedPieces`: what the components need of `Pieces`, with no alignment and no logs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
+from typing import Self
+
+from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.limits import MAX_REWRITTEN_CHARACTERS
+from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.bulk_lists import true_indexes
+from tokenloupe.engine.text.changes import TextEdit, prefix
+from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS, CharSet
+from tokenloupe.engine.text.patterns import Pattern
+from tokenloupe.engine.text.piece_data import PLAIN, K
+from tokenloupe.engine.text.splitting import around, match_spans, padding
+from tokenloupe.engine.text.untracked.history import Rewrite, Split
+
+MAX_GROWTH = 8  # beyond it, the texts are left to `Pieces`, which enforces the limits
+MAX_REPLACED = 8  # up to this many characters, one `replace` each is faster than `translate`
+
+
+class UntrackedPieces:
+    """Many texts in pieces, changed in place. After a split, equal pieces are handled once.
+
+    A piece that meets a defect of the library, or anything else that only `Pieces` can follow, is
+    marked `irregular`. The text that it belongs to must then be run again with `Pieces`.
+    """
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts = list(texts)  # of the pieces, without the added tokens; some may be empty
+        self.history: list[Rewrite | Split] = []
+        self.irregular: dict[int, set[int]] = defaultdict(set)  # by the length of `history` then
+        self.shortened: set[int] = set()  # the pieces that lost text since the latest split
+        self._are_first: list[bool | None] = [True] * len(texts)  # None where it is not known
+        self._room = MAX_GROWTH * sum(map(len, texts)) + 10_000
+        self._written = 0
+
+    def split(self, cut: Callable[[str], Iterable[Span]]) -> Self:
+        groups = []
+        for index, text in enumerate(self.texts):
+            spans = [(start, end) for start, end in cut(text) if start < end] if text else []
+            groups.append([text[start:end] for start, end in spans])
+            if sum(map(len, groups[-1])) != len(text) and _left_out(text, spans):
+                self._mark_irregular([index])
+        return self._split_into(groups, cut)
+
+    def keep_matches(self, pattern: re.Pattern[str]) -> Self:
+        return self._split_into(map(pattern.findall, self.texts), match_spans(pattern))
+
+    def isolate(self, pattern: Pattern) -> Self:
+        def cut(text: str) -> Iterable[Span]:
+            return around(pattern.find(text), len(text))
+
+        def parts(text: str) -> list[str]:
+            return pattern.covering(text) or [text[a:b] for a, b in cut(text) if a < b]
+
+        return self._split_into(map(parts, self.texts), cut)
+
+    def _split_into(
+        self, groups: Iterable[Sequence[str]], cut: Callable[[str], Iterable[Span]]
+    ) -> Self:
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        number_of = numbers.__getitem__
+        parts = [list(map(number_of, group)) for group in groups]
+        after = list(numbers)
+        if after != self.texts or sum(map(len, parts)) != len(after) or [] in parts:
+            self._record_split(Split(self.texts, parts, after, (), cut), [None] * len(after))
+        return self
+
+    def split_out(
+        self, cut: Callable[[str], Iterable[tuple[int, int, int]]], hint: re.Pattern[str]
+    ) -> Self:
+        found = {
+            index: [part for part in cut(self.texts[index]) if part[0] < part[1]]
+            for index in true_indexes(map(hint.search, self.texts))
+            if self.texts[index]
+        }
+        if all(part[2] == PLAIN for parts in found.values() for part in parts):
+            return self
+        plain: list[str] = []
+        are_first: list[bool | None] = []
+        added: dict[tuple[str, int], int] = {}
+        groups = []
+        for index, text in enumerate(self.texts):
+            group, position = [], 0
+            for start, end, added_id in found.get(index, [(0, len(text), PLAIN)]):
+                if start != position:  # added tokens can overlap in 0.23
+                    self._mark_irregular([index])
+                position = end
+                if added_id != PLAIN:
+                    group.append(added.setdefault((text[start:end], added_id), ~len(added)))
+                    continue
+                group.append(len(plain))
+                plain.append(text[start:end])
+                are_first.append(self._are_first[index] and not start)
+            groups.append(group)
+        spellings, ids = zip(*reversed(added), strict=True)
+        spans = lambda text: (part[:2] for part in cut(text))  # noqa: E731
+        self._record_split(Split(self.texts, groups, [*plain, *spellings], ids, spans), are_first)
+        return self
+
+    def _record_split(self, split: Split, are_first: list[bool | None]) -> None:
+        self.history.append(split)
+        self.texts, self._are_first = list(split.after[: len(are_first)]), are_first
+        self.shortened = set()
+
+    def rewrite(self, edit: Callable[[str], Iterable[TextEdit]]) -> Self:
+        return self._apply([list(edit(text)) if text else [] for text in self.texts])
+
+    def rewrite_by(self, facts: Iterable[K], edit: Callable[[K, str], Iterable[TextEdit]]) -> Self:
+        pairs = zip(facts, self.texts, strict=False)
+        return self._apply([list(edit(fact, text)) if text else [] for fact, text in pairs])
+
+    def _apply(self, edits: Sequence[Sequence[TextEdit]]) -> Self:
+        before, self.texts = self.texts, list(self.texts)
+        size, moves = sum(map(len, before)), False
+        for index in true_indexes(edits):
+            text, parts, done = before[index], [], 0
+            for edit in edits[index]:
+                start, end, new, offsets_from, _, lag = edit
+                parts += text[done:start], new
+                done = end
+                if (len(new) == 1 == end - start and offsets_from is None) or (
+                    start == end and not new
+                ):
+                    continue
+                moves = True
+                size += len(new) - end + start
+                if not new:
+                    self.shortened.add(index)
+                if start < 2 and edit != prefix(new):
+                    self._are_first[index] = None
+                first_offset = start + min(offsets_from) if offsets_from else end - 1
+                if lag or first_offset < 0:  # the doubled-start defect may follow
+                    self._mark_irregular([index])
+            self._check_size(size, 0)
+            self.texts[index] = "".join(parts) + text[done:]
+        self._check_size(size, size)
+        if moves:
+            self.history.append(Rewrite(before, None, edits.__getitem__))
+        return self
+
+    def rewrite_each(self, characters: CharSet, new: Callable[[str], str]) -> Self:
+        return self._translate(characters, new, None)
+
+    def pad_each(self, characters: CharSet) -> Self:
+        before = self.texts
+        return self._translate(
+            characters, " {} ".format, lambda at: padding(characters, before[at])
+        )
+
+    def _translate(
+        self,
+        characters: CharSet,
+        new: Callable[[str], str],
+        edits: Callable[[int], Iterable[TextEdit]] | None,
+    ) -> Self:
+        before, joined = self.texts, "".join(self.texts)
+        table = {old: text for old in characters.among(joined) if (text := new(old)) != old}
+        sizes = {old: len(text) for old, text in table.items() if len(text) != 1}
+        size = len(joined)
+        if size * max(sizes.values(), default=1) > self._room:
+            size += sum(joined.count(old) * (each - 1) for old, each in sizes.items())
+        self._check_size(size, size)
+        if len(table) <= MAX_REPLACED and not any(old in "".join(table.values()) for old in table):
+            for old, text in table.items():
+                self.texts = [each.replace(old, text) for each in self.texts]
+        else:
+            # `translate` is slow on a character that its table lacks.
+            codes = str.maketrans({each: each for each in set(joined)} | table)
+            self.texts = [each.translate(codes) for each in before]
+        if sizes:
+            self.history.append(Rewrite(before, sizes, edits))
+            if removed := {old for old in sizes if not sizes[old]}:
+                self.shortened.update(
+                    i
+                    for i, t in enumerate(before)
+                    if t != self.texts[i] and not removed.isdisjoint(t)
+                )
+            for index in true_indexes(self._are_first):
+                if not sizes.keys().isdisjoint(before[index][:2]):
+                    self._are_first[index] = None
+        return self
+
+    def have_offset_zero(self) -> list[bool]:
+        self._mark_irregular(at for at, first in enumerate(self._are_first) if first is None)
+        return list(map(bool, self._are_first))
+
+    def open_their_text(self) -> list[bool]:
+        if not all(self.texts):  # an emptied piece may have made the next one the first
+            self._mark_irregular(at for at, text in enumerate(self.texts) if not text)
+        return self.have_offset_zero()
+
+    def hollowed(self, is_hollow: Callable[[str], bool]) -> Self:
+        self._mark_irregular(true_indexes(map(is_hollow, self.texts)))
+        return self
+
+    def without_empty(self) -> Self:
+        return self  # every pass skips the empty ones
+
+    def _mark_irregular(self, indexes: Iterable[int]) -> None:
+        self.irregular[len(self.history)].update(indexes)
+
+    def _check_size(self, size: int, written: int) -> None:
+        self._written += written
+        if size > self._room or self._written > MAX_REWRITTEN_CHARACTERS // 4:
+            raise TokenizerError("The texts grow too much to run without limits.")
+
+
+def _left_out(text: str, spans: Sequence[Span]) -> str:
+    """Returns what lies outside the spans, other than whitespace."""
+    ends, starts = [0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)]
+    gaps = "".join(text[end:start] for end, start in zip(ends, starts, strict=True))
+    return gaps.strip(WHITESPACE_CHARACTERS)
