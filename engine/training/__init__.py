@@ -12,7 +12,7 @@ from tokenloupe.engine.training.side_by_side import (
     suggested_size,
     train_all,
 )
-from tokenloupe.engine.training.unigram import UnigramStep, UnigramTraining
+from tokenloupe.engine.training.unigram import UnigramStep, UnigramTraining, segmentations
 from tokenloupe.engine.training.unigram import train as train_unigram
 from tokenloupe.engine.training.wordpiece import Score, WordPieceTraining, joined
 from tokenloupe.engine.training.wordpiece import train as train_wordpiece
@@ -34,6 +34,7 @@ __all__ = [
     "UnigramTraining",
     "WordPieceTraining",
     "joined",
+    "segmentations",
     "suggested_size",
     "train_all",
     "train_bpe",

@@ -25,9 +25,10 @@ class Trained(NamedTuple):
     curve: Sequence[Point]  # from the alphabet alone to the finished vocabulary
 
 
-def suggested_size(corpus: str) -> int:
-    """Returns a size that holds any of the three alphabets, with room for some longer tokens."""
-    return 2 * len(set(corpus)) + 2 + min(len(set(corpus.split())), 2000)
+def suggested_size(corpus: str, *, with_wordpiece: bool = True) -> int:
+    """Returns a size that holds the alphabet, <unk> and ▁, with room for some longer tokens."""
+    size = len(set(corpus)) + 2 + min(len(set(corpus.split())) // 2, 1000)
+    return 2 * size if with_wordpiece else size  # its alphabet has most characters twice
 
 
 def train_all(corpus: str, vocab_size: int, score: wordpiece.Score) -> Job[list[Trained]]:

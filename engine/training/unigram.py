@@ -23,7 +23,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import compress
-from math import inf, log
+from math import inf, log, prod
 from typing import Literal, NamedTuple
 
 from tokenloupe.engine.jobs import Job, Progress
@@ -43,7 +43,7 @@ EM_STEPS = 2  # in each round
 KEPT_SHARE = 0.75  # of the entries, by each pruning
 MAX_PIECE_LENGTH = 16
 MAX_WORD_LENGTH = 32  # a longer word is trained on in parts, or its probability could underflow
-MIN_COUNT = 0.5  # of a piece as a round starts, so that EM can bring an unused one back into use
+MIN_COUNT = 0.01  # of a piece as a round starts, so that EM can bring an unused one back into use
 
 
 class Loss(NamedTuple):
@@ -123,6 +123,21 @@ def train(
             counts = _prune(counts, losses[: steps[-1].entries - next_size])
             corpus.keep(counts)
     return UnigramTraining(steps)
+
+
+def segmentations(word: str, probabilities: Mapping[str, float]) -> list[tuple[list[str], float]]:
+    """Lists each segmentation of a short word, with its share of the word's count.
+
+    Expectation adds up these shares. `_Corpus.expect` gets the same sums without the list.
+    """
+
+    def ways(rest: str) -> list[list[str]]:
+        starts = (rest[:end] for end in range(len(rest), 0, -1) if rest[:end] in probabilities)
+        return [[p, *way] for p in starts for way in ways(rest[len(p) :])] if rest else [[]]
+
+    found = [(way, prod(probabilities[piece] for piece in way)) for way in ways(word)]
+    total = sum(probability for _, probability in found)
+    return [(way, probability / total) for way, probability in found if probability]
 
 
 def _seed(words: Mapping[str, int], vocab_size: int) -> Job[Mapping[str, float]]:

@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tokenloupe.engine.jobs import Job, Progress
+from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.training.pairs import MergeStep, Pair, Pairs
 from tokenloupe.engine.training.words import (
@@ -56,15 +57,22 @@ class WordPieceTraining:
 
         It encodes by longest match, so it may split a word differently than the merges did.
         """
+        model = {"type": "WordPiece", "max_input_chars_per_word": MAX_WORD_LENGTH}
+        return make_tokenizer(PLAIN_WORDS, model | self._model(step))
+
+    def as_bpe(self, step: int) -> Tokenizer:
+        """Returns a BPE that replays the merges, and so splits words as the trainer has them."""
+        merges = [each.candidates[0][:2] for each in self.steps[:step]]
+        model = {**self._model(step), "type": "BPE", "merges": merges}
+        return make_tokenizer(PLAIN_WORDS, model)
+
+    def _model(self, step: int) -> Json:
         entries = self.vocabulary[: self.steps[step].entries]
-        model = {
-            "type": "WordPiece",
+        return {
             "unk_token": UNKNOWN,
             "continuing_subword_prefix": PREFIX,
-            "max_input_chars_per_word": MAX_WORD_LENGTH,
             "vocab": {token: number for number, token in enumerate(entries)},
         }
-        return make_tokenizer(PLAIN_WORDS, model)
 
 
 def train(

@@ -76,6 +76,7 @@ function drawDifference(item) {
 function drawValue(value, ask) {
   if (value === null) return h(".aside", "–");
   if (typeof value === "string") return value;
+  if (Array.isArray(value)) return h(".parts", value.map(inlineToken));
   if (value.pick !== undefined) return drawPick(value, ask, "");
   return value.mark === "bare" ? h("bdi.text", labelNodes(value.text)) : inlineToken(value);
 }

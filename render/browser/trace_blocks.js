@@ -1,6 +1,7 @@
 // More blocks, for the Learn and Vocabulary pages (see render/trace_blocks.py).
 import "./rows.js";
 import "./blocks.js";
+import "./curve.js";
 import "./styles/trace_blocks.css";
 
 /** Adds hover highlighting within one block, and a line for the hovered cell's note. */
@@ -47,6 +48,8 @@ Object.assign(BLOCKS, {
     block.aside && h("p.aside", block.aside)),
 
   lane: (block) => h("div", h("h3.title", block.title), drawLane(block.lane)),
+
+  curve: drawCurve,
 
   bars(block) {
     const most = Math.max(1, ...block.bars.map(([, value]) => value));

@@ -53,7 +53,7 @@ def test_the_hosts_files_are_samples_and_a_lesson_can_use_one(browser):
 
 def test_training_from_a_corpus_to_a_loaded_tokenizer(visitor):
     visitor.go_to("Learn")
-    visitor.choose("Train a BPE")
+    visitor.choose("Train a tokenizer")
     visitor.type("low low lot", "Corpus")
     expect(visitor.main.locator("p.sentence")).to_contain_text("lo: it occurs 3 times. It is a tie")
     visitor.press("Next")

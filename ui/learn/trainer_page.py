@@ -1,79 +1,99 @@
-"""Train a BPE, and step through its rounds."""
+"""The trainers: a corpus and the settings, above one trainer's steps or all three side by side."""
 
 from functools import partial
-from typing import get_args
+from typing import Any, get_args
 
 import streamlit as st
 
-from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.files import File, decode_file
+from tokenloupe.engine import TokenizerError, training
+from tokenloupe.engine.files import decode_file
+from tokenloupe.engine.jobs import Job
 from tokenloupe.engine.limits import TEXT_FILE
-from tokenloupe.engine.training import Alphabet, train_bpe
-from tokenloupe.engine.training import BpeTraining as Training
-from tokenloupe.engine.wording import count
-from tokenloupe.render import training as view
-from tokenloupe.ui.learn.state import MAX_MERGES, TrainerState
-from tokenloupe.ui.state.opened_file import OpenRequest, Origin, SourceKind
+from tokenloupe.render.slides import prose, slide
+from tokenloupe.render.training.step_view import PAGE
+from tokenloupe.ui.learn.state import MAX_ENTRIES, MAX_MERGES, TrainerChoice, TrainerState
+from tokenloupe.ui.learn.trainer_results import show_side_by_side, show_steps
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.widgets import job_progress
-from tokenloupe.ui.widgets.basic import (
-    editor,
-    escape_markdown,
-    file_picker,
-    show_error,
-    trace_blocks,
-)
+from tokenloupe.ui.widgets.basic import choice, editor, escape_markdown, file_picker, show_error
 
-TITLE = "Train a BPE"
-BODY = (
-    "A BPE's merges are learned from a corpus. Training counts every pair of neighbours inside "
-    "the words, makes the commonest pair a new token, and counts again. Step through it, or bring "
-    "a corpus of your own."
-)
+TITLE = "Train a tokenizer"
+BODY = "A vocabulary is learned from a corpus. Step through three ways to do it, on any text."
+NAMES: dict[TrainerChoice, str] = {
+    "bpe": "BPE",
+    "wordpiece": "WordPiece",
+    "unigram": "Unigram",
+    "all": "Side by side",
+}
+INTRODUCTIONS: dict[TrainerChoice, str] = {
+    "bpe": "BPE counts every pair of neighbours inside the words, makes the **most frequent** pair "
+    "a new token, and counts again.",
+    "wordpiece": "WordPiece merges the pair with the highest **likelihood** score: its count over "
+    "the product of its parts' counts. The trainer of the tokenizers library uses plain "
+    "**counts** instead. The finished file keeps no merges, and encodes by longest match.",
+    "unigram": "Unigram starts with too many pieces. In each round, **expectation** counts each "
+    "piece over all segmentations of the words, and **maximization** makes those counts the "
+    "probabilities. Then **pruning** removes the pieces that the corpus needs least.",
+    "all": "All three learn from the same words, to the same vocabulary size. BPE and WordPiece "
+    "**grow** from the alphabet, and Unigram **shrinks** from a larger seed.",
+}
 
 
 def show(session: Session) -> None:
     state = session.state(TrainerState)
-    _controls(state)
+    _settings(state)
+    st.markdown(INTRODUCTIONS[state.trainer])
     with st.container():
         try:
             if (corpus := _corpus(state)) is None:
                 return
-            inputs = corpus, state.alphabet, state.merges
-            training = job_progress.result(
-                "training",
-                inputs,
-                partial(
-                    train_bpe,
-                    [corpus],
-                    alphabet=state.alphabet,
-                    max_merges=state.merges,
-                    recorded=8,
-                ),
-                "Training",
-            )
+            size = state.vocab_size or _automatic_size(state, corpus)
+            start = _training(state, corpus, size)
+            inputs = start.func, start.args, start.keywords
+            result = job_progress.result("training", inputs, start, "Training")
         except TokenizerError as error:
             show_error("", error)
             return
-    if training:
-        step = _scrubber(session, state, training)
-        trace_blocks("round", view.round_blocks(training, step, corpus))
-        st.markdown("**A larger vocabulary makes a shorter text**")
-        st.altair_chart(view.chart(training, step))
+    if result:
+        opening = slide(NAMES[state.trainer], prose(INTRODUCTIONS[state.trainer]))
+        if state.trainer == "all":
+            show_side_by_side(session, result, corpus, size, opening)
+        else:
+            show_steps(session, state.trainer, result, corpus, opening)
 
 
-def _controls(state: TrainerState) -> None:
+def _automatic_size(state: TrainerState, corpus: str) -> int:
+    suggest = partial(training.suggested_size, corpus, with_wordpiece=state.trainer == "all")
+    return state.memoize("size", (corpus, state.trainer), suggest)
+
+
+def _training(state: TrainerState, corpus: str, size: int) -> partial[Job[Any]]:
+    merging: dict[str, Any] = {"max_merges": state.merges, "recorded": PAGE.rows}
+    match state.trainer:
+        case "bpe":
+            return partial(training.train_bpe, [corpus], alphabet=state.alphabet, **merging)
+        case "wordpiece":
+            return partial(training.train_wordpiece, [corpus], score=state.score, **merging)
+        case "unigram":
+            return partial(training.train_unigram, [corpus], size)
+    return partial(training.train_all, corpus, size, state.score)
+
+
+def _settings(state: TrainerState) -> None:
+    options = partial(st.segmented_control, required=True, format_func=str.title)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.segmented_control(
-            "Start from",
-            get_args(Alphabet),
-            required=True,
-            format_func=str.title,
-            **state.bound("alphabet"),
-        )
-        st.number_input(
-            "Merges, at most", 1, MAX_MERGES, step=100, width=170, **state.bound("merges")
-        )
+        choice("Trainer", NAMES, **state.bound("trainer"))
+        if state.trainer in ("bpe", "wordpiece"):
+            st.number_input(
+                "Merges, at most", 1, MAX_MERGES, step=100, width=150, **state.bound("merges")
+            )
+        else:
+            size = {"value": None, "placeholder": "Automatic", **state.bound("vocab_size")}
+            st.number_input("Vocabulary size", 1, MAX_ENTRIES, width=150, **size)
+        if state.trainer == "bpe":
+            options("Start from", get_args(training.Alphabet), **state.bound("alphabet"))
+        elif state.trainer != "unigram":
+            options("WordPiece's score", get_args(training.Score), **state.bound("score"))
         st.space("stretch")
         st.toggle("From a text file", **state.bound("from_file"))
     if state.from_file:
@@ -97,37 +117,3 @@ def _corpus(state: TrainerState) -> str | None:
     if how_read:
         st.info(escape_markdown(how_read))
     return text
-
-
-def _scrubber(session: Session, state: TrainerState, training: Training) -> int:
-    last = len(training.steps) - 1
-    step = state.step = min(state.step, last)
-
-    def move(by: int) -> None:
-        state.step = max(0, min(state.step + by, last))
-
-    def load() -> None:
-        name = f"Trained BPE, {count(step, 'merge')}"
-        file = File(name, training.tokenizer(step).to_str().encode())
-        session.main.request(OpenRequest(Origin(SourceKind.UPLOAD, name, (file,)), is_picked=True))
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("‹ Back", on_click=move, args=(-1,), key="train_back")
-        st.button("Next ›", on_click=move, args=(1,), key="train_next")
-        if last:
-            st.slider("Merges made", 0, last, label_visibility="collapsed", **state.bound("step"))
-        st.button(
-            "Use it",
-            on_click=load,
-            icon=":material/input:",
-            help="Loads it as it is at this step, for all pages.",
-        )
-        st.download_button(
-            "Download the file",
-            lambda: training.tokenizer(step).to_str(pretty=True).encode(),
-            "tokenizer.json",
-            "application/json",
-            on_click="ignore",
-            icon=":material/download:",
-        )
-    return step

@@ -5,6 +5,7 @@ from tokenloupe.engine.files import File
 from tokenloupe.engine.schema import Json, brief_json
 from tokenloupe.engine.text import quoted
 from tokenloupe.ui.compare.state import OTHER_SLOT, Against, CompareState
+from tokenloupe.ui.learn.state import TRAINING, TrainerState
 from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.share import link_format
 from tokenloupe.ui.state.edits import read_edits
@@ -28,6 +29,9 @@ def open_link(session: Session, stored: str) -> bool:
     for key, index in (("tokenizer", 0), ("other", OTHER_SLOT)):
         if key in values:
             _request(session, session.slot(index), values[key])
+    if route == "learn" and values.get("lesson") == TRAINING:  # what a link means by omitting them
+        trainer = session.state(TrainerState)
+        trainer.trainer, trainer.vocab_size = "bpe", None
     for each in PAGES[route].fields:
         is_given = each.name in values and each.is_shown and each.kind is not File
         if is_given and not each.restore(session, values[each.name]):

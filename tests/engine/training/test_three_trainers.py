@@ -49,11 +49,22 @@ def test_wordpiece_ranks_pairs_as_a_full_recount_does(score):
             assert step.most_frequent == by_count, seed
             assert step.candidates == (by_count if score == "count" else by_likelihood), seed
             assert step.tokens == tokens.total()
-            for word in words:
+            for word in words if rows else ():
                 for at in range(len(word)):
-                    if tuple(word[at : at + 2]) == step.candidates[0][:2] if rows else False:
+                    if tuple(word[at : at + 2]) == step.candidates[0][:2]:
                         word[at : at + 2] = [word[at] + word[at + 1][2:]]
         assert not training.steps[-1].candidates
+
+
+def test_the_librarys_wordpiece_trainer_merges_by_count():
+    rows = ["low low lot ox"]
+    by_count, by_likelihood = (
+        finish(wordpiece.train(rows, 11, score=score)).tokenizer()
+        for score in ("count", "likelihood")
+    )
+    theirs = train_with_library("wordpiece", rows, 11, by_count).get_vocab().keys()
+    assert theirs == by_count.get_vocab().keys()
+    assert theirs ^ by_likelihood.get_vocab().keys() == {"lo", "ox"}
 
 
 def segmentations(word, pieces):
@@ -74,7 +85,11 @@ def test_expectation_equals_a_sum_over_every_segmentation():
             ways = list(segmentations("▁" + word, step.probabilities))
             chances = [math.prod(map(step.probabilities.get, way)) for way in ways]
             log_likelihood += math.log(sum(chances))
+            shares = {
+                tuple(way): n for way, n in unigram.segmentations("▁" + word, step.probabilities)
+            }
             for way, chance in zip(ways, chances, strict=True):
+                assert shares[tuple(way)] == pytest.approx(chance / sum(chances))
                 for piece in way:
                     counts[piece] += chance / sum(chances)
         assert step.expected_counts == pytest.approx(counts)

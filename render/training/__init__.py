@@ -1,0 +1,1 @@
+"""Views of the trainers, as blocks and slides."""
