@@ -1,6 +1,7 @@
 // More blocks, for the Learn and Vocabulary pages (see render/trace_blocks.py).
 import "./rows.js";
 import "./blocks.js";
+import "./curve.js";
 import "./styles/trace_blocks.css";
 
 /** Adds hover highlighting within one block, and a line for the hovered cell's note. */
@@ -50,6 +51,8 @@ Object.assign(BLOCKS, {
   prose: (block) => h("div.prose", block.paragraphs.map((parts) => h("p", parts.map(([tag, text]) => h(tag, text))))),
 
   lane: (block) => h("div", h("h3.title", block.title), drawLane(block.lane)),
+
+  curve: drawCurve,
 
   bars(block) {
     const most = Math.max(1, ...block.bars.map(([, value]) => value));
