@@ -46,6 +46,8 @@ def test_presenting_by_keyboard_alone(visitor):
     for key in ["ArrowDown"] * 3 + ["ArrowUp"]:
         page.keyboard.press(key)
     expect(slides.locator(".position")).to_have_text("2 of 4 merges done")
+    page.keyboard.press("Shift+ArrowRight")
+    expect(slides.locator(".work-title .token").first).to_have_text("jumped")
     page.keyboard.press("Escape")
     expect(slides).to_be_hidden()
     expect(visitor.control("present")).to_be_focused()
@@ -135,20 +137,23 @@ def test_a_link_opens_in_a_fresh_browser_on_a_cold_server(visitor, browser, addr
         other.context.close()
 
 
-@pytest.mark.parametrize(
-    ("page", "editor"),
-    [("Compare", "Text"), ("Diagnose", "Text"), ("Vocabulary", "Search"), ("Learn", "Text")],
-)
-def test_every_page_makes_a_link_that_restores_it(visitor, browser, page, editor):
+def test_every_page_makes_a_link_that_restores_it(visitor, browser, address, tab):
     visitor.page.set_viewport_size({"width": 1024, "height": 768})
     visitor.select("Sample", "T5")
-    visitor.go_to(page)
-    visitor.type("able", editor)
-    visitor.press("Share", visitor.sidebar)
-    field = visitor.page.get_by_role("textbox", name="Link")
-    expect(field).to_be_in_viewport(ratio=1)
-    other = Visitor(browser, field.input_value())
-    expect(other.editor(editor)).to_have_value("able")
-    if page != "Learn":
-        expect(other.sidebar).to_contain_text("Unigram, 377 tokens")
-    other.context.close()
+    editors = {"Compare": "Text", "Diagnose": "Text", "Vocabulary": "Search", "Learn": "Text"}
+    links = {}
+    for page, editor in editors.items():
+        visitor.go_to(page)
+        visitor.type(f"able {page}", editor)
+        visitor.press("Share", visitor.sidebar)
+        field = visitor.page.get_by_role("textbox", name="Link")
+        expect(field).to_be_in_viewport(ratio=1)
+        links[page] = field.input_value()
+        visitor.page.keyboard.press("Escape")
+    for page, link in links.items():
+        assert (visitor.script_errors, visitor.outside_requests()) == ([], [])
+        tab.reset(address)
+        other = Visitor(browser, link, tab)
+        expect(other.editor(editors[page])).to_have_value(f"able {page}")
+        if page != "Learn":
+            expect(other.sidebar).to_contain_text("Unigram, 377 tokens")

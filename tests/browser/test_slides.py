@@ -151,7 +151,9 @@ def test_the_slides_of_lessons_compare_and_chat_can_be_read(visitor):
         open_slides()
         if name == "bpe":
             press(page, "ArrowRight", "ArrowRight", "Shift+ArrowRight")
-            expect(slides.locator(".work-title .token bdi").first).to_have_text("·keepers", use_inner_text=True)
+            expect(slides.locator(".work-title .token bdi").first).to_have_text(
+                "·keepers", use_inner_text=True
+            )
             press(page, "ArrowLeft", "ArrowDown")
             expect(visitor.editor()).to_have_value(lesson.tries[0])
             visitor.settle()

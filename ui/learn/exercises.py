@@ -126,7 +126,7 @@ def pruning_blocks(training: UnigramTraining) -> list[Block]:
     rows = [
         [
             cell(piece),
-            cell("+".join(replacement), mark="bare"),
+            list(map(cell, replacement)),
             f"{loss:z.2f}",
             "Kept" if piece in after.probabilities else "Removed",
         ]

@@ -58,14 +58,16 @@ def leading_space(_: Tokenizer, bare: Trace, spaced: Trace) -> str:
         return "The space reaches the model, but no token records it."
     if ids(spaced)[1:] == ids(bare):
         return "Here the space takes a token of its own, and the word's tokens stay as they are."
-    return "Here the space is part of a token, so to a language model these are two words."
+    return "Here the space is part of a token, so to a language model these are different words."
 
 
-def language_cost(_: Tokenizer, english: Trace, russian: Trace) -> str:
+def language_cost(tokenizer: Tokenizer, english: Trace, russian: Trace) -> str:
     costs = f"English takes {count(len(ids(english)), 'token')}, and Russian {len(ids(russian))}."
     if _loses_text(russian):
-        return f"{costs} That is not a price: this tokenizer loses some of the Russian text."
-    return f"{costs} The Russian has fewer characters, but each letter is two bytes."
+        return f"{costs} That understates it: this tokenizer loses some of the Russian."
+    if tokenizer.pipeline.byte_level or (russian.encoding and "byte" in russian.encoding.kinds):
+        return f"{costs} This tokenizer spells in bytes here, and a Russian letter is two."
+    return f"{costs} No bytes are needed here, so only the vocabulary's entries decide."
 
 
 def _loses_text(trace: Trace) -> bool:
