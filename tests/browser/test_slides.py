@@ -75,7 +75,7 @@ def test_a_deep_merge_tree_can_be_read(page, hub_file):
 
 
 def test_a_long_text_is_split_and_a_wide_lattice_wraps(page):
-    present(page, sample("t5-unigram").trace("understandinglighthouses " + "the calm sea " * 12))
+    present(page, sample("t5-unigram").trace("understandinglighthouses " + "the calm sea " * 20))
     turn_to(page, "Model: Matching entries")
     expect(page.locator("dialog .lattice")).to_have_count(2)
     turn_to(page, "IDs")
@@ -88,7 +88,7 @@ def test_a_long_text_is_split_and_a_wide_lattice_wraps(page):
     [
         (".token small { font-size: 6px !important }", "small type"),
         (".cells { width: 3000px; padding-left: 700px }", "cut off"),
-        (".slide-frame { max-height: 75px !important }", "sliced"),
+        (".token { min-height: 500px }", "sliced"),
         (".lanes { height: 9px; overflow: auto !important }", "scrolls"),
     ],
 )

@@ -1,18 +1,19 @@
 """Says what a tokenizer did in a lesson that takes any tokenizer, from the engine's results."""
 
 from tokenloupe.engine import Tokenizer, Trace
-from tokenloupe.engine.text import byte_alphabet
+from tokenloupe.engine.text import read_bytes
 from tokenloupe.engine.vocabulary import Entries
 from tokenloupe.engine.wording import count
 from tokenloupe.ui.learn.answers import ids
 
 NUMBER = "12345"
+BYTE_LETTERS = list(filter(read_bytes, map(chr, range(512))))  # one for each of the 256 bytes
 
 
 def byte_handling(tokenizer: Tokenizer) -> str:
     pipeline = tokenizer.pipeline
     if pipeline.byte_level:
-        known = sum(tokenizer.token_to_id(each) is not None for each in byte_alphabet.BYTE_OF)
+        known = sum(tokenizer.token_to_id(each) is not None for each in BYTE_LETTERS)
         has = "all 256 bytes" if known == 256 else f"only {known} of the 256 bytes"
         return f"This tokenizer is byte-level, and has {has}."
     if pipeline.model.component.has_byte_fallback:
