@@ -74,11 +74,13 @@ def test_a_deep_merge_tree_can_be_read(page, hub_file):
     assert "Model: Merges" in walk(page)
 
 
-def test_a_long_text_is_split_and_a_wide_lattice_wraps(page):
-    present(page, sample("t5-unigram").trace("understandinglighthouses " + "the calm sea " * 20))
+def test_a_wide_lattice_wraps_and_many_tokens_are_split(page):
+    present(page, sample("t5-unigram").trace("understandinglighthouses"))
     turn_to(page, "Model: Matching entries")
     expect(page.locator("dialog .lattice")).to_have_count(2)
-    turn_to(page, "IDs")
+    walk(page)
+    present(page, sample("llama-bytefallback").trace("你好" * 15))
+    turn_to(page, "Decode")
     expect(page.locator(".slide-foot")).to_contain_text("part 1 of")
     walk(page)
 
