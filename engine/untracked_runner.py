@@ -1,17 +1,18 @@
 """Runs the components up to the model on `UntrackedPieces`, for counting and for long texts."""
 
 from collections.abc import Sequence
-from itertools import accumulate, chain, repeat
-from operator import add, mul
+from itertools import accumulate, chain, compress, count, repeat
+from operator import not_
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.schema.pipeline import Pipeline
-from tokenloupe.engine.text.bulk_lists import column_at, plus, true_indexes
+from tokenloupe.engine.stages.models import Model
+from tokenloupe.engine.text.bulk_lists import column_at, pick, plus, repeated, true_indexes
 from tokenloupe.engine.text.patterns import time_budget
 from tokenloupe.engine.text.untracked.gathering import gather, gather_offsets
 from tokenloupe.engine.text.untracked.pieces import UntrackedPieces
 from tokenloupe.engine.trace.encoding import Encoding
-from tokenloupe.engine.trace.tokens import StrayBytes, Token, Tokenization
+from tokenloupe.engine.trace.tokens import Kind, StrayBytes, Tokenization
 
 
 def normalize(pipeline: Pipeline, texts: Sequence[str]) -> UntrackedPieces:
@@ -47,50 +48,71 @@ def run_to_model(pipeline: Pipeline, text: str) -> Encoding | None:
         pre_tokenize(pipeline, pieces)
         depth = len(pieces.history)
         split_words(pipeline, pieces)
-        if any(pieces.irregular.values()):
+        history, words = pieces.history, _WordTokens(pipeline.model.component, pieces.texts)
+        if words.are_irregular or any(pieces.irregular.values()):
             return None
-        tokenize = pipeline.model.component.tokenize
-        results = [tokenize(word) if word else Tokenization(()) for word in pieces.texts]
-        by_pre_token = gather(pieces.history[depth:], column_at(results, 0), _added)
-        [tokens] = gather(pieces.history[:depth], by_pre_token, _added)
+        pre_tokens = gather(history[depth:], words.ranges, words.add)
+        [numbers] = gather(history[:depth], pre_tokens, words.add)
     except TokenizerError:
         return None
-    if any(column_at(results, 2)) or not (offsets := _offsets(pieces, results)):
-        return None
-    counts = [[len(each)] if each else [] for each in by_pre_token]
-    [sizes] = gather(pieces.history[:depth], counts, lambda *_: [1])
+    sizes = [[len(each)] if each else [] for each in pre_tokens]
+    [word_sizes] = gather(history[:depth], sizes, lambda *_: [1])
+    starts, ends = gather_offsets(history, words.ranges, words.starts, words.ends)
+    offsets = list(zip(starts, ends, strict=True))
     return Encoding(
-        ids=column_at(tokens, 0),
-        tokens=column_at(tokens, 1),
+        ids=list(pick(words.ids, numbers)),
+        tokens=list(pick(words.texts, numbers)),
         offsets=offsets,
         spans=offsets,
-        type_ids=[0] * len(tokens),
-        word_ids=list(chain.from_iterable(map(mul, zip(range(len(sizes))), sizes))),
-        attention_mask=[1] * len(tokens),
-        special_tokens_mask=[0] * len(tokens),
-        kinds=column_at(tokens, 4),
-        origins=list(range(len(tokens))),
+        type_ids=[0] * len(numbers),
+        word_ids=list(repeated(count(), word_sizes)),
+        attention_mask=[1] * len(numbers),
+        special_tokens_mask=[0] * len(numbers),
+        kinds=list(pick(words.kinds, numbers)),
+        origins=list(range(len(numbers))),
     )
 
 
-def _added(token_id: int, text: str) -> list[Token]:
-    return [Token(token_id, text, 0, len(text), "added")]
+class _WordTokens:
+    """The tokens of each distinct word, in columns. Positions count through all the words."""
 
+    def __init__(self, model: Model, words: Sequence[str]) -> None:
+        is_quick = model.vocab.has_unique_ids  # so that an ID gives the token's text
+        known = [model.known_ids(word) if is_quick and word else None for word in words]
+        others = {
+            at: model.tokenize(words[at]) if words[at] else Tokenization(())
+            for at in true_indexes(map(not_, known))
+        }
+        groups = [ids or column_at(others[at].tokens, 0) for at, ids in enumerate(known)]
+        firsts = list(accumulate(map(len, groups), initial=0))
+        self.ranges = list(map(range, firsts, firsts[1:]))
+        self.ids = list(chain.from_iterable(groups))
+        self.texts = list(map(model.vocab.tokens.get, self.ids, repeat("")))
+        self.kinds: list[Kind] = ["vocabulary"] * len(self.ids)
 
-def _offsets(pieces: UntrackedPieces, results: Sequence[Tokenization]) -> list[tuple[int, int]]:
-    groups = column_at(results, 0)
-    counts = list(map(len, groups))
-    tokens = list(chain.from_iterable(groups))
-    starts, ends = column_at(tokens, 2), column_at(tokens, 3)
-    first_tokens = list(accumulate(counts, initial=0))
-    for word in true_indexes(column_at(results, 3)):
-        reported = results[word].reported or ()
-        if StrayBytes in map(type, reported):
-            return []
-        places = slice(first_tokens[word], first_tokens[word + 1])
-        starts[places], ends[places] = zip(*reported, strict=True)
-    places_of_words = zip(accumulate(map(len, pieces.texts), initial=0))
-    bases = list(chain.from_iterable(map(mul, places_of_words, counts)))
-    firsts, lasts = plus(starts, bases), plus(map(add, ends, repeat(-1)), bases)
-    first_offsets, last_offsets = gather_offsets(pieces.history, counts, firsts, lasts)
-    return list(zip(first_offsets, plus(last_offsets, 1), strict=True))
+        # A known token covers its own text, less the prefix if it continues a word.
+        prefix = len(model.subword_prefix)
+        sizes = plus(map(len, self.texts), -prefix)
+        for at in compress(firsts, known) if prefix else ():
+            sizes[at] += prefix
+        for at, result in others.items():
+            if result.tokens:  # until the true positions are put in, the first covers the word
+                sizes[firsts[at] : firsts[at + 1]] = [len(words[at]), *[0] * len(result.tokens)][
+                    :-1
+                ]
+        edges = list(accumulate(sizes, initial=0))
+        self.starts, self.ends = edges[:-1], edges[1:]
+        self.are_irregular = False
+        for at, (tokens, _, dropped, reported) in others.items():
+            self.are_irregular |= bool(dropped) or StrayBytes in map(type, reported or ())
+            base, offsets = edges[firsts[at]], reported or [token[2:4] for token in tokens]
+            for number, token, (start, end) in zip(self.ranges[at], tokens, offsets, strict=True):
+                self.texts[number], self.kinds[number] = token.text, token.kind
+                self.starts[number], self.ends[number] = base + start, base + end
+
+    def add(self, token_id: int, text: str) -> Sequence[int]:
+        """Appends an added token, and returns its number."""
+        self.ids.append(token_id)
+        self.texts.append(text)
+        self.kinds.append("added")
+        return [len(self.ids) - 1]

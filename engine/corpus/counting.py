@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from heapq import nsmallest
 from itertools import chain
 from operator import ne
 from typing import Literal, NamedTuple
 
 from tokenloupe.engine import gc_pause, runner
+from tokenloupe.engine.corpus.row_decoding import RowDecoder
 from tokenloupe.engine.corpus.untracked_rows import UntrackedRows, WordCache
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.text.bulk_lists import true_indexes
@@ -62,11 +62,14 @@ class RowCounter:
         self.tokenizer = tokenizer
         self._pipeline = tokenizer.pipeline
         self._words = WordCache(self._pipeline.model.component)
-        self._decodable = cache(self._for_decoder)
+        self._decoder = RowDecoder(self._pipeline)
 
     def ids(self, text: str) -> list[int]:
         """Returns the IDs of the text's own tokens, or raises `TokenizerError`."""
-        return self._tracked(text)[-1].after[0].ids  # type: ignore
+        counts = self.count([text], keep_ids=True)
+        if counts.errors:
+            self._tracked(text)
+        return list(counts.ids[0])
 
     @gc_pause.paused()
     def count(self, texts: Sequence[str], *, keep_ids: bool = False) -> BatchCounts:
@@ -82,7 +85,7 @@ class RowCounter:
                 ids[row], counts.errors[row] = (), str(error)
         counts.lengths = list(map(len, ids))
         counts.token_counts.update(chain.from_iterable(ids))
-        changed = true_indexes(map(ne, map(self._decoded, ids), texts))
+        changed = true_indexes(map(ne, map(self._decoder.decode, ids), texts))
         counts.changed = [row for row in changed if row not in counts.errors]
         counts.costly_words = _costliest(found)
         counts.ids = ids if keep_ids else ()
@@ -112,18 +115,6 @@ class RowCounter:
         if pattern := self._pipeline.model.component.word_pattern(pieces):
             pieces = list(chain.from_iterable(map(pattern.findall, pieces)))
         return step.after[0].ids, [(word, len(self._words[word])) for word in pieces]
-
-    def _decoded(self, ids: Sequence[int]) -> str | None:
-        tokens: Sequence[str] = list(map(self._decodable, ids))
-        try:
-            for decoder in self._pipeline.decoders:
-                tokens = decoder.component.decode_strings(tokens)
-        except TokenizerError:
-            return None
-        return "".join(tokens)
-
-    def _for_decoder(self, token_id: int) -> str:
-        return self._pipeline.for_decoder(token_id, self._pipeline.spelling(token_id))
 
 
 def _lost(text: str, unknown: Sequence[int], dropped: Sequence[int]) -> Counter[LostCharacter]:

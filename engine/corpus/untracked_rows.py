@@ -10,9 +10,9 @@ from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
 from tokenloupe.engine.schema.document import lone_surrogate
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.stages.models import Model
-from tokenloupe.engine.text.bulk_lists import column_at, true_indexes
+from tokenloupe.engine.text.bulk_lists import column_at, pick, true_indexes
 from tokenloupe.engine.text.untracked.gathering import gather, gather_few, gather_positions
-from tokenloupe.engine.text.untracked.history import MERGED, Rewrite, Split
+from tokenloupe.engine.text.untracked.history import INSERTED, MERGED, Rewrite, Split
 from tokenloupe.engine.text.untracked.pieces import UntrackedPieces
 from tokenloupe.engine.trace.tokens import Tokenization
 
@@ -129,7 +129,9 @@ def _removed(pieces: UntrackedPieces) -> Positions:
     rewrites = [step for step in pieces.history if isinstance(step, Rewrite)]
     removed: dict[int, Collection[int]] = {}
     for index in pieces.shortened:
-        left = gather_positions(rewrites, {index: range(len(pieces.texts[index]))})[index]
+        left = rewrites[-1].sources(index)
+        for rewrite in rewrites[-2::-1]:
+            left = pick([*rewrite.sources(index), MERGED, INSERTED], left)  # both index themselves
         everything = range(len(rewrites[0].before[index]))
         removed[index] = [MERGED] if MERGED in left else set(everything).difference(left)
     return gather_positions(splits, removed)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import chain, groupby, repeat
 from operator import is_not
+from typing import ClassVar
 
 from tokenloupe.engine.stages import normalizers
 from tokenloupe.engine.stages.component import Char, Component, Rewrite
@@ -31,6 +32,9 @@ MAX_CACHED_TOKENS = 2**16
 
 class Decoder(Component):
     """Each piece is a token. After the last decoder, the pieces are joined with nothing between."""
+
+    # Whether each token gives one string, which depends only on it and on whether it is the first.
+    is_token_wise: ClassVar[bool] = False
 
     @abstractmethod
     def decode(self, tokens: Pieces) -> Pieces: ...
@@ -116,6 +120,8 @@ class WordPiece(Decoder):
     prefix: str
     cleanup: bool
 
+    is_token_wise = True
+
     def describe(self) -> str:
         cleanup = " (not before punctuation)" if self.cleanup else ""
         return f"Joins tokens with spaces{cleanup}; attaches those with {quoted(self.prefix)}."
@@ -125,11 +131,10 @@ class WordPiece(Decoder):
         return _clean_up(tokens) if self.cleanup else tokens
 
     def decode_strings(self, tokens: Sequence[str]) -> Sequence[str]:
-        mark, size = self.prefix, len(self.prefix)
-        later = [each[size:] if each[:size] == mark else " " + each for each in tokens[1:]]
-        return (
-            list(map(_cleaned_up, [*tokens[:1], *later])) if self.cleanup else [*tokens[:1], *later]
-        )
+        size = len(self.prefix)
+        later = (each[size:] if each.startswith(self.prefix) else f" {each}" for each in tokens[1:])
+        attached = [*tokens[:1], *later]
+        return list(map(_cleaned_up, attached)) if self.cleanup else attached
 
     def _attach(self, is_first: bool, token: str) -> Iterator[TextEdit]:
         if not is_first:
@@ -145,6 +150,8 @@ class Metaspace(Decoder):
     replacement: Char
     prepend_scheme: PrependScheme = "always"
     split: bool = True
+
+    is_token_wise = True
 
     def describe(self) -> str:
         first = "" if self.prepend_scheme == "never" else ", but removes those in the first token"
@@ -305,7 +312,6 @@ def _clean_up(tokens: Pieces) -> Pieces:
     return tokens
 
 
-@lru_cache(MAX_CACHED_TOKENS)
 def _cleaned_up(token: str) -> str:
     token = SPACED_PUNCTUATION.sub(r"\1", token)
     for old, new in ENGLISH_CLEANUP:

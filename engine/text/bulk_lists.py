@@ -1,7 +1,7 @@
 """Bulk operations on sequences. Their loops run in C, ten times as fast as a Python `for`."""
 
 from collections import deque
-from collections.abc import Collection, Iterable, MutableSequence, Sequence
+from collections.abc import Collection, Iterable, Iterator, MutableSequence, Sequence
 from itertools import accumulate, chain, compress, count, repeat, tee
 from operator import add, itemgetter, mul
 from typing import Any, TypeVar
@@ -49,9 +49,14 @@ def indexes_of_any(wanted: Collection[str], column: Sequence[str]) -> list[int]:
     return true_indexes(map(set(wanted).__contains__, column))
 
 
+def repeated(values: Iterable[T], times: Iterable[int]) -> Iterator[T]:
+    """Repeats each value: ab with 2, 1 gives a, a, b."""
+    return chain.from_iterable(map(mul, zip(values), times))
+
+
 def flattened(groups: Sequence[Sequence[T]]) -> tuple[list[T], list[int]]:
     """Returns all items and each one's group index: ab, c gives a, b, c and 0, 0, 1."""
     members = list(chain.from_iterable(groups))
     if len(groups) == 1:
         return members, [0] * len(members)
-    return members, list(chain.from_iterable(map(mul, zip(count()), map(len, groups))))
+    return members, list(repeated(count(), map(len, groups)))

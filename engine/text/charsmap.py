@@ -10,6 +10,7 @@ from tokenloupe.engine.text.changes import TextEdit
 from tokenloupe.engine.text.graphemes import graphemes
 
 MAX_CLUSTER_BYTES = 5  # longer grapheme clusters are looked up a character at a time
+MAX_KNOWN_CLUSTERS = 2**15
 
 
 class CharsMap:
@@ -21,6 +22,8 @@ class CharsMap:
             raise _damaged("it is shorter than its own header says")
         self._units: tuple[int, ...] = struct.unpack_from(f"<{count}I", blob, 4)
         self._strings = blob[4 + 4 * count :]
+        self._known: dict[str, list[tuple[int, int, str]]] = {}  # by cluster
+        self._inert: set[str] = set()  # characters seen to stay, and to form no cluster together
 
     def lookup(self, text: str) -> str | None:
         """Returns the replacement for the shortest key that `text` starts with."""
@@ -46,6 +49,8 @@ class CharsMap:
         shifts an inserted character; with no previous character, the deletion is not counted.
         """
         edits: list[TextEdit] = []
+        if self._inert.issuperset(text):
+            return edits
         written = 0  # characters of output so far
         position = 0
         for start, end, new in self._replacements(text):
@@ -62,11 +67,18 @@ class CharsMap:
 
     def _replacements(self, text: str) -> Iterator[tuple[int, int, str]]:
         clusters = graphemes(text)
-        known = {each: self._replacements_in_cluster(each) for each in set(clusters)}
+        known = self._known if len(self._known) < MAX_KNOWN_CLUSTERS else {}
+        present = set(clusters)
+        known.update(
+            {each: self._replacements_in_cluster(each) for each in present.difference(known)}
+        )
+        changing = [each for each in present if known[each]]
+        if isinstance(clusters, str):
+            self._inert |= present.difference(changing)
         places: Sequence[int] = range(len(text))
         if len(clusters) < len(text):
             places = list(accumulate(map(len, clusters), initial=0))
-        for at in indexes_of_any([each for each in known if known[each]], clusters):
+        for at in indexes_of_any(changing, clusters):
             for start, end, new in known[clusters[at]]:
                 yield places[at] + start, places[at] + end, new
 

@@ -24,7 +24,7 @@ def rewrite_whole(pieces: AnyPieces, edit: Editor) -> AnyPieces:
     def edits(unaligned: int, text: str) -> Iterable[TextEdit]:
         if not unaligned:
             return edit(text)
-        planned = list(edit(text))
+        planned: list[TextEdit] = list(edit(text))
         if _last_offset_read(planned, len(text)) + unaligned >= len(text):
             return planned
         return [
@@ -40,7 +40,9 @@ def rewrite_each(pieces: AnyPieces, characters: CharSet, new: Callable[[str], st
     """Applies a pre-tokenizer's replacements. A wholly unaligned piece is appended again."""
 
     def edits(unaligned: int, text: str) -> Iterable[TextEdit]:
-        usual = [TextEdit(start, end, new(text[start])) for start, end in characters.each_in(text)]
+        usual: list[TextEdit] = [
+            TextEdit(start, end, new(text[start])) for start, end in characters.each_in(text)
+        ]
         return usual if unaligned < len(text) else [*usual, TextEdit(len(text), len(text), text)]
 
     if lengths := _unaligned_lengths(pieces):

@@ -1,9 +1,9 @@
 """NFC, NFD, NFKC and NFKD, as edits that track the source of each character."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from itertools import groupby, product
 from typing import NamedTuple
 
 from tokenloupe.engine.text.changes import TextEdit
@@ -14,6 +14,8 @@ from tokenloupe.engine.text.unicode import UnicodeTables
 # trailing consonant, put together by arithmetic.
 SYLLABLES = range(0xAC00, 0xD7A4)
 LEADS, VOWELS, TRAILS = range(0x1100, 0x1113), range(0x1161, 0x1176), range(0x11A8, 0x11C3)
+ASTRAL = CharSet.parse("10000-10FFFF")
+MAX_CACHED_CLUSTERS, MAX_CACHED_LENGTH = 2**14, 8
 
 
 class _Character(NamedTuple):
@@ -41,17 +43,20 @@ class NormalForm:
         # before it, so the text is normalized in short clusters and most of it is skipped.
         attaching = {*self._classes, *(pair[1] for pair in self._compositions)}
         attaching |= {whole for whole, to in self._decompositions.items() if to[0] in attaching}
-        tail, changing = CharSet.of(attaching).bracketed, CharSet.of(self._decompositions).bracketed
-        self._clusters = re.compile(f"(?s).?{tail}+|{changing}")
+        changing = set(self._decompositions).difference(syllables if compose else ())
+        self._active = frozenset(attaching | changing)
+        tail = _quick_class(attaching)
+        self._clusters = re.compile(f"(?s).?{tail}+|{_quick_class(changing)}")
+        self._edit_of = lru_cache(MAX_CACHED_CLUSTERS)(self._normalize)
 
     def edits(self, text: str) -> Iterator[TextEdit]:
-        known: dict[str, TextEdit | None] = {}
+        if self._active.isdisjoint(text):
+            return
         for match in self._clusters.finditer(text):
             cluster = match[0]
-            if cluster not in known:
-                known[cluster] = self._normalize(cluster)
-            if edit := known[cluster]:
-                yield TextEdit(*match.span(), edit.text, edit.offsets_from, edit.sources)
+            is_short = len(cluster) <= MAX_CACHED_LENGTH
+            if edit := self._edit_of(cluster) if is_short else self._normalize(cluster):
+                yield TextEdit._make(match.span() + edit[2:])
 
     def _normalize(self, cluster: str) -> TextEdit | None:
         characters = self._composed(self._in_order(self._decomposed(cluster)))
@@ -99,6 +104,12 @@ class NormalForm:
         return self._classes.get(character.text, 0)
 
 
+def _quick_class(characters: Iterable[str]) -> str:
+    """Returns a pattern for one of these. `re` tries each range above U+FFFF in turn."""
+    members = CharSet.of(characters)
+    return f"(?:{(members | ASTRAL).bracketed}(?<={members.bracketed}))"
+
+
 @cache
 def normal_form(name: str, unicode: UnicodeTables) -> NormalForm:
     return NormalForm(unicode, compatibility="K" in name, compose=name.endswith("C"))
@@ -107,13 +118,8 @@ def normal_form(name: str, unicode: UnicodeTables) -> NormalForm:
 @cache
 def _hangul() -> tuple[dict[str, str], dict[str, str]]:
     """Returns the decompositions and the compositions of Hangul syllables."""
-    letters, pairs = {}, {}
-    for index, syllable in enumerate(map(chr, SYLLABLES)):
-        rest, trail = divmod(index, len(TRAILS) + 1)
-        lead, vowel = divmod(rest, len(VOWELS))
-        letters[syllable] = pair = chr(LEADS[lead]) + chr(VOWELS[vowel])
-        if trail:
-            letters[syllable] += chr(TRAILS[trail - 1])
-            pair = chr(SYLLABLES[index - trail]) + chr(TRAILS[trail - 1])
-        pairs[pair] = syllable
-    return letters, pairs
+    syllables, trails = list(map(chr, SYLLABLES)), ["", *map(chr, TRAILS)]
+    letters = list(map("".join, product(map(chr, LEADS), map(chr, VOWELS), trails)))
+    pairs = list(map("".join, product(syllables[:: len(trails)], trails)))
+    pairs[:: len(trails)] = letters[:: len(trails)]  # those with no trailing consonant
+    return dict(zip(syllables, letters, strict=True)), dict(zip(pairs, syllables, strict=True))

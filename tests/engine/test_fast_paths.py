@@ -62,9 +62,9 @@ def taken(monkeypatch):
     monkeypatch.setattr(model_runner, "LONG_PRE_TOKEN", 0)
     for module, name in SHORT_CUTS:
 
-        def counted(*arguments, name=name, real=getattr(module, name)):  # noqa: B008
+        def counted(*arguments, name=name, real=getattr(module, name), **options):  # noqa: B008
             counts[name] += 1
-            return real(*arguments)
+            return real(*arguments, **options)
 
         monkeypatch.setattr(module, name, counted)
     return counts

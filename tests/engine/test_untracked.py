@@ -123,6 +123,15 @@ def test_counts_equal_the_librarys_on_published_files(source, hub_file):
         assert_same_both_ways(ours, texts, Counter())
 
 
+def test_an_added_token_that_normalizes_to_nothing_splits_every_character():
+    strip = {"type": "Strip", "strip_left": True, "strip_right": False}
+    flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "special"], False)
+    added = [{"id": 0, "content": "\n", "normalized": True, **flags}]
+    config = {"model": configs.wordlevel(["a", "b", "ab"]), "normalizer": strip}
+    tokenizer = Tokenizer.from_str(json.dumps(config | {"added_tokens": added}))
+    assert RowCounter(tokenizer).count(["ab"]).lengths == [2]
+
+
 def test_a_long_encoding_has_its_spans_and_pickles():
     tokenizer, text = Tokenizer.from_file(SAMPLES[0]), "Ve\u0301ry 東京 tall. " * 100
     encoding = tokenizer.encode(text)

@@ -24,6 +24,7 @@ from tokenloupe.engine.stages.models import bpe_fast_paths
 from tokenloupe.engine.stages.models.model import Model
 from tokenloupe.engine.stages.models.vocabulary import MergeTable
 from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.byte_alphabet import byte_token
 from tokenloupe.engine.trace.model_work import BpeWork, Merge
 from tokenloupe.engine.trace.tokens import Kind, StrayBytes, Token, Tokenization
 
@@ -133,7 +134,16 @@ class BPE(Model):
     def word_pattern(self, texts: Sequence[str]) -> re.Pattern[str] | None:
         if not self._is_plain or self.ignore_merges:
             return None
-        return bpe_fast_paths.word_pattern(texts, self.vocab)
+        isolates = self._falls_back_to_lone_bytes
+        return bpe_fast_paths.word_pattern(texts, self.vocab, isolates_absent=isolates)
+
+    @cached_property
+    def _falls_back_to_lone_bytes(self) -> bool:
+        """Whether any character that is not an entry becomes byte tokens that never merge."""
+        entries = self.vocab.ids
+        if not self.byte_fallback or not all(byte_token(byte) in entries for byte in range(256)):
+            return False
+        return "\0".join(entries).count("<0x") == 256
 
     def _tokens_of(self, ids: Sequence[int]) -> Tokenization:
         tokens, start = [], 0

@@ -26,12 +26,19 @@ def merge_by_scanning(ids: list[int], merges: MergeTable) -> list[int]:
     return ids
 
 
-def word_pattern(texts: Sequence[str], vocabulary: Vocabulary) -> re.Pattern[str] | None:
-    """Matches what no merge can cross: `hello` and `▁world`, if no entry contains `o▁`."""
+def word_pattern(
+    texts: Sequence[str], vocabulary: Vocabulary, *, isolates_absent: bool = False
+) -> re.Pattern[str] | None:
+    """Matches what no merge can cross: `hello` and `▁world`, if no entry contains `o▁`.
+
+    With `isolates_absent`, each character that is not an entry is a match too.
+    """
     entries = vocabulary.ids
     mark = next((each for each in WORD_MARKS if each in entries), None)
-    if mark is None or not any(text.find(mark, 1) > 0 for text in texts):
+    if mark is None or not (isolates_absent or any(text.find(mark, 1) > 0 for text in texts)):
         return None
-    absent = {each for each in set("".join(texts)) if each not in entries}
-    joining = CharSet.of(vocabulary.characters_before(mark) | absent).bracketed
-    return re.compile(f"(?s).[^{mark}]*(?:(?<={joining}){mark}[^{mark}]*)*")
+    absent = CharSet.of(each for each in set("".join(texts)) if each not in entries)
+    joining = (CharSet.of(vocabulary.characters_before(mark)) | absent).bracketed
+    isolated = absent if isolates_absent else CharSet()
+    inner = (~(CharSet.of(mark) | isolated)).bracketed
+    return re.compile(f"(?s){isolated.bracketed}|.{inner}*(?:(?<={joining}){mark}{inner}*)*")

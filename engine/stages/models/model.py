@@ -6,6 +6,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import TYPE_CHECKING, ClassVar
 
 from tokenloupe.engine.errors import TokenizerError
@@ -97,3 +98,9 @@ class Model(Component):
             return ["byte_fallback"]
         affixes = (field for field, affix in self.affixes.items() if affix and affix in change.new)
         return [next(affixes, "vocab")]
+
+
+def longest_by_opening(vocabulary: Vocabulary, size: int) -> dict[str, int]:
+    """Returns the length of the longest entry that starts with each string of this size."""
+    entries = sorted(vocabulary.ids, key=len)
+    return dict(zip(map(itemgetter(slice(size)), entries), map(len, entries), strict=True))

@@ -12,11 +12,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from heapq import nlargest
 from itertools import groupby, repeat
-from operator import itemgetter
 from typing import NamedTuple
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.stages.models.model import Model
+from tokenloupe.engine.stages.models.model import Model, longest_by_opening
 from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.bulk_lists import column_at, plus
@@ -69,16 +68,15 @@ class Unigram(Model):
         return self._path_tokens(text, self._best_path(text))
 
     def known_ids(self, text: str) -> Sequence[int] | None:
-        ids = column_at(self._best_steps(text), 2) if self.unk_id is not None else [None]
+        if self.unk_id is None:  # the search may raise
+            return None
+        ids = column_at(self._best_steps(text), 2)
         return None if None in ids or self.unk_id in ids else ids
 
     @cached_property
     def _sizes(self) -> Mapping[str, Sequence[int]]:
         """By their first characters: the lengths that entries can have, and the length 1."""
-        entries = sorted(self.vocab.ids, key=len)
-        longest = dict(
-            zip(map(itemgetter(slice(OPENING)), entries), map(len, entries), strict=True)
-        )
+        longest = longest_by_opening(self.vocab, OPENING)
         lengths = sorted({*SHORT_SIZES, *self.vocab.lengths})
         up_to = {size: lengths[: max(at, OPENING - 1)] for at, size in enumerate([0, *lengths])}
         return dict(zip(longest, map(up_to.__getitem__, longest.values()), strict=True))

@@ -4,13 +4,16 @@ With the entries `un`, `##aff` and `##able`, `unaffable` becomes `un ##aff ##abl
 backtracks: one dead end makes the whole word unknown, even if a shorter first match would succeed.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from tokenloupe.engine.stages.component import Rewrite
-from tokenloupe.engine.stages.models.model import Model
+from tokenloupe.engine.stages.models.model import Model, longest_by_opening
 from tokenloupe.engine.trace.model_work import Attempt, WordPieceWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
+
+OPENING = 2  # so many characters after the prefix decide how long a match can be
 
 
 @dataclass(frozen=True)
@@ -41,16 +44,22 @@ class WordPiece(Model):
     def known_ids(self, text: str) -> Sequence[int] | None:
         if self._too_long(text):
             return None
-        ids, prefix, find, longest = [], "", self.vocab.ids.get, self._longest
+        ids, prefix, find, longest = [], "", self.vocab.ids.get, self._longest_by_opening.get
+        opening = len(self.continuing_subword_prefix) + OPENING
         while text:
-            for size in range(min(len(text), longest), 0, -1):
-                if (token_id := find(prefix + text[:size])) is not None:
+            rest = prefix + text
+            for size in range(min(len(rest), longest(rest[:opening], opening)), len(prefix), -1):
+                if (token_id := find(rest[:size])) is not None:
                     break
             else:
                 return None
             ids.append(token_id)
-            prefix, text = self.continuing_subword_prefix, text[size:]
+            prefix, text = self.continuing_subword_prefix, rest[size:]
         return ids
+
+    @cached_property
+    def _longest_by_opening(self) -> Mapping[str, int]:
+        return longest_by_opening(self.vocab, len(self.continuing_subword_prefix) + OPENING)
 
     def explain(self, text: str, start: int, end: int) -> WordPieceWork:
         # What follows a token boundary depends on nothing before it, so the search can start there.

@@ -1,13 +1,14 @@
 """Carries what was found in the last pieces back through a history, to the texts it began with."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from itertools import accumulate, chain, pairwise, starmap
-from operator import add, mul
+from functools import reduce
+from itertools import accumulate, chain
+from operator import iadd
 from typing import TypeVar
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import MAX_TOKENS
-from tokenloupe.engine.text.bulk_lists import pick, plus
+from tokenloupe.engine.text.bulk_lists import pick, plus, repeated
 from tokenloupe.engine.text.untracked.history import INSERTED, MERGED, Rewrite, Split
 
 T = TypeVar("T")
@@ -24,9 +25,7 @@ def gather(
         _check_size(split, values)
         value_of = values.__getitem__
         values = [
-            value_of(parts[0])
-            if len(parts) == 1
-            else list(chain.from_iterable(map(value_of, parts)))
+            value_of(parts[0]) if len(parts) == 1 else reduce(iadd, map(value_of, parts), [])
             for parts in split.parts
         ]
     return values
@@ -68,28 +67,28 @@ def gather_positions(
 
 
 def gather_offsets(
-    history: History, counts: Sequence[int], firsts: Sequence[int], lasts: Sequence[int]
+    history: History, tokens: Sequence[range], starts: Sequence[int], ends: Sequence[int]
 ) -> tuple[Sequence[int], Sequence[int]]:
-    """Returns the input positions whose offsets the tokens' first and last characters take.
+    """Returns the library's offsets of all tokens in the order of the input, as starts and ends.
 
-    `counts` has each piece's number of tokens. Positions count through all pieces.
+    `tokens` has each piece's indexes into `starts` and `ends`, which count through all pieces.
     """
     for step in reversed(history):
         if isinstance(step, Rewrite):
             offsets = step.offsets()
-            firsts, lasts = pick(offsets, firsts), pick(offsets, lasts)
+            starts, ends = pick(offsets, starts), pick([0, *plus(offsets, 1)], ends)
             continue
-        edges = list(accumulate(map(len, step.after), initial=0))[len(counts) :]
-        firsts, lasts = [*firsts, *edges[:-1]], [*lasts, *plus(edges[1:], -1)]
-        counts = [*counts, *[1] * len(step.added_ids)]
-        ranges = list(starmap(range, pairwise(accumulate(counts, initial=0))))
-        parts = list(chain.from_iterable(step.parts))
-        tokens = list(chain.from_iterable(pick(ranges, parts)))
-        shifts = list(chain.from_iterable(map(mul, zip(step.shifts()), pick(counts, parts))))
-        firsts = list(map(add, pick(firsts, tokens), shifts))
-        lasts = list(map(add, pick(lasts, tokens), shifts))
-        counts = [sum(map(counts.__getitem__, each)) for each in step.parts]
-    return firsts, lasts
+        edges = list(accumulate(map(len, step.after), initial=0))[len(tokens) :]
+        added = range(len(starts), len(starts) + len(step.added_ids))
+        tokens = [*tokens, *map(range, added, plus(added, 1))]
+        parts = pick(tokens, list(chain.from_iterable(step.parts)))
+        numbers, counts = list(chain.from_iterable(parts)), list(map(len, parts))
+        shifts = list(repeated(step.shifts(), counts))
+        starts = plus(pick([*starts, *edges[:-1]], numbers), shifts)
+        ends = plus(pick([*ends, *edges[1:]], numbers), shifts)
+        firsts = pick([0, *accumulate(counts)], [0, *accumulate(map(len, step.parts))])
+        tokens = list(map(range, firsts, firsts[1:]))
+    return starts, ends
 
 
 def _splits(history: History) -> list[Split]:

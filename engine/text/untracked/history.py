@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate, chain, count, repeat
-from operator import mul, sub
+from operator import sub
 from typing import NamedTuple
 
 from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.bulk_lists import repeated
 from tokenloupe.engine.text.changes import TextEdit
 
 INSERTED, MERGED = -1, -2  # in place of a source: the character has none, or several
@@ -40,9 +41,11 @@ class Rewrite(NamedTuple):
             base = last + 1
         return [*result, *range(done, base)]
 
-    def sources(self, index: int) -> list[int]:
+    def sources(self, index: int) -> Sequence[int]:
         """Returns, for each new character of one piece, the old one that it was made from."""
         text = self.before[index]
+        if self.sizes and self.sizes.keys().isdisjoint(text):
+            return range(len(text))
         if not self.edits:
             return _repeated_positions(text, self.sizes or {})
         result: list[int] = []
@@ -90,4 +93,4 @@ class Split(NamedTuple):
 
 
 def _repeated_positions(text: str, sizes: Mapping[str, int]) -> list[int]:
-    return list(chain.from_iterable(map(mul, zip(count()), map(sizes.get, text, repeat(1)))))
+    return list(repeated(count(), map(sizes.get, text, repeat(1))))

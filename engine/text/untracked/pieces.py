@@ -1,15 +1,16 @@
 """`UntrackedPieces`: what the components need of `Pieces`, with no alignment and no logs."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import count
+from itertools import count, filterfalse, repeat
+from operator import ne
 from typing import Self
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import MAX_REWRITTEN_CHARACTERS
 from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.bulk_lists import true_indexes
+from tokenloupe.engine.text.bulk_lists import column_at, true_indexes
 from tokenloupe.engine.text.changes import TextEdit, prefix
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS, CharSet
 from tokenloupe.engine.text.patterns import Pattern
@@ -34,6 +35,7 @@ class UntrackedPieces:
         self.irregular: dict[int, set[int]] = defaultdict(set)  # by the length of `history` then
         self.shortened: set[int] = set()  # the pieces that lost text since the latest split
         self._are_first: list[bool | None] = [True] * len(texts)  # None where it is not known
+        self._characters = _characters_of(texts)  # all that the pieces can contain
         self._room = MAX_GROWTH * sum(map(len, texts)) + 10_000
         self._written = 0
 
@@ -65,7 +67,8 @@ class UntrackedPieces:
         number_of = numbers.__getitem__
         parts = [list(map(number_of, group)) for group in groups]
         after = list(numbers)
-        if after != self.texts or sum(map(len, parts)) != len(after) or [] in parts:
+        is_cut = any(len(each) > 1 for each in parts)
+        if is_cut or [after[each[0]] if each else "" for each in parts] != self.texts:
             self._record_split(Split(self.texts, parts, after, (), cut), [None] * len(after))
         return self
 
@@ -77,7 +80,7 @@ class UntrackedPieces:
             for index in true_indexes(map(hint.search, self.texts))
             if self.texts[index]
         }
-        if all(part[2] == PLAIN for parts in found.values() for part in parts):
+        if all(parts == [(0, len(self.texts[at]), PLAIN)] for at, parts in found.items()):
             return self
         plain: list[str] = []
         are_first: list[bool | None] = []
@@ -96,9 +99,13 @@ class UntrackedPieces:
                 plain.append(text[start:end])
                 are_first.append(self._are_first[index] and not start)
             groups.append(group)
-        spellings, ids = zip(*reversed(added), strict=True)
-        spans = lambda text: (part[:2] for part in cut(text))  # noqa: E731
-        self._record_split(Split(self.texts, groups, [*plain, *spellings], ids, spans), are_first)
+        last = list(reversed(added))  # since their indexes count from the end
+
+        def spans(text: str) -> Iterable[Span]:
+            return (part[:2] for part in cut(text))
+
+        split = Split(self.texts, groups, plain + column_at(last, 0), column_at(last, 1), spans)
+        self._record_split(split, are_first)
         return self
 
     def _record_split(self, split: Split, are_first: list[bool | None]) -> None:
@@ -117,11 +124,13 @@ class UntrackedPieces:
         before, self.texts = self.texts, list(self.texts)
         size, moves = sum(map(len, before)), False
         for index in true_indexes(edits):
-            text, parts, done = before[index], [], 0
+            text, done = before[index], 0
+            parts: list[str] = []
             for edit in edits[index]:
                 start, end, new, offsets_from, _, lag = edit
                 parts += text[done:start], new
                 done = end
+                self._characters.update(new)
                 if (len(new) == 1 == end - start and offsets_from is None) or (
                     start == end and not new
                 ):
@@ -157,30 +166,30 @@ class UntrackedPieces:
         new: Callable[[str], str],
         edits: Callable[[int], Iterable[TextEdit]] | None,
     ) -> Self:
-        before, joined = self.texts, "".join(self.texts)
-        table = {old: text for old in characters.among(joined) if (text := new(old)) != old}
+        before, present = self.texts, "".join(self._characters)
+        table = {old: text for old in characters.among(present) if (text := new(old)) != old}
         sizes = {old: len(text) for old, text in table.items() if len(text) != 1}
-        size = len(joined)
+        size = sum(map(len, before))
         if size * max(sizes.values(), default=1) > self._room:
-            size += sum(joined.count(old) * (each - 1) for old, each in sizes.items())
+            counts = Counter("".join(before))
+            size += sum(counts[old] * (each - 1) for old, each in sizes.items())
         self._check_size(size, size)
-        if len(table) <= MAX_REPLACED and not any(old in "".join(table.values()) for old in table):
+        written = set("".join(table.values()))
+        if len(table) <= MAX_REPLACED and written.isdisjoint(table):
             for old, text in table.items():
-                self.texts = [each.replace(old, text) for each in self.texts]
+                self.texts = list(map(str.replace, self.texts, repeat(old), repeat(text)))
         else:
             # `translate` is slow on a character that its table lacks.
-            codes = str.maketrans({each: each for each in set(joined)} | table)
-            self.texts = [each.translate(codes) for each in before]
+            codes = str.maketrans(dict(zip(present, present, strict=True)) | table)
+            self.texts = list(map(str.translate, before, repeat(codes)))
+        self._characters = self._characters.difference(table) | written
         if sizes:
             self.history.append(Rewrite(before, sizes, edits))
-            if removed := {old for old in sizes if not sizes[old]}:
-                self.shortened.update(
-                    i
-                    for i, t in enumerate(before)
-                    if t != self.texts[i] and not removed.isdisjoint(t)
-                )
-            for index in true_indexes(self._are_first):
-                if not sizes.keys().isdisjoint(before[index][:2]):
+            removed = {old for old in sizes if not sizes[old]}
+            for index in true_indexes(map(ne, before, self.texts)):
+                if removed and not removed.isdisjoint(before[index]):
+                    self.shortened.add(index)
+                if self._are_first[index] and not sizes.keys().isdisjoint(before[index][:2]):
                     self._are_first[index] = None
         return self
 
@@ -207,6 +216,13 @@ class UntrackedPieces:
         self._written += written
         if size > self._room or self._written > MAX_REWRITTEN_CHARACTERS // 4:
             raise TokenizerError("The texts grow too much to run without limits.")
+
+
+def _characters_of(texts: Sequence[str]) -> set[str]:
+    """Returns the distinct characters. For ASCII, a search for each is ten times as fast."""
+    ascii_text = "".join(filter(str.isascii, texts))
+    others = set("".join(filterfalse(str.isascii, texts)))
+    return others.union(filter(ascii_text.__contains__, map(chr, range(128))))
 
 
 def _left_out(text: str, spans: Sequence[Span]) -> str:
