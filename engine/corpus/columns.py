@@ -5,6 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
+from tokenloupe.engine.text.visible_text import quoted
+from tokenloupe.engine.wording import join_and
+
+MAX_COLUMNS = 1000
+NO_TEXT = "The corpus has no text. Use a file with one text in each row."
+TOO_MANY_COLUMNS = f"The corpus has over {MAX_COLUMNS:,} columns. Keep only the text."
+
 PREFERRED_NAMES = ("text", "sentence", "content")
 TEXT_NAMES = frozenset(
     (
@@ -22,6 +29,10 @@ _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 
 def normal_name(name: str) -> str:
     return name.strip().lower()
+
+
+def listed(names: Sequence[str]) -> str:
+    return join_and(list(map(quoted, names)), 12) if names else ""
 
 
 def is_number(cell: str) -> bool:

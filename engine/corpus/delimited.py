@@ -6,45 +6,62 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from tokenloupe.engine.corpus.columns import TEXT_NAMES, is_number, normal_name
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
 from tokenloupe.engine.wording import count, join_quoted
 
 MAX_TITLE_ROWS = 10
 SAMPLE_ROWS = 50
+SAMPLE_CHARACTERS = 2**17
 DELIMITERS = ",;\t"
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _QUOTED_TSV_CELL = re.compile(r'(?:^|[\t\r\n])"')
+_QUOTES_ARE_TEXT = "Quotation marks are kept as text, since they do not enclose whole cells."
 _SENTENCE_ENDS = tuple(".!。！")
 
 Row = Sequence[str]
 
 
 def delimited_records(
-    text: str, delimiter: str | None, column: str | None, notes: list[str]
+    lines: Iterable[str],
+    text: str,
+    delimiter: str | None,
+    column: str | None,
+    notes: list[str],
+    *,
+    is_whole: bool,
 ) -> Iterator[dict[str, str]]:
-    """Yields each row below the header, empty ones too. `column` helps to find the header."""
+    """Yields each row below the header, empty ones too. `column` helps to find the header.
+
+    `text` is the start of `lines`, or with `is_whole`, all of them.
+    """
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_CHARACTERS))
     options: dict[str, Any]
     if declared := _SEPARATOR_LINE.match(text):
         # The line is blanked, so that errors give the file's own line numbers.
-        text, options = "\n" + text[declared.end() :], {"delimiter": declared[1]}
+        lines = chain(["\n"], islice(lines, 1, None))
+        text, options = text[declared.end() :], {"delimiter": declared[1]}
     elif delimiter == "\t":
-        options = _tsv_options(text, notes)
+        options = _tsv_options(text, notes, is_whole)
     else:
         options = {"delimiter": max(DELIMITERS, key=lambda each: _fit(text, each))}
     # A header typed as "id, text, label" shows that the space belongs to the delimiter.
     header = next(iter(_sample(text, options["delimiter"])), [])
     if len(header) > 1 and all(cell.startswith(" ") for cell in header[1:]):
         options["skipinitialspace"] = _has_known_name(header, TEXT_NAMES)
-    reader = _reader(text, strict=True, **options)
+    reader = csv.reader(lines, strict=True, **options)
     try:
-        first: Row = next((row for row in reader if _width(row)), [])
-        sample = [first, *islice(reader, SAMPLE_ROWS)]
+        sample: list[Row] = [next((row for row in reader if _width(row)), [])]
+        sample_lines = [reader.line_num]
+        for row in islice(reader, SAMPLE_ROWS):
+            sample.append(row)
+            sample_lines.append(reader.line_num)
         known = TEXT_NAMES if column is None else TEXT_NAMES | {normal_name(column)}
         if titles := _title_rows(sample, known):
             notes.append(f"Skipped as a title: {count(titles, 'line')} above the column names.")
@@ -52,9 +69,11 @@ def delimited_records(
         names = _take_names(sample, known, notes)
         for cells in chain(sample, reader):
             if len(cells) > len(names) and _width(cells) > len(names):
-                reader = _reader(text, **options)  # the sample was read ahead, so find the line
-                next(row for row in reader if row == cells)
-                raise csv.Error(f"it has {len(cells):,} cells, and the first has {len(names):,}")
+                at = sample.index(cells) - len(sample) if cells in sample else None
+                raise _unreadable(
+                    reader.line_num if at is None else sample_lines[at],
+                    f"it has {len(cells):,} cells, and the first has {len(names):,}",
+                )
             yield dict(zip(names, cells, strict=False))
     except csv.Error as error:
         raise _unreadable(reader.line_num, str(error)) from None
@@ -72,9 +91,9 @@ def _reader(text: str, **options: Any) -> Any:
 
 
 def _sample(text: str, delimiter: str) -> list[Row]:
-    rows = _reader(text[: csv.field_size_limit()], delimiter=delimiter)
+    rows = _reader(text[:SAMPLE_CHARACTERS], delimiter=delimiter)
     sample = list(islice(filter(None, rows), SAMPLE_ROWS + 1))
-    return sample[:-1] if len(text) > csv.field_size_limit() else sample  # that row may be cut off
+    return sample[:-1] if len(text) > SAMPLE_CHARACTERS else sample  # that row may be cut off
 
 
 def _fit(text: str, delimiter: str) -> tuple[int, int]:
@@ -84,17 +103,21 @@ def _fit(text: str, delimiter: str) -> tuple[int, int]:
     return widths.count(usual) if usual > 1 else 0, widths[0]
 
 
-def _tsv_options(text: str, notes: list[str]) -> dict[str, Any]:
+def _tsv_options(text: str, notes: list[str], is_whole: bool) -> dict[str, Any]:
     """Spreadsheets and pandas quote a TSV's cells as in CSV. Other programs never quote them."""
     if "\t" not in text and re.match(r"[^\r\n]*[,;]", text):
         notes.append("The file has no tabs. If it uses commas or semicolons, end its name in .csv.")
     if _QUOTED_TSV_CELL.search(text):
         try:
             deque(_reader(text, delimiter="\t", strict=True), maxlen=0)
-        except csv.Error:
-            notes.append("Quotation marks are kept as text, since they do not enclose whole cells.")
-            return {"delimiter": "\t", "quoting": csv.QUOTE_NONE}
+        except csv.Error as error:
+            if is_whole or "end of data" not in str(error):  # or else the rest closes the cell
+                notes.append(_QUOTES_ARE_TEXT)
+                return {"delimiter": "\t", "quoting": csv.QUOTE_NONE}
         notes.append("Quotation marks around cells are read as quoting, as in CSV.")
+    elif '"' in text and not is_whole:  # a program that quotes cells would have quoted that one
+        notes.append(_QUOTES_ARE_TEXT)
+        return {"delimiter": "\t", "quoting": csv.QUOTE_NONE}
     return {"delimiter": "\t"}
 
 

@@ -1,31 +1,32 @@
-"""Reads a corpus: lines of text, or one column of a CSV or JSON Lines file."""
+"""Reads a small corpus into memory, and gives the built-in one."""
 
 from __future__ import annotations
 
-import codecs
-import io
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
-from pathlib import Path, PurePath
+from pathlib import Path
 
-from tokenloupe.engine.corpus.columns import default_column
-from tokenloupe.engine.corpus.delimited import delimited_records, is_tab_separated
+from tokenloupe.engine.corpus.columns import (
+    MAX_COLUMNS,
+    NO_TEXT,
+    TOO_MANY_COLUMNS,
+    default_column,
+    listed,
+)
+from tokenloupe.engine.corpus.tables import LOOKAHEAD, Table, open_table
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.files import decode_file
+from tokenloupe.engine.files import File
 from tokenloupe.engine.limits import CORPUS_FILE
 from tokenloupe.engine.schema.document import lone_surrogate
 from tokenloupe.engine.schema.field_reader import did_you_mean
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import count, join_and
+from tokenloupe.engine.wording import count
 
 MAX_ROWS = 100_000
 MAX_ROW_CHARACTERS = 100_000
-MAX_COLUMNS = 1000
-
-_UTF_16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 
 Record = dict[str, str]
 
@@ -53,7 +54,7 @@ class CorpusFile:
     def corpus(self, column: str | None = None) -> Corpus:
         """Returns the texts of this column, or of the default one."""
         notes = list(self.notes)
-        names = join_and(list(map(quoted, self.columns)), 12) if self.columns else ""
+        names = listed(self.columns)
         if column is None:
             column = self.default_column
             if column is None and self.columns:
@@ -74,10 +75,17 @@ class CorpusFile:
 
 
 @cache
-def built_in_corpus() -> Corpus:
+def built_in_file() -> File:
     """Returns model-written sentences in a dozen languages, with some code and numbers."""
     groups = json.loads((Path(__file__).parent / "sentences.json").read_text(encoding="utf-8"))
-    return Corpus(tuple(row for rows in groups.values() for row in rows))
+    rows = ({"text": text, "language": name} for name in groups for text in groups[name])
+    return File("built-in.jsonl", "\n".join(map(json.dumps, rows)).encode())
+
+
+@cache
+def built_in_corpus() -> Corpus:
+    """Returns the texts of `built_in_file`."""
+    return Corpus(tuple(json.loads(line)["text"] for line in built_in_file().data.splitlines()))
 
 
 def read_corpus(
@@ -92,40 +100,31 @@ def read_corpus_file(
 ) -> CorpusFile:
     """Reads every column. `column` is only a hint that there is a header with that name."""
     CORPUS_FILE.check(len(data))
-    text, how_read = decode_file(data, encoding)
-    suffix, notes = PurePath(name).suffix.lower(), [how_read] if how_read else []
-    source, is_table = _records(text, suffix, column, notes, is_utf_16=data[:2] in _UTF_16_MARKS)
-    filled = ((number, record) for number, record in enumerate(source, 1) if any(record.values()))
-    records = list(islice(filled, MAX_ROWS))
-    if next(filled, None):
-        notes.append(f"Only the first {MAX_ROWS:,} rows are used, which is Tokenloupe's limit.")
+    with open_table(File(name, data), column, encoding, len(data) + LOOKAHEAD) as table:
+        filled, notes = _filled(table), table.notes
+        records = list(islice(filled, MAX_ROWS))
+        if next(filled, None):
+            notes.append(f"Only the first {MAX_ROWS:,} rows are used, which is Tokenloupe's limit.")
     columns: dict[str, list[str]] = {}
-    for _, record in records if is_table else ():
+    for _, record in records if table.has_columns else ():
         for key, value in record.items():
             cells = columns.setdefault(key, [])
             if value:
                 cells.append(value)
     if len(columns) > MAX_COLUMNS:
-        raise TokenizerError(f"The corpus has over {MAX_COLUMNS:,} columns. Keep only the text.")
+        raise TokenizerError(TOO_MANY_COLUMNS)
     return CorpusFile(records, tuple(columns), default_column(columns), tuple(notes))
 
 
-def _records(
-    text: str, suffix: str, column: str | None, notes: list[str], *, is_utf_16: bool
-) -> tuple[Iterator[Record], bool]:
-    """Returns a record for each row, and whether the file has columns."""
-    if suffix in (".csv", ".tsv"):
-        return delimited_records(text, "\t" if suffix == ".tsv" else None, column, notes), True
-    if suffix in (".jsonl", ".ndjson"):
-        return _json_records(text), True
-    if is_tab_separated(text):
-        if is_utf_16 or column is not None:  # spreadsheets save "Unicode text" as UTF-16
-            notes.append("The file is read as a tab-separated table.")
-            return delimited_records(text, "\t", column, notes), True
-        notes.append("Whole lines are used, with their tabs. For a table, end the name in .tsv.")
-    if column is not None:
-        raise TokenizerError("A plain text file has no columns. Use a .csv, .tsv or .jsonl file.")
-    return ({"": line} for line in _lines(text)), False
+def _filled(table: Table) -> Iterator[tuple[int, Record]]:
+    """Yields the text cells of each row that has any, with its number."""
+    size = 0
+    for number, record in enumerate(table.records, 1):
+        cells = {name: value for name, value in record.items() if isinstance(value, str)}
+        size += sum(map(len, cells.values())) or 1
+        CORPUS_FILE.check(size)  # a compressed file holds more than its own size
+        if any(cells.values()):
+            yield number, cells
 
 
 def _problem(rows: Mapping[int, str]) -> str | None:
@@ -141,29 +140,4 @@ def _problem(rows: Mapping[int, str]) -> str | None:
                 f"Row {number:,} holds \\u{ord(half[0]):04x}, half of a surrogate pair, which is "
                 "not a character. Remove it, or add its other half."
             )
-    return None if rows else "The corpus has no text. Use a file with one text in each row."
-
-
-def _lines(text: str) -> Iterator[str]:
-    """Yields the lines. Unlike `splitlines`, it does not split at U+2028 and the like."""
-    return (line.removesuffix("\n") for line in io.StringIO(text, newline=None))
-
-
-def _json_records(text: str) -> Iterator[Record]:
-    for number, line in enumerate(_lines(text), 1):
-        if not line.strip():
-            yield {}
-            continue
-        if len(line) > 10 * MAX_ROW_CHARACTERS:
-            raise TokenizerError(f"Line {number:,} of the corpus is too long. Put one row on each.")
-        try:
-            value = json.loads(line)
-        except (ValueError, RecursionError):
-            value = None
-        if not isinstance(value, dict | str):
-            raise TokenizerError(
-                f"Line {number:,} of the corpus is {quoted(line)}, but JSON Lines needs one object "
-                "or string on each line."
-            )
-        members = value.items() if isinstance(value, dict) else [("text", value)]
-        yield {key: each for key, each in members if isinstance(each, str)}
+    return None if rows else NO_TEXT

@@ -243,5 +243,5 @@ def test_a_row_that_mentions_a_usual_column_is_not_taken_for_the_heading(name, d
 
 
 def test_a_very_long_cell_is_named_as_the_cause():
-    with pytest.raises(TokenizerError, match="a cell has over 131,072 characters"):
-        read_corpus(b"text,other\na," + b"b" * 200_000, "a.csv")
+    with pytest.raises(TokenizerError, match="a cell has over 1,000,000 characters"):
+        read_corpus(b"text,other\na," + b"b" * 1_000_001, "a.csv")
