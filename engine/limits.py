@@ -13,6 +13,7 @@ MAX_TEXT_CHARACTERS = 1_000_000
 MAX_WORKING_CHARACTERS = 20_000_000  # what the stages may grow a text to
 MAX_REWRITTEN_CHARACTERS = 100_000_000  # summed over the steps, for a trace keeps each result
 MAX_TOKENS = 10_000_000  # what a template or padding may grow an encoding to
+WORKER_MEMORY_BYTES = 4 * 2**30  # resident, in each process of the pool
 
 OUT_OF_MEMORY = "There is not enough memory for this. Use a smaller file or a shorter text."
 

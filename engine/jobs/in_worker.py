@@ -1,0 +1,87 @@
+"""The code that runs inside a worker process."""
+
+import gc
+import os
+import pickle
+import signal
+import sys
+import time
+from contextlib import closing
+from multiprocessing import parent_process
+from multiprocessing.connection import Connection
+from threading import Thread
+from typing import Any
+
+from tokenloupe.engine import gc_pause
+from tokenloupe.engine.jobs import sharing
+from tokenloupe.engine.jobs.sharing import Shared
+
+POLL_SECONDS = 0.05
+OVER_MEMORY_STATUS = 86
+NICENESS = 10
+
+_held: dict[int, Shared[Any]] = {}
+_pipe: Connection  # carries progress to the parent, and a request to stop from it
+
+
+def set_up(pipe: Connection, memory_bytes: int, is_background: bool) -> None:
+    global _pipe
+    _pipe = pipe
+    _held.update(sharing.handles)
+    gc.freeze()  # a collection would copy every page that a fork shares
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a handler would wait for a long call into C
+    if is_background and sys.platform != "win32":
+        os.nice(NICENESS)
+    Thread(target=_watch, args=(memory_bytes,), daemon=True).start()
+
+
+def _watch(memory_bytes: int) -> None:
+    """Ends this process when its parent ends, or when it uses too much memory."""
+    while (parent := parent_process()) and parent.is_alive():
+        if _peak_resident_bytes() > memory_bytes:
+            os._exit(OVER_MEMORY_STATUS)
+        parent.join(POLL_SECONDS)
+    os._exit(0)
+
+
+def _peak_resident_bytes() -> int:
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+
+
+def hold(key: int, data: bytes) -> None:
+    with gc_pause.paused():
+        _held[key] = Shared(pickle.loads(data), key)
+
+
+def drop(keys: list[int]) -> None:
+    for key in keys:
+        del _held[key]
+
+
+def call(data: bytes) -> bytes:
+    function, args = pickle.loads(data)
+    return sharing.dumps(function(*args)).data
+
+
+def run_job(data: bytes) -> bytes:
+    """Runs a job, and reports its progress. Stops between two steps if it is asked to."""
+    while _pipe.poll():  # a request that came too late for an earlier call
+        _pipe.recv()
+    function, args = pickle.loads(data)
+    next_report = 0.0
+    with closing(function(*args)) as job:
+        while True:
+            try:
+                progress = next(job)
+            except StopIteration as end:
+                return sharing.dumps(end.value).data
+            if time.monotonic() >= next_report:
+                if _pipe.poll():
+                    return b""
+                _pipe.send(progress)
+                next_report = time.monotonic() + POLL_SECONDS
