@@ -79,14 +79,20 @@ class RowReader:
         self.column = self._text_column()
         self.has_messages = self.column in columns.with_messages
         self.group_by = self._group_column()
-        self.rows = 0  # that have text, sampled or not
+        self.rows = 0  # with text, so far
         table.wanted.update([self.column or "", self.group_by or "", *BESIDE_MESSAGES])
 
-    def progress(self, task: str) -> Progress:
-        return Progress(task, int(self._table.share_read() * PROGRESS_STEPS), PROGRESS_STEPS)
+    def progress(self, task: str, rows_done: int) -> Progress:
+        """Estimates the share of the file that some rows are. Reading runs ahead of counting."""
+        share = self._table.share_read() * rows_done / self.rows
+        return Progress(task, int(share * PROGRESS_STEPS), PROGRESS_STEPS)
 
     def batches(self) -> Iterator[Batch]:
-        return self._batched(self._rows())
+        for batch in self._batched(self._rows()):
+            self.rows += len(batch.numbers)
+            yield batch
+        if not self.rows:
+            raise TokenizerError(NO_TEXT)
 
     def sample(self, size: int) -> Job[list[Batch]]:
         """Draws rows evenly from the whole file, and returns them in its order."""
@@ -95,7 +101,7 @@ class RowReader:
         for batch in self.batches():
             for row in zip(*batch, strict=True):
                 (heappush if len(kept) < size else heappushpop)(kept, (draw(), row))
-            yield self.progress("Drawing the sample")
+            yield self.progress("Drawing the sample", self.rows)
         return list(self._batched(sorted(row for _, row in kept)))
 
     def _text_column(self) -> str | None:
@@ -121,7 +127,7 @@ class RowReader:
     def _rows(self) -> Iterator[Row]:
         column, group_by, has_messages = self.column or "", self.group_by, self.has_messages
         groups: dict[str, str] = {}
-        group, rows, skipped = "", 0, 0
+        group, skipped = "", 0
         for number, record in self._records:
             text = record.get(column)
             if has_messages and text:
@@ -133,11 +139,7 @@ class RowReader:
                 value = record.get(group_by)
                 key = value if type(value) is str else _as_text(value)
                 group = groups.get(key) or _new_group(key, groups)
-            rows += 1
             yield number, text, group
-        if not rows:
-            raise TokenizerError(NO_TEXT)
-        self.rows = rows
         if skipped:
             self.notes.append(f"Left out: {count(skipped, 'row')} with no text in that column.")
         if OTHER_GROUPS in groups:

@@ -1,0 +1,1 @@
+"""An audit of a corpus, in words and as a view."""
