@@ -20,7 +20,7 @@ from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.state.slot import MAX_SET_ASIDE, TokenizerSlot
 
 VERSION = 1
-MAX_SLOTS = 8
+MAX_SLOTS = 9
 
 # Pages share the fields of the text, which are stored once, under the first page that has them.
 _BY_PLACE = {

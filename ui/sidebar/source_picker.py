@@ -100,12 +100,12 @@ def _pick(slot: TokenizerSlot, kind: SourceKind) -> None:
         origin = slot.upload
     else:
         names = {SourceKind.SAMPLE: slot.sample or "", SourceKind.HUB: slot.hub_id}
-        origin = Origin(kind, _unquoted(names.get(kind, slot.path)))
+        origin = Origin(kind, unquoted(names.get(kind, slot.path)))
     if origin and origin.name:
         slot.request(OpenRequest(origin, is_picked=True))
 
 
-def _unquoted(name: str) -> str:
+def unquoted(name: str) -> str:
     """Strips the quotes that file managers and terminals put round a copied path."""
     name = name.strip()
     return name[1:-1] if len(name) > 1 and name[0] == name[-1] in "\"'" else name

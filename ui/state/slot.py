@@ -39,7 +39,10 @@ class TokenizerSlot(PersistentState):
         """Queues a file, and shows it in the picker. `replace` drops an earlier pick."""
         self.pending = [each for each in self.pending if not (replace and each.is_picked)]
         self.pending.append(request)
-        self.kind, name, _ = request.origin
+        self.show_in_picker(request.origin)
+
+    def show_in_picker(self, origin: Origin) -> None:
+        self.kind, name, _ = origin
         if self.kind == SourceKind.SAMPLE:
             self.sample = name
         elif self.kind == SourceKind.HUB:
@@ -47,7 +50,7 @@ class TokenizerSlot(PersistentState):
         elif self.kind == SourceKind.PATH:
             self.path = name
         elif self.kind == SourceKind.UPLOAD:
-            self.upload = request.origin
+            self.upload = origin
 
     def open(self, file: OpenedFile) -> None:
         """Shows another file. The one that it replaces is set aside, if that was edited."""
