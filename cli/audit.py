@@ -115,7 +115,7 @@ def _options(words: Sequence[str]) -> Namespace:
         "tokenloupe audit",
         description="Says what each tokenizer makes of a corpus: its cost, and the text it loses.",
         epilog="Exit status: 0 fine, 1 a threshold is passed or a row fails, "
-        "2 bad usage or unusable input.",
+        "2 bad usage or unusable input. MOST is a count, or a share such as 0.5%.",
     )
     add = parser.add_argument
     add("corpus", metavar="CORPUS", help="lines of text, .csv, .tsv, .jsonl (or .gz), or .parquet")
@@ -131,7 +131,7 @@ def _options(words: Sequence[str]) -> Namespace:
         ("dropped", "characters are dropped"),
         ("over-limit", "rows are over the limit"),
     ):
-        add(f"--max-{name}", metavar="N[%]", type=Threshold.parse, help=f"fail if more {what}")
+        add(f"--max-{name}", metavar="MOST", type=Threshold.parse, help=f"fail if more {what}")
     add("--workers", metavar="N", type=_positive, help="processes; default: one for each core")
     parser.add_encoding("the corpus")
     add("--json", action="store_true", help="print JSON")

@@ -62,9 +62,9 @@ def open_table(
         file: Any = io.BytesIO(source.data) if isinstance(source, File) else open_file(source)
         stack.enter_context(file)
         name = PurePath((source.name if isinstance(source, File) else str(source)).lower())
-        share_read = _share_read(file)
         try:
             stream = stack.enter_context(io.BufferedReader(file, lookahead))
+            share_read = _share_read(stream)
             if stream.peek().startswith(_GZIP):
                 unpacked: Any = gzip.GzipFile(fileobj=stream)
                 stream = stack.enter_context(io.BufferedReader(unpacked, lookahead))
