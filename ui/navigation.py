@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tokenloupe.ui.chat import state as chat
 from tokenloupe.ui.compare import state as compare
+from tokenloupe.ui.corpus import state as corpus
 from tokenloupe.ui.diagnose import state as diagnose
 from tokenloupe.ui.learn import state as learn
 from tokenloupe.ui.pipeline import state as pipeline
@@ -38,6 +39,7 @@ _ROWS = [
     Page("pipeline", "Pipeline", "account_tree", pipeline.FIELDS),
     Page("chat", "Chat", "forum", chat.FIELDS, "Back to the chat"),
     Page("compare", "Compare", "compare_arrows", compare.FIELDS),
+    Page("corpus", "Corpus", "library_books", corpus.FIELDS, "Back to the corpus"),
     Page("diagnose", "Diagnose", "stethoscope", diagnose.FIELDS, "Back to the findings"),
     Page("vocabulary", "Vocabulary", "dictionary", vocabulary.FIELDS, "Back to the vocabulary"),
     Page("learn", "Learn", "school", learn.FIELDS, "Back to the lesson"),

@@ -62,7 +62,9 @@ def summary_of_one(audit: TokenizerAudit) -> Summary:
         return Summary("lost", f"{name} loses text in {rows}.", aside)
     if cut:
         rows = f"{audit.rows_over_limit:,} of {count(total.rows, 'row')}"
-        return Summary("cut", f"{name} would truncate {rows}.", f"{cut} Nothing else is lost.")
+        return Summary(
+            "cut", f"{name} would truncate {rows}.", f"{cut} No character is unknown or dropped."
+        )
     aside = (
         f"No row is over the limit of {count(audit.limit.tokens, 'token')}." if audit.limit else ""
     )

@@ -3,6 +3,7 @@
 from tokenloupe.engine.files import File
 from tokenloupe.engine.schema import Json
 from tokenloupe.ui.compare.state import OTHER_SLOT, Against, CompareState, Topic
+from tokenloupe.ui.corpus.state import added_slots
 from tokenloupe.ui.learn.state import LearnState
 from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.state.opened_file import OpenedFile, SourceKind
@@ -30,6 +31,8 @@ def content(session: Session, route: str) -> dict[str, Json]:
             values["other"] = _tokenizer(other)
         if (found := state.found_text) and state.topic == Topic.TEXT:
             values |= _substitute(found.text, found.pair)
+    elif route == "corpus":
+        values["others"] = [_tokenizer(it.loaded) for it in added_slots(session) if it.loaded]
     elif route == "learn" and not session.state(LearnState).shows_loaded:
         file = None
     left_out = [values.pop(name).name for name in list(values) if isinstance(values[name], File)]
@@ -38,7 +41,10 @@ def content(session: Session, route: str) -> dict[str, Json]:
 
 
 def files_left_out(values: dict[str, Json]) -> list[str]:
-    tokenizers = (values.get(key, {}) for key in ("tokenizer", "other"))
+    tokenizers = [
+        *(values.get(key, {}) for key in ("tokenizer", "other")),
+        *values.get("others", []),
+    ]
     return [*(each["file"] for each in tokenizers if "file" in each), *values.get("left_out", [])]
 
 

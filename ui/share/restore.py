@@ -5,6 +5,7 @@ from tokenloupe.engine.files import File
 from tokenloupe.engine.schema import Json, brief_json
 from tokenloupe.engine.text import quoted
 from tokenloupe.ui.compare.state import OTHER_SLOT, Against, CompareState
+from tokenloupe.ui.corpus.state import added_slots
 from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.share import link_format
 from tokenloupe.ui.state.edits import read_edits
@@ -28,6 +29,11 @@ def open_link(session: Session, stored: str) -> bool:
     for key, index in (("tokenizer", 0), ("other", OTHER_SLOT)):
         if key in values:
             _request(session, session.slot(index), values[key])
+    if isinstance(others := values.get("others", []), list):
+        for slot, source in zip(added_slots(session), others, strict=False) if others else ():
+            _request(session, slot, source)
+    else:
+        session.report(_invalid("list of tokenizers", others))
     for each in PAGES[route].fields:
         is_given = each.name in values and each.is_shown and each.kind is not File
         if is_given and not each.restore(session, values[each.name]):
