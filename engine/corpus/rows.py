@@ -108,7 +108,7 @@ class RowReader:
         columns, named = self.columns, self._options.column
         if named is not None:
             return _find(named, columns.with_text, " with text")
-        if columns.default is None and columns.names:
+        if columns.names and columns.default in (None, self._options.group_by):
             raise TokenizerError(
                 f"No column seems to hold text. Choose one of {listed(columns.with_text)}."
             )
@@ -120,8 +120,6 @@ class RowReader:
         named, names = self._options.group_by, self.columns.names
         if named is None or (named == BY_SCRIPT and named not in names):
             return None
-        if not names:
-            raise TokenizerError("A plain text file has no columns to group by.")
         return _find(named, names, "")
 
     def _rows(self) -> Iterator[Row]:
@@ -165,7 +163,9 @@ class RowReader:
 
 @contextmanager
 def open_rows(source: CorpusSource, options: ReadOptions) -> Iterator[RowReader]:
-    with open_table(source, options.column, options.encoding) as table:
+    grouped = None if options.group_by == BY_SCRIPT else options.group_by
+    named = grouped if options.column is None else options.column
+    with open_table(source, named, options.encoding) as table:
         yield RowReader(table, options)
 
 

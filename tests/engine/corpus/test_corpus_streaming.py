@@ -156,6 +156,7 @@ def test_messages_are_the_default_column_and_pictures_are_no_column(suffix):
         ("a.xlsx", b"PK\x03\x04\x14\x00", {}, "workbook"),
         ("a.jsonl.zst", b"\x28\xb5\x2f\xfd\x00", {}, "Zstandard"),
         ("a.txt", b"\n\n", {}, "no text"),
+        ("a.csv", b"text,lang\n,en\n", {"group_by": "lang"}, "No column seems"),
         ("a.txt", b"a\n", {"group_by": "lang"}, "no columns"),
         ("a.csv", written(".csv"), {"group_by": "lng"}, 'Did you mean "lang"'),
         ("a.jsonl", written(".jsonl"), {"column": "id"}, 'no column "id" with text'),
