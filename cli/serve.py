@@ -42,12 +42,26 @@ def _options(words: Sequence[str]) -> argparse.Namespace:
     parser.add_argument(
         "--address", metavar="HOST", help="with --hosted: where to listen; 0.0.0.0 is everywhere"
     )
+    parser.add_argument(
+        "--memory",
+        metavar="GB",
+        type=_gigabytes,
+        help=f"with --hosted: for all visitors together; default: {launch.DEFAULT_MEMORY_GB}",
+    )
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('tokenloupe')}")
     parser.add_python()
     options = parser.read(words)
     if options.address is not None and not options.hosted:
         parser.error("--address needs --hosted, or else visitors could read this machine's files")
+    if options.memory is not None and not options.hosted:
+        parser.error("--memory needs --hosted")
     return options
+
+
+def _gigabytes(text: str) -> int:
+    if not text.isdecimal() or not 0 < float(text) < 100_000:
+        raise argparse.ArgumentTypeError("expected a whole number of gigabytes, such as 8")
+    return int(text)
 
 
 def _port(text: str) -> int:
@@ -69,7 +83,8 @@ def _serve(options: argparse.Namespace) -> int:
     named = [launch.Named(name, load(name, label)) for label, name in files if name is not None]
     samples = (*named, *(launch.Named(n, load(n, quoted(n, 200))) for n in options.sample))
     first, second = [*named, None, None][:2]
-    launch.settings = launch.Settings(not options.hosted, first, second, samples)
+    memory = (options.memory or launch.DEFAULT_MEMORY_GB) * 2**30
+    launch.settings = launch.Settings(not options.hosted, first, second, samples, memory)
     if options.hosted and not options.address:
         print("Only this machine can connect. To let others in: --address 0.0.0.0", file=sys.stderr)
 

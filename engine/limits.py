@@ -1,6 +1,10 @@
 """The sizes past which the engine raises an error, rather than exhaust memory."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from math import inf
 
 from tokenloupe.engine.errors import TokenizerError
 
@@ -13,9 +17,44 @@ MAX_TEXT_CHARACTERS = 1_000_000
 MAX_WORKING_CHARACTERS = 20_000_000  # what the stages may grow a text to
 MAX_REWRITTEN_CHARACTERS = 100_000_000  # summed over the steps, for a trace keeps each result
 MAX_TOKENS = 10_000_000  # what a template or padding may grow an encoding to
-WORKER_MEMORY_BYTES = 4 * 2**30  # resident, in each process of the pool
 
 OUT_OF_MEMORY = "There is not enough memory for this. Use a smaller file or a shorter text."
+SERVER_IS_FULL = (
+    "This server's memory is taken up by its visitors. Try again in a few minutes, or use a "
+    "smaller file or a shorter text."
+)
+
+
+@dataclass
+class WorkerLimits:
+    """What worker processes may use. Memory is resident memory, at each worker's peak."""
+
+    bytes_each: int = 4 * 2**30
+    bytes_in_all: float = inf
+    niceness: int = 0
+
+
+WORKERS = WorkerLimits()
+
+_max_growth: ContextVar[float] = ContextVar("max_growth", default=inf)
+
+
+@contextmanager
+def lowered_growth(size: int) -> Iterator[None]:
+    """Lowers, for this thread, the characters and tokens that the stages may grow a text to."""
+    token = _max_growth.set(size)
+    try:
+        yield
+    finally:
+        _max_growth.reset(token)
+
+
+def check_growth(size: int, unit: str) -> None:
+    if size > (limit := _max_growth.get()):
+        raise TokenizerError.own_limit(
+            f"This makes more than {limit:,} {unit}, which is this server's limit for a visitor. "
+            "Use a shorter text, or run Tokenloupe on your own machine."
+        )
 
 
 @dataclass

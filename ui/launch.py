@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from tokenloupe.engine import ModelFolder
 
+DEFAULT_MEMORY_GB = 8
+
 
 class Named(NamedTuple):
     """A file of the command line."""
@@ -22,6 +24,7 @@ class Settings:
     first: Named | None = None
     second: Named | None = None  # to compare it with
     samples: tuple[Named, ...] = ()  # offered to every visitor; those two are among them
+    memory_bytes: int = DEFAULT_MEMORY_GB * 2**30  # for all visitors of a hosted app
 
 
 settings = Settings()

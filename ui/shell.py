@@ -1,15 +1,18 @@
 """The frame round every page: navigation and the sidebar."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import streamlit as st
 
+from tokenloupe.engine import diagnose
+from tokenloupe.engine.jobs import shared_pool
 from tokenloupe.render import assets
 from tokenloupe.ui import launch
 from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.saved_work import page_fragment, storage
 from tokenloupe.ui.sidebar import panel, status
-from tokenloupe.ui.state import persistent
+from tokenloupe.ui.state import loading, memory, persistent, visitors
 from tokenloupe.ui.state.session import current
 from tokenloupe.ui.widgets import error_guard
 
@@ -41,6 +44,8 @@ def run(all_pages: Sequence[st.Page]) -> None:
     persistent.begin_run()
     persistent.enter_page(page.url_path)
     session = current()
+    visitors.enter(session)
+    memory.limit_workers()
     with error_guard.guarded():
         if not storage.restore(session):
             return
@@ -61,6 +66,13 @@ def run(all_pages: Sequence[st.Page]) -> None:
                 page.run()
         if not st.session_state.pop(page_fragment.HAS_SAVED, False):
             storage.save(session)
+        _start_a_worker()
+
+
+@cache
+def _start_a_worker() -> None:
+    """Starts one once the first page is drawn, so that the first job need not wait for it."""
+    shared_pool().submit(diagnose, loading.open_sample(panel.FIRST_SAMPLE.name).folder)
 
 
 def _route(page: st.Page) -> str:

@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 from contextlib import closing
+from ctypes import c_int64
 from multiprocessing import parent_process
 from multiprocessing.connection import Connection
 from threading import Thread
@@ -15,30 +16,31 @@ from typing import Any
 from tokenloupe.engine import gc_pause
 from tokenloupe.engine.jobs import sharing
 from tokenloupe.engine.jobs.sharing import Shared
+from tokenloupe.engine.limits import WorkerLimits
 
 POLL_SECONDS = 0.05
 OVER_MEMORY_STATUS = 86
-NICENESS = 10
 
 _held: dict[int, Shared[Any]] = {}
 _pipe: Connection  # carries progress to the parent, and a request to stop from it
 
 
-def set_up(pipe: Connection, memory_bytes: int, is_background: bool) -> None:
+def set_up(pipe: Connection, peak: c_int64, limits: WorkerLimits) -> None:
     global _pipe
     _pipe = pipe
     _held.update(sharing.handles)
     gc.freeze()  # a collection would copy every page that a fork shares
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a handler would wait for a long call into C
-    if is_background and sys.platform != "win32":
-        os.nice(NICENESS)
-    Thread(target=_watch, args=(memory_bytes,), daemon=True).start()
+    if sys.platform != "win32":
+        os.nice(limits.niceness)
+    Thread(target=_watch, args=(peak, limits.bytes_each), daemon=True).start()
 
 
-def _watch(memory_bytes: int) -> None:
+def _watch(peak: c_int64, max_bytes: int) -> None:
     """Ends this process when its parent ends, or when it uses too much memory."""
     while (parent := parent_process()) and parent.is_alive():
-        if _peak_resident_bytes() > memory_bytes:
+        peak.value = _peak_resident_bytes()
+        if peak.value > max_bytes:
             os._exit(OVER_MEMORY_STATUS)
         parent.join(POLL_SECONDS)
     os._exit(0)
@@ -55,7 +57,7 @@ def _peak_resident_bytes() -> int:
 
 def hold(key: int, data: bytes) -> None:
     with gc_pause.paused():
-        _held[key] = Shared(pickle.loads(data), key)
+        _held[key] = sharing.handle(key, pickle.loads(data))
 
 
 def drop(keys: list[int]) -> None:
@@ -63,12 +65,12 @@ def drop(keys: list[int]) -> None:
         del _held[key]
 
 
-def call(data: bytes) -> bytes:
+def call(data: bytes, keys: list[int]) -> bytes:
     function, args = pickle.loads(data)
-    return sharing.dumps(function(*args)).data
+    return sharing.pickle_result(function(*args), keys)
 
 
-def run_job(data: bytes) -> bytes:
+def run_job(data: bytes, keys: list[int]) -> bytes:
     """Runs a job, and reports its progress. Stops between two steps if it is asked to."""
     while _pipe.poll():  # a request that came too late for an earlier call
         _pipe.recv()
@@ -79,7 +81,7 @@ def run_job(data: bytes) -> bytes:
             try:
                 progress = next(job)
             except StopIteration as end:
-                return sharing.dumps(end.value).data
+                return sharing.pickle_result(end.value, keys)
             if time.monotonic() >= next_report:
                 if _pipe.poll():
                     return b""

@@ -1,9 +1,15 @@
 """A job is a generator for a long task: it yields its progress and returns its result."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import NamedTuple, TypeVar
 
+from tokenloupe.engine.errors import TokenizerError
+
 T = TypeVar("T")
+
+
+class WorkerError(TokenizerError):
+    """A worker process died or ran out of memory. Another try may succeed."""
 
 
 class Progress(NamedTuple):
@@ -22,3 +28,8 @@ def finish(job: Job[T]) -> T:
         except StopIteration as end:
             result: T = end.value
             return result
+
+
+def in_one_step(compute: Callable[[], T]) -> Job[T]:
+    yield Progress("", 0, 1)
+    return compute()

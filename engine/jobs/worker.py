@@ -5,21 +5,25 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import BrokenExecutor, CancelledError, wait
+from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
+from ctypes import c_int64
+from dataclasses import replace
 from multiprocessing import spawn
 from typing import Any
 
 import pebble
 from pebble.pool.process import WORKERS_NAME
 
-from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.jobs import in_worker, sharing
-from tokenloupe.engine.jobs.progress import Progress
+from tokenloupe.engine.jobs.pool import PRELOADED
+from tokenloupe.engine.jobs.progress import Progress, WorkerError
 from tokenloupe.engine.jobs.sharing import Pickled, Shared
-from tokenloupe.engine.limits import OUT_OF_MEMORY
+from tokenloupe.engine.limits import OUT_OF_MEMORY, WORKERS
 
 MAX_HELD = 12  # Shared values, unless one call needs more
-GRACE_SECONDS = 0.5  # a cancelled call that ends within this time leaves its worker's caches alive
+# A cancelled call that ends within this time leaves its worker, and so its caches, alive.
+CALL_GRACE_SECONDS = 0.5
+JOB_GRACE_SECONDS = 3  # a job is asked to stop, and does so at its next step
 
 pebble.CONSTS.sleep_unit = 0.02  # stopping a worker takes this long
 
@@ -44,7 +48,7 @@ def _context(forks: bool) -> Any:
     os.environ["PYTHONSAFEPATH"] = "1"  # or modules would be imported from the current folder
     if sys.platform == "win32":
         return multiprocessing.get_context("spawn")
-    multiprocessing.set_forkserver_preload([__name__])
+    multiprocessing.set_forkserver_preload([__name__, *PRELOADED])
     return multiprocessing.get_context("forkserver")
 
 
@@ -55,35 +59,42 @@ class Worker:
     and a process that dies holds no lock that another needs.
     """
 
-    def __init__(self, memory_bytes: int, *, forks: bool, is_background: bool) -> None:
+    def __init__(self, *, forks: bool) -> None:
         inherited = dict(sharing.handles) if forks else {}
         self.held: dict[int, list[int]] = {key: [] for key in inherited}  # with what each needs
         self.last_used = time.monotonic()
-        self._memory_bytes = memory_bytes
+        self._limits = replace(WORKERS)
         context = _context(forks)
+        self._peak: c_int64 = context.RawValue(c_int64)
         self._pipe, self._far_end = context.Pipe()
-        settings = self._far_end, memory_bytes, is_background
+        settings = self._far_end, self._peak, self._limits
         self._process = pebble.ProcessPool(1, 0, in_worker.set_up, settings, context)
         try:
-            self._process.active  # noqa: B018 - starts it
+            self._process.active  # noqa: B018 (reading it starts the process)
         except (BrokenExecutor, OSError) as error:
             cause = error.__cause__ or error
-            raise TokenizerError(f"A worker process could not be started: {cause}.") from None
+            raise WorkerError(f"A worker process could not be started: {cause}.") from None
 
     @property
     def is_alive(self) -> bool:
         return self._process.active
 
+    @property
+    def peak_bytes(self) -> int:
+        return self._peak.value
+
     def stop(self) -> None:
-        self._process.stop()
-        self._process.join()
-        self._pipe.close()
-        self._far_end.close()
+        if not self._pipe.closed:
+            self._process.stop()
+            self._process.join()
+            self._pipe.close()
+            self._far_end.close()
 
     def run(
         self,
         call: Pickled,
         is_cancelled: Callable[[], bool],
+        check_memory: Callable[[], None],
         report: Callable[[Progress], None] | None,
     ) -> bytes:
         """Returns the call's pickled result. With `report`, the call returns a job to run."""
@@ -92,39 +103,45 @@ class Worker:
             if is_cancelled():
                 raise CancelledError
             function = in_worker.run_job if report else in_worker.call
-            future = self._process.schedule(function, (call.data,))
+            future = self._process.schedule(function, (call.data, call.keys))
             while not wait([future], in_worker.POLL_SECONDS).done:
+                check_memory()
                 while report and self._pipe.poll():
                     report(self._pipe.recv())
                 if is_cancelled():
-                    if report:
-                        self._pipe.send(None)
-                    if not wait([future], GRACE_SECONDS).done:
-                        self.stop()
+                    self._interrupt(future, is_job=report is not None)
                     raise CancelledError
             return future.result()
         except (pebble.ProcessExpired, BrokenExecutor, MemoryError) as error:
             self.stop()
-            raise TokenizerError.own_limit(self._explain(error)) from None
+            raise WorkerError.own_limit(self._explain(error)) from None
         finally:
             while not self._pipe.closed and self._pipe.poll():
                 self._pipe.recv()
             self.last_used = time.monotonic()
 
+    def _interrupt(self, future: Future[bytes], *, is_job: bool) -> None:
+        if is_job:
+            self._pipe.send(None)
+        has_ended = wait([future], JOB_GRACE_SECONDS if is_job else CALL_GRACE_SECONDS).done
+        if not has_ended or future.exception():
+            self.stop()
+
     def _send_values(self, needs: list[Shared[Any]]) -> None:
         for shared in needs:
             if shared.key not in self.held:
-                value = sharing.dumps(shared.get())
+                value = sharing.pickle_value(shared)
                 self._send_values(value.needs)
                 self._process.schedule(in_worker.hold, (shared.key, value.data)).result()
-                self.held[shared.key] = [each.key for each in value.needs]
+                self.held[shared.key] = value.keys
 
     def trim(self, used: Iterable[int]) -> None:
-        """Drops the values that were used longest ago, but none of `used`."""
-        fresh = self._touch(used)
-        if dropped := list(self.held)[: -max(MAX_HELD, len(fresh))]:
+        """Drops the values that the parent has freed, and the oldest, but none of `used`."""
+        room, living = max(MAX_HELD, len(self._touch(used))), sharing.living_keys()
+        kept = [key for key in self.held if key in living][-room:]
+        if dropped := [key for key in self.held if key not in kept]:
             self._process.schedule(in_worker.drop, (dropped,))
-            self.held = {key: needs for key, needs in self.held.items() if key not in dropped}
+            self.held = {key: self.held[key] for key in kept}
 
     def _touch(self, keys: Iterable[int]) -> set[int]:
         """Moves values to the end of `held`, each followed by those that it needs."""
@@ -141,8 +158,8 @@ class Worker:
         status = getattr(error, "exitcode", None)
         if status == in_worker.OVER_MEMORY_STATUS:
             return (
-                f"This needs more than {self._memory_bytes // 2**20:,} MB of memory, which is the "
-                "limit for a worker process. Use a smaller file or a shorter text."
+                f"This needs more than {self._limits.bytes_each // 2**20:,} MB of memory, which "
+                "is the limit for a worker process. Use a smaller file or a shorter text."
             )
         if status == -9:
             return "The worker process was killed, perhaps by the system for lack of memory."

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterable
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.limits import MAX_WORKING_CHARACTERS
+from tokenloupe.engine.limits import MAX_WORKING_CHARACTERS, check_growth
 from tokenloupe.engine.text.alignment import ROW, Alignment, Span
 from tokenloupe.engine.text.changes import ChangeLog, TextEdit
 
@@ -96,3 +96,4 @@ def check_length(length: int) -> None:
             f"This step grows the text past {MAX_WORKING_CHARACTERS:,} characters, which is "
             "Tokenloupe's limit. Use a shorter text, or look for replacements that multiply it."
         )
+    check_growth(length, "characters")

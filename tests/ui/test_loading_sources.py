@@ -9,7 +9,7 @@ from tokenloupe.cli import main
 from tokenloupe.engine import diagnose
 from tokenloupe.engine.files import File
 from tokenloupe.ui import launch
-from tokenloupe.ui.state import loading
+from tokenloupe.ui.state import folder_cache, loading
 from tokenloupe.ui.state.opened_file import OpenRequest, Origin, SourceKind
 from tokenloupe.ui.state.session import Session
 
@@ -51,12 +51,12 @@ def test_the_cache_shares_a_tokenizer_until_others_push_it_out():
     first = uploaded(data).loaded.tokenizer
     assert uploaded(data).loaded.tokenizer is first
     for extra in range(3):
-        uploaded(data.ljust(loading.CACHE_BYTES // 3 + extra))
+        uploaded(data.ljust(folder_cache.CACHE_BYTES // 3 + extra))
     assert uploaded(data).loaded.tokenizer is not first
 
 
 def test_a_file_larger_than_the_cache_still_opens():
-    data = json.dumps(c.config(c.bpe("a"))).encode().ljust(loading.CACHE_BYTES + 1)
+    data = json.dumps(c.config(c.bpe("a"))).encode().ljust(folder_cache.CACHE_BYTES + 1)
     assert uploaded(data).loaded.tokenizer.encode("a").ids == [0]
 
 

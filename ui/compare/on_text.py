@@ -4,12 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from tokenloupe.engine.comparison import QuickVerdict, find_causes_job
-from tokenloupe.render.blocks import cause_blocks
+from tokenloupe.engine.comparison import QuickVerdict
+from tokenloupe.engine.jobs import Computed
 from tokenloupe.render.compare.side_by_side import side_by_side_view
 from tokenloupe.render.pipeline.result import results_view
 from tokenloupe.ui.compare.sides import Side
 from tokenloupe.ui.compare.state import CompareState, FoundText, Topic
+from tokenloupe.ui.compare.text_causes import find_cause_blocks
 from tokenloupe.ui.state.inputs import InputMode
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.widgets import error_guard, job_progress, text_input
@@ -33,24 +34,25 @@ def show(session: Session, state: CompareState, a: Side, b: Side) -> None:
     with st.container():
         if not state.found_text:
             text_input.text_file_picker(session.inputs)
-    verdicts: list[QuickVerdict] = []
+    verdicts: list[Computed[QuickVerdict]] = []
     error_guard.guarded_fragment(partial(_input_and_result, session, state, a, b, verdicts))
     if not verdicts:
         return
     verdict, place = verdicts.pop(), (session.inputs.position, session.inputs.pin)
     causes = st.container(key="causes")
-    view = state.memoize("view", (verdict, place), partial(side_by_side_view, verdict, *place))
+    make_view = partial(verdict.apply, side_by_side_view, *place)
+    view = state.memoize("view", (verdict, place), make_view)
     if session.step:
         view = view | {"focus": session.step._asdict()}
     component("side_by_side", view, "side_by_side", session.inputs.on_request)
     with causes:  # last, so that the lanes never wait for it
-        job = partial(find_causes_job, verdict)
-        if comparison := job_progress.result("cause", verdict, job, "Looking for the cause"):
-            blocks("cause", cause_blocks(comparison))
+        job = partial(find_cause_blocks, verdict.compute)
+        if found := job_progress.result("cause", verdict, job, "Looking for the cause"):
+            blocks("cause", found)
 
 
 def _input_and_result(
-    session: Session, state: CompareState, a: Side, b: Side, verdicts: list[QuickVerdict]
+    session: Session, state: CompareState, a: Side, b: Side, verdicts: list[Computed[QuickVerdict]]
 ) -> None:
     """Draws all that a keystroke reruns at once. A fragment cannot return, hence `verdicts`."""
     verdicts.clear()
@@ -63,9 +65,11 @@ def _input_and_result(
         else:
             return
         inputs = a.tokenizer, b.tokenizer, text, pair, add
+        compute = partial(session.computed, partial(QuickVerdict, *inputs), text, pair)
         with text_input.spinner("Comparing…", text):
-            verdict = state.memoize("verdict", inputs, partial(QuickVerdict, *inputs))
-    component("result", state.memoize("result", verdict, partial(results_view, verdict)), "results")
+            verdict = state.memoize("verdict", inputs, compute)
+            view = state.memoize("result", verdict, partial(verdict.apply, results_view))
+    component("result", view, "results")
     verdicts.append(verdict)
 
 

@@ -10,6 +10,7 @@ from tokenloupe.engine import ModelFolder, TokenizerError
 from tokenloupe.engine.diagnosis import Patch, discarded_edits
 from tokenloupe.engine.files import decode_file
 from tokenloupe.engine.folder import CONFIG_NAME, TOKENIZER_NAME
+from tokenloupe.engine.jobs import in_one_step
 from tokenloupe.engine.schema import parse_text
 from tokenloupe.engine.wording import join_and
 from tokenloupe.render.diagnose.before_after import before_after
@@ -66,7 +67,7 @@ def _warn_of_discarded_edits(file: OpenedFile) -> None:
     edits = file.edits
     if edits.made and file.has_config:
         ask = partial(discarded_edits, edits.original, edits.current)
-        start = partial(job_progress.in_one_step, ask)
+        start = partial(in_one_step, ask)
         if pointers := job_progress.result("discarded_edits", edits, start, None):
             places = escape_markdown(join_and(pointers))
             st.warning(

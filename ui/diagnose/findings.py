@@ -1,7 +1,6 @@
 """Runs the checks, draws the findings, and handles the buttons on a finding."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -9,11 +8,12 @@ import streamlit as st
 
 from tokenloupe.engine import Finding, ModelFolder, TokenizerError, diagnosis
 from tokenloupe.engine.folder import CONFIG_NAME, TOKENIZER_NAME
-from tokenloupe.engine.jobs import Job, Progress
-from tokenloupe.render.diagnose.before_after import BeforeAfter, before_after
+from tokenloupe.engine.jobs import in_one_step
+from tokenloupe.render.diagnose.before_after import BeforeAfter
 from tokenloupe.render.diagnose.report import key_of, report_view
 from tokenloupe.ui.compare.state import compare_with_transformers
 from tokenloupe.ui.diagnose import file_editor
+from tokenloupe.ui.diagnose.previews import make_previews
 from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.state.edits import Edit
 from tokenloupe.ui.state.inputs import InputMode
@@ -66,7 +66,7 @@ def _of_text(folder: ModelFolder, text: str) -> list[Finding] | None:
         return None
     try:
         check = partial(diagnosis.text_findings, folder, text)
-        start = partial(job_progress.in_one_step, check)
+        start = partial(in_one_step, check)
         return job_progress.result("text_findings", (folder, text), start, "Checking your text")
     except TokenizerError as error:
         show_error("", error)
@@ -81,20 +81,13 @@ def _previews(
         :MAX_PREVIEWS
     ]
     wanted = {(key_of(each), each.example or text): each.patch or [] for each in fixable}
-    made: dict[tuple[str, str], BeforeAfter] = session.memoize("previews", folder, dict)
+    made: dict[tuple[str, str], BeforeAfter | None] = session.memoize("previews", folder, dict)
     for key in made.copy().keys() - wanted.keys():
         made.pop(key, None)
-
-    def make() -> Job[None]:
-        for (key, example), patch in wanted.items():
-            yield Progress("", len(made), len(wanted))
-            if example and (key, example) not in made:
-                with suppress(TokenizerError):  # applying the fix says why
-                    versions = {"Before": folder, "After": folder.patched(patch)}
-                    made[key, example] = before_after(example, versions)
-
-    job_progress.result("previews", (folder, list(wanted)), make, None)
-    return {key: made[key, example] for key, example in wanted if (key, example) in made}
+    if missing := {key: patch for key, patch in wanted.items() if key[1] and key not in made}:
+        start = partial(make_previews, folder, missing)
+        made |= job_progress.result("previews", (folder, list(missing)), start, None) or {}
+    return {key: preview for key, example in wanted if (preview := made.get((key, example)))}
 
 
 def _on_request(

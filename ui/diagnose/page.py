@@ -1,5 +1,6 @@
 """The frame of the Diagnose page: the visitor's text, their edits, and one of two sections."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
@@ -13,7 +14,7 @@ from tokenloupe.ui.state.edits import Edits
 from tokenloupe.ui.state.inputs import InputMode
 from tokenloupe.ui.state.opened_file import OpenedFile, SourceKind
 from tokenloupe.ui.state.session import Session
-from tokenloupe.ui.widgets import text_input
+from tokenloupe.ui.widgets import job_progress, text_input
 from tokenloupe.ui.widgets.basic import choice, editor, escape_markdown, show_error
 
 MAX_EDITS_LISTED = 20
@@ -80,12 +81,17 @@ def _edit_controls(session: Session, file: OpenedFile) -> None:
 def _download(file: OpenedFile) -> None:
     """Offers the edited tokenizer, or a zip of all the files if there are several."""
     folder = file.folder
+    make: Callable[[], str | bytes]
     if len(folder.files.contents.keys() | {TOKENIZER_NAME}) > 1:
-        make, name, kind = folder.to_zip, "tokenizer-files.zip", "application/zip"
+        make, name, kind = (
+            job_progress.export(folder.to_zip),
+            "tokenizer-files.zip",
+            "application/zip",
+        )
     else:
         is_upload = file.origin.kind == SourceKind.UPLOAD
         name = f"{Path(file.name).stem}.json" if is_upload else TOKENIZER_NAME
-        make, kind = lambda: folder.to_str().encode(), "application/json"
+        make, kind = job_progress.export(folder.to_str), "application/json"
     st.download_button(
         "Download",
         make,

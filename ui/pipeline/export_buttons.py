@@ -7,40 +7,35 @@ from typing import Literal
 import streamlit as st
 
 from tokenloupe.engine import DecodeTrace, Trace
+from tokenloupe.engine.jobs import Computed
 from tokenloupe.engine.wording import count
-from tokenloupe.render.html_export import as_html
-from tokenloupe.render.overview import overview
-from tokenloupe.render.pipeline.token_table import as_csv, as_json, token_table, with_visible_text
+from tokenloupe.render.pipeline.token_table import as_csv, as_json, with_visible_text
+from tokenloupe.ui.pipeline import trace_parts
 from tokenloupe.ui.state.opened_file import OpenedFile
 
 MAX_COPIED_CHARACTERS = 40_000  # a longer result is offered as a file
 
 
-def show(result: Trace | DecodeTrace, file: OpenedFile) -> None:
+def show(result: Computed[Trace] | Computed[DecodeTrace], file: OpenedFile) -> None:
     """Draws the buttons. A run that failed can be exported too, for a bug report."""
     st.markdown("**Copy or download**")
-    trace = result if isinstance(result, Trace) and result.encoding is not None else None
-    if decoding := result.decoding if isinstance(result, Trace) else result:
-        _decoded_text(decoding)
+    has_tokens = result.apply(trace_parts.has_tokens)
+    _decoded_text(result.apply(trace_parts.decoded_text))
+    edits = f", with {count(len(file.edits.made), 'edit')}" if file.edits.made else ""
+    html = partial(result.apply, trace_parts.html_file, file.name + edits, file.tokenizer)
     with st.container(horizontal=True):
-        _download("Trace as HTML", "trace.html", "text/html", partial(_as_html, result, file))
-        if trace:
-            table = partial(token_table, trace)
-            _download("Table as CSV", "tokens.csv", "text/csv", lambda: as_csv(table()))
-            _download("Table as JSON", "tokens.json", "application/json", lambda: as_json(table()))
-    if trace:
+        _download("Trace as HTML", "trace.html", "text/html", html)
+        if has_tokens:
+            table = partial(result.apply, trace_parts.token_table_as)
+            _download("Table as CSV", "tokens.csv", "text/csv", partial(table, as_csv))
+            _download("Table as JSON", "tokens.json", "application/json", partial(table, as_json))
+    if has_tokens:
         whole = st.expander("Sort and search the whole table", key="whole_table", on_change="rerun")
         if whole.open:
-            whole.dataframe(with_visible_text(token_table(trace)), hide_index=True)
+            whole.dataframe(table(with_visible_text), hide_index=True)
 
 
-def _as_html(result: Trace | DecodeTrace, file: OpenedFile) -> bytes:
-    edits = f", with {count(len(file.edits.made), 'edit')}" if file.edits.made else ""
-    return as_html(result, file.name + edits, overview(file.tokenizer)).encode()
-
-
-def _decoded_text(decoding: DecodeTrace) -> None:
-    text = decoding.decoded or ""
+def _decoded_text(text: str) -> None:
     if len(text) > MAX_COPIED_CHARACTERS:
         _download("Decoded text, too long to show", "decoded.txt", "text/plain", text.encode)
     elif text:

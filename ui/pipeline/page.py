@@ -1,23 +1,26 @@
 """The Pipeline page: the tokens of a text, or the text of some IDs, and each stage on the way."""
 
 from functools import partial
+from operator import attrgetter
+from typing import Any
 
 import streamlit as st
 
 from tokenloupe.engine import DecodeTrace, Finding, Tokenizer, Trace
-from tokenloupe.engine.diagnosis import step_of, trace_findings
+from tokenloupe.engine.jobs import Computed
 from tokenloupe.render.pipeline.model_work import Pin
 from tokenloupe.render.pipeline.result import result_view
-from tokenloupe.render.pipeline.row_findings import row_of, with_findings
 from tokenloupe.render.pipeline.view import View, decode_view, trace_view
 from tokenloupe.ui.navigation import PAGES
-from tokenloupe.ui.pipeline import export_buttons, id_input, model_io
+from tokenloupe.ui.pipeline import export_buttons, id_input, model_io, trace_parts
 from tokenloupe.ui.state.inputs import InputMode
 from tokenloupe.ui.state.session import Example, Session
 from tokenloupe.ui.widgets import error_guard, job_progress, text_input
 from tokenloupe.ui.widgets.basic import component, editor, escape_markdown
 
 MAX_CHECKED_AT_ONCE = 1000  # characters
+
+Result = Computed[Trace] | DecodeTrace
 
 
 def show(session: Session) -> None:
@@ -34,20 +37,20 @@ def show(session: Session) -> None:
     if (own := model_io.INPUTS.get(session.inputs.mode)) and not (example and example.text):
         error_guard.guarded_fragment(partial(own, session, file.tokenizer))
         return
-    results: list[Trace | DecodeTrace] = []
+    results: list[Result] = []
     error_guard.guarded_fragment(partial(_input_and_result, session, file.tokenizer, results))
     if not results:
         return
     result = results.pop()
     with st.container():
-        if isinstance(result, Trace):
-            view = _trace_view(session, file.tokenizer, result)
-        else:
+        if isinstance(result, DecodeTrace):
             view = decode_view(result, session.inputs.position)
+        else:
+            view = _trace_view(session, file.tokenizer, result)
     if session.step:
         view = view | {"focus": session.step._asdict()}
     component("trace", view, "trace_view", session.inputs.on_request)
-    export_buttons.show(result, file)
+    export_buttons.show(_as_computed(result), file)
 
 
 def _banner(session: Session, example: Example) -> None:
@@ -59,22 +62,20 @@ def _banner(session: Session, example: Example) -> None:
         st.button(label, type="tertiary", on_click=session.show_example, args=(None,))
 
 
-def _input_and_result(
-    session: Session, tokenizer: Tokenizer, results: list[Trace | DecodeTrace]
-) -> None:
+def _input_and_result(session: Session, tokenizer: Tokenizer, results: list[Result]) -> None:
     """Draws all that a keystroke reruns at once. A fragment cannot return, hence `results`."""
     results.clear()
     with st.container():
         result = _run(session, tokenizer)
     if result is not None:
-        view = session.memoize("result", result, partial(result_view, result))
+        view = _result_view(session, result)
         if isinstance(result, DecodeTrace) and not session.example:
             view = id_input.with_typed_labels(session, view)
         component("result", view, "result")
         results.append(result)
 
 
-def _run(session: Session, tokenizer: Tokenizer) -> Trace | DecodeTrace | None:
+def _run(session: Session, tokenizer: Tokenizer) -> Result | None:
     """Draws the editors, and runs the tokenizer on what they hold."""
     inputs, example = session.inputs, session.example
     if example and example.text:
@@ -95,36 +96,46 @@ def _run(session: Session, tokenizer: Tokenizer) -> Trace | DecodeTrace | None:
     else:
         return None
     trace = partial(tokenizer.trace, text, pair, add, skip_special_tokens=skip)
+    compute = partial(session.computed, trace, text, pair)
     with text_input.spinner("Tracing…", text):
-        return session.memoize("trace", (tokenizer, text, pair, add, skip), trace)
+        result = session.memoize("trace", (tokenizer, text, pair, add, skip), compute)
+        _result_view(session, result)  # a worker traces at the first request
+    return result
 
 
-def _trace_view(session: Session, tokenizer: Tokenizer, trace: Trace) -> View:
+def _result_view(session: Session, result: Result) -> dict[str, Any]:
+    return session.memoize("result", result, partial(_as_computed(result).apply, result_view))
+
+
+def _as_computed(result: Result) -> Computed[Any]:
+    return Computed(lambda: result) if isinstance(result, DecodeTrace) else result
+
+
+def _trace_view(session: Session, tokenizer: Tokenizer, trace: Computed[Trace]) -> View:
     inputs, example = session.inputs, session.example
     if example:
         session.memoize("shown", example.stamp, partial(_go_to_loss, session, example, trace))
     place = inputs.position, inputs.pin
-    view = session.memoize("view", (trace, place), partial(trace_view, trace, *place))
-    view = with_findings(view, trace, _findings(session, tokenizer, trace))
+    view = session.memoize("view", (trace, place), partial(trace.apply, trace_view, *place))
+    view = trace.apply(trace_parts.marked_view, view, _findings(session, tokenizer, trace))
     if example:
-        row = view["rows"][row_of(example.pointer or "", trace, view["rows"])]
-        step = None if example.pointer is None else row["id"]
+        pointer = example.pointer
+        step = None if pointer is None else trace.apply(trace_parts.row_id, view, pointer)
         view["focus"] = {"step": step, "stamp": example.stamp}
     return view
 
 
-def _go_to_loss(session: Session, example: Example, trace: Trace) -> None:
-    step = step_of(example.pointer or "", trace)
-    if loss := next((each for each in trace.fates.losses if each.step is step), None):
-        session.inputs.position = loss.first_position
-        session.inputs.pin = Pin(loss.first_position)
+def _go_to_loss(session: Session, example: Example, trace: Computed[Trace]) -> None:
+    position = trace.apply(trace_parts.first_loss, example.pointer or "")
+    if position is not None:
+        session.inputs.position, session.inputs.pin = position, Pin(position)
 
 
-def _findings(session: Session, tokenizer: Tokenizer, trace: Trace) -> list[Finding]:
-    """Returns the findings on the text. For a long one they come on a later run."""
-    find = partial(trace_findings, tokenizer, trace)
-    if len(trace.text) <= MAX_CHECKED_AT_ONCE:
+def _findings(session: Session, tokenizer: Tokenizer, trace: Computed[Trace]) -> list[Finding]:
+    """Returns the findings on the text. Those that would slow the server come on a later run."""
+    if trace.pool or len(trace.apply(attrgetter("text"))) <= MAX_CHECKED_AT_ONCE:
         session.tasks.forget("trace_findings")
+        find = partial(trace.apply, trace_parts.findings, tokenizer)
         return session.memoize("trace_findings", trace, find)
-    start = partial(job_progress.in_one_step, find)
+    start = partial(trace_parts.findings_job, trace.compute, tokenizer)
     return job_progress.result("trace_findings", trace, start, None) or []

@@ -97,7 +97,7 @@ def save(session: Session, *, is_fragment: bool = False) -> None:
 
 def start_afresh() -> None:
     """Forgets all of the visitor's work, here and in the browser."""
-    st.session_state["session"].tasks.forget_unfinished()
+    st.session_state["session"].stop_work()
     st.session_state.clear()
     st.query_params.clear()
     st.session_state["session"] = session = Session()

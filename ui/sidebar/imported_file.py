@@ -7,6 +7,7 @@ from tokenloupe.engine.wording import count, join_and
 from tokenloupe.ui.state.edits import Edit, Edits
 from tokenloupe.ui.state.opened_file import OpenedFile
 from tokenloupe.ui.state.session import Session
+from tokenloupe.ui.widgets import job_progress
 from tokenloupe.ui.widgets.basic import component, escape_markdown
 
 EDIT_TITLE = "Split by "
@@ -37,7 +38,7 @@ def _card(session: Session) -> None:
                     st.caption(escape_markdown(note))
         st.download_button(
             "Download tokenizer.json",
-            file.folder.to_str,
+            job_progress.export(file.folder.to_str),
             "tokenizer.json",
             "application/json",
             on_click="ignore",

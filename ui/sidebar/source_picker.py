@@ -61,7 +61,9 @@ def open_pending(session: Session, slot: TokenizerSlot) -> None:
             start = partial(_download, request.origin.name)
             title = f"The download of {escape_markdown(request.origin.name)}"
             cancel = partial(_cancel, session, slot, request)
-            read = job_progress.result(f"{slot.prefix}download", request, start, title, cancel)
+            read = job_progress.result(
+                f"{slot.prefix}download", request, start, title, cancel, in_thread=True
+            )
             if read is None:
                 return
         with st.spinner("Loading…"):

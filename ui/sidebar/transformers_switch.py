@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from tokenloupe.engine import ModelFolder, TokenizerError
+from tokenloupe.engine.jobs import in_one_step
 from tokenloupe.ui.state.opened_file import OpenedFile
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.state.slot import TokenizerSlot
@@ -39,9 +40,11 @@ def apply(session: Session, slot: TokenizerSlot) -> None:
 
 def ask(file: OpenedFile, task: str) -> ModelFolder | None:
     """Returns the folder as transformers loads it. Until then, draws the progress or the error."""
-    start = partial(job_progress.in_one_step, file.folder.through_transformers)
+    start = partial(in_one_step, file.folder.through_transformers)
     try:
-        return job_progress.result(f"{task}transformers", file.folder, start, "Asking transformers")
+        return job_progress.result(
+            f"{task}transformers", file.folder, start, "Asking transformers", in_thread=True
+        )
     except TokenizerError as error:
         show_error("transformers could not be asked.", error)
         return None

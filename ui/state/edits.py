@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import uuid4
@@ -10,6 +11,7 @@ from tokenloupe.engine import ModelFolder
 from tokenloupe.engine.diagnosis import Patch
 from tokenloupe.engine.folder import TOKENIZER_NAME
 from tokenloupe.engine.schema import Json
+from tokenloupe.ui.state import recipes
 
 
 class Edit(NamedTuple):
@@ -37,11 +39,9 @@ class Edits:
 
     def with_edits(self, *edits: Edit) -> Edits:
         """Applies the edits as one patch for each file, so that only one tokenizer is built."""
-        folder = self.current
-        for name in dict.fromkeys(edit.file for edit in edits):
-            patch = [operation for edit in edits if edit.file == name for operation in edit.patch]
-            folder = folder.patched(patch, name)
-        return Edits(self.original, folder, (*self.made, *edits))
+        made = (*self.made, *edits)
+        folder = _patched(self.current, edits)
+        return Edits(self.original, recipes.record(folder, _patched, self.original, made), made)
 
     def undone(self) -> Edits:
         """Takes back the last edit. Earlier versions are rebuilt, as each could be very large."""
@@ -49,6 +49,13 @@ class Edits:
 
     def reset(self) -> Edits:
         return Edits.none(self.original)
+
+
+def _patched(folder: ModelFolder, edits: Sequence[Edit]) -> ModelFolder:
+    for name in dict.fromkeys(edit.file for edit in edits):
+        patch = [operation for edit in edits if edit.file == name for operation in edit.patch]
+        folder = folder.patched(patch, name)
+    return folder
 
 
 def read_edits(stored: Json) -> list[Edit] | None:

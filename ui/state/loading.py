@@ -1,12 +1,8 @@
 """Opens the tokenizers that a visitor asks for. If one fails, the last good one stays."""
 
-import hashlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from threading import Condition
-
-from cachetools import LRUCache, cached
 
 from tokenloupe.engine import ModelFolder, TokenizerError
 from tokenloupe.engine.errors import Problem
@@ -23,15 +19,14 @@ from tokenloupe.engine.folder import (
 from tokenloupe.engine.limits import OUT_OF_MEMORY
 from tokenloupe.engine.wording import count
 from tokenloupe.ui import launch
+from tokenloupe.ui.state import folder_cache, memory
 from tokenloupe.ui.state.edits import Edit, Edits
 from tokenloupe.ui.state.opened_file import OpenedFile, OpenRequest, Origin, SourceKind
 from tokenloupe.ui.state.samples import offered
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.state.slot import TokenizerSlot
 
-# Counted in the files' bytes. A loaded tokenizer takes about ten times as many.
-CACHE_BYTES = 64 * 2**20
-MIN_CACHED_BYTES = 2 * 2**20  # a small file's patterns can take as much as a large one's tables
+Admit = Callable[[Files, bool], None]
 
 
 def request_named(slot: TokenizerSlot, named: launch.Named) -> None:
@@ -51,12 +46,13 @@ def open_request(
 ) -> None:
     """Opens a file and makes its edits. `read` gives the files of a finished download."""
     origin, edits = request.origin, request.edits
-    original = _folder(read) if read else _open(origin)
+    admit = partial(memory.admit, session, slot)
+    original = _folder(read, admit) if read else _open(origin, admit)
     if origin.name.startswith(TRANSFORMERS_PREFIX) and origin.kind != SourceKind.UPLOAD:
         original = _through_transformers(original)
     file = OpenedFile(_display_name(origin), origin, Edits.none(original), request.editor)
     file = file.with_config(file.editor.uploaded_config)
-    digest = hashlib.sha256(original.files.contents.get(TOKENIZER_NAME, b"")).hexdigest()
+    digest = folder_cache.tokenizer_sha256(original)
     has_changed = file.editor.original_sha256 not in ("", digest)
     file.editor.original_sha256 = digest
     session.open(slot, file)
@@ -77,7 +73,7 @@ def open_request(
 
 def open_sample(name: str, *edits: Edit) -> OpenedFile:
     origin = Origin(SourceKind.SAMPLE, name)
-    none = Edits.none(_open(origin))
+    none = Edits.none(_open(origin, lambda *_: None))
     return OpenedFile(_display_name(origin), origin, none.with_edits(*edits) if edits else none)
 
 
@@ -102,47 +98,25 @@ def _display_name(origin: Origin) -> str:
     return origin.name.removesuffix(path) + short_name(path)
 
 
-def _open(origin: Origin) -> ModelFolder:
+def _open(origin: Origin, admit: Admit) -> ModelFolder:
     sample = offered().get(origin.name) if origin.kind == SourceKind.SAMPLE else None
     if sample and sample.tokenizer:
         return ModelFolder.open(sample.tokenizer)
     if sample and sample.path.name == TOKENIZER_NAME:
-        return _folder(partial(read_files, OnDisk(sample.path)))
+        return _folder(partial(read_files, OnDisk(sample.path)), admit)
     if sample:
-        return _folder(partial(Files, {TOKENIZER_NAME: sample.path.read_bytes()}))
+        return _folder(partial(Files, {TOKENIZER_NAME: sample.path.read_bytes()}), admit)
     if origin.files:
-        return _folder(partial(Files.from_uploads, origin.files))
+        return _folder(partial(Files.from_uploads, origin.files), admit)
     if origin.kind == SourceKind.PATH and launch.settings.is_local:
-        return _folder(partial(read_files, OnDisk(bare_name(origin.name))))
+        return _folder(partial(read_files, OnDisk(bare_name(origin.name))), admit)
     return ModelFolder(problems=[Problem("", "This server does not offer it.")])
 
 
-def _folder(read: Callable[[], Files]) -> ModelFolder:
+def _folder(read: Callable[[], Files], admit: Admit) -> ModelFolder:
     try:
-        files = read()
-        folder, _ = _open_shared(files)
+        return folder_cache.open_files(read(), admit)
     except TokenizerError as error:
         return ModelFolder(problems=error.problems)
     except MemoryError:
         return ModelFolder(problems=[Problem("", OUT_OF_MEMORY)])
-    return folder
-
-
-def _digest(files: Files) -> object:
-    digests = [(name, hashlib.sha256(data).digest()) for name, data in files.contents.items()]
-    return *digests, *files.unread.items(), files.repo_id, files.is_listed
-
-
-# Only a visitor who has the very same bytes gets a cached tokenizer, or waits for it to load.
-@cached(
-    LRUCache[object, tuple[ModelFolder, int]](CACHE_BYTES, getsizeof=lambda entry: entry[1]),
-    key=_digest,
-    condition=Condition(),
-)
-def _open_shared(files: Files) -> tuple[ModelFolder, int]:
-    """Returns the folder and its weight in the cache.
-
-    A failure is made too heavy to be cached, as it may have been for want of memory or time.
-    """
-    folder = ModelFolder.open(files)
-    return folder, max(files.size, MIN_CACHED_BYTES) if folder.loaded else CACHE_BYTES + 1

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from tokenloupe.engine import ModelFolder, Tokenizer, TokenizerError
 from tokenloupe.engine.errors import Note, NoteKind
 from tokenloupe.engine.files import File
+from tokenloupe.ui.state import recipes
 from tokenloupe.ui.state.editor_state import EditorState
 from tokenloupe.ui.state.edits import Edit, Edits
 
@@ -90,7 +91,10 @@ class OpenedFile:
     def with_config(self, upload: File | None) -> OpenedFile:
         """Puts an uploaded config in place of the folder's own, and makes the edits again."""
         as_read = self.as_read or self.edits.original
-        edits = Edits.none(as_read.with_config(upload.data if upload else None))
-        edits = edits.with_edits(*self.edits.made)
+        config = upload.data if upload else None
+        folder = recipes.record(
+            as_read.with_config(config), ModelFolder.with_config, as_read, config
+        )
+        edits = Edits.none(folder).with_edits(*self.edits.made)
         self.editor.uploaded_config = upload
         return replace(self, edits=edits, as_read=as_read, built=None)

@@ -8,6 +8,7 @@ from uuid import uuid4
 
 import streamlit as st
 
+from tokenloupe.engine.jobs import Computed, Pool
 from tokenloupe.ui.state.edits import Edit, Edits
 from tokenloupe.ui.state.inputs import InputMode, Inputs
 from tokenloupe.ui.state.opened_file import OpenedFile
@@ -17,7 +18,10 @@ from tokenloupe.ui.state.slot import TokenizerSlot
 from tokenloupe.ui.state.tasks import Tasks
 
 S = TypeVar("S", bound=PersistentState)
+T = TypeVar("T")
 Change = Callable[[Edits], Edits]
+
+MAX_SERVER_CHARACTERS = 50_000  # a longer text is traced in the visitor's own worker
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class Session(PersistentState):
     example: Example | None = None
     step: StepFocus | None = None
     tasks: Tasks = field(default_factory=Tasks)
+    own_worker: Pool = field(default_factory=lambda: Pool(1, is_background=True))
     pending_change: tuple[Edits, Change] | None = None
     as_transformers: bool = False
     link: str | None = None  # the share link that was last opened
@@ -81,6 +86,17 @@ class Session(PersistentState):
         if kind not in self._states:
             self._states[kind] = kind()
         return cast(S, self._states[kind])
+
+    def computed(self, compute: Callable[[], T], *texts: str | None) -> Computed[T]:
+        """Runs a tokenizer on texts. Long ones would fill the server's memory, and slow it."""
+        self.own_worker.cancel_all()
+        is_long = sum(len(text or "") for text in texts) > MAX_SERVER_CHARACTERS
+        return Computed(compute, self.own_worker if is_long else None)
+
+    def stop_work(self) -> None:
+        """Stops all unfinished work. A page starts it again if it needs it."""
+        self.tasks.forget_unfinished()
+        self.own_worker.close()
 
     def open(self, slot: TokenizerSlot, file: OpenedFile) -> None:
         slot.open(file)

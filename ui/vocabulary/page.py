@@ -127,7 +127,10 @@ def _details(
 def _overview(state: VocabularyState, drawer: view.VocabularyDrawer) -> None:
     index = drawer.index
     with st.container():
-        stats = job_progress.result("stats", index, index.stats, "Counting the entries")
+        # Counting takes less time than a worker would need to build the index.
+        stats = job_progress.result(
+            "stats", index, index.stats, "Counting the entries", in_thread=True
+        )
     if stats:
         left, right = st.columns(2, gap="large")
         left.markdown("**Entries by length**")

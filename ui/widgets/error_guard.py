@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 
 import streamlit as st
@@ -9,7 +10,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.limits import OUT_OF_MEMORY
-from tokenloupe.ui.state import persistent
+from tokenloupe.ui.state import memory, persistent
 from tokenloupe.ui.widgets.basic import show_error
 
 _WANTS_PAGE_RUN = "wants_page_run"
@@ -40,9 +41,12 @@ def ask_for_page_run() -> None:
 @contextmanager
 def guarded() -> Iterator[None]:
     try:
-        yield
+        with memory.growth_limit():
+            yield
     except TokenizerError as error:
         show_error("", error)
+    except CancelledError:
+        pass  # a later run, on another text, has taken this one's place
     except MemoryError:
         st.error(OUT_OF_MEMORY)
     except Exception:

@@ -6,13 +6,11 @@ from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.runtime import Runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from tokenloupe.engine.jobs import Job, Progress
+from tokenloupe.engine.jobs import Job, finish, in_one_step
 from tokenloupe.ui.state import persistent
 from tokenloupe.ui.state.session import current
-from tokenloupe.ui.state.tasks import Task, Tasks
+from tokenloupe.ui.state.tasks import Task
 from tokenloupe.ui.widgets.basic import escape_markdown
 
 T = TypeVar("T")
@@ -32,41 +30,47 @@ def result(
     start: Callable[[], Job[T]],
     title: str | None,
     on_cancel: Callable[[], None] | None = None,
+    *,
+    in_thread: bool = False,
 ) -> T | None:
     """Returns the job's result. Until there is one, draws its progress and returns None.
 
     Call it on every run. The job starts anew only if `inputs` compare unequal, and the page runs
-    again when it ends. `start` only makes the generator, which must not use Streamlit.
-    With no `title` nothing is drawn, for work that the page can do without.
+    again when it ends. With no `title` nothing is drawn, for work that the page can do without.
+
+    `start` is a `partial` of a module-level function, and runs in a worker. A job that only waits,
+    for the network or for its own calls to the pool, runs `in_thread`, as does any local function.
     """
     tasks = current().tasks
-    if (run := get_script_run_ctx()) and Runtime.exists():
-        tasks.is_present = partial(Runtime.instance().is_active_session, run.session_id)
+    if not (in_thread or _is_local(start)):
+        start = partial(tasks.in_worker, start)
     task, is_new = tasks.get(name, inputs, start)
     task.ended.wait((QUICK_SECONDS if title else QUICK_SECONDS / 4) if is_new else 0)
     if not task.ended.is_set():
-        _watch(tasks, name, task, title, on_cancel)
-    elif task.is_cancelled:
+        _watch(name, task, title, on_cancel)
+        return None
+    if title and (task.is_cancelled or task.has_lost_worker):
         with _line(name):
-            st.caption(f"{title} was cancelled.", width="stretch")
+            outcome = "was cancelled" if task.is_cancelled else "did not finish"
+            st.caption(f"{title} {outcome}.", width="stretch")
             st.button("Start again", key=f"restart_{name}", on_click=tasks.forget, args=(name,))
-    else:
-        return task.result()
-    return None
+    return None if task.is_cancelled else task.result()
 
 
-def in_one_step(compute: Callable[[], T]) -> Job[T]:
-    yield Progress("", 0, 1)
-    return compute()
+def export(function: Callable[..., T], *args: object) -> Callable[[], T]:
+    """Returns a function for a download button, which makes the file in a worker."""
+    start = partial(current().tasks.in_worker, partial(in_one_step, partial(function, *args)))
+    return lambda: finish(start())
+
+
+def _is_local(start: Callable[..., object]) -> bool:
+    function = start.func if isinstance(start, partial) else start
+    return "<" in function.__qualname__
 
 
 @st.fragment(run_every=POLL_SECONDS)
 def _watch(
-    tasks: Tasks,
-    name: str,
-    task: Task[Any],
-    title: str | None,
-    on_cancel: Callable[[], None] | None,
+    name: str, task: Task[Any], title: str | None, on_cancel: Callable[[], None] | None
 ) -> None:
     def cancel() -> None:
         task.cancel()
@@ -75,7 +79,6 @@ def _watch(
 
     if task.ended.is_set():
         persistent.rerun()
-    tasks.resume()  # the visitor may have been cut off for a while
     if title is None:
         return
     fraction, text = 0.0, title

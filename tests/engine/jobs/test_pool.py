@@ -1,5 +1,6 @@
 """The pool of worker processes. Workers import this module to find the functions below."""
 
+import mmap
 import os
 import pickle
 import signal
@@ -9,22 +10,23 @@ import time
 from concurrent.futures import wait
 from functools import partial
 from itertools import count
+from operator import getitem
 from pathlib import Path
-from threading import Event
+from uuid import uuid4
 
 import pytest
 
 from tokenloupe.engine import Tokenizer, TokenizerError
-from tokenloupe.engine.jobs import Pool, Progress, Shared, finish
+from tokenloupe.engine.jobs import Computed, Pool, Progress, Shared, finish
 from tokenloupe.engine.jobs.worker import MAX_HELD
-from tokenloupe.engine.limits import OUT_OF_MEMORY
+from tokenloupe.engine.limits import OUT_OF_MEMORY, SERVER_IS_FULL, WORKERS
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
 
 
 @pytest.fixture(scope="module")
 def pool():
-    with Pool(2, memory_bytes=300 * 2**20, is_background=True) as pool:
+    with Pool(2, is_background=True) as pool:
         yield pool
 
 
@@ -60,10 +62,20 @@ def hang(path):
     time.sleep(600)
 
 
-def fill_memory():
-    blocks = [b"x" * 2**20 for _ in range(400)]
-    time.sleep(600)
-    return blocks
+def fill_memory(megabytes, seconds):
+    block = b"x" * megabytes * 2**20
+    time.sleep(seconds)
+    return len(block)
+
+
+def reserve_memory():
+    with mmap.mmap(-1, 8 * 2**30):
+        time.sleep(0.2)
+    return True
+
+
+def stamp():
+    return os.getpid(), uuid4()
 
 
 def steps(total):
@@ -113,12 +125,55 @@ def test_an_error_crosses_intact(pool):
         ((signal.raise_signal, 9), "was killed, perhaps by the system"),
         ((signal.raise_signal, 15), "with signal 15"),
         ((bytearray, 2**60), OUT_OF_MEMORY),
-        ((fill_memory,), "more than 300 MB of memory"),
     ],
 )
 def test_a_dead_worker_gives_a_message_and_is_replaced(pool, call, message):
     with pytest.raises(TokenizerError, match=message):
         pool.submit(*call).result()
+    assert pool.submit(abs, -1).result() == 1
+
+
+@posix
+def test_the_cap_is_on_memory_that_is_really_used(monkeypatch):
+    monkeypatch.setattr(WORKERS, "bytes_each", 250 * 2**20)
+    with Pool(1, is_background=True) as pool:
+        assert pool.submit(reserve_memory).result()
+        with pytest.raises(TokenizerError, match="more than 250 MB of memory"):
+            pool.submit(fill_memory, 250, 600).result()
+
+
+@posix
+def test_over_the_total_idle_workers_stop_first_and_then_the_largest(monkeypatch):
+    monkeypatch.setattr(WORKERS, "bytes_in_all", 400 * 2**20)
+    with Pool(1, is_background=True) as idle, Pool(1, is_background=True) as busy:
+        idle.submit(fill_memory, 200, 0.2).result()
+        pid = idle.submit(os.getpid).result()
+        assert busy.submit(fill_memory, 200, 0.5).result() == 200 * 2**20
+        assert not is_running(pid)
+        with pytest.raises(TokenizerError, match=SERVER_IS_FULL):
+            busy.submit(fill_memory, 400, 600).result()
+
+
+def test_a_computed_value_stays_in_its_worker_and_is_made_again_if_lost():
+    with Pool(1, is_background=True) as pool:
+        value = Computed(stamp, pool)
+        pid, first = value.apply(list)
+        assert pid != os.getpid()
+        assert value.apply(getitem, 1) == first
+        pool.close()
+        assert value.apply(getitem, 1) != first
+    assert Computed(stamp).apply(getitem, 0) == os.getpid()
+
+
+def test_a_shared_value_in_a_result_is_the_callers_own(pool):
+    value = Counted("x")
+    assert pool.submit(Shared.get, Shared(value)).result() is value
+
+
+@posix
+def test_an_idle_worker_that_dies_harms_no_call(pool):
+    os.kill(pool.submit(os.getpid).result(), 9)
+    until(lambda: not all(worker.is_alive for worker in pool._idle))
     assert pool.submit(abs, -1).result() == 1
 
 
@@ -139,16 +194,18 @@ def test_cancel_stops_the_worker(pool, tmp_path):
 def test_a_job_reports_its_progress(pool):
     assert finish(pool.run_job(partial(steps, 2))) == "done"
     job = pool.run_job(partial(steps, 10**6))
-    assert next(each for each in job if each.done).total == 10**6
+    progress = next(each for each in job if each.done)
+    assert progress.total == 10**6
     job.close()
+    assert pool.submit(os.getpid).result() == int(progress.task)  # it stopped without being killed
 
 
 def test_long_jobs_do_not_hold_up_calls(pool):
-    started = [Event() for _ in range(pool.workers)]
-    jobs = [pool.submit_job(partial(steps, 10**6), lambda _, e=e: e.set()) for e in started]
-    assert all(each.wait(60) for each in started)
+    jobs = [pool.run_job(partial(steps, 10**6)) for _ in range(pool.workers)]
+    assert all(any(each.total for each in job) for job in jobs)
     assert pool.submit(abs, -1).result(60) == 1
-    assert all(job.cancel() for job in jobs)
+    for job in jobs:
+        job.close()
 
 
 @posix
