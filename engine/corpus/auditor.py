@@ -35,7 +35,7 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.jobs import Shared
 from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
 from tokenloupe.engine.text.byte_alphabet import readable_text
-from tokenloupe.engine.tokenizer import Tokenizer, check_texts
+from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.vocabulary.token_text import TokenSpelling
 
 MAX_TOKENS_LISTED = 50
@@ -90,7 +90,6 @@ class Auditor:
         texts, masks, errors = batch.texts, {}, {}
         if self.templates:
             texts, masks, errors = _rendered(self.templates, batch.texts)
-        errors |= _refused(texts)
         usable = ["" if at in errors else t for at, t in enumerate(texts)] if errors else texts
         counts = self.counter.count(usable)
         counts.errors |= errors
@@ -210,23 +209,6 @@ def _rendered(
             text, errors[at] = content_of(row), str(error)
         texts.append(text)
     return texts, masks, errors
-
-
-def _refused(texts: Sequence[str]) -> dict[int, str]:
-    """Says why rows are too long or are not valid Unicode, if any are."""
-    try:
-        if max(map(len, texts)) <= MAX_TEXT_CHARACTERS:
-            "".join(texts).encode("utf-16")
-            return {}
-    except UnicodeEncodeError:
-        pass
-    errors = {}
-    for at, text in enumerate(texts):
-        try:
-            check_texts(text, None)
-        except TokenizerError as error:
-            errors[at] = str(error)
-    return errors
 
 
 def _sums(counts: BatchCounts, rows: Sequence[int], sizes: Sequence[int]) -> tuple[Counts, int]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import Any, BinaryIO
 
+from tokenloupe.engine.corpus.columns import TEXT_NAMES, normal_name
 from tokenloupe.engine.errors import TokenizerError
 
 BATCH_ROWS = 1000
@@ -33,8 +34,7 @@ class ParquetRecords:
         try:
             file = parquet.ParquetFile(self.file, buffer_size=BUFFER_BYTES, pre_buffer=False)
             self.rows = file.metadata.num_rows
-            # Binary columns hold images or sound.
-            names = [each.name for each in file.schema_arrow if "binary" not in str(each.type)]
+            names = [each.name for each in file.schema_arrow if _may_hold_text(each)]
             for batch in file.iter_batches(BATCH_ROWS, columns=names, use_threads=False):
                 kept = [name for name in names if name in self.wanted or not self.wanted]
                 self.rows_read += batch.num_rows
@@ -43,3 +43,9 @@ class ParquetRecords:
         except (arrow.ArrowException, OSError, ValueError, KeyError) as error:
             reason = str(error).strip().rstrip(".")
             raise TokenizerError(f"The Parquet file cannot be read: {reason}.") from None
+
+
+def _may_hold_text(field: Any) -> bool:
+    """Binary columns hold images, sound or UUIDs, though some programs write text in them too."""
+    kind = str(getattr(field.type, "storage_type", field.type))
+    return "binary" not in kind or (kind == "binary" and normal_name(field.name) in TEXT_NAMES)

@@ -73,6 +73,7 @@ class RowReader:
         head = _head(table)
         self._records = chain(head, enumerate(table.records, head[-1][0] + 1 if head else 1))
         self.notes = table.notes  # complete once the rows have been read
+        self._layout_notes = table.notes.copy()  # they may explain a missing column
         self.columns = columns = _columns(table, head)
         if table.has_columns and not columns.with_text:
             raise TokenizerError(NO_TEXT)
@@ -107,7 +108,7 @@ class RowReader:
     def _text_column(self) -> str | None:
         columns, named = self.columns, self._options.column
         if named is not None:
-            return _find(named, columns.with_text, " with text")
+            return self._find(named, columns.with_text, " with text")
         if columns.names and columns.default in (None, self._options.group_by):
             raise TokenizerError(
                 f"No column seems to hold text. Choose one of {listed(columns.with_text)}."
@@ -120,7 +121,17 @@ class RowReader:
         named, names = self._options.group_by, self.columns.names
         if named is None or (named == BY_SCRIPT and named not in names):
             return None
-        return _find(named, names, "")
+        return self._find(named, names, "")
+
+    def _find(self, name: str, names: tuple[str, ...], kind: str) -> str:
+        """Returns the column of this name, or else the only one that differs in case or spaces."""
+        alike = [each for each in names if normal_name(each) == normal_name(name)]
+        if name in names or len(alike) == 1:
+            return name if name in names else alike[0]
+        sentences = [f"The corpus has no column {quoted(name)}{kind}."]
+        if names:
+            sentences.append(f"It has {listed(names)}.{did_you_mean(name, names)}")
+        raise TokenizerError(" ".join(sentences + self._layout_notes))
 
     def _rows(self) -> Iterator[Row]:
         column, group_by, has_messages = self.column or "", self.group_by, self.has_messages
@@ -210,15 +221,6 @@ def _is_messages(column: str, value: Any) -> bool:
         return normal_name(column) in MESSAGE_COLUMNS and value.lstrip().startswith("[")
     first = value[0] if isinstance(value, list) and value else None
     return isinstance(first, dict) and ("role" in first or "from" in first)
-
-
-def _find(name: str, names: tuple[str, ...], kind: str) -> str:
-    """Returns the column of this name, or else the only one that differs in case or spaces."""
-    alike = [each for each in names if normal_name(each) == normal_name(name)]
-    if name in names or len(alike) == 1:
-        return name if name in names else alike[0]
-    others = f" It has {listed(names)}.{did_you_mean(name, names)}" if names else ""
-    raise TokenizerError(f"The corpus has no column {quoted(name)}{kind}.{others}")
 
 
 def _as_text(value: Any) -> str:

@@ -22,6 +22,7 @@ from tokenloupe.engine.text.visible_text import quoted
 
 LOOKAHEAD = 2**20  # bytes from which the encoding and the layout of a table are found
 MAX_LINE_CHARACTERS = 20 * MAX_TEXT_CHARACTERS
+MAX_UNPACKED_UPLOAD = 500 * 2**20
 
 _GZIP, _PARQUET = b"\x1f\x8b", b"PAR1"
 _UNREAD_FORMATS = {
@@ -66,7 +67,8 @@ def open_table(
             stream = stack.enter_context(io.BufferedReader(file, lookahead))
             share_read = _share_read(stream)
             if stream.peek().startswith(_GZIP):
-                unpacked: Any = gzip.GzipFile(fileobj=stream)
+                unpack = _UploadedGzip if isinstance(source, File) else gzip.GzipFile
+                unpacked: Any = unpack(fileobj=stream)
                 stream = stack.enter_context(io.BufferedReader(unpacked, lookahead))
             start = stream.peek()
             if start.startswith(_PARQUET) and (name.suffix == ".parquet" or b"\0" in start):
@@ -81,6 +83,16 @@ def open_table(
             yield Table(*text.records(name, column), text.notes, share_read)
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise TokenizerError(f"The gzip file is damaged or cut short: {error}.") from None
+
+
+class _UploadedGzip(gzip.GzipFile):
+    def read(self, size: int | None = -1) -> bytes:
+        if self.tell() > MAX_UNPACKED_UPLOAD:
+            raise TokenizerError(
+                f"The upload unpacks to over {MAX_UNPACKED_UPLOAD // 2**20} MB, which is "
+                "Tokenloupe's limit. Use a part of it, or tokenloupe audit."
+            )
+        return super().read(size)
 
 
 def _share_read(file: BinaryIO) -> Callable[[], float]:
@@ -160,9 +172,14 @@ def _lines(text: io.TextIOWrapper) -> Iterator[str]:
 def _json_records(lines: Iterator[str]) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
         try:
-            value = json.loads(line)
-        except (ValueError, RecursionError):
+            value, reason = json.loads(line), ""
+        except (ValueError, RecursionError) as error:
             value = None if line.strip() else {}
+            reason = (
+                f" {error.msg}: column {error.pos + 1}."
+                if isinstance(error, json.JSONDecodeError)
+                else ""
+            )
         if isinstance(value, dict):
             yield value
         elif isinstance(value, str):
@@ -171,5 +188,5 @@ def _json_records(lines: Iterator[str]) -> Iterator[Record]:
             shown = quoted(line.rstrip("\r\n"))
             raise TokenizerError(
                 f"Line {number:,} of the corpus is {shown}, but JSON Lines needs one object or "
-                "string on each line."
+                f"string on each line.{reason}"
             )

@@ -78,7 +78,8 @@ def _audit(state: CorpusState, corpus: Chosen, subjects: Sequence[Subject]) -> A
             audit, corpus.source, missing, corpus.options, max_length=max_length, pool=shared_pool()
         )
         with guarded():  # a tokenizer that cannot be audited leaves the others on the screen
-            if new := job_progress.result("audit", (reading, missing), start, "The audit"):
+            inputs = reading, missing
+            if new := job_progress.result("audit", inputs, start, "The audit", in_thread=True):
                 for subject, own in zip(missing, new.tokenizers, strict=True):
                     done[subject] = replace(new, tokenizers=(own,))
     else:

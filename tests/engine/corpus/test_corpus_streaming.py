@@ -14,7 +14,7 @@ import pytest
 
 from support.texts import mixed_cases
 from tokenloupe.engine import TokenizerError
-from tokenloupe.engine.corpus import ReadOptions, built_in_corpus, read_columns, read_corpus
+from tokenloupe.engine.corpus import ReadOptions, built_in_corpus, read_columns, read_corpus, tables
 from tokenloupe.engine.corpus import rows as rows_module
 from tokenloupe.engine.corpus.rows import open_rows
 from tokenloupe.engine.corpus.scripts import script_of
@@ -157,6 +157,8 @@ def test_messages_are_the_default_column_and_pictures_are_no_column(suffix):
         ("a.jsonl.zst", b"\x28\xb5\x2f\xfd\x00", {}, "Zstandard"),
         ("a.txt", b"\n\n", {}, "no text"),
         ("a.csv", b"text,lang\n,en\n", {"group_by": "lang"}, "No column seems"),
+        ("a.tsv", written(".csv"), {"group_by": "lang"}, "no column .* has no tabs"),
+        ("a.jsonl", b'{"text": "a",}', {}, "Line 1 .*: column 1[34]"),
         ("a.txt", b"a\n", {"group_by": "lang"}, "no columns"),
         ("a.csv", written(".csv"), {"group_by": "lng"}, 'Did you mean "lang"'),
         ("a.jsonl", written(".jsonl"), {"column": "id"}, 'no column "id" with text'),
@@ -174,6 +176,20 @@ def test_refusals(name, data, options, words):
 def test_compare_bounds_what_a_compressed_file_unpacks_to():
     with pytest.raises(TokenizerError, match="20 MB"):
         read_corpus(gzip.compress((b"x" * 99_999 + b"\n") * 220, 1), "a.txt.gz")
+
+
+def test_an_upload_is_bounded_once_unpacked_and_a_file_on_disk_is_not(monkeypatch, tmp_path):
+    monkeypatch.setattr(tables, "MAX_UNPACKED_UPLOAD", LOOKAHEAD)
+    (tmp_path / "a.gz").write_bytes(data := gzip.compress((b"x" * 99_999 + b"\n") * 30, 1))
+    assert len(read(tmp_path / "a.gz")[0]) == 30
+    with pytest.raises(TokenizerError, match="unpacks to over 1 MB"):
+        read(File("a.gz", data))
+
+
+def test_parquet_text_may_be_binary_and_a_uuid_column_is_passed_over():
+    keys = pa.array([b"\xff" * 16], pa.uuid())
+    pq.write_table(pa.table({"key": keys, "text": ["é".encode()]}), buffer := io.BytesIO())
+    assert read(File("a.parquet", buffer.getvalue()))[0] == [(1, "é", "")]
 
 
 def test_the_fast_script_detection_equals_the_plain_one():
