@@ -77,8 +77,9 @@ def _print_tokenizer(out: Console, audit: TokenizerAudit) -> None:
     rate = f": {total.tokens_per_character:.3f} per character" if total.characters else ""
     out.print(f"{count(total.tokens, 'token')} for {count(total.characters, 'character')}{rate}.")
     if answers := audit.answers:
-        rows = ", ".join(str(each.row) for each in answers.examples)
-        out.print(words.answers_line(audit) + (f" Cut off: row {rows}." if rows else ""))
+        out.print(words.answers_line(audit), soft_wrap=True)
+        rows = [(f"row {each.row:,}",) for each in answers.examples[:MAX_LINES]]
+        _print_list(out, "Rows whose answer is cut off", rows, answers.rows_cut_off)
     _print_lengths(out, audit)
     losses = [
         (

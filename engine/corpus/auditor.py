@@ -87,9 +87,8 @@ class Auditor:
         return TokenSpelling.of(self.tokenizer.get().pipeline)
 
     def tally(self, batch: Batch, groups: Groups, sizes: Sequence[int]) -> Tally:
-        texts, masks, errors = batch.texts, {}, {}
-        if self.templates:
-            texts, masks, errors = _rendered(self.templates, batch.texts)
+        templates, texts = self.templates, batch.texts
+        texts, masks, errors = _rendered(templates, texts) if templates else (texts, {}, {})
         usable = ["" if at in errors else t for at, t in enumerate(texts)] if errors else texts
         counts = self.counter.count(usable)
         counts.errors |= errors

@@ -21,6 +21,11 @@ class Templates(NamedTuple):
 
     @classmethod
     def of(cls, subject: Subject) -> Templates:
+        if not (subject.folder.chat_templates or subject.folder.unreadable):
+            raise TokenizerError(
+                f"The rows are conversations, and {subject.name} has no chat template. Open the "
+                "folder of a chat model, or choose a column of plain text."
+            )
         try:
             formats = [ChatFormat.of(subject.folder, has_tools=each) for each in (False, True)]
             template_facts(formats[0].template.source)

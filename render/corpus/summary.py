@@ -22,10 +22,11 @@ class Summary(NamedTuple):
 
 def percent(part: int, whole: int) -> str:
     """Formats a share, and never rounds it to none or all."""
-    share = 100 * part / max(whole, 1)
+    share = 100 * part / max(whole, part, 1)
     if 0 < share < 0.1 or 99.9 < share < 100:
         return "<0.1%" if share < 1 else ">99.9%"
-    return f"{share:.1f}".removesuffix(".0") + "%"
+    digits = 0 if 10 <= share <= 99 else 1
+    return f"{share:.{digits}f}".removesuffix(".0") + "%"
 
 
 def numbered(names: Sequence[str]) -> list[str]:
@@ -56,6 +57,9 @@ def summary(audit: Audit) -> Summary:
 
 def summary_of_one(audit: TokenizerAudit) -> Summary:
     total, name, cut = audit.total, printable(audit.name), _over_limit(audit)
+    if total.failed_rows and not total.lossy_rows:
+        rows = f"{total.failed_rows:,} of {count(total.rows, 'row')}"
+        return Summary("lost", f"{name} fails on {rows}.", cut)
     if total.loses_text:
         rows = f"{total.lossy_rows + total.failed_rows:,} of {count(total.rows, 'row')}"
         aside = f"{_losses(total)}. {cut}".strip()
@@ -84,8 +88,8 @@ def _over_limit(audit: TokenizerAudit) -> str:
     if not (audit.limit and (rows := audit.rows_over_limit)):
         return ""
     return (
-        f"{count(rows, 'row is', 'rows are')} over the limit of "
-        f"{count(audit.limit.tokens, 'token')}, by {audit.tokens_cut:,} in all."
+        f"The limit of {audit.limit.tokens:,} cuts {count(audit.tokens_cut, 'token')} "
+        f"from {count(rows, 'row')}."
     )
 
 
@@ -121,7 +125,7 @@ def answers_line(audit: TokenizerAudit) -> str:
         )
     if answers.rows_without:
         sentences.append(f"{count(answers.rows_without, 'row has', 'rows have')} no answer.")
-    return " ".join(sentences)
+    return " ".join([*sentences, "Characters are those of the messages, without the template."])
 
 
 def fate_of(loss: Loss) -> str:

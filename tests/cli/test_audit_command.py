@@ -91,6 +91,7 @@ def test_a_sample_says_so(audit):
 def test_conversations_and_a_row_that_fails(audit):
     rows = [{"messages": says("Hello " * 20, "Yes")}, {"messages": [{"content": "?"}]}]
     status, out, errors = audit(str(SAMPLES / "chat"), "--max-length=9", "--workers=1", rows=rows)
-    assert "the whole answer in 1 row. Cut off: row 1." in " ".join(out.split())
+    assert "the whole answer in 1 row." in out
+    assert "Rows whose answer is cut off row 1 Row lengths" in " ".join(out.split())
     assert status == 1
     assert '1 row failed. Row 2: Message 1 must be an object with a "role".' in errors

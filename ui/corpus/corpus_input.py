@@ -104,7 +104,7 @@ def _select(state: CorpusState, field: str, label: str, names: Any, chosen: str 
         format_func=lambda name: f"{label}: {printable(name)}",
         placeholder="Choose the text column",
         label_visibility="collapsed",
-        width=190,
+        width=175,
         key=key,
         on_change=lambda: setattr(state, field, st.session_state[key]),
     )
@@ -119,6 +119,6 @@ def _number(state: CorpusState, field: str, label: str, icon: str) -> None:
         placeholder=label,
         icon=icon,
         label_visibility="collapsed",
-        width=170,
+        width=155,
         **state.bound(field),
     )

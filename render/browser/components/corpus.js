@@ -39,7 +39,6 @@ function drawLengths({ lengths }, ask) {
 }
 
 function drawLosses({ losses, distinct_losses: distinct }, ask) {
-  if (!distinct) return drawSection("losses", "Lost characters", "", h("p.aside", "None is unknown or dropped."));
   const cellsOf = (loss) => [inlineToken(loss.character), h(".aside", { title: loss.name }, loss.name), loss.fate, number(loss.count)];
   return drawSection("losses", "Lost characters", `${number(distinct)} distinct`,
     drawExamples(["<", "*Character", "<Fate", "Count"], losses, cellsOf, ask),
@@ -49,10 +48,8 @@ function drawLosses({ losses, distinct_losses: distinct }, ask) {
 }
 
 function drawChanged({ changed, changed_rows: rows }, ask) {
-  const title = "Rows that do not round-trip";
-  if (!rows) return drawSection("changed", title, "", h("p.aside", "None. The tokens of each row decode to its text."));
   const line = (row, name, rest) => h("div", h(".aside.side", name), h("bdi.text", h(".shared", labelNodes(row.before)), labelNodes(rest)));
-  return drawSection("changed", title, firstOf(changed, rows),
+  return drawSection("changed", "Rows that do not round-trip", firstOf(changed, rows),
     drawExamples(["*At the first difference"], changed, (row) => [[line(row, "Text", row.text), line(row, "Decoded", row.decoded)]], ask));
 }
 
@@ -70,16 +67,16 @@ function drawDetails(details, heatMap, ask) {
   return [
     h("div.figures.totals", drawFigures(details.figures)),
     details.answers && h("p.answers", details.answers),
+    cutOff.length > 0 && h("p.toolbar.cut-off", h(".aside", "Answer cut off"), cutOff.map(({ row, opens }) =>
+      button(`open-${opens}`, `Row ${number(row)} ›`, () => ask({ open: opens }), { title: "Open on Pipeline" }))),
+    failures.length > 0 && drawSection("failures", "Rows that fail", firstOf(failures, details.failed_rows),
+      drawExamples(["*Error"], failures, (row) => [row.error], ask)),
     h("div.sections",
-      failures.length > 0 && drawSection("failures.both", "Rows that fail", firstOf(failures, details.failed_rows),
-        drawExamples(["*Error"], failures, (row) => [row.error], ask)),
-      cutOff.length > 0 && drawSection("cut-off.both", "Rows whose answer is cut off", "",
-        drawExamples(["*Text"], cutOff, (row) => [userText(row.text)], ask)),
       drawLengths(details, ask),
-      drawLosses(details, ask),
+      details.losses.length > 0 && drawLosses(details, ask),
       heatMap,
       drawSection("words", "Costliest words", "", drawExamples(["*Word", "Tokens", "Count"], words, wordCells, ask)),
-      drawChanged(details, ask),
+      details.changed.length > 0 && drawChanged(details, ask),
       drawSection("commonest", "Commonest tokens", "with their counts", drawTokens(commonest, (each) => number(each.count), ask)),
       drawSection("unused", "Unused entries", unusedCount + (unused.length ? "; the first, with their IDs" : ""),
         drawTokens(unused, (each) => String(each.id), ask))),

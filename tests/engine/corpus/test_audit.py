@@ -209,8 +209,10 @@ def test_conversations(template):
 
 
 def test_conversations_need_a_template():
-    with pytest.raises(TokenizerError, match=r"which 1 cannot render\. There is no chat template"):
+    with pytest.raises(TokenizerError, match="and 1 has no chat template"):
         audited([{"messages": says("Hi")}], SAMPLE, folder_of(LETTERS))
+    with pytest.raises(TokenizerError, match=r"which 0 cannot render.*syntax error at line 1"):
+        audited([{"messages": says("Hi")}], with_template("{% if %}"))
 
 
 def test_progress_rises_and_closing_the_job_stops_the_counting(monkeypatch):
