@@ -5,12 +5,13 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
-from tokenloupe.benchmarks import endurance, engine_speed, formats, keystroke, report
+from tokenloupe.benchmarks import audit, endurance, engine_speed, formats, keystroke, report
 from tokenloupe.scripts.serving import find_chromium
 
 HUB_IDS = ["openai-community/gpt2", "google-bert/bert-base-uncased", "FacebookAI/xlm-roberta-base"]
 PARTS = {
     "engine": engine_speed.rows,
+    "audit": audit.rows,
     "formats": formats.rows,
     "keystroke": keystroke.rows,
     "endurance": endurance.rows,
@@ -25,7 +26,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be 1 or more")
-    if not find_chromium() and set(arguments.only or PARTS) - {"engine", "formats"}:
+    if not find_chromium() and set(arguments.only or PARTS) - {"engine", "audit", "formats"}:
         parser.error("Chromium is not on PATH. Install it, set CHROMIUM, or pass --only engine")
     files = {repo.split("/")[1]: Path(hf_hub_download(repo, "tokenizer.json")) for repo in HUB_IDS}
     for path in map(Path.absolute, arguments.files):

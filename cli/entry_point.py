@@ -7,7 +7,8 @@ from importlib import import_module
 
 from tokenloupe.cli.streams import GuardedStream
 
-COMMANDS = ("trace", "chat", "check", "compare", "convert")  # each is a module with a `run`
+# Each is a module with a `run`.
+COMMANDS = ("trace", "chat", "check", "compare", "convert", "audit")
 UNUSABLE_INPUT = 2
 INTERRUPTED = 130
 
