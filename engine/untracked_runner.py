@@ -78,7 +78,8 @@ class _WordTokens:
 
     def __init__(self, model: Model, words: Sequence[str]) -> None:
         is_quick = model.vocab.has_unique_ids  # so that an ID gives the token's text
-        known = [model.known_ids(word) if is_quick and word else None for word in words]
+        find = model.id_finder()
+        known = [find(word) if is_quick and word else None for word in words]
         others = {
             at: model.tokenize(words[at]) if words[at] else Tokenization(())
             for at in true_indexes(map(not_, known))

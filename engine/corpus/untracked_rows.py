@@ -25,13 +25,13 @@ class WordCache(dict[str, Sequence[int]]):
     """Gives a word's IDs, and tokenizes it only the first time."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._model, self._find = model, model.id_finder()
         self._characters = 0
         self.lossy: dict[str, Tokenization] = {}  # the words with unknown or dropped characters
         self.failing: set[str] = set()
 
     def __missing__(self, word: str) -> Sequence[int]:
-        ids = self._model.known_ids(word) if word else ()
+        ids = self._find(word) if word else ()
         if ids is None:
             try:
                 result = self._model.tokenize(word)
@@ -49,6 +49,7 @@ class WordCache(dict[str, Sequence[int]]):
         """Forgets everything if it has grown too large. Call it between batches."""
         if self._characters > MAX_CACHED_CHARACTERS:
             self.clear()
+            self._find = self._model.id_finder()
             self._characters, self.lossy, self.failing = 0, {}, set()
 
 

@@ -132,6 +132,18 @@ def test_an_added_token_that_normalizes_to_nothing_splits_every_character():
     assert RowCounter(tokenizer).count(["ab"]).lengths == [2]
 
 
+def test_a_tie_that_rounding_decides_is_not_searched_by_parts():
+    scores = {"a": -2.3, "b": -40.7, "-": -3.1, "---": -7.3}
+    source = json.dumps({"model": configs.unigram(scores)})
+    library = tokenizers.Tokenizer.from_str(source)
+    texts = [start + "-" * size for start in ("a", "b", "ab", "bbb") for size in range(4, 12)]
+    expected = [library.encode(text).ids for text in texts]
+    dashes = {tuple(ids[len(t.rstrip("-")) :]) for t, ids in zip(texts, expected, strict=True)}
+    assert len(dashes) > 8  # so what comes before does change how the dashes are cut
+    counts = RowCounter(Tokenizer.from_str(source)).count(texts, keep_ids=True)
+    assert list(map(list, counts.ids)) == expected
+
+
 def test_a_long_encoding_has_its_spans_and_pickles():
     tokenizer, text = Tokenizer.from_file(SAMPLES[0]), "Ve\u0301ry 東京 tall. " * 100
     encoding = tokenizer.encode(text)

@@ -21,7 +21,7 @@ from typing import Literal, cast
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.models import bpe_fast_paths
-from tokenloupe.engine.stages.models.model import Model
+from tokenloupe.engine.stages.models.model import IdFinder, Model
 from tokenloupe.engine.stages.models.vocabulary import MergeTable
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.byte_alphabet import byte_token
@@ -96,7 +96,7 @@ class BPE(Model):
     def tokenize(self, text: str) -> Tokenization:
         if whole := self._whole(text):
             return Tokenization([whole])
-        if known := self.known_ids(text):
+        if known := self._known_ids(text):
             return self._tokens_of(known)
         symbols = self._symbols(text, 0, len(text))
         ids = list(symbols.ids)
@@ -108,7 +108,10 @@ class BPE(Model):
         reported = _reported_ranges(text, symbols.sizes, groups) if may_drift else None
         return Tokenization(tokens, symbols.unknown, symbols.dropped, reported)
 
-    def known_ids(self, text: str) -> list[int] | None:
+    def id_finder(self) -> IdFinder:
+        return self._known_ids
+
+    def _known_ids(self, text: str) -> list[int] | None:
         if not self._is_plain:
             return None
         if whole := self._whole(text):

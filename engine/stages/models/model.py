@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import TYPE_CHECKING, ClassVar
@@ -15,6 +15,8 @@ from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.trace.model_work import ModelWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
+
+IdFinder = Callable[[str], Sequence[int] | None]
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,12 @@ class Model(Component):
     @abstractmethod
     def tokenize(self, text: str) -> Tokenization: ...
 
-    def known_ids(self, text: str) -> Sequence[int] | None:
-        """Returns just the IDs, if they are entries that spell `text` and can be found quickly."""
-        return None
+    def id_finder(self) -> IdFinder:
+        """Returns a quick way to a word's IDs, which may remember text for as long as it is kept.
+
+        It gives None unless all of the word is spelled by entries, with no unknown or byte token.
+        """
+        return lambda _: None
 
     def word_pattern(self, texts: Sequence[str]) -> re.Pattern[str] | None:
         """Matches parts of these pre-tokens that no token crosses, if it knows of any."""

@@ -15,7 +15,8 @@ from itertools import groupby, repeat
 from typing import NamedTuple
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.stages.models.model import Model, longest_by_opening
+from tokenloupe.engine.stages.models import unigram_fast_paths
+from tokenloupe.engine.stages.models.model import IdFinder, Model, longest_by_opening
 from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.bulk_lists import column_at, plus
@@ -67,11 +68,20 @@ class Unigram(Model):
     def tokenize(self, text: str) -> Tokenization:
         return self._path_tokens(text, self._best_path(text))
 
-    def known_ids(self, text: str) -> Sequence[int] | None:
+    def id_finder(self) -> IdFinder:
         if self.unk_id is None:  # the search may raise
-            return None
-        ids = column_at(self._best_steps(text), 2)
+            return super().id_finder()
+        if self._crossing_pairs is None:
+            return self._known_ids
+        return unigram_fast_paths.search_by_parts(self._known_ids, self._crossing_pairs)
+
+    def _known_ids(self, text: str, margin: float = 0) -> Sequence[int] | None:
+        ids = column_at(self._best_steps(text, margin), 2)
         return None if None in ids or self.unk_id in ids else ids
+
+    @cached_property
+    def _crossing_pairs(self) -> frozenset[str] | None:
+        return unigram_fast_paths.crossing_pairs(self.vocab)
 
     @cached_property
     def _sizes(self) -> Mapping[str, Sequence[int]]:
@@ -92,8 +102,11 @@ class Unigram(Model):
     def _best_path(self, text: str) -> list[Edge]:
         return [self._edge(*step) for step in self._best_steps(text)]
 
-    def _best_steps(self, text: str) -> list[_Step]:
-        """Viterbi's algorithm: the best path to a position extends that to an earlier one."""
+    def _best_steps(self, text: str, margin: float = 0) -> list[_Step]:
+        """Viterbi's algorithm: the best path to a position extends that to an earlier one.
+
+        It gives up, and returns nothing, if two paths come within `margin` of each other.
+        """
         length = len(text)
         totals = [0.0] * (length + 1)
         last_steps: list[_Step | None] = [None] * (length + 1)
@@ -110,10 +123,12 @@ class Unigram(Model):
                 else:
                     continue
                 # On a tie the edge found first stays, which is the longer one.
-                if last_steps[end] is None or total > totals[end]:
+                if last_steps[end] is None or (gain := total - totals[end]) > margin:
                     if token_id is None and self.unk_id is None:
                         raise self._no_unknown_id(text[start])
                     totals[end], last_steps[end] = total, (start, end, token_id)
+                elif gain > -margin:
+                    return []
         path, end = [], length
         while step := last_steps[end]:
             path.append(step)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tokenloupe.engine.stages.component import Rewrite
-from tokenloupe.engine.stages.models.model import Model, longest_by_opening
+from tokenloupe.engine.stages.models.model import IdFinder, Model, longest_by_opening
 from tokenloupe.engine.trace.model_work import Attempt, WordPieceWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 
@@ -41,7 +41,10 @@ class WordPiece(Model):
             return Tokenization([Token(self.vocab.ids[text], text, 0, len(text))])
         return self._result(text, self._attempts(text))
 
-    def known_ids(self, text: str) -> Sequence[int] | None:
+    def id_finder(self) -> IdFinder:
+        return self._known_ids
+
+    def _known_ids(self, text: str) -> Sequence[int] | None:
         if self._too_long(text):
             return None
         ids, prefix, find, longest = [], "", self.vocab.ids.get, self._longest_by_opening.get
