@@ -10,9 +10,9 @@ from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
 from tokenloupe.engine.schema.document import lone_surrogate
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.stages.models import Model
-from tokenloupe.engine.text.bulk_lists import column_at, true_indexes
+from tokenloupe.engine.text.bulk_lists import column_at, pick, true_indexes
 from tokenloupe.engine.text.untracked.gathering import gather, gather_few, gather_positions
-from tokenloupe.engine.text.untracked.history import MERGED, Rewrite, Split
+from tokenloupe.engine.text.untracked.history import INSERTED, MERGED, Rewrite, Split
 from tokenloupe.engine.text.untracked.pieces import UntrackedPieces
 from tokenloupe.engine.trace.tokens import Tokenization
 
@@ -25,13 +25,13 @@ class WordCache(dict[str, Sequence[int]]):
     """Gives a word's IDs, and tokenizes it only the first time."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._model, self._find = model, model.id_finder()
         self._characters = 0
         self.lossy: dict[str, Tokenization] = {}  # the words with unknown or dropped characters
         self.failing: set[str] = set()
 
     def __missing__(self, word: str) -> Sequence[int]:
-        ids = self._model.known_ids(word) if word else ()
+        ids = self._find(word) if word else ()
         if ids is None:
             try:
                 result = self._model.tokenize(word)
@@ -49,6 +49,7 @@ class WordCache(dict[str, Sequence[int]]):
         """Forgets everything if it has grown too large. Call it between batches."""
         if self._characters > MAX_CACHED_CHARACTERS:
             self.clear()
+            self._find = self._model.id_finder()
             self._characters, self.lossy, self.failing = 0, {}, set()
 
 
@@ -129,7 +130,9 @@ def _removed(pieces: UntrackedPieces) -> Positions:
     rewrites = [step for step in pieces.history if isinstance(step, Rewrite)]
     removed: dict[int, Collection[int]] = {}
     for index in pieces.shortened:
-        left = gather_positions(rewrites, {index: range(len(pieces.texts[index]))})[index]
+        left = rewrites[-1].sources(index)
+        for rewrite in rewrites[-2::-1]:
+            left = pick([*rewrite.sources(index), MERGED, INSERTED], left)  # both index themselves
         everything = range(len(rewrites[0].before[index]))
         removed[index] = [MERGED] if MERGED in left else set(everything).difference(left)
     return gather_positions(splits, removed)
