@@ -4,7 +4,7 @@ import "../styles/side_letters.css";
 import "../styles/compare.css";
 import "../unpack.js";
 
-const STATUS_LABELS = { same: "= same", first: "≠ first difference", differs: "≠ differs" };
+const STATUS_WORDS = { same: "same", first: "first difference", differs: "differs" };
 const FADE_PIXELS = 32; // as in compare.css
 const BOTH_HINT = "Hover over anything to follow it through both tokenizers. Click it to look inside the models.";
 
@@ -24,6 +24,11 @@ class SideBySide extends TraceView {
   static newState() {
     const side = () => ({ openConfigs: {}, work: {} });
     return { stored: false, opened: {}, sides: [side(), side()] };
+  }
+
+  constructor(container, state) {
+    super(container, state);
+    listen(this.root, "cause", () => this.presentation.update());
   }
 
   show(view) {
@@ -63,7 +68,43 @@ class SideBySide extends TraceView {
     return this.state.opened[band.key] ?? band.is_open;
   }
 
+  get memory() {
+    return { ...this.state.sides };
+  }
+
+  /** Returns the verdict, its causes, and each stage that does something, with A above B. */
+  slides() {
+    const { view, state } = this;
+    const stages = (at, rows, title, name = "") => ({
+      kind: "stages", key: at, stored: state.stored, detailTitle: `${title} of ${"AB"[at]}`,
+      rows: rows.map((row) => ({ ...row, title: [sideLetter(at), name] })),
+    });
+    const ids = view.bands.find((band) => band.key === "ids")?.sides ?? [];
+    const tokens = ids.map((rows, at) => stages(at, rows.map((row) => ({ ...row, summary: "", effect: "", table: null })), "IDs", view.names[at]));
+    const input = { kind: "stages", key: 0, rows: [{ ...view.bands[0].sides[0][0], title: "", summary: "" }] };
+    const cause = state.cause?.element.isConnected ? state.cause.blocks : [];
+    const extent = this.drawExtent();
+    const slideOf = (band) => {
+      const { sides, isOpen } = this.plan(band);
+      if (band.key === "input" || !sides.some(Array.isArray)) return [];
+      const blocks = sides.map((side, at) => stages(at, Array.isArray(side)
+        ? side.map(([row]) => (isOpen ? row : { ...row, summary: "", table: null }))
+        : [{ kind: band.key, name: "", summary: side, lanes: [], effect: "" }], band.title));
+      return { title: `${band.title}: ${STATUS_WORDS[band.status]}`, blocks };
+    };
+    return [
+      { title: "Verdict", blocks: [view.verdict, input, ...tokens, ...(extent ? [{ kind: "remark", text: extent.textContent }] : [])] },
+      ...(cause.length ? [{ title: "Why", blocks: cause }] : []),
+      ...view.bands.flatMap(slideOf),
+    ];
+  }
+
+  leave() {
+    this.draw();
+  }
+
   draw({ isUpdate = false } = {}) {
+    if (this.presentation.isOpen) return this.presentation.update();
     const { view } = this;
     this.root.classList.toggle("shows-stored", this.state.stored);
     const heads = [0, 1].map((at) => h("div.side", sideLetter(at)));
@@ -120,7 +161,7 @@ class SideBySide extends TraceView {
       Array.isArray(side) ? side.map(([row, how]) => drawRow(row, this.state.sides[at], how)) : h("p.aside.none", side),
       notices[at].map(([kind, text]) => h(`div.notice.${kind}`, h(".sign", "!"), h(".words", text)))));
     return h(`div.band.${band.status}.${isOpen ? "open" : ""}`, { "data-band": band.key, frame },
-      h("div.gutter", h("h3.stage", title), h(".status", STATUS_LABELS[band.status] ?? "")), halves);
+      h("div.gutter", h("h3.stage", title), h(".status", band.status && `${band.status === "same" ? "=" : "≠"} ${STATUS_WORDS[band.status]}`)), halves);
   }
 
   updateBand(element, band) {
@@ -154,6 +195,7 @@ class SideBySide extends TraceView {
     redraw(
       this.toolbar,
       button("all", "Open every stage", openAll, { "aria-pressed": areOpen }),
+      this.presentation.button(),
       this.drawExtent(),
       next !== null && button("next-difference", "Next difference ›", () => this.ask({ show: next, pin: next })),
       h(".options",
