@@ -141,7 +141,7 @@ def segmentations(word: str, probabilities: Mapping[str, float]) -> list[tuple[l
 
 
 def _seed(words: Mapping[str, int], vocab_size: int) -> Job[Mapping[str, float]]:
-    """Counts the characters, and the repeated substrings that cover the most text."""
+    """Counts the characters, and the most frequent of the substrings that repeat."""
     counts: defaultdict[str, int] = defaultdict(int)
     for done, (word, frequency) in enumerate(words.items()):
         for start, end in _spans(len(word)):
@@ -152,10 +152,10 @@ def _seed(words: Mapping[str, int], vocab_size: int) -> Job[Mapping[str, float]]
     repeated = [p for p, count in counts.items() if count > 1 and len(p) > 1 and p != UNKNOWN]
     # A substring that occurs only inside one longer substring is needed least, so it ranks last.
     inner = {part for p in repeated for part in (p[1:], p[:-1]) if counts[part] == counts[p]}
-    repeated.sort(key=lambda piece: (piece in inner, -counts[piece] * len(piece)))
+    repeated.sort(key=lambda piece: (piece in inner, -counts[piece]))
     pieces = [*characters, *repeated]
-    # Enough for pruning to have a choice, but few enough for it to end in a few rounds.
-    least, most = vocab_size + min(vocab_size, 100), 3 * vocab_size + 1000
+    # Enough for pruning to have a choice. With more, EM favors rare whole words over their parts.
+    least, most = vocab_size + min(vocab_size, 100), 2 * vocab_size + 200
     size = min(max(len(pieces) - len(inner), least), most)
     return {piece: counts[piece] for piece in pieces[: size - 1]}
 

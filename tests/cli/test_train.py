@@ -31,9 +31,9 @@ def train(capsys, tmp_path, monkeypatch):
     [
         ("--model bpe", 13, None, ["▁low", "▁", "o", "x"]),
         ("--model bpe --alphabet bytes", 258, None, ["low", "Ġ", "o", "x"]),
-        ("--model wordpiece", 19, "count", ["low", "o", "##x"]),
+        ("--model wordpiece", 18, "count", ["low", "o", "##x"]),
         ("--model wordpiece --score likelihood", 18, "likelihood", ["l", "##o", "##w", "ox"]),
-        ("--model unigram", 11, None, ["▁low", "▁", "o", "x"]),
+        ("--model unigram", 11, None, ["▁", "low", "▁", "o", "x"]),
     ],
 )
 def test_it_writes_a_file_that_the_library_loads(train, options, size, score, tokens):
