@@ -1,9 +1,11 @@
 """Training time, and the tokens that unseen text then takes, beside the library's trainers."""
 
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import tokenizers
 from tokenizers import models, trainers
@@ -49,7 +51,13 @@ def rows(_: Mapping[str, Path], rounds: int) -> Iterator[Measurement]:
 
 def train_with_library(model: str, lines: Sequence[str], size: int, ours: Tokenizer) -> Any:
     """Trains the library's model of this name, with the pre-tokenizer of `ours`."""
-    options = {"vocab_size": size, "special_tokens": ["<unk>"], "show_progress": False}
+    options: dict[str, Any] = {
+        "vocab_size": size,
+        "special_tokens": ["<unk>"],
+        "show_progress": False,
+    }
+    untrained: Any
+    trainer: Any
     if model == "unigram":
         untrained, trainer = models.Unigram(), trainers.UnigramTrainer(unk_token="<unk>", **options)
     elif model == "wordpiece":
@@ -59,5 +67,6 @@ def train_with_library(model: str, lines: Sequence[str], size: int, ours: Tokeni
         untrained, trainer = models.BPE(unk_token="<unk>"), trainers.BpeTrainer(**options)
     library = tokenizers.Tokenizer(untrained)
     library.pre_tokenizer = tokenizers.Tokenizer.from_str(ours.to_str()).pre_tokenizer
-    library.train_from_iterator(lines, trainer)
+    with patch.dict(os.environ, TOKENIZERS_PARALLELISM="false"):  # threads add to its CPU time
+        library.train_from_iterator(lines, trainer)
     return library

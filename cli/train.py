@@ -63,7 +63,7 @@ def run(words: Sequence[str]) -> int:
 
 def _training(rows: Sequence[str], options: Namespace) -> Job[training.Training]:
     if options.model == "bpe":
-        alphabet = options.alphabet or "characters"
+        alphabet: training.Alphabet = options.alphabet or "characters"
         return training.train_bpe(rows, options.vocab_size, alphabet=alphabet)
     if options.model == "wordpiece":
         return training.train_wordpiece(rows, options.vocab_size, score=options.score or "count")

@@ -106,7 +106,7 @@ class Pairs:
         words, merged_in = self._words, []
         before: _Places = defaultdict(list)
         after: _Places = defaultdict(list)
-        for index in self._words_with.pop(pair):
+        for index in set(self._words_with.pop(pair)):
             if pair in words[index]:
                 parts = words[index].split(pair)
                 words[index] = merged.join(parts)

@@ -63,18 +63,17 @@ def _next_merge(training: Merging, current: MergeStep, best: Pair | None) -> Blo
         return sentence("Training is complete: the requested number of merges is reached.")
     token = best.left + best.right if isinstance(training, BpeTraining) else joined(best)
     made = chip(token, in_bytes=_in_bytes(training))
-    start = ["Next, ", *_chips(training, best, "merging"), " becomes "]
+    start: list[str | Cell] = ["Next, ", *_chips(training, best, "merging"), " becomes ", made]
     others, frequent = current.candidates[1:2], current.most_frequent[0]
     if not _by_likelihood(training):
         is_tie = any(each.occurrences == best.occurrences for each in others)
         ending = _TIE if is_tie else ", more than any other pair."
-        return sentence(*start, made, f": it occurs {_times(best)}{ending}")
+        return sentence(*start, f": it occurs {_times(best)}{ending}")
     is_tie = any(each.likelihood == best.likelihood for each in others)
     reason = f": it scores {best.likelihood:.3g}{_TIE if is_tie else ', the highest.'}"
     if frequent == best:
-        return sentence(*start, made, reason, " BPE would pick the same pair.")
-    instead = [" BPE would pick ", *_chips(training, frequent), "."]
-    return sentence(*start, made, reason, *instead)
+        return sentence(*start, reason, " BPE would pick the same pair.")
+    return sentence(*start, reason, " BPE would pick ", *_chips(training, frequent), ".")
 
 
 def _times(pair: Pair) -> str:

@@ -32,7 +32,7 @@ def show(session: Session) -> None:
         st.markdown(lesson.body if lesson else training.BODY)
     with st.container(key=f"lesson_{state.lesson}"):
         if lesson is None:
-            training.show(session)
+            training.show(session, heading)
             return
         slides = lesson_page.show(session, state, lesson)
         with heading:

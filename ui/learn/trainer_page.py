@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any, get_args
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from tokenloupe.engine import TokenizerError, training
 from tokenloupe.engine.files import decode_file
@@ -12,10 +13,17 @@ from tokenloupe.engine.limits import TEXT_FILE
 from tokenloupe.render.slides import prose, slide
 from tokenloupe.render.training.step_view import PAGE
 from tokenloupe.ui.learn.state import MAX_ENTRIES, MAX_MERGES, TrainerChoice, TrainerState
-from tokenloupe.ui.learn.trainer_results import show_side_by_side, show_steps
+from tokenloupe.ui.learn.trainer_results import STEP_FIELDS, show_side_by_side, show_steps
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.widgets import job_progress
-from tokenloupe.ui.widgets.basic import choice, editor, escape_markdown, file_picker, show_error
+from tokenloupe.ui.widgets.basic import (
+    choice,
+    editor,
+    escape_markdown,
+    file_picker,
+    present,
+    show_error,
+)
 
 TITLE = "Train a tokenizer"
 BODY = "A vocabulary is learned from a corpus. Step through three ways to do it, on any text."
@@ -35,11 +43,13 @@ INTRODUCTIONS: dict[TrainerChoice, str] = {
     "piece over all segmentations of the words, and **maximization** makes those counts the "
     "probabilities. Then **pruning** removes the pieces that the corpus needs least.",
     "all": "All three learn from the same words, to the same vocabulary size. BPE and WordPiece "
-    "**grow** from the alphabet, and Unigram **shrinks** from a larger seed.",
+    "**grow** from the alphabet, and Unigram **shrinks** from a larger seed. "
+    "WordPiece's likelihood score spends its entries on rare words, so try it by count too.",
 }
 
 
-def show(session: Session) -> None:
+def show(session: Session, heading: DeltaGenerator) -> None:
+    """Draws the trainer, and puts its Present button in `heading`."""
     state = session.state(TrainerState)
     _settings(state)
     st.markdown(INTRODUCTIONS[state.trainer])
@@ -54,12 +64,20 @@ def show(session: Session) -> None:
         except TokenizerError as error:
             show_error("", error)
             return
-    if result:
+    if result is None:
+        return
+    if state.trainer == "all":
+        slides = show_side_by_side(session, result, corpus, size)
+    else:
+        slides = show_steps(session, state.trainer, result, corpus)
+    with heading:
         opening = slide(NAMES[state.trainer], prose(INTRODUCTIONS[state.trainer]))
-        if state.trainer == "all":
-            show_side_by_side(session, result, corpus, size, opening)
-        else:
-            show_steps(session, state.trainer, result, corpus, opening)
+        present("train_present", [opening, *slides], partial(_take_request, state))
+
+
+def _take_request(state: TrainerState, request: dict[str, Any]) -> None:
+    if isinstance(request.get("step"), int) and state.trainer in STEP_FIELDS:
+        setattr(state, STEP_FIELDS[state.trainer], request["step"])
 
 
 def _automatic_size(state: TrainerState, corpus: str) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -28,25 +27,18 @@ from tokenloupe.ui.state.edits import Edits
 from tokenloupe.ui.state.opened_file import OpenedFile, OpenRequest, Origin, SourceKind
 from tokenloupe.ui.state.persistent import Draft
 from tokenloupe.ui.state.session import Example, Session
-from tokenloupe.ui.widgets.basic import editor, escape_markdown, present, show_error, trace_blocks
+from tokenloupe.ui.widgets.basic import editor, escape_markdown, show_error, trace_blocks
 
+SENTENCE_TITLE = "One sentence, three ways"
 STEP_FIELDS = {"bpe": "step", "wordpiece": "wordpiece_step", "unigram": "unigram_step"}
 
 
-def show_steps(
-    session: Session, model: ModelName, training: Training, corpus: str, opening: Slide
-) -> None:
+def show_steps(session: Session, model: ModelName, training: Training, corpus: str) -> list[Slide]:
+    """Draws the current step under its controls, and returns its slides."""
     state, field, last = session.state(TrainerState), STEP_FIELDS[model], len(training.steps) - 1
 
-    def go_to(step: int) -> None:
-        setattr(state, field, max(0, min(step, last)))
-
     def move(by: int) -> None:
-        go_to(getattr(state, field) + by)
-
-    def on_request(request: dict[str, Any]) -> None:
-        if isinstance(request.get("step"), int):
-            go_to(request["step"])
+        setattr(state, field, max(0, min(getattr(state, field) + by, last)))
 
     move(0)  # the training may have become shorter
     step, title = getattr(state, field), MODEL_TITLES[model]
@@ -58,12 +50,11 @@ def show_steps(
         st.button("‹ Back", on_click=move, args=(-1,), key="train_back")
         st.button("Next ›", on_click=move, args=(1,), key="train_next")
         _slider(state, field, last)
-        slides = [opening, *step_slides(title, view(SLIDE), step, last)]
-        present("train_present", slides, on_request)
-    text = corpus.lstrip()[: PAGE.characters]
-    _take_away(session, model, f"Trained {title}, {name}", training.tokenizer(step), text)
+        name, text = f"Trained {title}, {name}", corpus.lstrip()[: PAGE.characters]
+        _take_away(session, model, name, training.tokenizer(step), text)
     trace_blocks("round", page_blocks(view(PAGE)))
     _notes(training)
+    return list(step_slides(title, view(SLIDE), step, last))
 
 
 def _slider(state: TrainerState, field: str, last: int) -> None:
@@ -76,34 +67,23 @@ def _slider(state: TrainerState, field: str, last: int) -> None:
 
 
 def show_side_by_side(
-    session: Session, results: Sequence[Trained], corpus: str, vocab_size: int, opening: Slide
-) -> None:
+    session: Session, results: Sequence[Trained], corpus: str, vocab_size: int
+) -> list[Slide]:
+    """Draws the three results, and returns their slides."""
     state = session.state(TrainerState)
     tokenizers = state.memoize(
         "three", results, lambda: {each.model: each.training.tokenizer() for each in results}
     )
     curves = side_by_side.curves(results, corpus)
-    heading = st.container(horizontal=True, vertical_alignment="bottom")
+    st.markdown(f"**{SENTENCE_TITLE}**")
     editor(state.sentence, "sentence_editor", "Sentence", "Type a sentence")
     try:
         cuts = list(side_by_side.sentence_blocks(tokenizers, state.sentence.text))
     except TokenizerError as error:
         show_error("", error)
-        return
+        return []
     trace_blocks("train_cuts", cuts)
     entries = side_by_side.entry_blocks(tokenizers, vocab_size, SLIDE)
-    with heading:
-        st.markdown("**One sentence, three ways**", width="stretch")
-        slides = [
-            opening,
-            slide("One sentence, three ways", *cuts),
-            *(
-                slide(f"What {MODEL_TITLES[model]} has learned", entries[model])
-                for model in entries
-            ),
-            slide("Tokens against vocabulary size", curves),
-        ]
-        present("train_present_all", slides)
     for column, (model, tokenizer) in zip(st.columns(3), tokenizers.items(), strict=True):
         with column.container(border=True, height="stretch", vertical_alignment="distribute"):
             trace_blocks(f"train_{model}_entries", [entries[model]])
@@ -112,6 +92,11 @@ def show_side_by_side(
     trace_blocks("train_curves", [curves])
     for each in results:
         _notes(each.training)
+    return [
+        slide(SENTENCE_TITLE, *cuts),
+        *(slide(f"What {MODEL_TITLES[model]} has learned", entries[model]) for model in entries),
+        slide("Tokens against vocabulary size", curves),
+    ]
 
 
 def _notes(training: Training) -> None:
@@ -123,7 +108,7 @@ def _take_away(session: Session, key: str, name: str, tokenizer: Tokenizer, text
     def origin() -> Origin:
         return Origin(SourceKind.UPLOAD, name, (File(name, tokenizer.to_str().encode()),))
 
-    with st.container(horizontal=True, gap="small"):
+    with st.container(horizontal=True, gap="small", width="content"):
         leaves = st.button(
             "Open in Pipeline", key=f"open_{key}", type="tertiary", icon=PAGES["pipeline"].icon
         )
