@@ -1,4 +1,4 @@
-"""Nine lessons, and a BPE trainer to watch."""
+"""The lessons, and three trainers to watch."""
 
 from tokenloupe.ui import shell
 from tokenloupe.ui.learn import page

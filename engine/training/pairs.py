@@ -133,7 +133,7 @@ class Pairs:
         return count and count / (tokens[pair[0]] * tokens[pair[1]])
 
     def _named(self, pair: str) -> Pair:
-        (left, right), names, tokens = pair, self.vocabulary, self._token_counts
+        left, right, names, tokens = pair[0], pair[1], self.vocabulary, self._token_counts
         count = self._pair_counts[pair]
         return Pair(names[ord(left)], names[ord(right)], count, tokens[left], tokens[right])
 
