@@ -85,7 +85,9 @@ def _options(words: Sequence[str]) -> Namespace:
     parser.add_argument("a", metavar="A", help=FILE_HELP)
     parser.add_argument("b", metavar="B", help="another")
     parser.add_texts()
-    parser.add_argument("--corpus", metavar="FILE", help="lines of text, .csv, .tsv or .jsonl")
+    parser.add_argument(
+        "--corpus", metavar="FILE", help="lines of text, .csv, .tsv, .jsonl, .jsonl.gz or .parquet"
+    )
     parser.add_argument("--column", metavar="NAME", help="the corpus's column with the text")
     parser.add_encoding("the corpus")
     parser.add_argument("--json", action="store_true", help="print JSON")

@@ -1,7 +1,9 @@
 """Runs a tokenizer on a text, and gives the verdict on two such runs."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple, get_args
 
 from tokenloupe.engine.comparison.records import Verdict
@@ -52,20 +54,9 @@ class Run:
     def extents(self) -> list[TokenExtent]:
         if not (step := self.trace.model_step):
             return []
-        text, spelling = self.trace.joined_text, TokenSpelling.of(self.tokenizer.pipeline)
-        result = []
-        for origin, token in enumerate(token for part in step.after for token in part.tokens):
-            start, end = step.span_of(origin)
-            source = text[start:end]
-            if core := source.strip():
-                start += len(source) - len(source.lstrip())
-                end = start + len(core)
-            elif not source and text[start - 1 : start].isspace():
-                start -= 1  # a marker inserted in place of a removed space
-            read = "" if source.isascii() else spelling.text(token, word_spaces=True).strip(" ")
-            part = len(read.encode(errors="surrogateescape")) if has_partial_character(read) else 0
-            result.append(TokenExtent((start, end), part))
-        return result
+        tokens = [token for part in step.after for token in part.tokens]
+        spans, spelling = map(step.span_of, count()), TokenSpelling.of(self.tokenizer.pipeline)
+        return list(extents_of(self.trace.joined_text, spans, tokens, spelling))
 
     def outcome(self, *, offsets: bool) -> tuple[object, ...]:
         """Returns everything that counts when two runs are compared. Token spellings don't."""
@@ -76,6 +67,21 @@ class Run:
         numbers = encoding.ids, encoding.type_ids, encoding.attention_mask
         texts = self.trace.decoded, self.decoded_with_specials
         return failure, *numbers, *texts, offsets and encoding.offsets
+
+
+def extents_of(
+    text: str, spans: Iterable[Span], tokens: Iterable[str], spelling: TokenSpelling
+) -> Iterator[TokenExtent]:
+    for token, (start, end) in zip(tokens, spans, strict=False):
+        source = text[start:end]
+        if core := source.strip():
+            start += len(source) - len(source.lstrip())
+            end = start + len(core)
+        elif not source and text[start - 1 : start].isspace():
+            start -= 1  # a marker inserted in place of a removed space
+        read = "" if source.isascii() else spelling.text(token, word_spaces=True).strip(" ")
+        part = len(read.encode(errors="surrogateescape")) if has_partial_character(read) else 0
+        yield TokenExtent((start, end), part)
 
 
 def both_have_offsets(a: Run, b: Run) -> bool:

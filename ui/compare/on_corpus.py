@@ -44,7 +44,9 @@ def _corpus(state: CompareState) -> Corpus | None:
         return built_in_corpus()
     is_listed = file_picker("A corpus", "corpus_file", take, CORPUS_FILE.size)
     if (file := state.corpus_file) is None:
-        line.caption("A file with one text on each line, or a .csv, .tsv or .jsonl table.")
+        line.caption(
+            "A file with one text on each line, or a CSV, TSV, JSON Lines or Parquet table."
+        )
         return None
     with st.spinner("Reading…"):
         table = state.memoize("corpus", file, lambda: read_corpus_file(file.data, file.name))

@@ -4,24 +4,28 @@ import csv
 import io
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from heapq import nlargest
+from itertools import chain
 
+from tokenloupe.engine import gc_pause
 from tokenloupe.engine.comparison.by_files.file_match import check_tokenizers
+from tokenloupe.engine.comparison.on_corpus.counted_rows import CountedPair, RowResult
 from tokenloupe.engine.comparison.on_corpus.figures import (
     CorpusComparison,
     CorpusCounts,
     CorpusGroup,
     CorpusRow,
 )
+from tokenloupe.engine.comparison.on_corpus.framing import truncated_tokens
 from tokenloupe.engine.comparison.verdict import SEVERITY, Run, TextInput, differ, verdict_on
 from tokenloupe.engine.jobs import Job, Progress
-from tokenloupe.engine.text.script_detection import main_script
+from tokenloupe.engine.text.script_detection import NO_LETTERS, main_script
 from tokenloupe.engine.text.visible_text import escape_formula
 from tokenloupe.engine.tokenizer import Tokenizer
-from tokenloupe.engine.trace.steps import TokenStep
 from tokenloupe.engine.wording import count
 
+BATCH_ROWS, BATCH_CHARACTERS = 2000, 200_000
 MAX_DIFFERENT = 50
 LENGTHS = (20, 50, 100, 200, 500, 2000)  # the longest row of each group but the last
 
@@ -31,15 +35,20 @@ def compare_corpus(
 ) -> Job[CorpusComparison]:
     """Compares each text. `numbers` are the row numbers, if they are not simply 1, 2, 3."""
     check_tokenizers(a, b)
+    pair, numbers = CountedPair(a, b), numbers or range(1, len(texts) + 1)
+    counted = chain.from_iterable(map(pair.results, _batches(texts)))
     rows, differing = [], []
     for done, text in enumerate(texts):
         yield Progress("Comparing rows", done, len(texts))
-        first, second = Run(a, TextInput(text)), Run(b, TextInput(text))
-        verdict, figures = verdict_on(first, second), (_figures(first), _figures(second))
-        number = numbers[done] if numbers else done + 1
-        rows.append(CorpusRow(number, text, main_script(text), verdict, *figures))
-        if differ(first, second):
+        verdict, differs, ours, theirs = next(counted) or traced_result(a, b, text)
+        rows.append(CorpusRow(numbers[done], text, _script(text), verdict, ours, theirs))
+        if differs:
             differing.append(rows[-1])
+    return _comparison(rows, differing)
+
+
+@gc_pause.paused()
+def _comparison(rows: Sequence[CorpusRow], differing: Sequence[CorpusRow]) -> CorpusComparison:
     verdicts = Counter(row.verdict for row in rows)
     by_script = _groups(rows, lambda row: row.script)
     whole = _group("", rows)
@@ -56,6 +65,27 @@ def compare_corpus(
     )
 
 
+def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    start = size = 0
+    for end, text in enumerate(texts, 1):
+        size += len(text)
+        if size >= BATCH_CHARACTERS or end - start == BATCH_ROWS or end == len(texts):
+            yield texts[start:end]
+            start, size = end, 0
+
+
+def _script(text: str) -> str:
+    if text.isascii():
+        return "Latin" if text.lower() != text.upper() else NO_LETTERS
+    return main_script(text)
+
+
+def traced_result(a: Tokenizer, b: Tokenizer, text: str) -> RowResult:
+    first, second = Run(a, TextInput(text)), Run(b, TextInput(text))
+    verdict = verdict_on(first, second)
+    return RowResult(verdict, differ(first, second), _figures(first), _figures(second))
+
+
 def _figures(run: Run) -> CorpusCounts:
     trace, ids = run.trace, run.model_ids
     encoding, decoding, model = trace.encoding, trace.decoding, trace.model_step
@@ -64,7 +94,6 @@ def _figures(run: Run) -> CorpusCounts:
     decoded = trace.decoded
     if [decoding.ids[at] for at in decoding.used] != ids:
         decoded = run.tokenizer.trace_decode(ids, skip_special_tokens=False).decoded
-    truncations = (s for s in trace.steps if isinstance(s, TokenStep) and s.stage == "truncation")
     return CorpusCounts(
         rows=1,
         characters=len(trace.text),
@@ -75,7 +104,7 @@ def _figures(run: Run) -> CorpusCounts:
         round_trips=int(decoded == trace.text),
         special=encoding.kinds.count("special"),
         padding=encoding.kinds.count("padding"),
-        truncated=sum(step.tokens_removed for step in truncations),
+        truncated=truncated_tokens(trace.steps),
     )
 
 
