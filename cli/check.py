@@ -13,7 +13,7 @@ from tokenloupe.cli.fix_output import FixOutput
 from tokenloupe.cli.open_tokenizer import loaded_by_dict, warn_of_gaps
 from tokenloupe.cli.parser import FILE_HELP, Parser
 from tokenloupe.cli.terminal import console, warn, with_progress
-from tokenloupe.engine import Finding, ModelFolder
+from tokenloupe.engine import Finding, ModelFolder, gc_pause
 from tokenloupe.engine.diagnosis import CODES, SEVERITIES, all_findings, apply_fixes
 from tokenloupe.engine.folder import TOKENIZER_NAME, default_python
 from tokenloupe.engine.schema import did_you_mean
@@ -37,7 +37,8 @@ def _check(options: Namespace) -> int:
     output = FixOutput(options.file, options.fix) if options.fix else None
     folder = ModelFolder.open(options.file)
     warn_of_gaps(folder)
-    findings = with_progress(all_findings(folder, options.text))
+    with gc_pause.paused():
+        findings = with_progress(all_findings(folder, options.text))
     findings = [each for each in findings if each.code not in options.ignore]
     report = {
         "version": JSON_VERSION,

@@ -4,6 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+MANY_OBJECTS = 50_000
+
 
 @contextmanager
 def paused() -> Iterator[None]:
@@ -15,3 +17,13 @@ def paused() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """Pauses the collector, and spares a large file's objects the scans of young generations."""
+    with paused():
+        yield
+        if gc.get_count()[0] > MANY_OBJECTS and not gc.get_freeze_count():
+            gc.freeze()
+            gc.unfreeze()  # which puts them in the oldest generation

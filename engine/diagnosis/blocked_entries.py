@@ -2,31 +2,40 @@
 
 Each entry's text goes through the steps before the model, alone and then between neighbours. If it
 arrives in none of these, the step that it got furthest to is responsible.
+
+Results are cached by batch. An edit of the vocabulary or of the added tokens repeats only the
+batches that it touches.
 """
 
+from codecs import charmap_encode
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from functools import cache
+from hashlib import blake2b
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
-from tokenloupe.engine.diagnosis.context import Context
+from tokenloupe.engine.diagnosis import result_cache
+from tokenloupe.engine.diagnosis.context import EDGE, Context
 from tokenloupe.engine.diagnosis.text_steps import (
     Culprit,
     TextComponent,
-    as_pieces,
     main_culprit,
     options_off,
-    run_step,
     text_steps,
+    texts_by_step,
 )
 from tokenloupe.engine.jobs import Job, Progress
-from tokenloupe.engine.text.byte_alphabet import read_byte_token, read_bytes
-from tokenloupe.engine.text.pieces import PLAIN, Pieces
+from tokenloupe.engine.schema.document import write
+from tokenloupe.engine.stages.added_tokens import AddedTokens
+from tokenloupe.engine.text.byte_alphabet import LETTER_OF, read_byte_token, read_bytes
 
 BATCH_SIZE = 5000
 SEARCHED_TOGETHER = 250  # each is looked for in the output for them all
 NEIGHBOURS = ("none", "own characters", "letters", "both", "no spaces")
-EDGE = "\ud800"  # marks the edges of pieces; no text can contain a surrogate
+_BYTES = {ord(letter): byte for byte, letter in LETTER_OF.items()}
+STEP_KEYS = ("version", "normalizer", "piece_normalizer", "pre_tokenizer")
+MAX_EDITED_TOKENS = 100  # with more, searching again is as fast as looking for each
 
 
 class _Entry(NamedTuple):
@@ -47,17 +56,46 @@ class Blocked(NamedTuple):
     example: str
 
 
+class _BatchResult(NamedTuple):
+    found: list[tuple[Culprit, Blocked]]
+    added: frozenset[tuple[str, object]]  # as in `_added_rules`
+    searched: str  # all the text in which added tokens were looked for
+
+
 def blocked_entries(context: Context) -> Job[dict[Culprit, list[Blocked]]]:
     """Returns the blocked entries by the field that blocks them."""
-    names = [name for name in context.ids if name not in context.added_ids]
-    search, found = _Search(context), defaultdict(list)
-    for start in range(0, len(names), BATCH_SIZE):
-        yield Progress("Running every entry through the pipeline", start, len(names))
-        doubtful = search.not_arriving_whole(names[start : start + BATCH_SIZE])
-        for first in range(0, len(doubtful), SEARCHED_TOGETHER):
-            for culprit, attempt in search.blocked(doubtful[first : first + SEARCHED_TOGETHER]):
-                found[culprit].append(Blocked(attempt.entry.name, attempt.text))
+    search, found, done = _Search(context), defaultdict(list), 0
+    for names in _batches(context):
+        yield Progress("Running every entry through the pipeline", done, len(context.ids))
+        for culprit, blocked in search.cached(names):
+            found[culprit].append(blocked)
+        done += len(names)
     return dict(found)
+
+
+def _batches(context: Context) -> Iterator[list[str]]:
+    """Ends batches at round IDs, so that adding or removing an entry changes only one of them."""
+    names, added = list(context.ids), context.added_ids
+    cuts = [0]
+    for at, number in enumerate(context.ids.values()):
+        if not number % BATCH_SIZE and at - cuts[-1] > BATCH_SIZE // 2:
+            cuts.append(at)
+    for start, end in pairwise([*cuts, len(names)]):
+        for first in range(start, end, 2 * BATCH_SIZE):
+            batch = names[first : min(end, first + 2 * BATCH_SIZE)]
+            yield list(filterfalse(added.__contains__, batch))
+
+
+def _added_rules(components: Sequence[TextComponent]) -> frozenset[tuple[str, object]]:
+    """Returns each text that an added token matches, with what decides the effect of a match."""
+    rules = defaultdict(list)
+    for step in (each for each in components if isinstance(each, AddedTokens)):
+        for number, token in step.tokens.items():
+            flags = token.normalized, token.single_word, token.lstrip, token.rstrip
+            is_skipped = token.special and step.split_special_tokens
+            rules[step.spellings[number]].append((number, *flags, is_skipped))
+    # IDs matter only between tokens that match the same text, and a new entry shifts them all.
+    return frozenset((t, (*r,) if len(r) > 1 else r[0][1:]) for t, r in rules.items())
 
 
 class _Search:
@@ -71,6 +109,48 @@ class _Search:
         marker, spaced = context.spelling.marker, "".join(context.trace("a b").pre_tokens)
         self.has_markers = context.pipeline.byte_level or marker in spaced
         self.has_positions = bool(context.prefix or context.suffix or context.model.has_whole_words)
+        self.labels = [each.label for each in self.steps]
+        self.added = _added_rules(self.components)
+        self._edited_since = cache(self.added.symmetric_difference)
+        self.searched: list[str] = []
+        steps = [each.stage if each.stage == "added_tokens" else each for each in self.labels]
+        written = write(list(map(context.document.get, STEP_KEYS)))
+        self.settings = _digest(repr((written, steps, context.spelling, self.has_markers)))
+
+    def cached(self, names: Sequence[str]) -> list[tuple[Culprit, Blocked]]:
+        key = self.settings, _digest(EDGE.join([*names, ""]))
+        result: _BatchResult | None = result_cache.get(key)
+        if result is None or not self._still_holds(result):
+            result = self.search(names)
+            result_cache.put(key, result, len(result.searched) + 100 * len(result.found))
+        return result.found
+
+    def _still_holds(self, result: _BatchResult) -> bool:
+        edited = self._edited_since(result.added)
+        return (
+            len(edited) <= MAX_EDITED_TOKENS
+            and not any(text in result.searched for text, _ in edited)
+            and all(culprit.label in self.labels for culprit, _ in result.found)
+        )
+
+    def search(self, names: Sequence[str]) -> _BatchResult:
+        self.searched.clear()
+        doubtful = self.not_arriving_whole(names)
+        found = [
+            (culprit, Blocked(attempt.entry.name, attempt.text))
+            for first in range(0, len(doubtful), SEARCHED_TOGETHER)
+            for culprit, attempt in self.blocked(doubtful[first : first + SEARCHED_TOGETHER])
+        ]
+        return _BatchResult(found, self.added, EDGE.join(dict.fromkeys(self.searched)))
+
+    def _run(
+        self, components: Sequence[TextComponent], texts: Sequence[str]
+    ) -> list[Sequence[str]]:
+        stages = texts_by_step(self.context, components, texts)
+        for component, given in zip(components, stages, strict=False):
+            if isinstance(component, AddedTokens):
+                self.searched += given
+        return stages
 
     def blocked(self, names: Sequence[str]) -> Iterator[tuple[Culprit, _Attempt]]:
         pending = list(filter(None, map(self._entry, names)))
@@ -98,22 +178,19 @@ class _Search:
         words = [as_word(name, context.prefix) for name in names] if context.prefix else names
         marker = "Ġ" if context.pipeline.byte_level else context.spelling.marker
         stems = [word.removeprefix(marker) for word in words] if self.has_markers else words
-        if context.pipeline.byte_level:
-            data = (read_bytes(stem) or b"" for stem in stems)
-            text = b" ".join(data).decode(errors="ignore")
-        else:
-            text = " ".join(stems)
-        pieces = Pieces.from_texts(
-            f"a {text}", has_offsets=context.pipeline.dialect.reports_offsets
-        )
-        for component in self.components:
-            pieces = run_step(component, pieces)
-        arrived = set(_plain(pieces))
-        if not self.has_positions:  # any part of a pre-token can then be a token
-            joined = EDGE.join(arrived)
-            arrived.update(joined.replace(marker, EDGE + marker).split(EDGE))
-            arrived.update(joined.replace(marker, EDGE).split(EDGE))
-        return [name for name, word in zip(names, words, strict=True) if word not in arrived]
+        text = _as_text(stems) if context.pipeline.byte_level else " ".join(stems)
+        arrived = set(self._run(self.components, [f"a {text}"])[-1])
+        doubtful = [name for name, word in zip(names, words, strict=True) if word not in arrived]
+        if self.has_positions:
+            return doubtful
+        # Any part of a pre-token can be a token, and some entries are whole only without a space.
+        doubtful = [name for name in doubtful if marker in name or marker + name not in arrived]
+        joined = EDGE.join([piece for piece in arrived if marker in piece[1:]])
+        parts = {*joined.replace(marker, EDGE + marker).split(EDGE)}
+        parts.update(joined.replace(marker, EDGE).split(EDGE))
+        doubtful = list(filterfalse(parts.__contains__, doubtful))
+        alone = self._run(self.components, list(filter(None, map(self._text, doubtful))))[-1]
+        return list(filterfalse(set(alone).__contains__, doubtful))
 
     def _text(self, name: str) -> str | None:
         return self.context.text_of(name) if self.has_markers else self._stem(name)
@@ -139,12 +216,10 @@ class _Search:
         """Returns, for each attempt, the number of the last step after which its entry is there."""
         if not attempts:
             return []
-        stages = [as_pieces(self.context, [each.text for each in attempts])]
-        for component in components or self.components:
-            stages.append(run_step(component, stages[-1]))
+        stages = self._run(components or self.components, [each.text for each in attempts])
         passed, absent = [0] * len(attempts), list(range(len(attempts)))
         for number in range(len(stages) - 1, 0, -1):
-            joined = EDGE.join(["", *_plain(stages[number]), ""])
+            joined = EDGE.join(["", *stages[number], ""])
             may_be_typed = number < self.respelled_after
             for at in absent:
                 if _is_present(attempts[at].entry, joined, may_be_typed):
@@ -172,8 +247,17 @@ def as_word(entry: str, prefix: str) -> str:
     return f"a{entry.removeprefix(prefix)}" if continues_word else entry
 
 
-def _plain(pieces: Pieces) -> Iterator[str]:
-    return compress(pieces, map(PLAIN.__eq__, pieces.added_ids))
+def _as_text(stems: Sequence[str]) -> str:
+    """Joins byte-level entries with spaces, leaving out what is not a whole character."""
+    try:
+        data = charmap_encode("Ġ".join(stems), "strict", _BYTES)[0]
+    except UnicodeEncodeError:
+        data = b" ".join(read_bytes(stem) or b"" for stem in stems)
+    return data.decode(errors="ignore")
+
+
+def _digest(text: str) -> bytes:
+    return blake2b(text.encode(errors="surrogatepass")).digest()
 
 
 def _is_present(entry: _Entry, joined: str, may_be_typed: bool) -> bool:

@@ -1,8 +1,10 @@
 """Runs checks, and omits the findings that another one explains."""
 
+import pickle
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from tokenloupe.engine.diagnosis import result_cache
 from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Finding
 from tokenloupe.engine.diagnosis.registry import CODES, Check, Findings
@@ -50,8 +52,20 @@ class CheckRunner:
         if self.folder.loaded is None:
             return iter(())
         if check.scope == "tokenizer":
-            return check.run(self.context)
+            return self._cached(check) if check.is_cached else check.run(self.context)
         return check.run(self.context, self.trace) if self.text else iter(())
+
+    def _cached(self, check: Check) -> Findings:
+        key = check, self.context.digest
+        if (data := result_cache.get(key)) is not None:
+            yield from pickle.loads(data)  # a copy, as a caller may change a finding's patch
+            return
+        findings = []
+        for item in check.run(self.context):
+            if isinstance(item, Finding):
+                findings.append(item)
+            yield item
+        result_cache.put(key, data := pickle.dumps(findings), len(data))
 
 
 def reportable(results: Results) -> list[Finding]:

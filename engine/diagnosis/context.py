@@ -1,8 +1,11 @@
 """What a check is given: the tokenizer, its folder, and helpers that several checks share."""
 
+import pickle
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from hashlib import blake2b
+from io import BytesIO
 from itertools import count, islice
 
 from jsonpointer import JsonPointerException, resolve_pointer
@@ -17,6 +20,8 @@ from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.trace.steps import Label, Step
 from tokenloupe.engine.vocabulary.entries import Entries
 
+MAX_DIGESTED_ENTRIES = 5000
+EDGE = "\ud800"  # separates joined texts; none can contain a surrogate
 _WORD_CHARACTERS = re.compile(r"[^\W_]+")
 
 
@@ -38,6 +43,24 @@ class Context(Entries):
         before = (*p.normalizers, *p.piece_normalizers, *p.pre_tokenizers)
         after = (*p.truncation, *p.post_processors, *p.padding, *p.decoders)
         return {each.label: each.component for each in (*before, p.model, *after)}
+
+    @cached_property
+    def joined_entries(self) -> str:
+        """All entries, with `EDGE` on both sides of each, to search them in one pass."""
+        return EDGE.join(["", *self.ids, ""])
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Is equal only for tokenizers that behave alike. Large tables count by their history."""
+        document = self.document
+        if len(self.ids) > MAX_DIGESTED_ENTRIES:
+            tables = dict.fromkeys(("vocab", "merges"), self.pipeline.tables.history.version)
+            model = {key: tables.get(key, value) for key, value in document["model"].items()}
+            document = document | {"model": model}
+        pickler = pickle.Pickler(buffer := BytesIO())
+        pickler.fast = True  # or else equal strings would differ by which of them are one object
+        pickler.dump((document, self.is_layout_1, self.tokenizer.loaded_by))
+        return blake2b(buffer.getvalue()).digest()
 
     def value(self, pointer: str) -> Json:
         try:

@@ -69,6 +69,7 @@ class Check(NamedTuple):
     scope: Scope
     is_symptom: bool
     rerun_for: tuple[str, ...]
+    is_cached: bool = False
 
 
 def check(
@@ -77,6 +78,7 @@ def check(
     *,
     is_symptom: bool = False,
     rerun_for: tuple[str, ...] = ("",),
+    is_cached: bool = False,
 ) -> Callable[[F], F]:
     """Registers a check. Checks run by `order`, then by module name, then as they are written.
 
@@ -89,10 +91,13 @@ def check(
 
     Checks run again to verify each fix. A slow one can list in `rerun_for` the only pointers at
     which a patch makes that necessary. It always runs again for its own fixes.
+
+    A slow check that reads no other file than the tokenizer can set `is_cached`. Its findings are
+    then reused for an equal tokenizer.
     """
 
     def register(function: F) -> F:
-        CHECKS.append(Check(function, order, scope, is_symptom, rerun_for))
+        CHECKS.append(Check(function, order, scope, is_symptom, rerun_for, is_cached))
         CHECKS.sort(key=lambda each: (each.order, each.run.__module__))
         return function
 

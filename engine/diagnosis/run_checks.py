@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from itertools import chain
 
+from tokenloupe.engine import gc_pause
 from tokenloupe.engine.diagnosis.check_runner import CheckRunner, reportable
 from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import SEVERITIES, Finding, is_within
@@ -21,6 +22,7 @@ MAX_CHARACTERS = 20_000  # of the user's text; following each one through every 
 import_rules()
 
 
+@gc_pause.paused()
 def diagnose(
     source: ModelFolder | Tokenizer | bytes,
     text: str = "",

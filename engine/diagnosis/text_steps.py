@@ -1,22 +1,28 @@
 """Runs the steps before the model one at a time, and finds the field behind a step's effect."""
 
+from codecs import charmap_decode
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
-from tokenloupe.engine.diagnosis.context import Context
+from tokenloupe.engine.diagnosis.context import EDGE, Context
 from tokenloupe.engine.diagnosis.finding import Fix, put, remove
+from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.schema.component_reader import Labeled
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.stages.added_tokens import AddedTokens
 from tokenloupe.engine.stages.normalizers import Normalizer
-from tokenloupe.engine.stages.pre_tokenizers import PreTokenizer
+from tokenloupe.engine.stages.pre_tokenizers import ByteLevel, PreTokenizer
+from tokenloupe.engine.text.byte_alphabet import LETTER_OF
 from tokenloupe.engine.text.patterns import time_budget
-from tokenloupe.engine.text.pieces import Pieces
+from tokenloupe.engine.text.pieces import AnyPieces, Pieces
+from tokenloupe.engine.text.untracked.pieces import UntrackedPieces
 from tokenloupe.engine.trace.steps import Label, TextStep
 from tokenloupe.engine.trace.traces import Trace
 
 TextComponent = AddedTokens | Normalizer | PreTokenizer
+_LETTERS: Any = "".join(map(LETTER_OF.__getitem__, range(0xFF))) + EDGE
 
 
 class Culprit(NamedTuple):
@@ -62,11 +68,48 @@ def as_pieces(context: Context, texts: Sequence[str]) -> Pieces:
 
 def run_step(component: TextComponent, pieces: Pieces) -> Pieces:
     with time_budget(len(pieces.text)):
-        if isinstance(component, AddedTokens):
-            return component.cut_out(pieces)
-        if isinstance(component, Normalizer):
-            return component.normalize(pieces).without_empty()
-        return component.pre_tokenize(pieces)
+        return _run(component, pieces)
+
+
+def _run(component: TextComponent, pieces: AnyPieces) -> AnyPieces:
+    if isinstance(component, AddedTokens):
+        return component.cut_out(pieces)
+    if isinstance(component, Normalizer):
+        return component.normalize(pieces).without_empty()
+    return component.pre_tokenize(pieces)
+
+
+def texts_by_step(
+    context: Context, components: Sequence[TextComponent], texts: Sequence[str]
+) -> list[Sequence[str]]:
+    """Returns the texts, and their pieces after each step, without added tokens."""
+    stages = [texts]
+    if not context.pipeline.piece_normalizers:  # `Pieces` tells them that only one text is first
+        untracked = UntrackedPieces(texts)
+        with suppress(TokenizerError):
+            for number, component in enumerate(components, 1):
+                if number == len(components) and _only_spells_bytes(component):
+                    stages.append(_in_byte_alphabet(untracked.texts))
+                    break
+                with time_budget(sum(map(len, untracked.texts))):
+                    stages.append(list(_run(component, untracked).texts))
+            if not any(untracked.irregular.values()):
+                return stages
+    pieces, stages = as_pieces(context, texts), [texts]
+    for component in components:
+        pieces = run_step(component, pieces)
+        stages.append(pieces.plain_texts())
+    return stages
+
+
+def _only_spells_bytes(step: TextComponent) -> bool:
+    return isinstance(step, ByteLevel) and not step.use_regex and not step.add_prefix_space
+
+
+def _in_byte_alphabet(texts: Sequence[str]) -> list[str]:
+    """Converts all texts in one call. The byte 0xFF, which UTF-8 never has, keeps them apart."""
+    data = "\udcff".join(texts).encode(errors="surrogateescape")
+    return charmap_decode(data, "strict", _LETTERS)[0].split(EDGE)
 
 
 def options_off(step: Labeled[Any]) -> Iterator[tuple[Culprit, TextComponent]]:

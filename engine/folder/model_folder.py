@@ -90,7 +90,7 @@ class ModelFolder:
         return cls._parse(read_files(source))
 
     @classmethod
-    @gc_pause.paused()
+    @gc_pause.loading()
     def _parse(cls, files: Files) -> ModelFolder:
         if is_other_format(data := files.contents.get(TOKENIZER_NAME, b"")):
             files = files.with_file(TOKENIZER_NAME, None).with_file(UNNAMED, data)

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count, repeat
-from operator import add
+from itertools import chain, count, repeat
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.schema.document import Json, brief_json, child
 from tokenloupe.engine.schema.field_reader import raise_all, wrong_value
 from tokenloupe.engine.schema.list_diff import MAX_EDITS, SharedRange, shared_ranges, without
 from tokenloupe.engine.stages.models.vocabulary import EditedRanks, MergeTable, Vocabulary
-from tokenloupe.engine.text import bulk_lists
 
 MERGES = 'a list of [left, right] pairs, or of "left right" strings'
 STRING_MERGE = 'a string with exactly one space, "left right"'
@@ -136,15 +134,10 @@ def _read_in_bulk(listed: Json, ids: Mapping[str, int]) -> MergeTable | None:
         return None
     if set(map(len, listed)) != {2}:
         return None
-    lefts, rights, id_of = (
-        bulk_lists.column_at(listed, 0),
-        bulk_lists.column_at(listed, 1),
-        ids.__getitem__,
-    )
     try:
-        pairs = zip(map(id_of, lefts), map(id_of, rights), strict=True)
-        ranks = dict(zip(pairs, count()))
-        results = list(map(id_of, map(add, lefts, rights)))
+        sides = map(ids.__getitem__, chain.from_iterable(listed))
+        ranks = dict(zip(zip(sides, sides, strict=True), count()))
+        results = list(map(ids.__getitem__, map("".join, listed)))
     except (KeyError, TypeError):
         return None
     return MergeTable(ranks, results) if len(ranks) == len(results) else None

@@ -18,6 +18,7 @@ from tokenloupe.engine.schema.field_reader import (
 )
 from tokenloupe.engine.schema.list_diff import SharedRange, shared_ranges, unshared_indexes
 from tokenloupe.engine.schema.merges import MERGES, ReadMerges, read_merges
+from tokenloupe.engine.schema.table_history import TableHistory, edited_entries, edited_merges
 from tokenloupe.engine.stages.component import TokenId
 from tokenloupe.engine.stages.models.vocabulary import (
     MergeTable,
@@ -44,9 +45,25 @@ class ModelTables:
         self._plain: tuple[Json, Vocabulary] | None = None
         self._scored: tuple[Json, ScoredVocabulary] | None = None
         self._merges: ReadMerges | None = None
+        self.history = TableHistory()
 
     def forget_parent(self) -> None:
-        self._parent = None
+        """Keeps only a record of how the tables, once read, differ from the parent's."""
+        parent, self._parent = self._parent, None
+        if parent is None:
+            return
+        (old_entries, old_merges), (entries, merges) = parent._as_written, self._as_written
+        if old_entries is entries and old_merges is merges:
+            self.history = parent.history
+        elif (in_merges := edited_merges(old_merges, merges)) is not None and (
+            in_entries := edited_entries(old_entries, entries)
+        ) is not None:
+            self.history = parent.history.after(in_entries | in_merges)
+
+    @property
+    def _as_written(self) -> tuple[Json, Json]:
+        known = self._scored or self._plain
+        return known and known[0], self._merges and self._merges.listed
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -130,7 +147,8 @@ def _scored_vocabulary(
             if type(token) is not str or type(score) not in (Number, int):
                 yield wrong_value(entry, "a [token, score] pair", child(pointer, index))
                 continue
-            tokens[index], scores[index] = token, score_as_the_library_reads(write(score))
+            written = score.text if type(score) is Number else write(score)
+            tokens[index], scores[index] = token, score_as_the_library_reads(written)
             if not isfinite(scores[index]):
                 yield wrong_value(score, "a score that is finite", f"{pointer}/{index}/1")
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import chain, compress
+from itertools import chain
 from typing import NoReturn
 
 from tokenloupe.engine.errors import Note, NoteKind, TokenizerError
@@ -28,6 +28,7 @@ _TOO_DEEP = (
     f"The JSON is nested more than {MAX_NESTING} levels deep, which is Tokenloupe's limit. "
     "Flatten any nested Sequence."
 )
+_CONTAINERS = {dict, list}
 _wrapper_note = partial(Note, "", kind=NoteKind.WRAPPER, is_refused=True)
 
 
@@ -49,7 +50,7 @@ def parse_text(text: str) -> tuple[Json, list[Note]]:
     if text.startswith("\ufeff"):
         document, notes = parse_text(text.lstrip("\ufeff"))
         return document, [_wrapper_note("A byte order mark was skipped."), *notes]
-    if not text.strip():
+    if not text or text.isspace():
         raise TokenizerError("The file is empty. Open a model's tokenizer.json.")
     _check_value_count(text)
     try:
@@ -162,14 +163,12 @@ def _load(text: str, notes: list[Note]) -> Json:
 
 
 def _check_nesting(document: Json) -> None:
-    level: list[Json] = [document] if isinstance(document, dict | list) else []
-    for _ in range(MAX_NESTING):
-        if dict in map(type, level):
-            level = [each.values() if type(each) is dict else each for each in level]
-        kinds = map(type, chain.from_iterable(level))
-        if not any(are_containers := list(map({dict, list}.__contains__, kinds))):
+    level: list[Json] = [[document]]  # the members of each container at one depth
+    for _ in range(MAX_NESTING + 1):
+        if _CONTAINERS.isdisjoint(map(type, chain.from_iterable(level))):
             return
-        level = list(compress(chain.from_iterable(level), are_containers))
+        members = chain.from_iterable(level)
+        level = [m.values() if type(m) is dict else m for m in members if type(m) in _CONTAINERS]
     raise TokenizerError(_TOO_DEEP)
 
 

@@ -1,6 +1,7 @@
 """Follows every character from the input to the decoded text, through each step in between."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from tokenloupe.engine import runner
@@ -14,7 +15,8 @@ from tokenloupe.engine.trace.traces import Trace
 Operation = Step | Literal["lookup", "skip"]
 
 
-class Character(NamedTuple):
+@dataclass(slots=True)
+class Character:
     text: str
     span: Span  # in the input; empty for one that a step inserted
     token_id: int | None = None
@@ -56,7 +58,7 @@ def _characters(pieces: Pieces) -> Iterator[Character]:
 
 
 def _text(chars: Sequence[Character]) -> str:
-    return "".join(char.text for char in chars)
+    return "".join([char.text for char in chars])
 
 
 def _joined(tokens: Sequence[_Token]) -> list[Character]:
@@ -84,7 +86,9 @@ def _model_tokens(pipeline: Pipeline, step: ModelStep) -> Iterator[_Token]:
 def _respelled(token: _Token, spelling: str) -> _Token:
     """Respells a token. Kept characters keep their spans, and an affix gets an empty span."""
     old = _text(token.chars)
-    chars = [each._replace(token_id=token.id) for each in token.chars]
+    chars = token.chars
+    if chars and chars[0].token_id is None:
+        chars = [Character(each.text, each.span, token.id) for each in chars]
     if old == spelling or not chars:
         return _Token(token.id, chars if old else _with_span(spelling, (0, 0), token.id))
     start, end = _covering(chars)
@@ -102,6 +106,8 @@ def _with_span(text: str, span: Span, token_id: int) -> list[Character]:
 
 
 def _covering(chars: Sequence[Character]) -> Span:
+    if len(chars) == 1:
+        return chars[0].span
     spans = [each.span for each in chars if each.span[0] < each.span[1]] or [chars[0].span]
     return min(start for start, _ in spans), max(end for _, end in spans)
 

@@ -36,11 +36,6 @@ class Cause(NamedTuple):
         return isinstance(step, ModelStep) and not step.unknown_ids.isdisjoint(self.token_ids)
 
 
-class _Form(NamedTuple):
-    text: str = ""
-    token_ids: tuple[int, ...] = ()
-
-
 class TextChange(NamedTuple):
     span: Span
     old: str
@@ -54,12 +49,12 @@ def differences(pipeline: Pipeline, trace: Trace) -> list[TextChange]:
         return []
     history = list(snapshots(pipeline, trace))
     units = _Units(len(trace.text), history)
-    forms = [units.forms(snapshot.chars) for snapshot in history]
+    groups = [units.groups(snapshot.chars) for snapshot in history]
     found: list[TextChange | None] = []  # None for a unit that is unchanged
     for span in units.spans():
-        old, new = trace.text[slice(*span)], forms[-1].get(span, _Form()).text
+        old, new = trace.text[slice(*span)], _text(groups[-1].get(span, ()))
         if old != new:
-            path = _net_changes(old, [form.get(span, _Form()) for form in forms], history)
+            path = _net_changes(old, [each.get(span, ()) for each in groups], history)
             found.append(TextChange(span, old, new, _responsible(path)))
         elif old:
             found.append(None)
@@ -88,11 +83,13 @@ class _Units:
     def spans(self) -> Iterable[Span]:
         return dict.fromkeys(self._unit_at)
 
-    def forms(self, chars: Sequence[Character]) -> dict[Span, _Form]:
+    def groups(self, chars: Sequence[Character]) -> dict[Span, list[Character]]:
+        """Returns the characters of each unit."""
         groups: dict[Span, list[Character]] = defaultdict(list)
         for char in chars:
-            groups[self._unit_at[_positions(char.span)[0]]].append(char)
-        return {span: _form(group) for span, group in groups.items()}
+            start, end = char.span
+            groups[self._unit_at[2 * start + (start < end)]].append(char)
+        return groups
 
 
 def _positions(span: Span) -> tuple[int, int]:
@@ -100,20 +97,28 @@ def _positions(span: Span) -> tuple[int, int]:
     return (2 * start + 1, 2 * end - 1) if start < end else (2 * start, 2 * start)
 
 
-def _form(chars: Sequence[Character]) -> _Form:
-    ids = dict.fromkeys(each.token_id for each in chars if each.token_id is not None)
-    return _Form("".join(each.text for each in chars), tuple(ids))
+def _text(chars: Sequence[Character]) -> str:
+    return chars[0].text if len(chars) == 1 else "".join([each.text for each in chars])
 
 
-def _net_changes(text: str, forms: Sequence[_Form], history: Sequence[Snapshot]) -> list[Cause]:
+def _token_ids(chars: Sequence[Character]) -> dict[int, None]:
+    return dict.fromkeys(each.token_id for each in chars if each.token_id is not None)
+
+
+def _net_changes(
+    text: str, forms: Sequence[Sequence[Character]], history: Sequence[Snapshot]
+) -> list[Cause]:
     path: list[Cause] = []
-    for (old, new), snapshot in zip(pairwise([_Form(text), *forms]), history, strict=True):
-        earlier = [cause.old for cause in path]
-        if new.text in earlier:
-            del path[earlier.index(new.text) :]
-        elif new.text != old.text:
-            gone = [number for number in old.token_ids if number not in new.token_ids]
-            path.append(Cause(snapshot.step, old.text, new.text, (*gone, *new.token_ids)))
+    old = text
+    for (before, after), snapshot in zip(pairwise([(), *forms]), history, strict=True):
+        new, earlier = _text(after), [cause.old for cause in path]
+        if new in earlier:
+            del path[earlier.index(new) :]
+        elif new != old:
+            ids = _token_ids(after)
+            gone = [number for number in _token_ids(before) if number not in ids]
+            path.append(Cause(snapshot.step, old, new, (*gone, *ids)))
+        old = new
     return path
 
 

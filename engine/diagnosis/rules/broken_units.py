@@ -42,7 +42,7 @@ MARK_LOST = Code("mark-dropped", "warning", "A normalizer drops a mark that it o
 WRITTEN = Code("written-token-cut", "warning", "An added token that a step writes is not matched.")
 
 
-@check(75)
+@check(75, is_cached=True)
 def on_probe_texts(context: Context) -> Findings:
     traces = list(map(context.trace, [*probe_texts(context), *_replaced_strings(context)]))
     yield from _cuts(context, traces)

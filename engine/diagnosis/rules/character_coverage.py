@@ -1,9 +1,9 @@
 """Checks the unknown token, the byte alphabet and byte fallback."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import Fix, Patch, put
@@ -24,6 +24,7 @@ FALLBACK_OFF = Code("byte-fallback-off", "warning", "The byte tokens exist, but 
 LOSS_CAUSES = [BYTES_MISSING, FALLBACK_GAPS, FALLBACK_OFF, PRE_TOKENIZER, AFFIX]
 DROPPED = Code("characters-dropped", "warning", "Unknown characters are dropped.", LOSS_CAUSES)
 
+MAX_SHOWN = 6
 UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]  # the other 13 occur in no text
 # Control characters other than tabs and line ends, and the first bytes of U+40000 and above.
 RARE_BYTES = {*range(0x20), 0x7F, *range(0xF1, 0xF5)} - set(b"\t\n\r")
@@ -31,7 +32,7 @@ _LETTERS = "etaoinshrdlucmfwypvbgkjqxz"
 COMMON_CHARACTERS = f"{_LETTERS}{_LETTERS.upper()}0123456789.,!?'-:()@é€中☂😀\U00010348"
 
 
-@check(30)
+@check(30, is_cached=True)
 def unknown_token(context: Context) -> Findings:
     name, is_by_id = context.model.unk_token, context.model.scores is not None
     pointer, is_set = "/model/unk_id" if is_by_id else "/model/unk_token", name in context.ids
@@ -56,7 +57,7 @@ def unknown_token(context: Context) -> Findings:
     elif not context.pipeline.byte_level and (lost := _lost(context)):
         although = f", although {quoted(usual)} is in the vocabulary" if usual else ""
         message = (
-            f"Out-of-vocabulary characters, such as {join_quoted(lost[:6], 6)}, are "
+            f"Out-of-vocabulary characters, such as {join_quoted(lost, MAX_SHOWN)}, are "
             f"silently dropped, "
             f"and their neighbours can then merge. unk_token is null{although}."
         )
@@ -66,7 +67,7 @@ def unknown_token(context: Context) -> Findings:
         yield DROPPED.at(pointer, message, example, fix._replace(changes_ids=True))
 
 
-@check(30)
+@check(30, is_cached=True)
 def byte_alphabet(context: Context) -> Findings:
     if not context.pipeline.byte_level or not context.model.merge_table:
         return
@@ -85,7 +86,7 @@ def byte_alphabet(context: Context) -> Findings:
     yield finding
 
 
-@check(30)
+@check(30, is_cached=True)
 def byte_fallback(context: Context) -> Findings:
     model, pointer = context.model, "/model/byte_fallback"
     if model.expects_words or context.pipeline.byte_level:
@@ -138,18 +139,18 @@ def _lost_for_bytes(context: Context, absent: Sequence[int]) -> list[str]:
     codes = chain(range(0x20, 0x800), range(0x20), range(0x800, 0x110000, 0x3FF))
     characters = chain(COMMON_CHARACTERS, (chr(c) for c in codes if not 0xD800 <= c < 0xE000))
     wanted = set(absent)
-    needing = [each for each in dict.fromkeys(characters) if not wanted.isdisjoint(each.encode())]
-    return _lost(context, needing[:120])
+    needing = (each for each in dict.fromkeys(characters) if not wanted.isdisjoint(each.encode()))
+    return _lost(context, islice(needing, 120))
 
 
 def _describe_loss(context: Context, lost: Sequence[str]) -> str:
-    who = f"Characters such as {join_quoted(lost[:6], 6)}" if lost else "Some characters"
+    who = f"Characters such as {join_quoted(lost, MAX_SHOWN)}" if lost else "Some characters"
     is_dropped = context.model.merge_table and context.model.unk_token is None
     return f"{who} {'are silently dropped' if is_dropped else 'become unknown'}"
 
 
-def _lost(context: Context, characters: Sequence[str] = COMMON_CHARACTERS) -> list[str]:
-    """Returns the characters that the model drops, maps to unknown, or fails on."""
+def _lost(context: Context, characters: Iterable[str] = COMMON_CHARACTERS) -> list[str]:
+    """Returns the first few characters that the model drops, maps to unknown, or fails on."""
 
     def is_lost(character: str) -> bool:
         trace = context.trace(character)
@@ -157,7 +158,7 @@ def _lost(context: Context, characters: Sequence[str] = COMMON_CHARACTERS) -> li
             return trace.error.pointer.startswith("/model")
         return any(loss.step.stage == "model" for loss in trace.fates.losses)
 
-    return list(filter(is_lost, characters))
+    return list(islice(filter(is_lost, characters), MAX_SHOWN))
 
 
 def _example(context: Context, lost: Sequence[str]) -> str | None:

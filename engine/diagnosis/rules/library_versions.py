@@ -68,7 +68,7 @@ def loading(folder: ModelFolder) -> Findings:
                 yield REFUSED.at(each.pointer, message)
 
 
-@check(220, is_symptom=True)
+@check(220, is_symptom=True, is_cached=True)
 def on_probe_texts(context: Context) -> Findings:
     trace = context.trace if context.unlimited is context.tokenizer else context.tokenizer.trace
     return _compare(context, map(trace, probe_texts(context)))

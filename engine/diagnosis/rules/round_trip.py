@@ -39,7 +39,7 @@ AFTER_ADDED = Code("space-after-added-token", "note", "A space is inserted after
 SKIPPED = Code("special-token-skipped", "note", "A special token in the text is not decoded.")
 
 
-@check(200, is_symptom=True)
+@check(200, is_symptom=True, is_cached=True)
 def on_probe_texts(context: Context) -> Findings:
     texts, traces = probe_texts(context), []
     for number, text in enumerate(texts):

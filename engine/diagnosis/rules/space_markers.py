@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain, islice
 from weakref import WeakKeyDictionary
 
-from tokenloupe.engine.diagnosis.context import Context
+from tokenloupe.engine.diagnosis.context import EDGE, Context
 from tokenloupe.engine.diagnosis.cut_units import has_space_before
 from tokenloupe.engine.diagnosis.finding import Finding, Fix, put
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
@@ -63,7 +63,7 @@ def pre_tokenizer(context: Context) -> Findings:
             is_responsible &= any(" " in part.text for part in steps[-1].output)
         can_fix = is_responsible and (expected == "▁" or context.model.merge_table)
         yield PRE_TOKENIZER.at(pointer, message, context.sentence, fix if can_fix else None)
-    elif written and not context.pipeline.byte_level and not any(written in e for e in context.ids):
+    elif written and not context.pipeline.byte_level and written not in context.joined_entries:
         message = f"Every space is lost: the model gets {quoted(written)}, which is in no entry."
         yield PRE_TOKENIZER.at(pointer, message, context.sentence)
 
@@ -96,9 +96,10 @@ def space_marker(context: Context) -> str | None:
     """Returns the space marker that starts many entries. A few stray ones do not count."""
     vocabulary = context.pipeline.tables.vocabulary
     if vocabulary not in _space_markers:
-        starts = [entry[0] for entry in context.ids if len(entry) > 1]
-        marker = max(SPACE_MARKERS, key=starts.count)
-        is_common = starts.count(marker) >= max(2, len(starts) // 100)
+        ids, joined = context.ids, context.joined_entries
+        starts = {each: joined.count(EDGE + each) - (each in ids) for each in SPACE_MARKERS}
+        marker, sizes = max(starts, key=starts.__getitem__), list(map(len, ids))
+        is_common = starts[marker] >= max(2, (len(ids) - sizes.count(1) - ("" in ids)) // 100)
         _space_markers[vocabulary] = marker if is_common else None
     return _space_markers[vocabulary]
 

@@ -1,14 +1,11 @@
 """Finds entries that no text is ever encoded to."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any, TypeVar, cast
-from weakref import WeakKeyDictionary
 
 from tokenloupe.engine.diagnosis.blocked_entries import Blocked, as_word, blocked_entries
-from tokenloupe.engine.diagnosis.context import Context
+from tokenloupe.engine.diagnosis.context import EDGE, Context
 from tokenloupe.engine.diagnosis.finding import Finding, Fix, put
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.diagnosis.rejected_entries import outscored_entries, unmerged_entries
@@ -21,11 +18,8 @@ from tokenloupe.engine.jobs import Job
 from tokenloupe.engine.stages.added_tokens import special_entry
 from tokenloupe.engine.stages.decoders import CTC
 from tokenloupe.engine.stages.models import BPE, Unigram, WordPiece
-from tokenloupe.engine.stages.models.vocabulary import Vocabulary
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.wording import and_more, count, join_quoted, one_or_many
-
-T = TypeVar("T")
 
 _CAUSES = [CASE, AFFIX, PRE_TOKENIZER]
 MARKER = Code("marker-not-added", "warning", "A marker-like entry is not an added token.")
@@ -37,17 +31,14 @@ MANY_FILTERED = Code(
     "vocabulary-filtered-out", "warning", "A step rules much of the vocabulary out.", _CAUSES
 )
 
-_MARKER = re.compile(r"<[|｜][^\s<>]+[|｜]>|</?[a-z][a-z_]*>|\[/?[A-Z][A-Z_]+\]")
+_MARKER = re.compile(
+    rf"{EDGE}(<[|｜][^\s<>{EDGE}]+[|｜]>|</?[a-z][a-z_]*>|\[/?[A-Z][A-Z_]+\])(?={EDGE})"
+)
 GPT2_END = "<|endoftext|>"
 MAX_MARKERS = 2000
-MAX_REMEMBERED = 6
-TEXT_STEP_KEYS = ("version", "added_tokens", "normalizer", "piece_normalizer", "pre_tokenizer")
-
-# A search takes seconds, and most edits and fixes leave its inputs as they are.
-_searches: WeakKeyDictionary[Vocabulary, list[tuple[object, Any]]] = WeakKeyDictionary()
 
 
-@check(95, rerun_for=())
+@check(95, rerun_for=(), is_cached=True)
 def unreachable(context: Context) -> Findings:
     model, decoders = context.model, (each.component for each in context.pipeline.decoders)
     exempt = {*context.added_ids, model.unk_token}
@@ -64,20 +55,9 @@ def unreachable(context: Context) -> Findings:
             yield _blocked_finding(context, culprit, blocked)
 
 
-def _remembered(context: Context, inputs: object, search: Callable[[], Job[T]]) -> Job[T]:
-    known = _searches.setdefault(context.model.vocab, [])
-    for earlier, result in list(known):
-        if earlier == inputs:
-            return cast("T", result)
-    result = yield from search()
-    known[:] = [(inputs, result), *known][:MAX_REMEMBERED]
-    return result
-
-
 def _blocked(context: Context) -> Job[Mapping[Culprit, Sequence[Blocked]]]:
-    inputs = [*map(context.document.get, TEXT_STEP_KEYS), context.spelling]
     try:
-        return (yield from _remembered(context, inputs, partial(blocked_entries, context)))
+        return (yield from blocked_entries(context))
     except TokenizerError:  # a step fails, or is too slow, which the round trips report
         return {}
 
@@ -85,10 +65,9 @@ def _blocked(context: Context) -> Job[Mapping[Culprit, Sequence[Blocked]]]:
 def _rejected(context: Context) -> Job[list[str]]:
     model = context.model
     if isinstance(model, BPE) and not model.ignore_merges:
-        inputs = model.merges, context.prefix, context.suffix
-        return (yield from _remembered(context, inputs, partial(unmerged_entries, context, model)))
+        return (yield from unmerged_entries(context, model))
     if isinstance(model, Unigram):
-        return (yield from _remembered(context, (), partial(outscored_entries, context, model)))
+        return (yield from outscored_entries(context, model))
     if isinstance(model, WordPiece) and (limit := model.max_input_chars_per_word) is not None:
         return [e for e in context.ids if len(as_word(e, context.prefix)) > limit]
     return []
@@ -96,12 +75,12 @@ def _rejected(context: Context) -> Job[list[str]]:
 
 def _markers(context: Context, exempt: set[str | None]) -> list[str]:
     """Finds marker-like tokens, except those that merges produce."""
-    learned = set(table.results) if (table := context.model.merge_table) else set()
     encoding = context.trace(context.words[0]).encoding
     if encoding and encoding.kinds[-1] == "special":  # as in RoBERTa, which has GPT-2's vocabulary
         exempt = exempt | ({GPT2_END} - {encoding.tokens[-1]})
-    shaped = (e for e in context.ids if _MARKER.fullmatch(e) and context.ids[e] not in learned)
-    alike = islice((entry for entry in shaped if entry not in exempt), MAX_MARKERS)
+    shaped = [entry for entry in _MARKER.findall(context.joined_entries) if entry not in exempt]
+    learned = set(table.results) if shaped and (table := context.model.merge_table) else set()
+    alike = islice((entry for entry in shaped if context.ids[entry] not in learned), MAX_MARKERS)
     return [e for e in alike if "unk" not in e.lower() and context.ids[e] not in context.ids_of(e)]
 
 

@@ -36,6 +36,8 @@ def shared_ids(context: Context) -> Findings:
         return
     added = context.added_ids
     numbered = {n: content for content, n in added.items() if content not in ids and n in taken}
+    if not numbered and max(taken, default=-1) < len(ids):
+        return
     clashes = {entry: numbered[n] for entry, n in ids.items() if n in numbered}
     beyond = [entry for entry, number in ids.items() if number >= len(ids)]
     gaps = join_and([f"{number:,}" for number in islice(unused_ids(taken), len(beyond))] or [""])

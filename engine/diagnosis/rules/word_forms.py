@@ -1,8 +1,9 @@
 """Checks that affixes, word splits and case match the vocabulary."""
 
+import re
 from itertools import islice
 
-from tokenloupe.engine.diagnosis.context import Context
+from tokenloupe.engine.diagnosis.context import EDGE, Context
 from tokenloupe.engine.diagnosis.finding import Fix, put
 from tokenloupe.engine.diagnosis.registry import Code, Findings, check
 from tokenloupe.engine.diagnosis.rules.space_markers import PRE_TOKENIZER, space_marker
@@ -14,15 +15,17 @@ CASE = Code("case-mismatch", "warning", "Lowercasing does not match the vocabula
 AFFIX_FIELDS = "/model/continuing_subword_prefix", "/model/end_of_word_suffix"
 MIN_WORDS = 100  # with fewer, a vocabulary says nothing about its case
 MAX_WORDS = 20_000
+_CONTINUATION = re.compile(f"{EDGE}##([^{EDGE}]*)")
 
 
 @check(70, rerun_for=("/model/vocab", *AFFIX_FIELDS))
 def affixes(context: Context) -> Findings:
     for key, given in context.model.affixes.items():
+        entries = context.joined_entries
         if key == "continuing_subword_prefix":
-            usual, marked = "##", sum(e.startswith("##") and e[2:].isalnum() for e in context.ids)
+            usual, marked = "##", sum(map(str.isalnum, _CONTINUATION.findall(entries)))
         else:
-            usual, marked = "</w>", sum(entry.endswith("</w>") for entry in context.ids)
+            usual, marked = "</w>", entries.count(f"</w>{EDGE}")
         pointer, fix = f"/model/{key}", None
         if given != usual and marked >= max(2, len(context.ids) // 50):
             message = (
@@ -32,7 +35,7 @@ def affixes(context: Context) -> Findings:
             # A BPE's merges are read by its prefix, so they may not load under another.
             if not context.model.merge_table:
                 fix = Fix(f"Set it to {quoted(usual)}.", [put(pointer, usual)], True)
-        elif given and context.model.merge_table and not any(given in e for e in context.ids):
+        elif given and context.model.merge_table and given not in entries:
             message = f"Most words lose characters: the {key}, {quoted(given)}, is in no entry."
         else:
             continue
@@ -54,14 +57,17 @@ def unsplit_words(context: Context) -> Findings:
 
 @check(70)
 def case(context: Context) -> Findings:
+    trace = context.trace("A")
+    step = next((s for s in trace.steps if "a" in "".join(p.text for p in s.output)), None)
+    lowercases = step is not None and step.stage == "normalizer"
+    if not lowercases and not trace.fates.losses:
+        return
     texts = (context.text_of(entry) or "" for entry in islice(context.ids, MAX_WORDS))
     words = [word for word in map(str.strip, texts) if len(word) > 1 and word.isalpha()]
     capitalized = [word for word in words if word != word.lower()]
     if len(words) < MIN_WORDS:
         return
-    trace = context.trace("A")
-    step = next((s for s in trace.steps if "a" in "".join(p.text for p in s.output)), None)
-    if step and step.stage == "normalizer" and len(capitalized) > len(words) / 20:
+    if step and lowercases and len(capitalized) > len(words) / 20:
         message = (
             f"Entries such as {quoted(capitalized[0])} are never produced. The vocabulary is "
             f"cased, but {step.type} lowercases the text."

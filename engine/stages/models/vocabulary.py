@@ -126,4 +126,13 @@ class EditedRanks(Mapping[tuple[int, int], int]):
 
     @cached_property
     def _length(self) -> int:
-        return sum(1 for _ in self)
+        """Counts the unchanged merges, less their repeats, and the fresh pairs that are new."""
+        kept = {pair: self._kept(pair) for pair in (*self._shadowed, *self._fresh)}
+        repeats = sum(times - 1 for times in kept.values() if times)
+        new = sum(not kept[pair] for pair in self._fresh)
+        return sum(length for _, _, length in self._stretches) - repeats + new
+
+    def _kept(self, pair: tuple[int, int]) -> int:
+        """Counts the unchanged merges of this pair."""
+        old = [self._old[pair], *self._shadowed.get(pair, ())] if pair in self._old else []
+        return sum(self._moved(rank) >= 0 for rank in old)
