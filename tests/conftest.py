@@ -2,6 +2,7 @@
 
 import gc
 import os
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -10,10 +11,31 @@ from huggingface_hub import hf_hub_download
 from playwright.sync_api import sync_playwright
 
 os.environ["RUST_BACKTRACE"] = "0"  # the library panics often here, and backtraces are slow
+# Each core has a worker already, and these libraries' idle threads spin.
+os.environ |= {"OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+gc.set_threshold(100_000)  # loading a vocabulary would set off hundreds of collections
 pytest.register_assert_rewrite("support")
 
-from support.browser import Tab, Visitor  # noqa: E402
+from support.browser import V8_FLAGS, Tab, Visitor  # noqa: E402
+from support.length import IS_LONG  # noqa: E402
 from tokenloupe.scripts import serving  # noqa: E402
+
+QUICK_STRIDE = 7  # a prime, so that the sample takes each value of a second parameter
+
+
+def pytest_configure(config):
+    meaning = f"a table of cases, of which `make test-quick` runs one in {QUICK_STRIDE}"
+    config.addinivalue_line("markers", f"mostly_slow: {meaning}")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    counts = Counter()
+    for item in items:
+        if item.get_closest_marker("mostly_slow"):
+            if counts[item.function] % QUICK_STRIDE:
+                item.add_marker("slow")
+            counts[item.function] += 1
 
 
 @pytest.hookimpl(wrapper=True)
@@ -54,7 +76,7 @@ def browser():
     if not serving.find_chromium():
         pytest.skip("Chromium is not on PATH; install it, or set CHROMIUM to its path")
     with sync_playwright() as playwright:
-        yield serving.launch(playwright)
+        yield serving.launch(playwright, V8_FLAGS)
 
 
 @pytest.fixture(scope="session")
@@ -65,8 +87,7 @@ def address(browser):
 
 @pytest.fixture(scope="session")
 def shared_tab(browser):
-    """The app loads in half the time in a tab that has compiled its scripts before."""
-    return Tab(browser)
+    return Tab(browser, restarts=not IS_LONG)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Drives the app in Chromium as a visitor would."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from playwright.sync_api import expect
 
@@ -9,22 +10,35 @@ from support.activity import Activity
 expect.set_options(timeout=30_000)
 
 VIEWPORT = {"width": 1400, "height": 1000}
+MAX_BUFFER_BYTES = 200_000  # Playwright takes most of a second for each megabyte that is no file
+# The app's scripts run too briefly here to repay V8's last optimizing tier, or collecting often.
+V8_FLAGS = "--js-flags=--no-turbofan --no-flush-bytecode --min-semi-space-size=32"
 
 
 class Tab:
     """A page in a browser context of its own, with its script errors and requests."""
 
-    def __init__(self, browser):
+    def __init__(self, browser, restarts=False):
+        """With `restarts`, the next visitor gets the app without a page load. See restart.js."""
         self.context = browser.new_context(color_scheme="light", viewport=VIEWPORT)
         self.page = self.context.new_page()
+        self.page.add_init_script(path=Path(__file__).with_name("no_motion.js"))
         self.activity = Activity(self.page)
+        if restarts:
+            self.page.add_init_script(path=Path(__file__).with_name("restart.js"))
         self.script_errors, self.requests = [], []
         self.page.on("pageerror", lambda error: self.script_errors.append(str(error)))
         self.page.on("request", lambda request: self.requests.append(request.url))
 
+    def open(self, url):
+        if not self.page.evaluate("url => window.startApp?.(url)", url):
+            self.page.goto(url)
+
     def reset(self, address):
         """Ends the visitor's session, and clears all but the browser's caches."""
-        self.page.goto(f"{address}/_stcore/health")
+        blank, is_there = f"{address}/_stcore/health", self.page.url.startswith(f"{address}/")
+        if not (is_there and self.page.evaluate("url => window.stopApp?.(url)", blank)):
+            self.page.goto(blank)
         self.page.evaluate("localStorage.clear(), sessionStorage.clear()")
         self.context.clear_cookies()
         self.page.set_viewport_size(VIEWPORT)
@@ -44,7 +58,7 @@ class Visitor:
         self.view = self.page.locator(".trace")
         self.result = self.page.locator(".result")
         self.report = self.page.locator(".report")
-        self.page.goto(address)
+        tab.open(address)
         drawn = self.row("Input").or_(self.report.locator(".verdict"))
         expect(drawn.or_(self.page.locator(".blocks, .rail")).first).to_be_visible(timeout=120_000)
         self.settle()
@@ -140,8 +154,11 @@ class Visitor:
     def _pick(self, within, data, name):
         data = data.encode() if isinstance(data, str) else data
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-        with self.page.expect_response(lambda response: "upload_file" in response.url):
-            within.locator("input[type=file]").set_input_files(file)
+        with TemporaryDirectory() as folder:
+            if len(data) > MAX_BUFFER_BYTES:
+                (file := Path(folder, name)).write_bytes(data)
+            with self.page.expect_response(lambda response: "upload_file" in response.url):
+                within.locator("input[type=file]").set_input_files(file)
         self.settle()
 
     def download(self, label):
