@@ -2,7 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(abspath $(VENV))/bin
 # One worker per core. The tests start Python many times, so it must be allowed to cache bytecode.
-PYTEST = PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+# pytest would take seconds to rewrite every installed package that has a plugin.
+PYTEST = PYTHONDONTWRITEBYTECODE= PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/pytest -p xdist \
+	-n auto --maxprocesses 4 --dist worksteal
 
 .PHONY: run test test-quick lint bench
 
@@ -13,7 +15,7 @@ test: $(VENV)/installed-dev $(VENV)/tokenizers-1.0/installed
 	$(PYTEST) $(ARGS)
 
 test-quick: $(VENV)/installed-dev $(VENV)/tokenizers-1.0/installed
-	$(PYTEST) -m "not (browser or hub or install or slow)" $(ARGS)
+	$(PYTEST) -m "not (browser or hub or install or slow)" --ignore tests/browser $(ARGS)
 
 bench: $(VENV)/installed-dev $(VENV)/tokenizers-1.0/installed
 	$(BIN)/python -m tokenloupe.benchmarks $(ARGS)

@@ -69,6 +69,14 @@ def wheel(clone, tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    """The installs share it, so that the dependencies are compiled once."""
+    folder = tmp_path_factory.mktemp("environment")
+    uv("venv", folder)
+    return folder
+
+
 def test_the_wheel_holds_every_file_under_one_name(clone, wheel):
     tracked = run("git", "ls-files", cwd=clone).splitlines()
     packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
@@ -77,11 +85,12 @@ def test_the_wheel_holds_every_file_under_one_name(clone, wheel):
 
 @pytest.mark.browser
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_works(source, clone, wheel, browser, tmp_path, monkeypatch):
+def test_an_installed_copy_works(source, clone, wheel, environment, browser, tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)  # it could shadow the installed copy
-    uv("venv", tmp_path / "environment")
-    python, command = (tmp_path / "environment/bin" / name for name in ("python", "tokenloupe"))
-    uv("pip", "install", wheel if source == "wheel" else f"git+{clone.as_uri()}", python=python)
+    python, command = (environment / "bin" / name for name in ("python", "tokenloupe"))
+    # --exact removes any package that this source does not require.
+    install = "pip", "install", "--exact", "--reinstall-package", "tokenloupe"
+    uv(*install, wheel if source == "wheel" else f"git+{clone.as_uri()}", python=python)
     assert "tokenizers" not in uv("pip", "list", python=python).split()
     shutil.copy(ROOT / "sample_configs/code-bpe.json", tmp_path / "mine.json")
     result = json.loads(run(command, "trace", "mine.json", "hello", "--json", cwd=tmp_path))

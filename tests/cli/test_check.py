@@ -80,6 +80,7 @@ def test_fix_writes_a_clean_copy_with_one_fault_after_another_fixed(check, tmp_p
     assert check(out, "--strict")[0] == 0
 
 
+@pytest.mark.slow
 def test_fix_never_overwrites_its_input(check, tmp_path):
     file = shutil.copy(WARNING, tmp_path / "tokenizer.json")
     (tmp_path / "link.json").symlink_to(file)

@@ -94,6 +94,7 @@ def test_a_text_file_in_another_encoding_gets_a_note(tmp_path, capsys):
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])
+@pytest.mark.slow
 def test_a_download_shows_progress_only_on_a_terminal(is_terminal, tmp_path):
     reading, writing = pty.openpty() if is_terminal else os.pipe()
     if is_terminal:

@@ -80,6 +80,7 @@ def own_findings(source):
     return [each for each in diagnose(ModelFolder.open(source)) if each.code in codes]
 
 
+@pytest.mark.slow
 def test_check_compares_two_formats_in_one_folder(model, tmp_path):
     model("gpt-2")
     assert own_findings(tmp_path) == []
@@ -93,6 +94,7 @@ def test_check_compares_two_formats_in_one_folder(model, tmp_path):
     assert [each.code for each in own_findings(tmp_path)] == ["format-not-compared"]
 
 
+@pytest.mark.slow
 def test_check_says_what_was_assumed(model, tmp_path):
     assert [each.code for each in own_findings(model("new"))] == ["gguf-splitting-unknown"]
     (tmp_path / "ranks").write_bytes(rank_file(ranks_of(f.trained_byte_level())))

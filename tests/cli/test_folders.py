@@ -56,6 +56,7 @@ def test_python_names_the_environment_for_one_run(cased, tmp_path, capsys):
         main([*words, "--python", str(tmp_path / "absent")])
 
 
+@pytest.mark.slow
 def test_trace_asks_the_hub_only_for_the_tokenizer(tmp_path):
     with hub.stand_in() as server:
         environment = os.environ | hub.environment(server, tmp_path)
@@ -65,6 +66,7 @@ def test_trace_asks_the_hub_only_for_the_tokenizer(tmp_path):
 
 
 @pytest.mark.parametrize("out", ["out", "new/out.d/"])
+@pytest.mark.slow
 def test_fix_writes_a_folder(out, tmp_path, capsys):
     model = write_folder(tmp_path / "model", sample("bert-wordpiece") | {"padding": c.padding(99)})
     (model / "chat_template.jinja").write_bytes(b"{{ messages }}\r\n")

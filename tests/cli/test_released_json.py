@@ -27,6 +27,7 @@ def with_recorded_keys(value, recorded):
 
 
 @pytest.mark.parametrize("case", RECORDED, ids=lambda case: " ".join(case["command"][:3]))
+@pytest.mark.mostly_slow
 def test_the_output_is_as_released(case, capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(ROOT)
     words = [str(tmp_path / "out.json") if word == "OUT" else word for word in case["command"]]

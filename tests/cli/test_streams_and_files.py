@@ -40,11 +40,13 @@ def closed_pipe():
         (["--help"], 0),
     ],
 )
+@pytest.mark.mostly_slow
 def test_a_closed_pipe_leaves_the_status(words, status, closed_pipe):
     result = run(*words, stdout=closed_pipe)
     assert (result.returncode, result.stderr) == (status, "")
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_leaves_the_work(closed_pipe, tmp_path):
     assert run("check", BAD, "--fix", tmp_path / "o.json", stdout=closed_pipe).returncode == 1
     assert main(["check", str(tmp_path / "o.json")]) == 0
@@ -58,6 +60,7 @@ def test_a_closed_pipe_leaves_the_work(closed_pipe, tmp_path):
         (2, ["check", "absent.json", "--json"], 2, ""),
     ],
 )
+@pytest.mark.slow
 def test_a_stream_may_be_closed_from_the_start(stream, words, status, errors):
     result = run(*words, preexec_fn=lambda: os.close(stream))
     assert (result.returncode, result.stdout, result.stderr) == (status, "", errors)
@@ -86,6 +89,7 @@ sys.exit(main(["--help"]))
     assert (result.returncode, result.stderr) == (130, b"")
 
 
+@pytest.mark.slow
 def test_a_write_that_fails_leaves_the_old_file(tmp_path):
     out = tmp_path / "o.json"
     out.write_text("old")
@@ -98,6 +102,7 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path):
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("o.json", "old")]
 
 
+@pytest.mark.slow
 def test_fix_keeps_the_permissions_and_writes_to_a_device(tmp_path):
     (tmp_path / "o.json").touch(0o600)
     main(["check", str(BAD), "--fix", str(tmp_path / "o.json")])
@@ -109,11 +114,13 @@ def test_fix_keeps_the_permissions_and_writes_to_a_device(tmp_path):
 def test_fix_never_changes_the_hubs_cache(tmp_path):
     with hub.stand_in() as server:
         environment = os.environ | hub.environment(server, tmp_path)
-        run("check", "a/public", env=environment)
+        run("trace", "a/public", "e2", env=environment)
         [cached] = (tmp_path / "cache").rglob("tokenizer.json")
         (tmp_path / "link.json").symlink_to(cached)
-        run("check", "a/public", "--fix", tmp_path / "link.json", env=environment)
-        refused = run("check", "a/public", "--fix", cached, env=environment)
+        # The Python outside the virtual environment has no transformers to wait for.
+        fix = "check", "a/public", "--python", os.path.realpath(sys.executable), "--fix"
+        run(*fix, tmp_path / "link.json", env=environment)
+        refused = run(*fix, cached, env=environment)
     assert (refused.returncode, "in the Hub's cache" in refused.stderr) == (2, True)
     assert cached.read_bytes() == hub.CHESS
     assert not (tmp_path / "link.json").is_symlink()

@@ -8,6 +8,7 @@ import random
 import pytest
 
 from support import configs as c
+from support.length import IS_LONG
 from support.pipelines import Generator
 from tokenloupe.engine import Tokenizer
 from tokenloupe.engine.text.visible_text import visible
@@ -175,8 +176,8 @@ def test_a_click_opens_the_work_near_it():
 @pytest.mark.parametrize("size", [5, 500])
 def test_any_pipeline_can_be_drawn(size, monkeypatch):
     monkeypatch.setattr(window, "MAX_SNAP_DISTANCE", size // 5)
-    drawn = 0
-    for seed in range(400):
+    drawn, count = 0, 400 if IS_LONG else 120
+    for seed in range(count):
         generator = Generator(random.Random(seed))
         trace = Tokenizer.from_str(json.dumps(generator.config())).trace(*generator.arguments())
         for position in (0, 7, 99):
@@ -187,7 +188,7 @@ def test_any_pipeline_can_be_drawn(size, monkeypatch):
             drawn += trace.error is None
         if trace.decoding:
             assert decode_view(trace.decoding)["rows"][-1]["title"] == "Result"
-    assert drawn > 800
+    assert drawn > 2 * count
 
 
 def test_the_table_says_where_an_offset_is_not_the_span():

@@ -1,5 +1,6 @@
 """What the Compare page keeps from one run of the script to the next."""
 
+import pytest
 from streamlit.testing.v1 import AppTest
 
 from support import configs as c
@@ -8,6 +9,7 @@ from tokenloupe.ui.compare import on_corpus
 from tokenloupe.ui.compare.state import CompareState, Topic
 
 
+@pytest.mark.slow
 def test_typing_and_other_pages_do_not_restart_a_corpus_but_a_swap_does(monkeypatch):
     starts = []
 

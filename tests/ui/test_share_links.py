@@ -108,6 +108,7 @@ def state_of(app):
 
 
 @pytest.mark.parametrize("case", STORED, ids=lambda case: case["name"])
+@pytest.mark.mostly_slow
 def test_a_stored_link_opens_whole(case):
     app, _ = opened(case["share"], case["page"], **case.get("query", {}))
     assert warnings(app) == ""
@@ -187,6 +188,7 @@ def test_the_edits_wait_for_a_file_that_is_not_in_the_link():
 
 
 @pytest.mark.parametrize("key", ["hub", "sample", "file", "path"])
+@pytest.mark.mostly_slow
 def test_a_link_never_reads_a_local_path(key, monkeypatch):
     read = []
     monkeypatch.setattr(launch, "settings", launch.Settings(is_local=True))

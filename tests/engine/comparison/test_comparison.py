@@ -116,6 +116,7 @@ def test_a_fault_is_found_and_an_unrelated_change_is_not_blamed(name):
 
 
 @pytest.mark.parametrize("name", sorted(set(CASES) - NOT_FOUND_BY_SEARCH))
+@pytest.mark.mostly_slow
 def test_the_search_finds_a_short_distinguishing_text_for_each_fault(name):
     a, b, _ = fault(name)
     search = finish(find_distinguishing_text(a, b))
@@ -256,6 +257,7 @@ def test_with_unrelated_models_the_stages_before_the_model_are_explained():
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.mostly_slow
 def test_a_swap_mirrors_each_fault(name):
     assert_mirrored(*fault(name))
 
@@ -278,6 +280,7 @@ def test_a_swap_mirrors_which_of_two_merges_moved():
         (2, ["/added_tokens/0", "/added_tokens/1", "/added_tokens/2"]),
     ],
 )
+@pytest.mark.slow
 def test_thousands_of_added_tokens_take_few_trials(used, causes):
     config = c.config(c.bpe("<>t0123456789"))
     b = load(config | {"added_tokens": [c.added(f"<t{number}>") for number in range(2000)]})
@@ -341,6 +344,7 @@ def test_comparing_keeps_no_tokenizer_alive():
 
 
 @pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.mostly_slow
 def test_a_sample_and_its_layout_2_save(name):
     old = Tokenizer.from_file(c.SAMPLES / f"{name}.json")
     assert_no_difference(old, Tokenizer.from_str(saved_as_layout_2(old.to_str())))

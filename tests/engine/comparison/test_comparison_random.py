@@ -5,10 +5,12 @@ import json
 import os
 import random
 from collections import Counter
+from functools import cache
 
 import pytest
 from jsonpointer import resolve_pointer
 
+from support.length import IS_LONG
 from support.mirror import assert_mirrored
 from support.pipelines import Generator, Layout2Generator
 from tokenloupe.engine import Tokenizer, TokenizerError
@@ -21,7 +23,8 @@ from tokenloupe.engine.schema.document import child
 
 pytestmark = pytest.mark.slow
 
-COUNT = int(os.environ.get("TOKENLOUPE_PIPELINES", "200"))
+COUNT = int(os.environ.get("TOKENLOUPE_PIPELINES", 200 if IS_LONG else 60))
+OFFSETS_SEED = 141  # few pipelines differ in their offsets alone
 SLOTS = ["normalizer", "pre_tokenizer", "post_processor", "decoder", "truncation", "padding"]
 GONE = object()
 
@@ -94,25 +97,30 @@ def overlap(first, second):
     return f"{first}/".startswith(f"{second}/") or f"{second}/".startswith(f"{first}/")
 
 
-def explains(pointers, config, changes, arguments):
-    """Whether these changes give A the result of B, and undoing them gives B that of A."""
+class Changed:
+    """A config with any subset of its changes. Each subset is loaded and run once."""
 
-    def result_with(made):
-        return result(
-            load(changed(config, {p: changes[p] for p in changes if p in made})), arguments
+    def __init__(self, config, changes):
+        self.all = frozenset(changes)
+        self.load = cache(
+            lambda made: load(changed(config, {p: changes[p] for p in changes if p in made}))
         )
+        self.result = cache(lambda made, arguments: result(self.load(made), arguments))
 
-    rest = changes.keys() - pointers
-    return (result_with(pointers), result_with(rest)) == (result_with(changes), result_with(()))
+    def explains(self, pointers, arguments):
+        """Whether these changes give A the result of B, and undoing them gives B that of A."""
+        found = [self.result(made, arguments) for made in (pointers, self.all - pointers)]
+        return found == [self.result(made, arguments) for made in (self.all, frozenset())]
 
 
 def test_causes_are_among_the_changes_and_suffice():
     seen = Counter()
-    for seed in range(COUNT):
+    for seed in sorted({*range(COUNT), OFFSETS_SEED}):
         generator = Generator(random.Random(seed))
         config = generator.config()
         changes = some_changes(generator, config)
         a, b = load(config), load(changed(config, changes))
+        subsets = Changed(config, changes)
         # A random text seldom needs any one merge, so one text is made of them all.
         merged = " ".join(map("".join, config["model"].get("merges", [])))
         merged = merged.replace("##", "").replace("</w>", "")
@@ -123,10 +131,10 @@ def test_causes_are_among_the_changes_and_suffice():
             differs = result(a, arguments) != goal
             assert (bool(found.causes), found.first_stage is not None) == (differs, differs), seed
             assert all(any(overlap(c, p) for p in changes) for c in found.causes), seed
-            named = {p: v for p, v in changes.items() if any(overlap(c, p) for c in found.causes)}
-            assert explains(named, config, changes, arguments), seed
+            named = frozenset(p for p in changes if any(overlap(c, p) for c in found.causes))
+            assert subsets.explains(named, arguments), seed
             for spared in named:
-                assert not explains(named.keys() - {spared}, config, changes, arguments), seed
+                assert not subsets.explains(named - {spared}, arguments), seed
             assert not {"/model", "/model/vocab", "/model/merges"} & set(found.causes), seed
             seen[found.verdict] += 1
             seen.update({"/".join(cause.split("/")[:3]) for cause in found.causes})

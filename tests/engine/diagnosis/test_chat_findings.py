@@ -158,6 +158,7 @@ CASES = [
     CASES,
     ids=lambda v: v if isinstance(v, str) else "",
 )
+@pytest.mark.mostly_slow
 def test_a_broken_template(code, severity, line, words, folder):
     findings = [each for each in template_findings(folder) if each.code == full_name(code)]
     assert [(each.severity, each.line) for each in findings if words in each.message] == [

@@ -282,6 +282,7 @@ def test_the_healthy_config_has_no_error_or_warning():
 @pytest.mark.parametrize(
     ("code", "file", "pointer", "has_fix"), CASES, ids=[each[0] for each in CASES]
 )
+@pytest.mark.mostly_slow
 def test_a_fault_gets_its_finding(code, file, pointer, has_fix):
     finding = by_code(file)[code]
     assert finding.pointer == pointer

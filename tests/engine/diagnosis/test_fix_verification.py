@@ -49,6 +49,7 @@ def found(folder=BERT):
         pytest.param([CLEARS, put("/model/vocab/the", 5)], False, id="adds an error"),
     ],
 )
+@pytest.mark.mostly_slow
 def test_a_fix_that_fails_is_withheld_and_its_finding_stays(add_rule, scope, patch, is_offered):
     add_rule(patch, scope)
     finding = found()

@@ -72,6 +72,7 @@ def test_the_healthy_folder_gets_no_warning_and_is_not_changed(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["class-replaces-pre-tokenizer", "stop-id-not-end-of-turn"])
+@pytest.mark.slow
 def test_check_fixes_the_file_that_the_finding_names(name, tmp_path, capsys):
     case, source = json.loads((FAULTS / name / "case.json").read_bytes()), FAULTS / name / "broken"
     main(["check", str(source), "--fix", str(tmp_path)])

@@ -307,6 +307,7 @@ CUT = {
 
 
 @pytest.mark.parametrize(("file", "text", "code", "pointer", "has_fix"), CUT.values(), ids=CUT)
+@pytest.mark.mostly_slow
 def test_a_unit_that_is_cut_or_lost_is_put_down_to_its_step(file, text, code, pointer, has_fix):
     finding = by_code(file, text)[code]
     assert (finding.pointer, finding.patch is not None) == (pointer, has_fix)

@@ -90,7 +90,7 @@ def test_a_planted_fault_is_found_at_its_component(source, hub_file):
     known = finish(all_findings(healthy, ""))
     planted = list(faults(healthy.document))
     if not IS_LONG and not isinstance(source, Path):
-        planted = random.Random(0).sample(planted, 4)
+        planted = random.Random(0).sample(planted, 2)
     for component, operation in planted:
         found = finish(all_findings(healthy.patched([operation]), ""))
         new = [each for each in found if each not in known and each.severity != "note"]

@@ -16,6 +16,7 @@ WITHOUT_PATCH = {"ctc-doubled-letters", "lfs-pointer-instead-of-file", "pair-typ
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.mostly_slow
 def test_a_reported_fault_is_found_and_fixed(name):
     case = json.loads((FAULTS / name / "case.json").read_bytes())
     broken, fixed = ((FAULTS / name / f"{each}.json").read_bytes() for each in ("broken", "fixed"))

@@ -36,6 +36,7 @@ def written(tmp_path):
         if f.IS_LONG or ALIASES.get(name, name) == name
     ],
 )
+@pytest.mark.mostly_slow
 def test_the_ids_are_those_recorded_from_llama_cpp(name, tmp_path):
     path = write_gguf(tmp_path / "m.gguf", cases.with_separator(cases.CASES[name]()))
     converted = f.Converted({"m": path.read_bytes()})

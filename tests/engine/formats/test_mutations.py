@@ -2,8 +2,8 @@
 
 import json
 import pickle
-import subprocess
 import sys
+from subprocess import PIPE, Popen
 
 import pytest
 
@@ -36,27 +36,30 @@ def mutated(data, chance):
         *[data[: value.start()] + v + data[value.end() :] for v in values if value],
     ])
 
-outcomes = collections.Counter()
-files, count = pickle.load(sys.stdin.buffer)
-for seed in range(count):
-    chance = random.Random(seed)
-    name = chance.choice(list(files))
-    try:
-        imported = import_files(files | {name: mutated(files[name], chance)})
-        if imported:
-            tokenizer = Tokenizer(imported.document)
-            tokenizer.to_str().encode()
-            tokenizer.decode(tokenizer.encode("The quick é 你好 <s>\n").ids)
-            outcomes["result"] += 1
-    except TokenizerError as error:
-        str(error).encode()
-        outcomes["error"] += 1
-    except BaseException:
-        print("seed", seed, file=sys.stderr)
-        raise
-native = {"sentencepiece", "tiktoken", "gguf", "mistral_common", "tokenizers", "transformers"}
-assert not native & set(sys.modules), "importing loaded a native runtime"
-print(outcomes["result"], outcomes["error"])
+def try_all(files, count):
+    outcomes = collections.Counter()
+    for seed in range(count):
+        chance = random.Random(seed)
+        name = chance.choice(list(files))
+        try:
+            imported = import_files(files | {name: mutated(files[name], chance)})
+            if imported:
+                tokenizer = Tokenizer(imported.document)
+                tokenizer.to_str().encode()
+                tokenizer.decode(tokenizer.encode("The quick é 你好 <s>\n").ids)
+                outcomes["result"] += 1
+        except TokenizerError as error:
+            str(error).encode()
+            outcomes["error"] += 1
+        except BaseException:
+            print("seed", seed, file=sys.stderr)
+            raise
+    native = {"sentencepiece", "tiktoken", "gguf", "mistral_common", "tokenizers", "transformers"}
+    assert not native & set(sys.modules), "importing loaded a native runtime"
+    print(outcomes["result"], outcomes["error"], flush=True)
+
+while sys.stdin.buffer.peek():
+    try_all(*pickle.load(sys.stdin.buffer))
 """
 
 
@@ -70,7 +73,16 @@ def configs(family):
     return as_json(tokenizer_config=config | {"pad_token": "a", "cls_token": "b", "sep_token": "c"})
 
 
-def samples(folder):
+@pytest.fixture(scope="module")
+def worker():
+    """One process serves every format. Its traceback goes to the captured standard error."""
+    with Popen([sys.executable, "-c", WORKER], stdin=PIPE, stdout=PIPE) as process:
+        yield process
+
+
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("samples")
     document = f.trained_byte_level()
     model = document["model"]
     plain = {"normalization_rule_name": "identity", "user_defined_symbols": "ing"}
@@ -107,10 +119,12 @@ def samples(folder):
     ],
 )
 @pytest.mark.slow
-def test_mutations(name, tmp_path):
-    task = pickle.dumps((samples(tmp_path)[name], 1000 if IS_LONG else 30))
-    done = subprocess.run([sys.executable, "-c", WORKER], input=task, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()[-1500:]
-    results, errors = map(int, done.stdout.split())
+def test_mutations(name, samples, worker):
+    assert worker.poll() is None, "the worker failed on an earlier format"
+    pickle.dump((samples[name], 1000 if IS_LONG else 30), worker.stdin)
+    worker.stdin.flush()
+    answer = worker.stdout.readline()
+    assert answer, "the worker failed"
+    results, errors = map(int, answer.split())
     assert results > 0
     assert errors > 0

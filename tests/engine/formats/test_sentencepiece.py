@@ -52,6 +52,7 @@ def assert_same(data):
 
 
 @pytest.mark.parametrize(("kind", "name"), CASES)
+@pytest.mark.mostly_slow
 def test_trained_models(kind, name):
     converted = assert_same(f.trained_sentencepiece(model_type=kind, **OPTIONS[name]))
     assert converted.origin.kind.lower() == f"sentencepiece {kind} model"

@@ -42,6 +42,7 @@ def assert_same(converted, ranks, pattern, special_tokens=None):
 
 
 @pytest.mark.parametrize("name", OPENAI)
+@pytest.mark.mostly_slow
 def test_the_table_of_openai_encodings(name, published, small):
     expected = published(name)
     assert KNOWN[expected["mergeable_ranks"][:16]] == (name, expected["special_tokens"])
@@ -51,6 +52,7 @@ def test_the_table_of_openai_encodings(name, published, small):
 @pytest.mark.parametrize(
     "pattern", [patterns.CL100K, patterns.QWEN2, r"\pL+|\d{1,2}+", r"^\w+|\S$|[$^ ]|[^\s]{2}+"]
 )
+@pytest.mark.mostly_slow
 def test_a_typed_pattern_is_read_as_tiktoken_reads_it(pattern, small):
     converted = f.Converted({"m": rank_file(small)}, pattern)
     assert_same(converted, small, pattern)

@@ -5,7 +5,6 @@ import re
 
 import pytest
 import tokenizers
-from transformers import AutoTokenizer
 
 from support import formats as f
 from tokenloupe.engine import TokenizerError
@@ -42,6 +41,8 @@ def encoded(files):
 
 
 def assert_same(files, folder, excuses=None):
+    from transformers import AutoTokenizer  # it takes seconds, which collection should not
+
     for name, data in encoded(files).items():
         (folder / name).write_bytes(data)
     native, converted = AutoTokenizer.from_pretrained(folder), f.Converted(encoded(files))
@@ -113,12 +114,14 @@ SETTINGS = {
     "family",
     ["Bert", "DistilBert", "MPNet", "GPT2", "Roberta", "Bart", "Qwen2", "CLIP", "Wav2Vec2CTC"],
 )
+@pytest.mark.slow
 def test_trained_vocabularies(family, setting, trained, tmp_path):
     config, others = SETTINGS[setting]
     config = {"tokenizer_config.json": config | {"tokenizer_class": f"{family}Tokenizer"}}
     assert_same(trained[family] | config | others, tmp_path)
 
 
+@pytest.mark.slow
 def test_a_ctc_vocabulary_for_each_language_in_upper_case(tmp_path):
     upper = {token: n for n, token in enumerate(CTC[:-4])}
     config = {"tokenizer_class": "Wav2Vec2CTCTokenizer", "target_lang": "b", "do_lower_case": True}

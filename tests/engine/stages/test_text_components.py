@@ -77,6 +77,7 @@ def test_the_tables_cover_every_type():
 
 
 @pytest.mark.parametrize("normalizer", NORMALIZERS, ids=name)
+@pytest.mark.mostly_slow
 def test_normalizer(normalizer):
     # One token per character, so that every character's offset is compared.
     both = Both(c.config(normalizer=normalizer, pre_tokenizer=c.typed("FixedLength", length=1)))
@@ -85,6 +86,7 @@ def test_normalizer(normalizer):
 
 
 @pytest.mark.parametrize("pre_tokenizer", PRE_TOKENIZERS, ids=name)
+@pytest.mark.mostly_slow
 def test_pre_tokenizer(pre_tokenizer):
     both = Both(c.config(pre_tokenizer=pre_tokenizer))
     for text in TEXTS:

@@ -155,6 +155,7 @@ DECODERS = [
 
 
 @pytest.mark.parametrize("decoder", [None, *DECODERS], ids=lambda d: d and d["type"])
+@pytest.mark.mostly_slow
 def test_decoder(decoder):
     specials = [c.added("<s>", special=True), c.added("<pad>", special=True)]
     both = Both(c.config(c.wordlevel(TOKENS), decoder=decoder, added_tokens=specials))
