@@ -85,6 +85,7 @@ def test_unusable_input(chat):
     assert (status, "no chat template" in errors) == (2, True)
 
 
+@pytest.mark.slow
 def test_compare_judges_templates_by_what_they_render(tmp_path, capsys):
     other = shutil.copytree(FOLDER, tmp_path / "other")
     (other / "chat_template.jinja").unlink()

@@ -93,6 +93,7 @@ def test_fix_never_overwrites_its_input(check, tmp_path):
     assert "cannot be written" in check(file, "--fix", tmp_path / "no" / "out.json")[2]
 
 
+@pytest.mark.slow
 def test_the_config_in_a_model_folder_is_read(check, tmp_path):
     shutil.copy(WARNING, tmp_path / "tokenizer.json")
     (tmp_path / "tokenizer_config.json").write_text('{"pad_token": "<pad>"}')

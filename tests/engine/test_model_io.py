@@ -29,6 +29,7 @@ def outcomes(steps):
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("skips", [True, False])
+@pytest.mark.mostly_slow
 def test_streaming_is_that_of_the_library(name, skips):
     ours, rng = sample(name), random.Random(name)
     theirs = tokenizers.Tokenizer.from_str(ours.to_str())

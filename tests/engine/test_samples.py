@@ -19,6 +19,7 @@ def test_every_file_is_offered():
 
 
 @pytest.mark.parametrize("name", sorted(set(SAMPLES) - {"speech-ctc"}))
+@pytest.mark.mostly_slow
 def test_a_sample_agrees_with_the_library(name):
     both = Both(SAMPLES[name].path.read_text(encoding="utf-8"))
     assert both.ours.notes == ()

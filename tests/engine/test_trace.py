@@ -147,6 +147,7 @@ def peak_memory(tokenizer, text):
 
 
 @pytest.mark.parametrize("name", ["gpt2-bytelevel", "llama-bytefallback", "t5-unigram"])
+@pytest.mark.slow
 def test_memory_grows_in_step_with_the_text(name):
     tokenizer = Tokenizer.from_file(c.SAMPLES / f"{name}.json")
     tokenizer.trace("é warms the tables up")

@@ -64,6 +64,7 @@ def marked(band):
 
 @pytest.mark.parametrize("case", CASES)
 @pytest.mark.parametrize("pair", [None, "a cat"])
+@pytest.mark.mostly_slow
 def test_it_shows_every_row_of_both_traces_and_the_verdict_of_the_engine(case, pair):
     a, b = (Tokenizer.from_file(FAULTS / case / f"{name}.json") for name in ("broken", "fixed"))
     text = json.loads((FAULTS / case / "case.json").read_text(encoding="utf-8"))["text"]
@@ -81,6 +82,7 @@ def test_it_shows_every_row_of_both_traces_and_the_verdict_of_the_engine(case, p
 
 @pytest.mark.parametrize("name", SAMPLES)
 @pytest.mark.parametrize("own_text", [True, False])
+@pytest.mark.mostly_slow
 def test_the_example_has_one_cause_and_a_difference_that_plays_no_part(name, own_text):
     tokenizer, text = sample(name), SAMPLES[name].text if own_text else START_TEXT
     result = compare(tokenizer, tokenizer.patched(alteration(tokenizer, text)), text)

@@ -146,6 +146,7 @@ def test_truncation_shows_what_it_cut_and_the_overflow():
 
 
 @pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.mostly_slow
 def test_the_stages_show_the_passage_round_each_position(name):
     text = "The quick café jumped 12 times, 你好! " * 20
     trace = sample(name).trace(text, "a second text " * 30)

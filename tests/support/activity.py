@@ -7,6 +7,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 PATIENCE_SECONDS = 240
+POLL_MILLISECONDS = 20
 
 
 class Activity:
@@ -30,9 +31,12 @@ class Activity:
         # React may send a widget's value only in the frame after the one that drew it.
         while idle_frames < 2:
             assert time.monotonic() < deadline, f"run {self._run}, loading {self._requests}"
-            was_answered = self._is_answered()
+            if not self._is_answered():
+                self._page.wait_for_timeout(POLL_MILLISECONDS)  # this costs the page no frame
+                idle_frames = 0
+                continue
             is_idle = self._page.evaluate("staysIdleForAFrame()")
-            idle_frames = idle_frames + 1 if was_answered and is_idle and self._is_answered() else 0
+            idle_frames = idle_frames + 1 if is_idle and self._is_answered() else 0
 
     def _is_answered(self):
         return self._run == "finished" and not self._requests

@@ -18,7 +18,7 @@
 
   window.staysIdleForAFrame = async () => {
     const wasIdle = isIdle();
-    await new Promise((done) => requestAnimationFrame(() => set(done)));
+    await new Promise((done) => (wasIdle ? requestAnimationFrame(() => set(done)) : set(done, 25)));
     return wasIdle && isIdle();
   };
 })();

@@ -2,7 +2,9 @@
 // would be half the cost of a test. Our components' scripts are evaluated anew, as after a load.
 
 (() => {
+  const MAX_RESTARTS = 10; // the page never frees a module, nor what the module refers to
   let root, app, componentUrls;
+  let restarts = 0;
   const undoSteps = [];
 
   // Streamlit exposes neither its React root nor its cache of component modules.
@@ -37,10 +39,10 @@
     undoForComponents(window, start, (timer) => clearTimeout(timer));
   }
 
-  /** Returns false if the app is not there, or Streamlit's internals have changed. */
+  /** Returns false if the page must be loaded instead, as when Streamlit's internals have changed. */
   window.stopApp = async (url) => {
     app = componentUrls && root?._internalRoot.current?.memoizedState?.element;
-    if (!app) return false;
+    if (!app || ++restarts > MAX_RESTARTS) return false;
     root.render(null);
     do await new Promise(requestAnimationFrame);
     while (document.querySelector(".stApp"));

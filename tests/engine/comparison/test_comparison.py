@@ -102,6 +102,7 @@ def test_every_fault_whose_files_load_has_a_case():
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.mostly_slow
 def test_a_fault_is_found_and_an_unrelated_change_is_not_blamed(name):
     a, b, text = fault(name)
     assert summed_up(compare(a, b, text)) == CASES[name]
@@ -136,6 +137,7 @@ def test_a_search_that_finds_nothing_says_what_it_tried():
     assert f"built-in sentences ({dict(search.tried)['built-in sentences']})" in search.summary
 
 
+@pytest.mark.slow
 def test_the_search_tries_pairs_and_long_texts():
     a = load(c.config(c.wordlevel("ab"), pre_tokenizer=c.typed("WhitespaceSplit")))
     pairs = (a.patched(replaced("/post_processor", c.template("A", p))) for p in ("A B", "A x B"))
@@ -263,6 +265,7 @@ def test_a_swap_mirrors_each_fault(name):
 
 
 @pytest.mark.parametrize(("first", "second"), list(combinations(SAMPLES, 2)))
+@pytest.mark.mostly_slow
 def test_a_swap_mirrors_the_samples(first, second):
     a, b = (Tokenizer.from_file(c.SAMPLES / f"{name}.json") for name in (first, second))
     assert_mirrored(a, b, "Héllo  World [MASK], it's 3€ <s>x")

@@ -57,6 +57,7 @@ def no_transformers(monkeypatch):
 
 
 @pytest.mark.parametrize("name", sorted(set(os.listdir(FAULTS)) - {HEALTHY}))  # noqa: PTH208
+@pytest.mark.mostly_slow
 def test_a_fault_is_found_at_its_file_and_field_and_not_in_its_twin(name):
     case = json.loads((FAULTS / name / "case.json").read_bytes())
     broken, fixed = (ModelFolder.open(FAULTS / name / each) for each in ("broken", "fixed"))
@@ -97,6 +98,7 @@ def cased_bert():
         (BERT | {"split_special_tokens": True}, {"/do_lower_case", "/split_special_tokens"}),
     ],
 )
+@pytest.mark.mostly_slow
 def test_the_keys_responsible_are_named_and_fixed(config, pointers):
     folder = folder_of(cased_bert(), config)
     found = by_code(folder)["transformers-differs"]
@@ -146,6 +148,7 @@ MASK = {"content": "[MASK]"}
         ),
     ],
 )
+@pytest.mark.mostly_slow
 def test_tokenizer_config_json_is_held_against_the_file(config, code, pointer, has_fix):
     folder = folder_of(sample("bert-wordpiece"), GENERIC | config)
     found = by_code(folder)[f"config-{code}"]
@@ -251,6 +254,7 @@ DISAGREEMENTS = [
 
 
 @pytest.mark.parametrize(("files", "code", "file", "pointer"), DISAGREEMENTS)
+@pytest.mark.mostly_slow
 def test_files_that_disagree(files, code, file, pointer, no_transformers):
     found = faults(folder_of(chat_tokenizer(), **files))
     found = [(each.code, each.file, each.pointer) for each in found if "chat-" not in each.code]

@@ -139,6 +139,7 @@ def produced_by_library(file, entries):
 
 
 @pytest.mark.parametrize(("file", "field", "entries", "has_fix"), BLOCKED.values(), ids=BLOCKED)
+@pytest.mark.mostly_slow
 def test_entries_that_never_come_out_are_put_down_to_a_field(file, field, entries, has_fix):
     found = [each for each in diagnose(as_bytes(file)) if each.code.endswith("filtered-out")]
     [finding] = [each for each in found if each.pointer == field]
@@ -167,6 +168,7 @@ def test_entries_that_never_come_out_are_put_down_to_a_field(file, field, entrie
     ],
     ids=["stripped", "anchored", "marker added later", "after its own kind", "suffix"],
 )
+@pytest.mark.mostly_slow
 def test_an_entry_that_only_needs_a_neighbour_is_not_reported(file):
     assert not any(code.endswith("filtered-out") for code in by_code(file))
 
@@ -333,6 +335,7 @@ def test_a_unit_that_is_cut_or_lost_is_put_down_to_its_step(file, text, code, po
     ],
     ids=["no entry joins them", "marker restored", "rstrip", "accents stripped", "an entry too"],
 )
+@pytest.mark.mostly_slow
 def test_a_cut_that_costs_nothing_or_is_meant_is_not_reported(file, text):
     assert not [code for code in by_code(file, text) if code.endswith(("-cut", "mark-dropped"))]
 

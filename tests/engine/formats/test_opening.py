@@ -24,7 +24,7 @@ def gguf(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["tokenizer.model", "tokenizer.json", "other"])
-@pytest.mark.mostly_slow
+@pytest.mark.slow
 def test_a_format_is_told_by_its_content(name, tmp_path):
     ranks = ranks_of(f.trained_byte_level())
     for kind, data in {

@@ -71,6 +71,7 @@ def test_published_unigram(repo_id, name):
 @pytest.mark.parametrize(
     "name", ["tokenizer.model.v1"] + ["mistral_instruct_tokenizer_241114.model.v7"] * f.IS_LONG
 )
+@pytest.mark.slow
 def test_mistral(name):
     data = f.packaged("mistral_common", f"data/{name}").read_bytes()
     converted, native = assert_same(data), SentencePieceProcessor(model_proto=data)

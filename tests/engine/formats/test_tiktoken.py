@@ -115,6 +115,7 @@ def assert_same_tekken(path):
 
 
 @pytest.mark.parametrize("own", [None, ["<unk>", "<s>", "</s>", "[OWN]"]])
+@pytest.mark.slow
 def test_a_small_tekken_file(own, small, tmp_path):
     listed = own and [{"rank": n, "token_str": t, "is_control": True} for n, t in enumerate(own)]
     (tmp_path / "tekken.json").write_text(json.dumps(f.tekken(small, special_tokens=listed)))

@@ -60,6 +60,7 @@ def test_model(model, texts):
 
 
 @pytest.mark.parametrize("kind", ["bpe", "wordpiece", "wordlevel", "unigram"])
+@pytest.mark.mostly_slow
 def test_the_work_shown_replays_to_the_tokens(kind):
     replayed = 0
     for seed in range(150):
@@ -75,6 +76,7 @@ def test_the_work_shown_replays_to_the_tokens(kind):
 
 
 @pytest.mark.parametrize("kind", ["bpe", "wordpiece", "unigram"])
+@pytest.mark.mostly_slow
 def test_the_work_on_a_part_is_that_part_of_the_whole_work(kind):
     excerpts = 0
     for seed in range(60):

@@ -145,6 +145,7 @@ TABLES = {Oniguruma: ONIGURUMA, FancyRegex: FANCY_REGEX, PartialOniguruma: PARTI
         for row in rows
     ],
 )
+@pytest.mark.mostly_slow
 def test_row(syntax, source, text, expected):
     if expected is REFUSED:
         assert library_matcher(source, syntax) is None

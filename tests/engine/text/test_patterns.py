@@ -47,6 +47,7 @@ ALIKE = [
 
 
 @pytest.mark.parametrize(("syntax", "source"), each_source(ALIKE))
+@pytest.mark.mostly_slow
 def test_a_corner_of_the_syntax_matches_as_in_the_library(syntax, source):
     assert outcome(source, syntax, TEXTS) == "alike"
 

@@ -116,6 +116,7 @@ def test_the_census_counts_every_entry():
 @pytest.mark.parametrize(
     "name", ["gpt2-bytelevel", "llama-bytefallback", "bert-wordpiece", "t5-unigram"]
 )
+@pytest.mark.mostly_slow
 def test_the_library_agrees_on_whether_an_entry_is_what_its_text_encodes_to(name):
     tokenizer = sample(name)
     library, verdicts = tokenizers.Tokenizer.from_str(tokenizer.to_str()), set()
