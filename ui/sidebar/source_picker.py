@@ -61,7 +61,9 @@ def open_pending(session: Session, slot: TokenizerSlot) -> None:
             start = partial(_download, request.origin.name)
             title = f"The download of {escape_markdown(request.origin.name)}"
             cancel = partial(_cancel, session, slot, request)
-            read = job_progress.result(f"{slot.prefix}download", request, start, title, cancel)
+            read = job_progress.result(
+                f"{slot.prefix}download", request, start, title, cancel, in_thread=True
+            )
             if read is None:
                 return
         with st.spinner("Loading…"):
@@ -100,12 +102,12 @@ def _pick(slot: TokenizerSlot, kind: SourceKind) -> None:
         origin = slot.upload
     else:
         names = {SourceKind.SAMPLE: slot.sample or "", SourceKind.HUB: slot.hub_id}
-        origin = Origin(kind, _unquoted(names.get(kind, slot.path)))
+        origin = Origin(kind, unquoted(names.get(kind, slot.path)))
     if origin and origin.name:
         slot.request(OpenRequest(origin, is_picked=True))
 
 
-def _unquoted(name: str) -> str:
+def unquoted(name: str) -> str:
     """Strips the quotes that file managers and terminals put round a copied path."""
     name = name.strip()
     return name[1:-1] if len(name) > 1 and name[0] == name[-1] in "\"'" else name

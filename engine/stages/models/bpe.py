@@ -8,10 +8,11 @@ With the merges `e l`, `h el`, `l o` and `hel lo`, in that order:
 from __future__ import annotations
 
 import random
+import re
 from array import array
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from heapq import heapify, heappop, heappush
@@ -20,9 +21,10 @@ from typing import Literal, cast
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.models import bpe_fast_paths
-from tokenloupe.engine.stages.models.model import Model
+from tokenloupe.engine.stages.models.model import IdFinder, Model
 from tokenloupe.engine.stages.models.vocabulary import MergeTable
 from tokenloupe.engine.text.alignment import Span
+from tokenloupe.engine.text.byte_alphabet import byte_token
 from tokenloupe.engine.trace.model_work import BpeWork, Merge
 from tokenloupe.engine.trace.tokens import Kind, StrayBytes, Token, Tokenization
 
@@ -94,8 +96,8 @@ class BPE(Model):
     def tokenize(self, text: str) -> Tokenization:
         if whole := self._whole(text):
             return Tokenization([whole])
-        if self._is_plain and None not in (letters := list(map(self.vocab.ids.get, text))):
-            return self._tokens_of(self.merged(cast("list[int]", letters)))
+        if known := self._known_ids(text):
+            return self._tokens_of(known)
         symbols = self._symbols(text, 0, len(text))
         ids = list(symbols.ids)
         deque(self._merge(ids, seed=text), maxlen=0)
@@ -105,6 +107,17 @@ class BPE(Model):
         may_drift = symbols.dropped or "byte" in symbols.kinds
         reported = _reported_ranges(text, symbols.sizes, groups) if may_drift else None
         return Tokenization(tokens, symbols.unknown, symbols.dropped, reported)
+
+    def id_finder(self) -> IdFinder:
+        return self._known_ids
+
+    def _known_ids(self, text: str) -> list[int] | None:
+        if not self._is_plain:
+            return None
+        if whole := self._whole(text):
+            return [whole.id]
+        letters = list(map(self.vocab.ids.get, text))
+        return None if None in letters else self.merged(cast("list[int]", letters))
 
     def merged(self, ids: list[int]) -> list[int]:
         """Returns the IDs that these symbols merge into."""
@@ -121,15 +134,19 @@ class BPE(Model):
             and self.vocab.has_unique_ids
         )
 
-    @property
-    def can_split_words(self) -> bool:
-        return self._is_plain and not self.ignore_merges
+    def word_pattern(self, texts: Sequence[str]) -> re.Pattern[str] | None:
+        if not self._is_plain or self.ignore_merges:
+            return None
+        isolates = self._falls_back_to_lone_bytes
+        return bpe_fast_paths.word_pattern(texts, self.vocab, isolates_absent=isolates)
 
-    def words(self, text: str) -> Iterable[Span]:
-        absent = [c for c in set(text) if c not in self.vocab.ids] if self.unk_token is None else []
-        if not all(self.byte_fallback and self.vocab.byte_ids(each) for each in absent):
-            return super().words(text)  # a dropped character shifts all the offsets after it
-        return bpe_fast_paths.words(text, self.vocab)
+    @cached_property
+    def _falls_back_to_lone_bytes(self) -> bool:
+        """Whether any character that is not an entry becomes byte tokens that never merge."""
+        entries = self.vocab.ids
+        if not self.byte_fallback or not all(byte_token(byte) in entries for byte in range(256)):
+            return False
+        return "\0".join(entries).count("<0x") == 256
 
     def _tokens_of(self, ids: Sequence[int]) -> Tokenization:
         tokens, start = [], 0

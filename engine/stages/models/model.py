@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import TYPE_CHECKING, ClassVar
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.component import Component, Rewrite
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
-from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.trace.model_work import ModelWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
+
+IdFinder = Callable[[str], Sequence[int] | None]
 
 
 @dataclass(frozen=True)
@@ -59,13 +62,16 @@ class Model(Component):
     @abstractmethod
     def tokenize(self, text: str) -> Tokenization: ...
 
-    @property
-    def can_split_words(self) -> bool:
-        return False
+    def id_finder(self) -> IdFinder:
+        """Returns a quick way to a word's IDs, which may remember text for as long as it is kept.
 
-    def words(self, text: str) -> Iterable[Span]:
-        """Returns spans that no token crosses, so that each can be tokenized separately."""
-        return [(0, len(text))]
+        It gives None unless all of the word is spelled by entries, with no unknown or byte token.
+        """
+        return lambda _: None
+
+    def word_pattern(self, texts: Sequence[str]) -> re.Pattern[str] | None:
+        """Matches parts of these pre-tokens that no token crosses, if it knows of any."""
+        return None
 
     @abstractmethod
     def explain(self, text: str, start: int, end: int) -> ModelWork:
@@ -97,3 +103,9 @@ class Model(Component):
             return ["byte_fallback"]
         affixes = (field for field, affix in self.affixes.items() if affix and affix in change.new)
         return [next(affixes, "vocab")]
+
+
+def longest_by_opening(vocabulary: Vocabulary, size: int) -> dict[str, int]:
+    """Returns the length of the longest entry that starts with each string of this size."""
+    entries = sorted(vocabulary.ids, key=len)
+    return dict(zip(map(itemgetter(slice(size)), entries), map(len, entries), strict=True))
