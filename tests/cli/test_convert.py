@@ -67,6 +67,7 @@ def test_compare_passes_a_faithful_gguf_and_fails_another_template(run, model, t
 
 
 @pytest.mark.parametrize(("pre", "said"), [("qwen2", '"qwen2"'), (None, "absent")])
+@pytest.mark.slow
 def test_compare_leads_with_the_cause(pre, said, run, model, tmp_path):
     status, out, _ = run("compare", tmp_path, model(pre, add_bos_token=True, bos_token_id=0))
     first, second = out.splitlines()[:2]
@@ -101,6 +102,7 @@ def test_check_says_what_was_assumed(model, tmp_path):
     assert [each.code for each in own_findings(tmp_path / "ranks")] == ["import-assumption"]
 
 
+@pytest.mark.slow
 def test_fix_never_writes_a_header_in_place_of_a_model(run, model, tmp_path):
     run("check", model("gpt-2"), "--fix", f"{tmp_path}/out/")
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["tokenizer.json"]

@@ -38,7 +38,7 @@ def in_fresh_process():
 
 @LAYOUTS
 @pytest.mark.parametrize("name", FILES)
-@pytest.mark.mostly_slow
+@pytest.mark.slow
 def test_folders_and_traces(name, layout, in_fresh_process):
     folder, case = opened(name, layout), FILES[name].with_name("case.json")
     text = json.loads(case.read_bytes())["text"] if case.exists() else TEXT

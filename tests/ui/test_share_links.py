@@ -144,6 +144,7 @@ BOMB = "1." + base64.urlsafe_b64encode(zlib.compress(b'{"a":"' + b"a" * 5_000_00
     ],
     ids=["short", "changed", "empty", "not-base64", "bomb", "newer", "page"],
 )
+@pytest.mark.mostly_slow
 def test_a_bad_link_gets_a_message_and_the_usual_first_screen(stored, message):
     app, session = opened(stored)
     assert message in warnings(app)
@@ -166,6 +167,7 @@ def test_a_bad_link_gets_a_message_and_the_usual_first_screen(stored, message):
         ),
     ],
 )
+@pytest.mark.mostly_slow
 def test_the_rest_of_a_faulty_link_is_restored(content, message):
     app, session = opened(link_format.pack({"page": "pipeline", "text": "kept", **content}))
     assert message in warnings(app)
@@ -247,6 +249,7 @@ def set_inputs(**values):
         ("vocabulary", set_inputs(), []),
     ],
 )
+@pytest.mark.mostly_slow
 def test_a_link_holds_only_the_texts_on_the_screen(page, change, texts):
     assert [name for name, value in link_after(page, change).items() if value == "secret"] == texts
 

@@ -79,6 +79,7 @@ def test_a_published_template_agrees_with_transformers(hub_file):
         "{{ ''.__class__.__mro__ }}",
     ],
 )
+@pytest.mark.mostly_slow
 def test_the_environment_is_that_of_transformers(theirs, template):
     assert_same(SAMPLE, theirs, says("a <b> & ü"), template, flag=True)
 
