@@ -93,7 +93,7 @@ def assert_same_both_ways(source, cases):
 @pytest.mark.parametrize("generator", [Generator, Layout2Generator])
 @pytest.mark.slow
 def test_on_random_pipelines(generator, taken):
-    for seed in range(5000 if IS_LONG else 100):
+    for seed in range(5000 if IS_LONG else 200):
         making = generator(random.Random(seed))
         source = json.dumps(making.config())
         try:
