@@ -20,6 +20,7 @@ def cased(tmp_path):
     return write_folder(tmp_path / "model", sample("bert-wordpiece"), tokenizer_config=config)
 
 
+@pytest.mark.slow
 def test_each_command_takes_a_folder_as_transformers_loads_it(cased, capsys):
     def report(*words):
         return main([*words, "--json"]), json.loads(capsys.readouterr().out)
@@ -88,6 +89,7 @@ def test_fix_never_writes_into_its_input_folder(cased, tmp_path, capsys):
             assert "never overwrites" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_fix_names_a_file_that_was_in_the_folder_before(cased, tmp_path, capsys):
     (tmp_path / "chat_template.jinja").write_text("old")
     main(["check", str(cased), "--fix", str(tmp_path)])

@@ -69,6 +69,7 @@ def test_overflow_that_is_not_computed_yet(path, layout):
 
 
 @LAYOUTS
+@pytest.mark.slow
 def test_comparisons(layout, in_fresh_process):
     a, b = opened("gpt2-bytelevel", "1.0").tokenizer, opened("code-bpe", layout).tokenizer
     assert in_fresh_process(compare, a, b, TEXT).to_dict() == compare(a, b, TEXT).to_dict()
@@ -81,6 +82,7 @@ def test_comparisons(layout, in_fresh_process):
         assert round_trip(result).to_dict() == finish(job(a, b, *arguments)).to_dict()
 
 
+@pytest.mark.slow
 def test_errors_keep_their_problems(in_fresh_process):
     text = json.dumps(config(normalizer={"type": "NFX"}, decoder=3))
     with pytest.raises(TokenizerError) as caught:

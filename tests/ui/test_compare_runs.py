@@ -38,6 +38,7 @@ def test_typing_and_other_pages_do_not_restart_a_corpus_but_a_swap_does(monkeypa
     assert starts == [(a, b), (b, a)]
 
 
+@pytest.mark.slow
 def test_uploading_one_corpus_over_another_resets_the_column():
     def upload(name, text):
         [picker] = (each for each in app.file_uploader if each.key == "corpus_file")

@@ -35,6 +35,7 @@ def test_a_hosted_app_reads_no_path_even_if_it_is_asked_to(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "is_read"), [("", True), ("tokenizer.json", True), ("mine.json", False)]
 )
+@pytest.mark.slow
 def test_the_app_and_the_command_read_the_same_config(name, is_read, tmp_path, monkeypatch, capsys):
     for each in ("tokenizer.json", "mine.json"):
         (tmp_path / each).write_text(json.dumps(c.config()))

@@ -79,7 +79,7 @@ def test_a_published_template_agrees_with_transformers(hub_file):
         "{{ ''.__class__.__mro__ }}",
     ],
 )
-@pytest.mark.mostly_slow
+@pytest.mark.slow
 def test_the_environment_is_that_of_transformers(theirs, template):
     assert_same(SAMPLE, theirs, says("a <b> & ü"), template, flag=True)
 
@@ -152,6 +152,7 @@ def test_the_variables_are_those_that_the_template_reads():
         ),
     ],
 )
+@pytest.mark.mostly_slow
 def test_a_failure_names_its_line_and_the_next_conversation_works(template, line, words):
     with pytest.raises(TemplateError, match=words) as caught:
         SAMPLE.chat(says("a"), template=template)

@@ -117,6 +117,7 @@ def test_a_class_that_makes_a_token_special_is_the_cause():
     assert {"/pad_token", "/mask_token"} & {each["path"] for each in found.patch} == {"/pad_token"}
 
 
+@pytest.mark.slow
 def test_the_users_own_text_is_tried():
     file = sample("bert-wordpiece")
     steps = [c.replace("zzq", "the"), file["normalizer"]]
@@ -172,6 +173,7 @@ def test_a_key_that_transformers_ignores_is_only_a_note(config):
     assert by_code(folder)["config-ignored"].pointer == f"/{list(config)[-1]}"
 
 
+@pytest.mark.slow
 def test_no_fix_takes_a_token_out_of_the_config():
     found = by_code(folder_of(sample("bert-wordpiece"), GENERIC | {"eos_token": "<|end|>"}))
     differs = found["transformers-differs"]
@@ -261,6 +263,7 @@ def test_files_that_disagree(files, code, file, pointer, no_transformers):
     assert found == [(code, file, pointer)]
 
 
+@pytest.mark.slow
 def test_files_that_agree(no_transformers):
     file = chat_tokenizer()
     merges = [each if isinstance(each, str) else " ".join(each) for each in file["model"]["merges"]]

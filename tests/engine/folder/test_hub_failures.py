@@ -110,6 +110,7 @@ def test_too_many_requests_are_not_answered_with_more(name, methods, anonymous, 
 
 
 @pytest.mark.parametrize(("name", "methods"), [("hung", ["HEAD"]), ("slow", ["HEAD", "GET"])])
+@pytest.mark.slow
 def test_a_silent_hub_is_given_up_whatever_the_variables_say(name, methods, hub, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 10**6)
     monkeypatch.setattr(constants, "HF_HUB_DOWNLOAD_TIMEOUT", 10**6)

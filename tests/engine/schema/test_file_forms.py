@@ -142,6 +142,7 @@ def test_a_damaged_tokenizer_is_not_taken_for_another_kind(data, words):
         Tokenizer.from_bytes(data)
 
 
+@pytest.mark.slow
 def test_a_file_over_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "huge.json").open("wb") as file:
         file.truncate(201 * 2**20)
