@@ -20,6 +20,7 @@ def cased(tmp_path):
     return write_folder(tmp_path / "model", sample("bert-wordpiece"), tokenizer_config=config)
 
 
+@pytest.mark.slow
 def test_each_command_takes_a_folder_as_transformers_loads_it(cased, capsys):
     def report(*words):
         return main([*words, "--json"]), json.loads(capsys.readouterr().out)
@@ -56,6 +57,7 @@ def test_python_names_the_environment_for_one_run(cased, tmp_path, capsys):
         main([*words, "--python", str(tmp_path / "absent")])
 
 
+@pytest.mark.slow
 def test_trace_asks_the_hub_only_for_the_tokenizer(tmp_path):
     with hub.stand_in() as server:
         environment = os.environ | hub.environment(server, tmp_path)
@@ -65,6 +67,7 @@ def test_trace_asks_the_hub_only_for_the_tokenizer(tmp_path):
 
 
 @pytest.mark.parametrize("out", ["out", "new/out.d/"])
+@pytest.mark.slow
 def test_fix_writes_a_folder(out, tmp_path, capsys):
     model = write_folder(tmp_path / "model", sample("bert-wordpiece") | {"padding": c.padding(99)})
     (model / "chat_template.jinja").write_bytes(b"{{ messages }}\r\n")
@@ -86,6 +89,7 @@ def test_fix_never_writes_into_its_input_folder(cased, tmp_path, capsys):
             assert "never overwrites" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_fix_names_a_file_that_was_in_the_folder_before(cased, tmp_path, capsys):
     (tmp_path / "chat_template.jinja").write_text("old")
     main(["check", str(cased), "--fix", str(tmp_path)])

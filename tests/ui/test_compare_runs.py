@@ -1,5 +1,6 @@
 """What the Compare page keeps from one run of the script to the next."""
 
+import pytest
 from streamlit.testing.v1 import AppTest
 
 from support import configs as c
@@ -8,6 +9,7 @@ from tokenloupe.ui.compare import on_corpus
 from tokenloupe.ui.compare.state import CompareState, Topic
 
 
+@pytest.mark.slow
 def test_typing_and_other_pages_do_not_restart_a_corpus_but_a_swap_does(monkeypatch):
     starts = []
 
@@ -36,6 +38,7 @@ def test_typing_and_other_pages_do_not_restart_a_corpus_but_a_swap_does(monkeypa
     assert starts == [(a, b), (b, a)]
 
 
+@pytest.mark.slow
 def test_uploading_one_corpus_over_another_resets_the_column():
     def upload(name, text):
         [picker] = (each for each in app.file_uploader if each.key == "corpus_file")

@@ -108,6 +108,7 @@ def state_of(app):
 
 
 @pytest.mark.parametrize("case", STORED, ids=lambda case: case["name"])
+@pytest.mark.mostly_slow
 def test_a_stored_link_opens_whole(case):
     app, _ = opened(case["share"], case["page"], **case.get("query", {}))
     assert warnings(app) == ""
@@ -143,6 +144,7 @@ BOMB = "1." + base64.urlsafe_b64encode(zlib.compress(b'{"a":"' + b"a" * 5_000_00
     ],
     ids=["short", "changed", "empty", "not-base64", "bomb", "newer", "page"],
 )
+@pytest.mark.mostly_slow
 def test_a_bad_link_gets_a_message_and_the_usual_first_screen(stored, message):
     app, session = opened(stored)
     assert message in warnings(app)
@@ -165,6 +167,7 @@ def test_a_bad_link_gets_a_message_and_the_usual_first_screen(stored, message):
         ),
     ],
 )
+@pytest.mark.mostly_slow
 def test_the_rest_of_a_faulty_link_is_restored(content, message):
     app, session = opened(link_format.pack({"page": "pipeline", "text": "kept", **content}))
     assert message in warnings(app)
@@ -187,6 +190,7 @@ def test_the_edits_wait_for_a_file_that_is_not_in_the_link():
 
 
 @pytest.mark.parametrize("key", ["hub", "sample", "file", "path"])
+@pytest.mark.mostly_slow
 def test_a_link_never_reads_a_local_path(key, monkeypatch):
     read = []
     monkeypatch.setattr(launch, "settings", launch.Settings(is_local=True))
@@ -245,6 +249,7 @@ def set_inputs(**values):
         ("vocabulary", set_inputs(), []),
     ],
 )
+@pytest.mark.mostly_slow
 def test_a_link_holds_only_the_texts_on_the_screen(page, change, texts):
     assert [name for name, value in link_after(page, change).items() if value == "secret"] == texts
 

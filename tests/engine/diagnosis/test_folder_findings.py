@@ -57,6 +57,7 @@ def no_transformers(monkeypatch):
 
 
 @pytest.mark.parametrize("name", sorted(set(os.listdir(FAULTS)) - {HEALTHY}))  # noqa: PTH208
+@pytest.mark.mostly_slow
 def test_a_fault_is_found_at_its_file_and_field_and_not_in_its_twin(name):
     case = json.loads((FAULTS / name / "case.json").read_bytes())
     broken, fixed = (ModelFolder.open(FAULTS / name / each) for each in ("broken", "fixed"))
@@ -72,6 +73,7 @@ def test_the_healthy_folder_gets_no_warning_and_is_not_changed(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["class-replaces-pre-tokenizer", "stop-id-not-end-of-turn"])
+@pytest.mark.slow
 def test_check_fixes_the_file_that_the_finding_names(name, tmp_path, capsys):
     case, source = json.loads((FAULTS / name / "case.json").read_bytes()), FAULTS / name / "broken"
     main(["check", str(source), "--fix", str(tmp_path)])
@@ -96,6 +98,7 @@ def cased_bert():
         (BERT | {"split_special_tokens": True}, {"/do_lower_case", "/split_special_tokens"}),
     ],
 )
+@pytest.mark.mostly_slow
 def test_the_keys_responsible_are_named_and_fixed(config, pointers):
     folder = folder_of(cased_bert(), config)
     found = by_code(folder)["transformers-differs"]
@@ -114,6 +117,7 @@ def test_a_class_that_makes_a_token_special_is_the_cause():
     assert {"/pad_token", "/mask_token"} & {each["path"] for each in found.patch} == {"/pad_token"}
 
 
+@pytest.mark.slow
 def test_the_users_own_text_is_tried():
     file = sample("bert-wordpiece")
     steps = [c.replace("zzq", "the"), file["normalizer"]]
@@ -145,6 +149,7 @@ MASK = {"content": "[MASK]"}
         ),
     ],
 )
+@pytest.mark.mostly_slow
 def test_tokenizer_config_json_is_held_against_the_file(config, code, pointer, has_fix):
     folder = folder_of(sample("bert-wordpiece"), GENERIC | config)
     found = by_code(folder)[f"config-{code}"]
@@ -168,6 +173,7 @@ def test_a_key_that_transformers_ignores_is_only_a_note(config):
     assert by_code(folder)["config-ignored"].pointer == f"/{list(config)[-1]}"
 
 
+@pytest.mark.slow
 def test_no_fix_takes_a_token_out_of_the_config():
     found = by_code(folder_of(sample("bert-wordpiece"), GENERIC | {"eos_token": "<|end|>"}))
     differs = found["transformers-differs"]
@@ -250,12 +256,14 @@ DISAGREEMENTS = [
 
 
 @pytest.mark.parametrize(("files", "code", "file", "pointer"), DISAGREEMENTS)
+@pytest.mark.mostly_slow
 def test_files_that_disagree(files, code, file, pointer, no_transformers):
     found = faults(folder_of(chat_tokenizer(), **files))
     found = [(each.code, each.file, each.pointer) for each in found if "chat-" not in each.code]
     assert found == [(code, file, pointer)]
 
 
+@pytest.mark.slow
 def test_files_that_agree(no_transformers):
     file = chat_tokenizer()
     merges = [each if isinstance(each, str) else " ".join(each) for each in file["model"]["merges"]]

@@ -52,6 +52,7 @@ def assert_same(data):
 
 
 @pytest.mark.parametrize(("kind", "name"), CASES)
+@pytest.mark.mostly_slow
 def test_trained_models(kind, name):
     converted = assert_same(f.trained_sentencepiece(model_type=kind, **OPTIONS[name]))
     assert converted.origin.kind.lower() == f"sentencepiece {kind} model"
@@ -70,6 +71,7 @@ def test_published_unigram(repo_id, name):
 @pytest.mark.parametrize(
     "name", ["tokenizer.model.v1"] + ["mistral_instruct_tokenizer_241114.model.v7"] * f.IS_LONG
 )
+@pytest.mark.slow
 def test_mistral(name):
     data = f.packaged("mistral_common", f"data/{name}").read_bytes()
     converted, native = assert_same(data), SentencePieceProcessor(model_proto=data)
