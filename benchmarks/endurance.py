@@ -35,7 +35,7 @@ TIME_EDIT = f"""async (editor, [text, view]) => {{
 
 
 def rows(files: Mapping[str, Path], _rounds: int) -> Iterator[Measurement]:
-    yield from beside_a_long_text(files["qwen3"])
+    yield from beside_a_long_text(next(iter(files.values())))
     yield from _many_edits(files)
 
 

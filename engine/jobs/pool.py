@@ -27,7 +27,6 @@ Report = Callable[[Progress], None]
 MIN_JOBS = 8  # that run at once, so that on few cores a short job need not wait for long ones
 IDLE_SECONDS = 600
 POLL_SECONDS = 0.05
-PRELOADED: list[str] = []  # modules that are imported once for all workers, where that is possible
 
 _lock = threading.Lock()
 _owners: dict[Worker, Pool] = {}  # every worker of this process

@@ -15,7 +15,6 @@ import pebble
 from pebble.pool.process import WORKERS_NAME
 
 from tokenloupe.engine.jobs import in_worker, sharing
-from tokenloupe.engine.jobs.pool import PRELOADED
 from tokenloupe.engine.jobs.progress import Progress, WorkerError
 from tokenloupe.engine.jobs.sharing import Pickled, Shared
 from tokenloupe.engine.limits import OUT_OF_MEMORY, WORKERS
@@ -48,7 +47,7 @@ def _context(forks: bool) -> Any:
     os.environ["PYTHONSAFEPATH"] = "1"  # or modules would be imported from the current folder
     if sys.platform == "win32":
         return multiprocessing.get_context("spawn")
-    multiprocessing.set_forkserver_preload([__name__, *PRELOADED])
+    multiprocessing.set_forkserver_preload([__name__])
     return multiprocessing.get_context("forkserver")
 
 

@@ -15,6 +15,7 @@ from tokenloupe.ui.state.inputs import InputMode
 from tokenloupe.ui.state.session import Session
 from tokenloupe.ui.widgets import error_guard, job_progress, text_input
 from tokenloupe.ui.widgets.basic import blocks, component, editor, escape_markdown
+from tokenloupe.ui.widgets.component_data import encoded_view
 
 
 def options(session: Session, state: CompareState) -> None:
@@ -68,7 +69,8 @@ def _input_and_result(
         compute = partial(session.computed, partial(QuickVerdict, *inputs), text, pair)
         with text_input.spinner("Comparing…", text):
             verdict = state.memoize("verdict", inputs, compute)
-            view = state.memoize("result", verdict, partial(verdict.apply, results_view))
+            make_view = partial(verdict.apply, encoded_view, results_view)
+            view = state.memoize("result", verdict, make_view)
     component("result", view, "results")
     verdicts.append(verdict)
 

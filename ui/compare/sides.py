@@ -18,7 +18,7 @@ from tokenloupe.ui.compare.altered_copy import alteration
 from tokenloupe.ui.compare.state import OTHER_SLOT, Against, CompareState
 from tokenloupe.ui.navigation import PAGES
 from tokenloupe.ui.sidebar import source_picker, transformers_switch
-from tokenloupe.ui.state import loading
+from tokenloupe.ui.state import loading, recipes
 from tokenloupe.ui.state.opened_file import OpenedFile
 from tokenloupe.ui.state.samples import START_TEXT
 from tokenloupe.ui.state.session import Session
@@ -108,7 +108,8 @@ def _altered_copy(session: Session, state: CompareState, tokenizer: Tokenizer) -
         state.alteration = alteration(tokenizer, session.inputs.text.text or START_TEXT)
     state.altered, patch = tokenizer, state.alteration
     try:
-        return state.memoize("example", (tokenizer, patch), partial(tokenizer.patched, patch))
+        copy = state.memoize("example", (tokenizer, patch), partial(tokenizer.patched, patch))
+        return recipes.record(copy, Tokenizer.patched, tokenizer, patch)
     except TokenizerError:
         state.alteration = None  # a link's patch that does not fit is used only once
         raise

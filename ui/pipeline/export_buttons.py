@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 
-from tokenloupe.engine import DecodeTrace, Trace
 from tokenloupe.engine.jobs import Computed
 from tokenloupe.engine.wording import count
 from tokenloupe.render.pipeline.token_table import as_csv, as_json, with_visible_text
@@ -16,8 +15,11 @@ from tokenloupe.ui.state.opened_file import OpenedFile
 MAX_COPIED_CHARACTERS = 40_000  # a longer result is offered as a file
 
 
-def show(result: Computed[Trace] | Computed[DecodeTrace], file: OpenedFile) -> None:
-    """Draws the buttons. A run that failed can be exported too, for a bug report."""
+def show(result: Computed[Any], file: OpenedFile) -> None:
+    """Draws the buttons for a trace or a decoding.
+
+    A run that failed can be exported too, for a bug report.
+    """
     st.markdown("**Copy or download**")
     has_tokens = result.apply(trace_parts.has_tokens)
     _decoded_text(result.apply(trace_parts.decoded_text))

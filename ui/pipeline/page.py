@@ -2,7 +2,6 @@
 
 from functools import partial
 from operator import attrgetter
-from typing import Any
 
 import streamlit as st
 
@@ -17,6 +16,7 @@ from tokenloupe.ui.state.inputs import InputMode
 from tokenloupe.ui.state.session import Example, Session
 from tokenloupe.ui.widgets import error_guard, job_progress, text_input
 from tokenloupe.ui.widgets.basic import component, editor, escape_markdown
+from tokenloupe.ui.widgets.component_data import encoded_view
 
 MAX_CHECKED_AT_ONCE = 1000  # characters
 
@@ -50,7 +50,9 @@ def show(session: Session) -> None:
     if session.step:
         view = view | {"focus": session.step._asdict()}
     component("trace", view, "trace_view", session.inputs.on_request)
-    export_buttons.show(_as_computed(result), file)
+    export_buttons.show(
+        Computed(lambda: result) if isinstance(result, DecodeTrace) else result, file
+    )
 
 
 def _banner(session: Session, example: Example) -> None:
@@ -67,12 +69,16 @@ def _input_and_result(session: Session, tokenizer: Tokenizer, results: list[Resu
     results.clear()
     with st.container():
         result = _run(session, tokenizer)
-    if result is not None:
-        view = _result_view(session, result)
-        if isinstance(result, DecodeTrace) and not session.example:
+    if result is None:
+        return
+    if isinstance(result, DecodeTrace):
+        view = session.memoize("result", result, partial(result_view, result))
+        if not session.example:
             view = id_input.with_typed_labels(session, view)
         component("result", view, "result")
-        results.append(result)
+    else:
+        component("result", _result_data(session, result), "result")
+    results.append(result)
 
 
 def _run(session: Session, tokenizer: Tokenizer) -> Result | None:
@@ -99,16 +105,12 @@ def _run(session: Session, tokenizer: Tokenizer) -> Result | None:
     compute = partial(session.computed, trace, text, pair)
     with text_input.spinner("Tracing…", text):
         result = session.memoize("trace", (tokenizer, text, pair, add, skip), compute)
-        _result_view(session, result)  # a worker traces at the first request
+        _result_data(session, result)  # a worker traces at the first request
     return result
 
 
-def _result_view(session: Session, result: Result) -> dict[str, Any]:
-    return session.memoize("result", result, partial(_as_computed(result).apply, result_view))
-
-
-def _as_computed(result: Result) -> Computed[Any]:
-    return Computed(lambda: result) if isinstance(result, DecodeTrace) else result
+def _result_data(session: Session, trace: Computed[Trace]) -> bytes:
+    return session.memoize("result", trace, partial(trace.apply, encoded_view, result_view))
 
 
 def _trace_view(session: Session, tokenizer: Tokenizer, trace: Computed[Trace]) -> View:

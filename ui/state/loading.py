@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tokenloupe.engine import ModelFolder, TokenizerError
+from tokenloupe.engine import ModelFolder, Tokenizer, TokenizerError
 from tokenloupe.engine.errors import Problem
 from tokenloupe.engine.folder import (
     TOKENIZER_NAME,
@@ -16,10 +16,11 @@ from tokenloupe.engine.folder import (
     read_files,
     short_name,
 )
+from tokenloupe.engine.jobs import Recipe
 from tokenloupe.engine.limits import OUT_OF_MEMORY
 from tokenloupe.engine.wording import count
 from tokenloupe.ui import launch
-from tokenloupe.ui.state import folder_cache, memory
+from tokenloupe.ui.state import folder_cache, memory, recipes
 from tokenloupe.ui.state.edits import Edit, Edits
 from tokenloupe.ui.state.opened_file import OpenedFile, OpenRequest, Origin, SourceKind
 from tokenloupe.ui.state.samples import offered
@@ -101,7 +102,7 @@ def _display_name(origin: Origin) -> str:
 def _open(origin: Origin, admit: Admit) -> ModelFolder:
     sample = offered().get(origin.name) if origin.kind == SourceKind.SAMPLE else None
     if sample and sample.tokenizer:
-        return ModelFolder.open(sample.tokenizer)
+        return _open_hosts(sample.tokenizer)
     if sample and sample.path.name == TOKENIZER_NAME:
         return _folder(partial(read_files, OnDisk(sample.path)), admit)
     if sample:
@@ -111,6 +112,15 @@ def _open(origin: Origin, admit: Admit) -> ModelFolder:
     if origin.kind == SourceKind.PATH and launch.settings.is_local:
         return _folder(partial(read_files, OnDisk(bare_name(origin.name))), admit)
     return ModelFolder(problems=[Problem("", "This server does not offer it.")])
+
+
+def _open_hosts(tokenizer: Tokenizer) -> ModelFolder:
+    """Opens a tokenizer of the command line, without the files beside it."""
+    whole = next(it.folder for it in launch.settings.samples if it.folder.loaded is tokenizer)
+    if not whole.built_by:
+        recipes.record(whole, ModelFolder.open, whole.files)
+    alone = Recipe(getattr, whole, "tokenizer")
+    return recipes.record(ModelFolder.open(tokenizer), ModelFolder.open, alone)
 
 
 def _folder(read: Callable[[], Files], admit: Admit) -> ModelFolder:

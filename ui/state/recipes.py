@@ -6,29 +6,32 @@ makes the edits itself also keeps what it has cached for the parts that they lea
 
 from collections.abc import Callable
 from threading import Lock
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from tokenloupe.engine import ModelFolder, Tokenizer
-from tokenloupe.engine.jobs import PRELOADED, Recipe, share_instances
+from tokenloupe.engine.jobs import Recipe, share_instances
 
-_recipes: WeakKeyDictionary[ModelFolder, Recipe] = WeakKeyDictionary()
+T = TypeVar("T", ModelFolder, Tokenizer)
+
+_recipes: WeakKeyDictionary[ModelFolder | Tokenizer, Recipe] = WeakKeyDictionary()
 _lock = Lock()
 
 
-def record(folder: ModelFolder, function: Callable[..., ModelFolder], *args: object) -> ModelFolder:
-    """Records that `function(*args)` gives a folder equal to this one, and returns the folder."""
-    if not any(each is folder for each in args):
+def record(value: T, function: Callable[..., T], *args: object) -> T:
+    """Records that `function(*args)` gives an equal of the value, and returns the value."""
+    if not any(each is value for each in args):
         with _lock:
-            _recipes[folder] = Recipe(function, *args)
-    return folder
+            _recipes[value] = Recipe(function, *args)
+    return value
 
 
 def _of_tokenizer(tokenizer: Tokenizer) -> Recipe | None:
     with _lock:
-        folder = next((each for each in _recipes if each.loaded is tokenizer), None)
-    return folder and Recipe(getattr, folder, "loaded")
+        folders = [each for each in _recipes if isinstance(each, ModelFolder)]
+    folder = next((each for each in folders if each.loaded is tokenizer), None)
+    return Recipe(getattr, folder, "loaded") if folder else _recipes.get(tokenizer)
 
 
-PRELOADED.append("tokenloupe.ui.state.edits")
 share_instances(ModelFolder, _recipes.get)
 share_instances(Tokenizer, _of_tokenizer)

@@ -1,6 +1,5 @@
 """Text escaping, errors, the editor, browser components and the uploader."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from math import ceil
@@ -16,6 +15,7 @@ from tokenloupe.render.blocks import Block
 from tokenloupe.render.pipeline.view import View
 from tokenloupe.ui.state.persistent import Draft
 from tokenloupe.ui.state.session import current
+from tokenloupe.ui.widgets import component_data
 
 OnRequest = Callable[[dict[str, Any]], None]
 
@@ -77,7 +77,7 @@ def trace_blocks(key: str, content: Iterable[Block], on_request: OnRequest | Non
     component("trace_blocks", {"blocks": list(content)}, key, on_request)
 
 
-def component(name: str, view: View, key: str, on_request: OnRequest | None = None) -> None:
+def component(name: str, view: View | bytes, key: str, on_request: OnRequest | None = None) -> None:
     """Draws `view` with render/browser/components/NAME.js, which may send requests back."""
 
     def take_request() -> None:
@@ -86,7 +86,7 @@ def component(name: str, view: View, key: str, on_request: OnRequest | None = No
 
     mount = st.components.v2.component(f"tokenloupe_{name}", **assets.bundle(name)._asdict())
     # As bytes, or Streamlit would walk through all of it several times.
-    data = json.dumps(view, separators=(",", ":"), check_circular=False).encode()
+    data = view if isinstance(view, bytes) else component_data.encode(view)
     mount(key=key, data=data, on_request_change=take_request)
 
 
