@@ -9,6 +9,7 @@ from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
 from ctypes import c_int64
 from dataclasses import replace
 from multiprocessing import spawn
+from tempfile import gettempdir
 from typing import Any
 
 import pebble
@@ -20,6 +21,7 @@ from tokenloupe.engine.jobs.sharing import Pickled, Shared
 from tokenloupe.engine.limits import OUT_OF_MEMORY, WORKERS
 
 MAX_HELD = 12  # Shared values, unless one call needs more
+MAX_SOCKET_FOLDER_BYTES = 70  # a fork server listens on a socket, whose path must be short
 # A cancelled call that ends within this time leaves its worker, and so its caches, alive.
 CALL_GRACE_SECONDS = 0.5
 JOB_GRACE_SECONDS = 3  # a job is asked to stop, and does so at its next step
@@ -45,7 +47,7 @@ def _context(forks: bool) -> Any:
     if forks:
         return multiprocessing.get_context("fork")
     os.environ["PYTHONSAFEPATH"] = "1"  # or modules would be imported from the current folder
-    if sys.platform == "win32":
+    if sys.platform == "win32" or len(os.fsencode(gettempdir())) > MAX_SOCKET_FOLDER_BYTES:
         return multiprocessing.get_context("spawn")
     multiprocessing.set_forkserver_preload([__name__])
     return multiprocessing.get_context("forkserver")

@@ -2,6 +2,9 @@
 
 import http.client
 import json
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import pytest
@@ -9,7 +12,7 @@ from playwright.sync_api import expect
 
 from support import configs as c
 from support import hub
-from support.browser import Visitor
+from support.browser import Tab, Visitor
 from tokenloupe.scripts.serving import TOKENLOUPE, server, streamlit_run
 
 pytestmark = pytest.mark.browser
@@ -29,16 +32,69 @@ def card(visitor):
     return visitor.sidebar.locator(".st-key-loaded")
 
 
-@pytest.fixture
-def stand_in():
-    with hub.stand_in() as result:
-        yield result
+class App(NamedTuple):
+    address: str
+    stand_in: object
+    folder: Path  # of its tokenizer, its login and its cache
+
+
+@contextmanager
+def started(folder, start):
+    """Runs an app that is logged in to the stand-in. `start` is given a file and the variables."""
+    (file := folder / "lesson.json").write_text(words("a", "e2", "e4"))
+    with hub.stand_in() as stand_in, start(file, hub.environment(stand_in, folder)) as address:
+        yield App(address, stand_in, folder)
+
+
+def command(*flags):
+    return lambda file, env: server(TOKENLOUPE, file, *flags, "--no-browser", env=env)
 
 
 @pytest.fixture(scope="module")
-def hosted(browser):
-    with server(TOKENLOUPE, "--hosted", "--address", "localhost", "--no-browser") as address:
-        yield address
+def hosted(browser, tmp_path_factory):
+    start = command("--hosted", "--address", "localhost")
+    with started(tmp_path_factory.mktemp("hosted"), start) as app:
+        (app.folder / "lesson.json").unlink()
+        yield app
+
+
+@pytest.fixture(scope="module")
+def by_streamlit_run(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    with started(folder, lambda _, env: streamlit_run(c.ROOT / "app.py", env)) as app:
+        yield app
+
+
+@pytest.fixture(scope="module")
+def tabs(browser):
+    """Separate browsers, kept for all tests here, since a first visit takes twice as long."""
+    result = [Tab(browser) for _ in range(3)]
+    yield result
+    for tab in result:
+        tab.context.close()
+
+
+@pytest.fixture
+def close_new_contexts():
+    """Replaces the usual fixture, which would close `tabs`."""
+
+
+@pytest.fixture
+def arrive(browser, tabs):
+    """Opens an app for another visitor. `leave` ends all visits."""
+    visits = []
+
+    def visit(app):
+        visits.append((tab := tabs[len(visits)], app.address))
+        return Visitor(browser, app.address, tab)
+
+    def leave():
+        while visits:
+            Tab.reset(*visits.pop())
+
+    visit.leave = leave
+    yield visit
+    leave()
 
 
 def test_the_local_app_opens_a_folder_and_reloads_it(visitor, tmp_path):
@@ -58,18 +114,16 @@ def test_the_local_app_opens_a_folder_and_reloads_it(visitor, tmp_path):
     expect(visitor.sidebar.get_by_role("textbox")).to_have_value(str(tmp_path))
 
 
-def test_the_local_app_starts_on_its_file_and_uses_the_login(browser, stand_in, tmp_path):
-    (file := tmp_path / "mine.json").write_text(words("a"))
-    environment = hub.environment(stand_in, tmp_path)
-    with server(TOKENLOUPE, file, "--no-browser", env=environment) as address:
-        visitor = Visitor(browser, address)
+def test_the_local_app_starts_on_its_file_and_uses_the_login(arrive, tmp_path):
+    with started(tmp_path, command()) as app:
+        visitor = arrive(app)
         visitor.type("a")
-        file.write_text(words("b", "a"))
+        (tmp_path / "lesson.json").write_text(words("b", "a"))
         visitor.sidebar.get_by_role("button", name="Reload").click()
         expect(ids(visitor)).to_have_text(["2"])
         visitor.select("Hub", "a/gated")
         expect(card(visitor)).to_contain_text("a/gated")
-        visitor.context.close()
+        arrive.leave()
 
 
 def handshake(address, host):
@@ -85,73 +139,58 @@ def handshake(address, host):
 def test_only_the_hosted_app_answers_to_another_name(address, hosted):
     assert [handshake(address, host) for host in ("localhost", "127.0.0.1", "[::1]")] == [101] * 3
     assert handshake(address, "class.example") == 403
-    assert handshake(hosted, "class.example") == 101
+    assert handshake(hosted.address, "class.example") == 101
 
 
-@pytest.mark.parametrize("start", ["--hosted", "streamlit run"])
-def test_a_hosted_app_gives_away_no_path_and_no_login(start, browser, stand_in, tmp_path):
-    (file := tmp_path / "lesson.json").write_text(words("a"))
-    environment = hub.environment(stand_in, tmp_path)
-    app = (
-        server(TOKENLOUPE, "--hosted", file, "--no-browser", env=environment)
-        if start == "--hosted"
-        else streamlit_run(c.ROOT / "app.py", environment)
-    )
-    with app as address:
-        file.unlink()
-        visitor = Visitor(browser, address)
-        expect(card(visitor)).to_contain_text("lesson.json" if start == "--hosted" else "Code BPE")
-        expect(visitor.sources()).to_have_text(FOR_EVERYONE)
-        assert str(tmp_path) not in visitor.page.content()
-        alert = visitor.sidebar.get_by_role("alert")
-        visitor.select("Hub", "a/gated")
-        expect(alert).to_contain_text("this server opens only public repositories")
-        visitor.select("Hub", str(c.SAMPLES / "code-bpe.json"))
-        expect(alert).to_contain_text("is not a Hub id")
-        for each in (visitor, Visitor(browser, address)):
-            each.select("Hub", "a/public")
-            expect(card(each)).to_contain_text("a/public")
-            each.context.close()
-    assert {login for _, _, login in stand_in.requests} == {None}
-    assert (
-        sum(
-            each[:2] == ("GET", "/a/public/resolve/main/tokenizer.json")
-            for each in stand_in.requests
-        )
-        == 1
-    )
-    assert [path for path in tmp_path.rglob("*") if "models--" in path.name] == []
+@pytest.mark.parametrize(
+    ("start", "first_file"), [("hosted", "lesson.json"), ("by_streamlit_run", "Code BPE")]
+)
+def test_a_hosted_app_gives_away_no_path_and_no_login(start, first_file, arrive, request):
+    app = request.getfixturevalue(start)
+    visitor = arrive(app)
+    expect(card(visitor)).to_contain_text(first_file)
+    expect(visitor.sources()).to_have_text(FOR_EVERYONE)
+    assert str(app.folder) not in visitor.page.content()
+    alert = visitor.sidebar.get_by_role("alert")
+    visitor.select("Hub", "a/gated")
+    expect(alert).to_contain_text("this server opens only public repositories")
+    visitor.select("Hub", str(c.SAMPLES / "code-bpe.json"))
+    expect(alert).to_contain_text("is not a Hub id")
+    for each in (visitor, arrive(app)):
+        each.select("Hub", "a/popular")
+        expect(card(each)).to_contain_text("a/popular")
+    arrive.leave()
+    assert {login for _, _, login in app.stand_in.requests} == {None}
+    fetched = [path for method, path, _ in app.stand_in.requests if method == "GET"]
+    assert fetched.count("/a/popular/resolve/main/tokenizer.json") == 1
+    assert [path for path in app.folder.rglob("*") if "models--" in path.name] == []
 
 
-def test_a_download_shows_progress_and_holds_nobody_up(browser, stand_in, tmp_path):
-    environment = hub.environment(stand_in, tmp_path)
-    with server(TOKENLOUPE, "--hosted", "--no-browser", env=environment) as address:
-        waiting, other = Visitor(browser, address), Visitor(browser, address)
-        waiting.select("Hub", "a/slow", wait=False)
-        expect(waiting.sidebar).to_contain_text("Downloading: 1.0 of 2.0 MB")
-        waiting.editor().fill("e2 e4")
-        other.select("Hub", "a/public")
-        expect(card(other)).to_contain_text("a/public")
-        expect(waiting.sidebar).to_contain_text("Downloading: 1.0 of 2.0 MB")
-        expect(waiting.passage().nth(1)).to_contain_text("e")  # the page stays usable
-        stand_in.go_on.set()
-        expect(waiting.tokens()).to_have_text(["<s>", "e2", "e4"])
-        expect(waiting.sidebar.get_by_role("progressbar")).to_have_count(0)
+def test_a_download_shows_progress_and_holds_nobody_up(arrive, hosted):
+    waiting, other, stand_in = arrive(hosted), arrive(hosted), hosted.stand_in
+    waiting.select("Hub", "a/slow", wait=False)
+    expect(waiting.sidebar).to_contain_text("Downloading: 1.0 of 2.0 MB")
+    waiting.editor().fill("e2 e4")
+    other.select("Hub", "a/public")
+    expect(card(other)).to_contain_text("a/public")
+    expect(waiting.sidebar).to_contain_text("Downloading: 1.0 of 2.0 MB")
+    expect(waiting.passage().nth(1)).to_contain_text("e")  # the page stays usable
+    stand_in.go_on.set()
+    expect(waiting.tokens()).to_have_text(["<s>", "e2", "e4"])
+    expect(waiting.sidebar.get_by_role("progressbar")).to_have_count(0)
 
-        stand_in.go_on.clear()
-        waiting.select("Hub", "a/hung", wait=False)
-        waiting.sidebar.get_by_role("button", name="Cancel").click()
-        expect(waiting.sidebar.get_by_role("progressbar")).to_have_count(0)
-        expect(waiting.main).not_to_contain_text("is downloading")
-        for pasted in ("a/public", "a/public-medium", "https://huggingface.co/a/other/tree/main"):
-            waiting.select("Hub", pasted)
-            expect(card(waiting).locator("strong")).to_have_text(pasted.replace(":", ":\u2060"))
-        for visitor in (waiting, other):
-            visitor.context.close()
+    stand_in.go_on.clear()
+    waiting.select("Hub", "a/hung", wait=False)
+    waiting.sidebar.get_by_role("button", name="Cancel").click()
+    expect(waiting.sidebar.get_by_role("progressbar")).to_have_count(0)
+    expect(waiting.main).not_to_contain_text("is downloading")
+    for pasted in ("a/public", "a/public-medium", "https://huggingface.co/a/other/tree/main"):
+        waiting.select("Hub", pasted)
+        expect(card(waiting).locator("strong")).to_have_text(pasted.replace(":", ":\u2060"))
 
 
-def test_two_visitors_each_see_only_their_own(browser, hosted):
-    visitors = {name: Visitor(browser, hosted) for name in ("walnut", "quince")}
+def test_two_visitors_each_see_only_their_own(arrive, hosted):
+    visitors = {name: arrive(hosted) for name in ("walnut", "quince")}
     for name, visitor in visitors.items():
         visitor.upload(words(name, "shared"))  # both files have the same name and the same size
     for name, visitor in visitors.items():
@@ -164,18 +203,17 @@ def test_two_visitors_each_see_only_their_own(browser, hosted):
         table = json.loads(visitor.download("Table as JSON"))["tokens"]
         assert [row["token"] for row in table] == ["shared", name]
         visitor.select("Hub", f"{name}/not/an/id")
-    newcomer = Visitor(browser, hosted)
-    expect(card(newcomer)).to_contain_text("Code BPE")
+    newcomer = arrive(hosted)
+    expect(card(newcomer)).to_contain_text("lesson.json")
     newcomer.choose("Hub", newcomer.sidebar)
     expect(newcomer.sidebar.get_by_role("textbox")).to_have_value("")
     for name, visitor in (*visitors.items(), (None, newcomer)):
         shown = visitor.page.content() + visitor.view.text_content()
         assert [each for each in visitors if each in shown] == [name] * bool(name)
-        visitor.context.close()
 
 
-def test_a_runaway_pattern_stops_only_its_own_visitor(browser, hosted):
-    busy, other = Visitor(browser, hosted), Visitor(browser, hosted)
+def test_a_runaway_pattern_stops_only_its_own_visitor(arrive, hosted):
+    busy, other = arrive(hosted), arrive(hosted)
     other.upload(json.dumps(c.config(c.wordlevel("ab"), pre_tokenizer=c.split(r"re:\w"))))
     busy.upload(json.dumps(c.config(pre_tokenizer=c.split("re:(a|aa)+$"))))
     busy.editor().fill("a" * 30_000 + "b")
@@ -183,5 +221,3 @@ def test_a_runaway_pattern_stops_only_its_own_visitor(browser, hosted):
     other.editor().fill("ba")
     expect(other.tokens()).to_have_text(["b", "a"])
     expect(busy.row("Pre-tokenize")).to_contain_text("took too long", timeout=240_000)
-    for visitor in (busy, other):
-        visitor.context.close()

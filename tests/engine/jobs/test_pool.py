@@ -142,6 +142,7 @@ def test_the_cap_is_on_memory_that_is_really_used(monkeypatch):
             pool.submit(fill_memory, 250, 600).result()
 
 
+@pytest.mark.slow
 @posix
 def test_over_the_total_idle_workers_stop_first_and_then_the_largest(monkeypatch):
     monkeypatch.setattr(WORKERS, "bytes_in_all", 400 * 2**20)
@@ -232,13 +233,17 @@ if sys.argv[2] == "killed":
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")
-@pytest.mark.parametrize("case", ["fork killed", "server killed", "server exits"])
+@pytest.mark.parametrize("case", ["fork killed", "server killed", "spawn exits"])
 def test_workers_run_no_script_and_end_with_their_parent(case, tmp_path):
     (script := Path(tmp_path, "scripts", "main.py")).parent.mkdir()
     script.write_text(SCRIPT)
     (tmp_path / "pebble.py").write_text("print('imported from the current folder')")
     command = [sys.executable, script, *case.split()]
-    ended = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, timeout=120)
+    (long_path := tmp_path / ("x" * 100)).mkdir()
+    env = os.environ | ({"TMPDIR": str(long_path)} if "spawn" in case else {})
+    ended = subprocess.run(
+        command, capture_output=True, text=True, cwd=tmp_path, env=env, timeout=120
+    )
     started, pid = ended.stdout.splitlines()
     assert started == "started"
     assert "Traceback" not in ended.stderr
