@@ -8,7 +8,7 @@ from importlib import import_module
 from tokenloupe.cli.streams import GuardedStream
 
 # Each is a module with a `run`.
-COMMANDS = ("trace", "chat", "check", "compare", "convert", "audit")
+COMMANDS = ("trace", "chat", "check", "compare", "convert", "audit", "train")
 UNUSABLE_INPUT = 2
 INTERRUPTED = 130
 

@@ -10,8 +10,6 @@ from os import PathLike
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from bs4.dammit import UnicodeDammit
-
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import SizeLimit
 from tokenloupe.engine.text.visible_text import quoted
@@ -73,6 +71,8 @@ def decode_start(data: bytes, encoding: str | None, *, is_whole: bool) -> tuple[
     if encoding or not data:
         encoding = encoding or "UTF-8"
         return _decode_as(data, encoding).removeprefix("\ufeff"), encoding, ""
+    from bs4.dammit import UnicodeDammit  # late: it is slow to import
+
     likely = json.detect_encoding(data)
     is_wide = likely == "utf-8" and b"\0" in data and _WIDE_CHARACTERS.search(data)
     read = UnicodeDammit(data, user_encodings=[] if is_wide else [likely, "utf-8", "windows-1252"])

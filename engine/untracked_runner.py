@@ -77,9 +77,9 @@ class _WordTokens:
     """The tokens of each distinct word, in columns. Positions count through all the words."""
 
     def __init__(self, model: Model, words: Sequence[str]) -> None:
-        is_quick = model.vocab.has_unique_ids  # so that an ID gives the token's text
-        find = model.id_finder()
-        known = [find(word) if is_quick and word else None for word in words]
+        # An ID must give the token's text.
+        find = model.id_finder() if model.vocab.has_unique_ids else None
+        known = [find(word) if find and word else None for word in words]
         others = {
             at: model.tokenize(words[at]) if words[at] else Tokenization(())
             for at in true_indexes(map(not_, known))

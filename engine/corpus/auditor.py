@@ -28,13 +28,13 @@ from tokenloupe.engine.corpus.records import (
     WordCost,
 )
 from tokenloupe.engine.corpus.rows import Batch
-from tokenloupe.engine.corpus.scripts import script_of
 from tokenloupe.engine.corpus.subject import Subject
 from tokenloupe.engine.corpus.tally import MAX_EXAMPLES, Tally
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.jobs import Shared
 from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
 from tokenloupe.engine.text.byte_alphabet import readable_text
+from tokenloupe.engine.text.script_detection import main_script
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.vocabulary.token_text import TokenSpelling
 
@@ -51,7 +51,7 @@ def tally_batch(auditors: Sequence[Shared[Auditor]], batch: Batch) -> list[Tally
     is_chat = not isinstance(batch.texts[0], str)
     contents = list(map(content_of, batch.texts)) if is_chat else batch.texts
     groups = defaultdict(list)
-    for at, name in enumerate(batch.groups if batch.groups[0] else map(script_of, contents)):
+    for at, name in enumerate(batch.groups if batch.groups[0] else map(main_script, contents)):
         groups[name].append(at)
     sizes = list(map(len, contents))
     return [each.get().tally(batch, groups, sizes) for each in auditors]

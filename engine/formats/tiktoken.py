@@ -14,7 +14,7 @@ from tokenloupe.engine.formats import components as c
 from tokenloupe.engine.formats.imported import Contents, Imported, Origin, find_by_start
 from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.text.byte_alphabet import LETTER_OF
-from tokenloupe.engine.text.patterns import Oniguruma, Pattern
+from tokenloupe.engine.text.patterns import Oniguruma, compiled
 from tokenloupe.engine.text.patterns import published as patterns
 from tokenloupe.engine.text.visible_text import quoted
 
@@ -153,7 +153,7 @@ def pre_tokenizers(pattern: str) -> list[Json]:
         return [c.byte_level()]
     translated = _ATOM.sub(_as_oniguruma, pattern)
     try:
-        Pattern(translated, Oniguruma)
+        compiled(translated, Oniguruma)
     except TokenizerError as error:
         raise TokenizerError(f"The splitting pattern cannot be used. {error}") from None
     # tiktoken drops what its pattern does not match. The well-known ones match everything.

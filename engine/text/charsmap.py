@@ -25,6 +25,11 @@ class CharsMap:
         self._known: dict[str, list[tuple[int, int, str]]] = {}  # by cluster
         self._inert: set[str] = set()  # characters seen to stay, and to form no cluster together
 
+    @property
+    def contents(self) -> object:
+        """What tells two maps apart, without what each has cached."""
+        return self._units, self._strings
+
     def lookup(self, text: str) -> str | None:
         """Returns the replacement for the shortest key that `text` starts with."""
         try:

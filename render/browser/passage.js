@@ -73,7 +73,8 @@ class Passage {
 
   /** Draws the chunks near the visible part, and empties those far from it. */
   fill() {
-    if (!(this.chunks?.length > 1)) return;
+    // In a box that is removed or hidden, every chunk would measure as near.
+    if (!(this.chunks?.length > 1) || !this.box.clientHeight) return;
     const { scrollTop, clientHeight } = this.box;
     for (const element of this.chunks) {
       const distance = Math.max(element.offsetTop - scrollTop - clientHeight, scrollTop - element.offsetTop - element.offsetHeight);

@@ -1,14 +1,16 @@
 """Two tokenizers on a corpus: figures, charts, and the rows that differ most."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from __future__ import annotations
 
-import altair as alt
-import pandas as pd
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from tokenloupe.engine.comparison import CorpusComparison, CorpusCounts, CorpusGroup, Verdict
 from tokenloupe.render.blocks import TONES, Block, headline, table
 from tokenloupe.render.cells import cell
+
+if TYPE_CHECKING:
+    import altair as alt
 
 MAX_GROUPS = 14
 # As in browser/styles/side_letters.css. Both are readable in either theme.
@@ -82,6 +84,9 @@ def most_different_block(result: CorpusComparison) -> Block:
 
 def chart(groups: Sequence[CorpusGroup], rate: str) -> alt.LayerChart:
     """Draws two bars per group, each labelled with its side and value."""
+    import altair as alt  # late: every page imports this module, and few draw a chart
+    import pandas as pd
+
     metric = RATES[rate]
     records = [
         (f"{group.name} ({group.rows:,})", letter, value, f"{letter}  {value:{metric.style}}")

@@ -1,17 +1,20 @@
 """The token table: as a DataFrame, as files, and as the page draws it."""
 
+from __future__ import annotations
+
 import csv
 import json
 from collections.abc import Iterable, Iterator
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from tokenloupe.engine import Encoding, Trace
 from tokenloupe.engine.text import escape_formula, visible
 from tokenloupe.engine.trace import JSON_VERSION
 from tokenloupe.render.cells import label
 from tokenloupe.render.pipeline.token_rows import TokenDrawer
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_ROWS_DRAWN = 600
 TEXT_COLUMNS = ["token", "source_text"]
@@ -25,6 +28,8 @@ COLUMNS = [
 def token_table(trace: Trace) -> pd.DataFrame:
     """Returns one row per token. `source_text` is the text at the token's true span."""
     rows = list(_rows(trace, range(len(trace.encoding or ()))))
+    import pandas as pd  # late: it takes longer to import than the whole engine
+
     return pd.DataFrame(rows, columns=COLUMNS).astype({"word_id": "Int64", "sequence_id": "Int64"})
 
 

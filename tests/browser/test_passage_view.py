@@ -59,6 +59,10 @@ def test_a_long_text_is_searched_and_copied(visitor):
         copied = json.loads(visitor.page.evaluate("navigator.clipboard.readText()"))
         assert (len(copied), copied[1]) == (6003, second)
 
+    box = visitor.result.get_by_role("listbox").element_handle()
+    visitor.go_to("Diagnose")
+    assert box.evaluate("box => !box.isConnected && box.querySelectorAll('.item').length < 2000")
+
 
 def test_a_stage_that_changes_nothing_is_one_line_until_it_is_opened(visitor):
     visitor.type("hello")

@@ -73,6 +73,10 @@ class MixedVocabulary(Vocabulary):
     def lengths(self) -> Sequence[int]:
         return sorted({*self._base.lengths, *self._other.lengths})
 
+    def lengths_by_opening(self, size: int) -> Mapping[str, Sequence[int]]:
+        lengths = sorted({*range(1, size), *self.lengths})
+        return LazyMapping(lambda _: lengths)
+
     @cached_property
     def in_byte_alphabet(self) -> Vocabulary:
         base, other = self._base.in_byte_alphabet, self._other.in_byte_alphabet

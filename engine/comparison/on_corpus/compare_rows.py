@@ -20,7 +20,7 @@ from tokenloupe.engine.comparison.on_corpus.figures import (
 from tokenloupe.engine.comparison.on_corpus.framing import truncated_tokens
 from tokenloupe.engine.comparison.verdict import SEVERITY, Run, TextInput, differ, verdict_on
 from tokenloupe.engine.jobs import Job, Progress
-from tokenloupe.engine.text.script_detection import NO_LETTERS, main_script
+from tokenloupe.engine.text.script_detection import main_script
 from tokenloupe.engine.text.visible_text import escape_formula
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.wording import count
@@ -41,7 +41,7 @@ def compare_corpus(
     for done, text in enumerate(texts):
         yield Progress("Comparing rows", done, len(texts))
         verdict, differs, ours, theirs = next(counted) or traced_result(a, b, text)
-        rows.append(CorpusRow(numbers[done], text, _script(text), verdict, ours, theirs))
+        rows.append(CorpusRow(numbers[done], text, main_script(text), verdict, ours, theirs))
         if differs:
             differing.append(rows[-1])
     return _comparison(rows, differing)
@@ -72,12 +72,6 @@ def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
         if size >= BATCH_CHARACTERS or end - start == BATCH_ROWS or end == len(texts):
             yield texts[start:end]
             start, size = end, 0
-
-
-def _script(text: str) -> str:
-    if text.isascii():
-        return "Latin" if text.lower() != text.upper() else NO_LETTERS
-    return main_script(text)
 
 
 def traced_result(a: Tokenizer, b: Tokenizer, text: str) -> RowResult:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.models import unigram_fast_paths
-from tokenloupe.engine.stages.models.model import IdFinder, Model, longest_by_opening
+from tokenloupe.engine.stages.models.model import IdFinder, Model
 from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.bulk_lists import column_at, plus
@@ -85,11 +85,7 @@ class Unigram(Model):
 
     @cached_property
     def _sizes(self) -> Mapping[str, Sequence[int]]:
-        """By their first characters: the lengths that entries can have, and the length 1."""
-        longest = longest_by_opening(self.vocab, OPENING)
-        lengths = sorted({*SHORT_SIZES, *self.vocab.lengths})
-        up_to = {size: lengths[: max(at, OPENING - 1)] for at, size in enumerate([0, *lengths])}
-        return dict(zip(longest, map(up_to.__getitem__, longest.values()), strict=True))
+        return self.vocab.lengths_by_opening(OPENING)
 
     def _edge(self, start: int, end: int, token_id: int | None) -> Edge:
         score = self._unknown_score if token_id is None else self.vocab.scores[token_id]

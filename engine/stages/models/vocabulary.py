@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 from tokenloupe.engine.text.byte_alphabet import BYTE_OF, byte_token, ensure_byte_alphabet
@@ -29,6 +30,17 @@ class Vocabulary:
     def lengths(self) -> Sequence[int]:
         """The distinct entry lengths, ascending. Lookups need to try no other length."""
         return sorted(set(map(len, self.ids)) - {0})
+
+    def lengths_by_opening(self, size: int) -> Mapping[str, Sequence[int]]:
+        """Returns, by an entry's first `size` characters, the lengths that a match can have.
+
+        Those below `size` are always included, since they do not depend on all of the opening.
+        """
+        entries = sorted(self.ids, key=len)
+        longest = dict(zip(map(itemgetter(slice(size)), entries), map(len, entries), strict=True))
+        lengths = sorted({*range(1, size), *self.lengths})
+        up_to = {length: lengths[: max(at, size - 1)] for at, length in enumerate([0, *lengths])}
+        return dict(zip(longest, map(up_to.__getitem__, longest.values()), strict=True))
 
     @cached_property
     def in_byte_alphabet(self) -> Vocabulary:

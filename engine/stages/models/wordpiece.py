@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tokenloupe.engine.stages.component import Rewrite
-from tokenloupe.engine.stages.models.model import IdFinder, Model, longest_by_opening
+from tokenloupe.engine.stages.models.model import IdFinder, Model
 from tokenloupe.engine.trace.model_work import Attempt, WordPieceWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 
@@ -47,11 +47,12 @@ class WordPiece(Model):
     def _known_ids(self, text: str) -> Sequence[int] | None:
         if self._too_long(text):
             return None
-        ids, prefix, find, longest = [], "", self.vocab.ids.get, self._longest_by_opening.get
+        ids, prefix, find, sizes = [], "", self.vocab.ids.get, self._sizes.get
         opening = len(self.continuing_subword_prefix) + OPENING
         while text:
             rest = prefix + text
-            for size in range(min(len(rest), longest(rest[:opening], opening)), len(prefix), -1):
+            longest = sizes(rest[:opening], [opening])[-1]
+            for size in range(min(len(rest), longest), len(prefix), -1):
                 if (token_id := find(rest[:size])) is not None:
                     break
             else:
@@ -61,8 +62,8 @@ class WordPiece(Model):
         return ids
 
     @cached_property
-    def _longest_by_opening(self) -> Mapping[str, int]:
-        return longest_by_opening(self.vocab, len(self.continuing_subword_prefix) + OPENING)
+    def _sizes(self) -> Mapping[str, Sequence[int]]:
+        return self.vocab.lengths_by_opening(len(self.continuing_subword_prefix) + OPENING)
 
     def explain(self, text: str, start: int, end: int) -> WordPieceWork:
         # What follows a token boundary depends on nothing before it, so the search can start there.

@@ -8,6 +8,7 @@ from functools import partial
 from math import inf
 from threading import Lock
 from time import thread_time
+from weakref import WeakValueDictionary
 
 import regex
 from cachetools import LRUCache, cached
@@ -60,7 +61,7 @@ class Pattern:
             self.translation = translation.source
             self._can_be_empty = translation.can_be_empty
             self._step_after_empty = int(syntax.skips_after_empty_match)
-            self._regex = regex.compile(translation.source, regex.V1, cache_pattern=False)
+            self._regex = _compile(translation.source)
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickles only the source: the translation spells out whole Unicode classes."""
@@ -140,6 +141,12 @@ class Pattern:
                 "/pattern",
             )
         return seconds
+
+
+@cached(WeakValueDictionary(), lock=Lock())
+def _compile(translation: str) -> regex.Pattern[str]:
+    """Compiles once what is in use, since both of the library's syntaxes often translate alike."""
+    return regex.compile(translation, regex.V1, cache_pattern=False)
 
 
 @cached(LRUCache(MAX_PATTERN_SIZE, getsizeof=lambda pattern: pattern.size + 1000), lock=Lock())

@@ -17,11 +17,10 @@ from tokenloupe.engine import TokenizerError
 from tokenloupe.engine.corpus import ReadOptions, built_in_corpus, read_columns, read_corpus, tables
 from tokenloupe.engine.corpus import rows as rows_module
 from tokenloupe.engine.corpus.rows import open_rows
-from tokenloupe.engine.corpus.scripts import script_of
 from tokenloupe.engine.corpus.tables import LOOKAHEAD
 from tokenloupe.engine.files import File
 from tokenloupe.engine.jobs import finish
-from tokenloupe.engine.text.script_detection import main_script
+from tokenloupe.engine.text.script_detection import _count_letters, main_script
 
 RECORDS = [
     {"id": 1, "text": 'Où, "ça"\n?', "lang": "fr"},
@@ -194,4 +193,4 @@ def test_parquet_text_may_be_binary_and_a_uuid_column_is_passed_over():
 
 def test_the_fast_script_detection_equals_the_plain_one():
     texts = [*built_in_corpus().rows, *(case[0] for case in mixed_cases(1000)), "aб", "бa", "東aの"]
-    assert list(map(script_of, texts)) == list(map(main_script, texts))
+    assert list(map(main_script, texts)) == list(map(_count_letters, texts))
