@@ -14,6 +14,8 @@ from tokenloupe.engine.text.untracked.pieces import UntrackedPieces
 from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.tokens import Kind, StrayBytes, Tokenization
 
+MAX_WORD_CHARACTERS = 20  # on average; longer pre-tokens are split, since only words repeat
+
 
 def normalize(pipeline: Pipeline, texts: Sequence[str]) -> UntrackedPieces:
     pieces = UntrackedPieces(texts)
@@ -35,20 +37,17 @@ def pre_tokenize(pipeline: Pipeline, pieces: UntrackedPieces) -> None:
             pre_tokenizer.component.pre_tokenize(pieces)
 
 
-def split_words(pipeline: Pipeline, pieces: UntrackedPieces) -> None:
-    """Splits the pre-tokens where no token can cross, since words repeat and sentences do not."""
-    if pattern := pipeline.model.component.word_pattern(pieces.texts):
-        pieces.keep_matches(pattern)
-
-
 def run_to_model(pipeline: Pipeline, text: str) -> Encoding | None:
     """Returns the model's tokens, with offsets in place of spans. None if it needs `Pieces`."""
     try:
         pieces = normalize(pipeline, [text])
         pre_tokenize(pipeline, pieces)
         depth = len(pieces.history)
-        split_words(pipeline, pieces)
-        history, words = pieces.history, _WordTokens(pipeline.model.component, pieces.texts)
+        model = pipeline.model.component
+        is_long = sum(map(len, pieces.texts)) > MAX_WORD_CHARACTERS * len(pieces.texts)
+        if is_long and (pattern := model.word_pattern(pieces.texts)):
+            pieces.keep_matches(pattern)
+        history, words = pieces.history, _WordTokens(model, pieces.texts)
         if words.are_irregular or any(pieces.irregular.values()):
             return None
         pre_tokens = gather(history[depth:], words.ranges, words.add)

@@ -61,7 +61,7 @@ class RowCounter:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer = tokenizer
         self._pipeline = tokenizer.pipeline
-        self._words = WordCache(self._pipeline.model.component)
+        self._words = WordCache(self._pipeline)
         self._decoder = RowDecoder(self._pipeline)
 
     def ids(self, text: str) -> list[int]:
@@ -112,7 +112,7 @@ class RowCounter:
         if fates.losses:
             counts.lost[row] = _lost(text, fates.positions("unknown"), fates.positions("dropped"))
         pieces = step.before.plain_texts()
-        if pattern := self._pipeline.model.component.word_pattern(pieces):
+        if pattern := self._words.word_pattern(pieces):
             pieces = list(chain.from_iterable(map(pattern.findall, pieces)))
         return step.after[0].ids, [(word, len(self._words[word])) for word in pieces]
 

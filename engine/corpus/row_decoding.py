@@ -5,6 +5,7 @@ from functools import cache
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.schema.pipeline import Pipeline
+from tokenloupe.engine.stages.decoders import ByteLevel
 
 
 class RowDecoder:
@@ -16,9 +17,13 @@ class RowDecoder:
         self._token = cache(lambda n: pipeline.for_decoder(n, pipeline.spelling(n)))
         self._first_and_later = cache(lambda n: self._strings([self._token(n)] * 2))
         self._later = cache(lambda n: self._first_and_later(n)[1])
+        self._is_byte_level = list(map(type, self._decoders)) == [ByteLevel]
+        self._bytes = cache(lambda n: ByteLevel.bytes_of(self._token(n)))
 
     def decode(self, ids: Sequence[int]) -> str | None:
         """Returns the text, or None if a decoder fails."""
+        if self._is_byte_level:
+            return b"".join(map(self._bytes, ids)).decode(errors="replace")
         try:
             if self._is_token_wise and ids:
                 return self._first_and_later(ids[0])[0] + "".join(map(self._later, ids[1:]))

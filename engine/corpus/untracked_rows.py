@@ -1,5 +1,6 @@
 """Tokenizes a batch of rows at once, with no alignment and each distinct word only once."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from heapq import nlargest, nsmallest
 from itertools import chain
@@ -9,7 +10,6 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import MAX_TEXT_CHARACTERS
 from tokenloupe.engine.schema.document import lone_surrogate
 from tokenloupe.engine.schema.pipeline import Pipeline
-from tokenloupe.engine.stages.models import Model
 from tokenloupe.engine.text.bulk_lists import column_at, pick, true_indexes
 from tokenloupe.engine.text.untracked.gathering import gather, gather_few, gather_positions
 from tokenloupe.engine.text.untracked.history import INSERTED, MERGED, Rewrite, Split
@@ -24,8 +24,10 @@ Positions = Mapping[int, Collection[int]]
 class WordCache(dict[str, Sequence[int]]):
     """Gives a word's IDs, and tokenizes it only the first time."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, pipeline: Pipeline) -> None:
+        model = pipeline.model.component
         self._model, self._find = model, model.id_finder()
+        self._splits_words = _has_long_pre_tokens(pipeline)
         self._characters = 0
         self.lossy: dict[str, Tokenization] = {}  # the words with unknown or dropped characters
         self.failing: set[str] = set()
@@ -45,11 +47,14 @@ class WordCache(dict[str, Sequence[int]]):
         self[word] = ids = tuple(ids)
         return ids
 
+    def word_pattern(self, pre_tokens: Sequence[str]) -> re.Pattern[str] | None:
+        """Matches the words of these pre-tokens, unless they are words already."""
+        return self._model.word_pattern(pre_tokens) if self._splits_words else None
+
     def trim(self) -> None:
         """Forgets everything if it has grown too large. Call it between batches."""
         if self._characters > MAX_CACHED_CHARACTERS:
             self.clear()
-            self._find = self._model.id_finder()
             self._characters, self.lossy, self.failing = 0, {}, set()
 
 
@@ -75,7 +80,8 @@ class UntrackedRows:
         pieces = untracked_runner.normalize(pipeline, texts)
         removed = _removed(pieces)
         untracked_runner.pre_tokenize(pipeline, pieces)
-        untracked_runner.split_words(pipeline, pieces)
+        if pattern := cache.word_pattern(pieces.texts):
+            pieces.keep_matches(pattern)
         history, words = pieces.history, pieces.texts
         ids = list(map(cache.__getitem__, words))
         self.ids = gather(history, ids, lambda token_id, _: (token_id,))
@@ -113,6 +119,15 @@ class UntrackedRows:
             if wanted >= len(words) or len({*chain.from_iterable(found.values())}) >= count:
                 return found
             wanted *= 4
+
+
+def _has_long_pre_tokens(pipeline: Pipeline) -> bool:
+    try:
+        pieces = untracked_runner.normalize(pipeline, ["one two"])
+        untracked_runner.pre_tokenize(pipeline, pieces)
+    except TokenizerError:
+        return False
+    return len(pieces.texts) == 1
 
 
 def _refused(texts: Sequence[str]) -> set[int]:

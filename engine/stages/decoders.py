@@ -268,7 +268,11 @@ class ByteLevel(Decoder):
         return tokens.rewrite(self._as_bytes).joined().rewrite(self._as_characters)
 
     def decode_strings(self, tokens: Sequence[str]) -> Sequence[str]:
-        return [b"".join(map(_bytes_of, tokens)).decode(errors="replace")]
+        return [b"".join(map(self.bytes_of, tokens)).decode(errors="replace")]
+
+    @staticmethod
+    def bytes_of(token: str) -> bytes:
+        return byte_alphabet.read_bytes(token) or token.encode()
 
     @staticmethod
     def _as_characters(escaped: str) -> Iterator[TextEdit]:
@@ -317,11 +321,6 @@ def _cleaned_up(token: str) -> str:
     for old, new in ENGLISH_CLEANUP:
         token = token.replace(old, new)
     return token
-
-
-@lru_cache(MAX_CACHED_TOKENS)
-def _bytes_of(token: str) -> bytes:
-    return byte_alphabet.read_bytes(token) or token.encode()
 
 
 _byte_of = lru_cache(MAX_CACHED_TOKENS)(byte_alphabet.read_byte_token)

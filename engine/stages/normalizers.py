@@ -237,7 +237,8 @@ class Precompiled(Normalizer):
         return "Applies SentencePiece's character map, usually NFKC and some clean-up."
 
     def normalize(self, pieces: AnyPieces) -> AnyPieces:
-        return rewrite_whole(pieces, self.precompiled_charsmap.edits)
+        table = self.precompiled_charsmap
+        return rewrite_whole(pieces, table.edits, table.one_for_one)
 
 
 @dataclass(frozen=True)

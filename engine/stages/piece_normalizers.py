@@ -13,7 +13,6 @@ from tokenloupe.engine.stages.normalizers import Normalizer
 from tokenloupe.engine.stages.pre_tokenizers import (
     NOT_WHITESPACE,
     PrependScheme,
-    with_prefix_space,
 )
 from tokenloupe.engine.text.bulk_lists import indexes_of
 from tokenloupe.engine.text.changes import TextEdit, prefix
@@ -29,7 +28,7 @@ class PrefixSpace(Normalizer):
         return "Puts a space before the text, and after each added token, unless there is one."
 
     def normalize(self, pieces: AnyPieces) -> AnyPieces:
-        return with_prefix_space(pieces)
+        return pieces.ensure_prefix(" ")
 
     def fields_causing(self, change: Rewrite) -> list[str]:
         return [] if change.old else ["add_prefix_space"]  # of the ByteLevel that it replaces

@@ -4,7 +4,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from typing import Literal
 
 from tokenloupe.engine.errors import TokenizerError
@@ -13,10 +13,11 @@ from tokenloupe.engine.stages.normalizers import replace_each
 from tokenloupe.engine.stages.split_behavior import DESCRIPTIONS, Behavior, cut
 from tokenloupe.engine.text import byte_alphabet, doubled_start_defect
 from tokenloupe.engine.text.alignment import Span
-from tokenloupe.engine.text.changes import TextEdit, prefix
+from tokenloupe.engine.text.changes import TextEdit
 from tokenloupe.engine.text.charset import WHITESPACE, CharSet
 from tokenloupe.engine.text.patterns import Oniguruma, Pattern, published
 from tokenloupe.engine.text.pieces import AnyPieces
+from tokenloupe.engine.text.splitting import missing_prefix
 from tokenloupe.engine.text.unicode import UnicodeTables
 from tokenloupe.engine.text.visible_text import quoted
 
@@ -31,10 +32,6 @@ class PreTokenizer(Component):
 
     @abstractmethod
     def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces: ...
-
-
-def with_prefix_space(pieces: AnyPieces) -> AnyPieces:
-    return pieces.rewrite(lambda text: [] if text[0] == " " else [prefix(" ")])
 
 
 def split_on_each(pieces: AnyPieces, characters: CharSet, behavior: Behavior) -> AnyPieces:
@@ -203,7 +200,7 @@ class ByteLevel(PreTokenizer):
 
     def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
         if self.add_prefix_space:
-            pieces = with_prefix_space(pieces)
+            pieces = pieces.ensure_prefix(" ")
         if self.use_regex:
             pieces = pieces.isolate(_gpt2_pattern())
         return doubled_start_defect.rewrite_each(
@@ -244,13 +241,13 @@ class Metaspace(PreTokenizer):
         pieces = replace_each(pieces, CharSet.single(" "), self.replacement)
 
         def prepend(is_wanted: bool, text: str) -> list[TextEdit]:
-            return [prefix(self.replacement)] if is_wanted and text[0] != self.replacement else []
+            return missing_prefix(self.replacement, text) if is_wanted else []
 
         if self.prepend_scheme == "first":
             # The library tests the offset, so nothing is prepended if character 0 was removed.
             pieces = pieces.rewrite_by(pieces.have_offset_zero(), prepend)
         elif self.prepend_scheme == "always":
-            pieces = pieces.rewrite(partial(prepend, True))
+            pieces = pieces.ensure_prefix(self.replacement)
         if self.split:
             mark = re.escape(self.replacement)
             pieces = pieces.keep_matches(re.compile(f"(?s).[^{mark}]*"))

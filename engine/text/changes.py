@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -25,6 +25,9 @@ class TextEdit(NamedTuple):
     offsets_from: Sequence[int] | None = None  # per new character: the index whose offset it takes
     sources: Sequence[Span] | None = None  # per new character: the range that it came from
     lag: int = 0  # characters that the library fails to skip, which shifts later offsets back
+
+
+Editor = Callable[[str], Iterable[TextEdit]]
 
 
 @lru_cache(16)

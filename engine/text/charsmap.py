@@ -23,7 +23,9 @@ class CharsMap:
         self._units: tuple[int, ...] = struct.unpack_from(f"<{count}I", blob, 4)
         self._strings = blob[4 + 4 * count :]
         self._known: dict[str, list[tuple[int, int, str]]] = {}  # by cluster
-        self._inert: set[str] = set()  # characters seen to stay, and to form no cluster together
+        # The characters seen so far that form no cluster together, and become one character each.
+        self._simple: set[str] = set()
+        self._simple_table: dict[int, str] = {}
 
     @property
     def contents(self) -> object:
@@ -47,6 +49,10 @@ class CharsMap:
             raise _damaged("an entry points outside it") from None
         return None
 
+    def one_for_one(self, text: str) -> str | None:
+        """Returns the new text, if `edits` has met all its characters and they are simple."""
+        return text.translate(self._simple_table) if self._simple.issuperset(text) else None
+
     def edits(self, text: str) -> list[TextEdit]:
         """Returns the replacements, with the offsets that the library gives them.
 
@@ -54,8 +60,6 @@ class CharsMap:
         shifts an inserted character; with no previous character, the deletion is not counted.
         """
         edits: list[TextEdit] = []
-        if self._inert.issuperset(text):
-            return edits
         written = 0  # characters of output so far
         position = 0
         for start, end, new in self._replacements(text):
@@ -79,7 +83,10 @@ class CharsMap:
         )
         changing = [each for each in present if known[each]]
         if isinstance(clusters, str):
-            self._inert |= present.difference(changing)
+            for each in present - self._simple:
+                if len(new := known[each][0][2] if known[each] else each) == 1:
+                    self._simple_table[ord(each)] = new
+                    self._simple.add(each)
         places: Sequence[int] = range(len(text))
         if len(clusters) < len(text):
             places = list(accumulate(map(len, clusters), initial=0))

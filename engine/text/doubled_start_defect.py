@@ -11,14 +11,14 @@ from operator import lt
 
 from tokenloupe.engine.text.alignment import Identity
 from tokenloupe.engine.text.bulk_lists import plus
-from tokenloupe.engine.text.changes import TextEdit
+from tokenloupe.engine.text.changes import Editor, TextEdit
 from tokenloupe.engine.text.charset import CharSet
 from tokenloupe.engine.text.pieces import AnyPieces, Pieces
 
-Editor = Callable[[str], Iterable[TextEdit]]
 
-
-def rewrite_whole(pieces: AnyPieces, edit: Editor) -> AnyPieces:
+def rewrite_whole(
+    pieces: AnyPieces, edit: Editor, one_for_one: Callable[[str], str | None] | None = None
+) -> AnyPieces:
     """Applies a normalizer's edits, with the defect."""
 
     def edits(unaligned: int, text: str) -> Iterable[TextEdit]:
@@ -33,7 +33,7 @@ def rewrite_whole(pieces: AnyPieces, edit: Editor) -> AnyPieces:
         ]
 
     lengths = _unaligned_lengths(pieces)
-    return pieces.rewrite_by(lengths, edits) if lengths else pieces.rewrite(edit)
+    return pieces.rewrite_by(lengths, edits) if lengths else pieces.rewrite(edit, one_for_one)
 
 
 def rewrite_each(pieces: AnyPieces, characters: CharSet, new: Callable[[str], str]) -> AnyPieces:

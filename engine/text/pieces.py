@@ -22,7 +22,7 @@ from tokenloupe.engine.text.fast_paths import Ranges
 from tokenloupe.engine.text.patterns import Pattern
 from tokenloupe.engine.text.piece_data import PLAIN, K, PieceData
 from tokenloupe.engine.text.rewriting import Rewriter
-from tokenloupe.engine.text.splitting import around, match_spans, padding
+from tokenloupe.engine.text.splitting import around, match_spans, missing_prefix, padding
 from tokenloupe.engine.text.untracked.pieces import UntrackedPieces
 
 __all__ = ["PLAIN", "AnyPieces", "Pieces"]
@@ -93,9 +93,19 @@ class Pieces(PieceData):
                 log.add(covered, stop, "")
         return self._with_changes(log, len(starts), starts=starts, ends=ends, added_ids=added_ids)
 
-    def rewrite(self, edit: Callable[[str], Edits]) -> Pieces:
-        """Applies the edits that `edit` returns for each piece. They must come left to right."""
+    def rewrite(
+        self, edit: Callable[[str], Edits], one_for_one: Callable[[str], str | None] | None = None
+    ) -> Pieces:
+        """Applies the edits that `edit` returns for each piece. They must come left to right.
+
+        `one_for_one` may give the result at once, where each character becomes one character.
+        Only `UntrackedPieces` can use that.
+        """
         return self._rewrite(list(self), edit, lambda text: text)
+
+    def ensure_prefix(self, mark: str) -> Pieces:
+        """Puts a character before each piece that does not start with it."""
+        return self.rewrite(partial(missing_prefix, mark))
 
     def rewrite_each(self, characters: CharSet, new: Callable[[str], str]) -> Pieces:
         """Replaces each of these characters with `new(character)`."""

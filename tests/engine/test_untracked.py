@@ -14,7 +14,7 @@ from support.length import IS_LONG
 from support.pipelines import Generator, Layout2Generator
 from support.published import SOURCES
 from support.texts import mixed_cases
-from tokenloupe.engine import Tokenizer, TokenizerError, runner
+from tokenloupe.engine import Tokenizer, TokenizerError, runner, untracked_runner
 from tokenloupe.engine.corpus import counting, untracked_rows
 from tokenloupe.engine.corpus.counting import BatchCounts, CostlyWord, LostCharacter, RowCounter
 
@@ -24,6 +24,7 @@ SAMPLES = sorted(configs.SAMPLES.glob("*.json"))
 def counts_from_traces(tokenizer, texts):
     counts, words = BatchCounts(ids=[]), {}
     model, steps_after = tokenizer.pipeline.model.component, ("truncation", "post_processor")
+    word_pattern = untracked_rows.WordCache(tokenizer.pipeline).word_pattern
     for row, text in enumerate(texts):
         trace = tokenizer.trace(text)
         own = trace.model_step.after[0] if trace.model_step else None
@@ -46,7 +47,7 @@ def counts_from_traces(tokenizer, texts):
         if tokenizer.trace_decode(own.ids, skip_special_tokens=False).decoded != text:
             counts.changed.append(row)
         for piece in trace.model_step.before.plain_texts():
-            pattern = model.word_pattern([piece])
+            pattern = word_pattern([piece])
             for word in pattern.findall(piece) if pattern else [piece]:
                 seen = words.get(word) or CostlyWord(word, len(model.tokenize(word).tokens), 0, row)
                 words[word] = seen._replace(occurrences=seen.occurrences + 1)
@@ -66,7 +67,7 @@ def assert_same_both_ways(tokenizer, texts, taken):
     counts = RowCounter(tokenizer).count(texts, keep_ids=True)
     counts.ids = list(map(list, counts.ids))
     assert vars(counts) == vars(counts_from_traces(tokenizer, texts)), (tokenizer.to_str(), texts)
-    cache = untracked_rows.WordCache(tokenizer.pipeline.model.component)
+    cache = untracked_rows.WordCache(tokenizer.pipeline)
     rows = untracked_rows.UntrackedRows(tokenizer.pipeline, texts, cache)
     taken.update(rows=len(texts), irregular=len(rows.irregular), lossy=len(rows.lost))
     for text in texts:
@@ -80,6 +81,7 @@ def assert_same_both_ways(tokenizer, texts, taken):
 @pytest.mark.slow
 def test_on_random_pipelines(generator, monkeypatch):
     monkeypatch.setattr(counting, "MAX_COSTLY_WORDS", 3)
+    monkeypatch.setattr(untracked_runner, "MAX_WORD_CHARACTERS", 2)
     taken = Counter()
     for seed in range(5000 if IS_LONG else 120):
         making = generator(random.Random(seed))

@@ -7,12 +7,13 @@ tie differently after another part, so a part with a near tie has the whole sear
 import re
 import string
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import lru_cache
 
 from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
 
 # A sum of this many scores of this size is rounded by less than a hundredth of the margin.
 MAX_LENGTH, MAX_SCORE, MARGIN = 500, 200, 1e-6
+MAX_CACHED_PARTS = 2**16
 
 _SIGNS = re.escape(string.punctuation)
 _RUNS = re.compile(f"[{_SIGNS}]+|[^{_SIGNS}]+")
@@ -36,12 +37,12 @@ def search_by_parts(
     search: Search, crossing: frozenset[str]
 ) -> Callable[[str], Sequence[int] | None]:
     """Returns a function that gives what `search` gives with no margin, and remembers parts."""
-    ids_of_part = cache(lambda part: search(part, MARGIN))
+    ids_of_part = lru_cache(MAX_CACHED_PARTS)(lambda part: search(part, MARGIN))
 
     def ids_of(text: str) -> Sequence[int] | None:
-        part, *runs = _RUNS.findall(text)
-        if not runs or len(text) > MAX_LENGTH:
+        if len(text) > MAX_LENGTH:
             return search(text, 0)
+        part, *runs = _RUNS.findall(text)
         ids: list[int] = []
         for run in (*runs, ""):
             if run and part[-1] + run[0] in crossing:

@@ -104,9 +104,10 @@ class Pattern:
         """Returns the matches' texts if they are quickly found to cover `text`, else nothing."""
         if self._string is not None or self._can_be_empty or self._regex.groups:
             return []
-        timeout = None if self._trusted else TURN_SECONDS
+        if self.source in LINEAR:
+            return self._regex.findall(text, concurrent=False)
         try:
-            found: list[str] = self._regex.findall(text, concurrent=False, timeout=timeout)
+            found: list[str] = self._regex.findall(text, concurrent=False, timeout=TURN_SECONDS)
         except TimeoutError:
             return []
         return found if sum(map(len, found)) == len(text) and all(found) else []

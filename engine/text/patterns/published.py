@@ -22,5 +22,5 @@ QWEN2 = LLAMA3.replace("{1,3}", "")
 O200K = by_case(UPPER, LOWER, f"{CONTRACTIONS}?", r"\p{N}{1,3}")
 TEKKEN = by_case(UPPER, LOWER, "", r"\p{N}")
 
-# Each takes time in proportion to the text, and never matches the empty string.
+# Each takes time in proportion to the text. Its matches cover any text, and none is empty.
 LINEAR = frozenset([GPT2, CL100K, LLAMA3, QWEN2, O200K, TEKKEN])

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import count, filterfalse, repeat
+from itertools import chain, count, filterfalse, repeat
 from operator import ne
 from typing import Self
 
@@ -11,11 +11,11 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.limits import MAX_REWRITTEN_CHARACTERS
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.bulk_lists import column_at, true_indexes
-from tokenloupe.engine.text.changes import TextEdit, prefix
+from tokenloupe.engine.text.changes import Editor, TextEdit, prefix
 from tokenloupe.engine.text.charset import WHITESPACE_CHARACTERS, CharSet
 from tokenloupe.engine.text.patterns import Pattern
 from tokenloupe.engine.text.piece_data import PLAIN, K
-from tokenloupe.engine.text.splitting import around, match_spans, padding
+from tokenloupe.engine.text.splitting import around, match_spans, missing_prefix, padding
 from tokenloupe.engine.text.untracked.history import Rewrite, Split
 
 MAX_GROWTH = 8  # beyond it, the texts are left to `Pieces`, which enforces the limits
@@ -49,7 +49,12 @@ class UntrackedPieces:
         return self._split_into(groups, cut)
 
     def keep_matches(self, pattern: re.Pattern[str]) -> Self:
-        return self._split_into(map(pattern.findall, self.texts), match_spans(pattern))
+        groups: Iterable[list[str]] = map(pattern.findall, self.texts)
+        if any(isinstance(step, Split) and not step.added_ids for step in self.history):
+            groups = list(groups)  # words, which a second split often leaves whole
+            if list(chain.from_iterable(groups)) == self.texts:
+                return self
+        return self._split_into(groups, match_spans(pattern))
 
     def isolate(self, pattern: Pattern) -> Self:
         def cut(text: str) -> Iterable[Span]:
@@ -113,8 +118,23 @@ class UntrackedPieces:
         self.texts, self._are_first = list(split.after[: len(are_first)]), are_first
         self.shortened = set()
 
-    def rewrite(self, edit: Callable[[str], Iterable[TextEdit]]) -> Self:
-        return self._apply([list(edit(text)) if text else [] for text in self.texts])
+    def rewrite(self, edit: Editor, one_for_one: Callable[[str], str | None] | None = None) -> Self:
+        if not one_for_one:
+            return self._apply([list(edit(text)) if text else [] for text in self.texts])
+        before, self.texts, edits = self.texts, [], []
+        for text in before:
+            new = one_for_one(text)
+            self.texts.append(new or text)
+            edits.append(list(edit(text)) if text and not new else [])
+        self._characters |= _characters_of(self.texts)
+        return self._apply(edits)
+
+    def ensure_prefix(self, mark: str) -> Self:
+        before = self.texts
+        self.texts = [text if text[:1] in mark else mark + text for text in before]
+        self._characters.add(mark)
+        self.history.append(Rewrite(before, None, lambda at: missing_prefix(mark, before[at])))
+        return self
 
     def rewrite_by(self, facts: Iterable[K], edit: Callable[[K, str], Iterable[TextEdit]]) -> Self:
         pairs = zip(facts, self.texts, strict=False)
