@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from math import inf
+from sys import getsizeof
 
 from tokenloupe.engine.errors import TokenizerError
 
@@ -17,6 +18,9 @@ MAX_TEXT_CHARACTERS = 1_000_000
 MAX_WORKING_CHARACTERS = 20_000_000  # what the stages may grow a text to
 MAX_REWRITTEN_CHARACTERS = 100_000_000  # summed over the steps, for a trace keeps each result
 MAX_TOKENS = 10_000_000  # what a template or padding may grow an encoding to
+MAX_MODEL_TOKENS = 4_200_000  # each takes up to 750 bytes; a text at its limit has 4,000,000 bytes
+MAX_LISTED_PARTS = 8_000_000  # the pieces and tokens of all steps, in a trace's JSON
+MAX_WRAPPED_BYTES = 400 * 2**20  # of a file's text in memory; unwrapping it makes several copies
 
 OUT_OF_MEMORY = "There is not enough memory for this. Use a smaller file or a shorter text."
 SERVER_IS_FULL = (
@@ -54,6 +58,31 @@ def check_growth(size: int, unit: str) -> None:
         raise TokenizerError.own_limit(
             f"This makes more than {limit:,} {unit}, which is this server's limit for a visitor. "
             "Use a shorter text, or run Tokenloupe on your own machine."
+        )
+
+
+def check_model_size(size: int, subject: str, unit: str) -> None:
+    if size > MAX_MODEL_TOKENS:
+        raise TokenizerError.own_limit(
+            f"{subject} more than {MAX_MODEL_TOKENS:,} {unit}, which is Tokenloupe's limit. "
+            "Use a shorter text, or look for replacements that multiply it."
+        )
+    check_growth(size, unit)
+
+
+def check_listed(parts: int) -> None:
+    if parts > MAX_LISTED_PARTS:
+        raise TokenizerError.own_limit(
+            f"As JSON, this trace would list {parts:,} pieces and tokens, and Tokenloupe's limit "
+            f"is {MAX_LISTED_PARTS:,}. Use a shorter text, or less padding."
+        )
+
+
+def check_wrapped(text: str) -> None:
+    if getsizeof(text) > MAX_WRAPPED_BYTES:
+        raise TokenizerError.own_limit(
+            "The file is not plain JSON, and is too large for Tokenloupe to unwrap. Save it with "
+            "no title, fence, comments, trailing commas or quotes round it."
         )
 
 

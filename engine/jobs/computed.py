@@ -1,6 +1,7 @@
 """A large value that stays in the worker which computed it. Only parts of it are sent back."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any, Generic, TypeVar
 from uuid import uuid4
 
@@ -28,7 +29,8 @@ class Computed(Generic[T]):
         """Returns `function(value, *args)`."""
         if self.pool is None:
             return function(self._value, *args)
-        return self.pool.submit(_apply, self._key, self.compute, function, args).result()
+        future: Future[R] = self.pool.submit(_apply, self._key, self.compute, function, args)
+        return future.result()
 
 
 def _apply(

@@ -86,7 +86,7 @@ class Worker:
 
     def stop(self) -> None:
         if not self._pipe.closed:
-            self._process.stop()
+            self._process.stop()  # type: ignore[no-untyped-call]
             self._process.join()
             self._pipe.close()
             self._far_end.close()

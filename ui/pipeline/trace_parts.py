@@ -28,7 +28,7 @@ def marked_view(trace: Trace, view: View, found: Sequence[Finding]) -> View:
 
 
 def row_id(trace: Trace, view: View, pointer: str) -> str:
-    return view["rows"][row_of(pointer, trace, view["rows"])]["id"]
+    return str(view["rows"][row_of(pointer, trace, view["rows"])]["id"])
 
 
 def first_loss(trace: Trace, pointer: str) -> int | None:

@@ -2,8 +2,10 @@
 
 import gc
 import time
+from asyncio import Future
 from dataclasses import dataclass
 from threading import Lock, Thread
+from typing import cast
 from weakref import ref
 
 import streamlit as st
@@ -66,7 +68,8 @@ def check_all(now: float) -> bool:
             session.stop_work()
         if now - visitor.last_seen > max(lifetime, AWAY_SECONDS):
             # Streamlit itself frees an expired session only when another one disconnects.
-            runtime.stopped.get_loop().call_soon_threadsafe(runtime.close_session, session_id)
+            loop = cast("Future[None]", runtime.stopped).get_loop()
+            loop.call_soon_threadsafe(runtime.close_session, session_id)
             del _visitors[session_id]
             has_closed = True
     return has_closed
