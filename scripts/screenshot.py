@@ -21,6 +21,13 @@ def _wait_for_a_fix(page: Page) -> None:
     page.get_by_role("button", name="Apply fix").first.wait_for(timeout=120_000)
 
 
+def _add_samples(page: Page) -> None:
+    page.get_by_role("button", name="Try it with the samples").click()
+    page.get_by_text("t5-unigram").first.wait_for()
+    page.get_by_text("without losing text").wait_for(timeout=120_000)
+    settle(page)
+
+
 def _present(page: Page) -> None:
     page.get_by_role("button", name="Present").click()
     for key in ["ArrowRight"] * 3 + ["ArrowDown"] * 4:
@@ -31,6 +38,7 @@ def _present(page: Page) -> None:
 PICTURES: dict[str, tuple[dict[str, object], int, Callable[[Page], None]]] = {
     "pipeline": ({"page": "pipeline"}, 1160, _look_inside),
     "compare": ({"page": "compare"}, 900, settle),
+    "corpus": ({"page": "corpus"}, 900, _add_samples),
     "diagnose": ({"page": "diagnose"}, 760, _wait_for_a_fix),
     "vocabulary": (
         {"page": "vocabulary", "tokenizer": GPT2, "search": "ing", "entry": "Ġthinking"},

@@ -1,4 +1,4 @@
-"""The Python snippets in the docs run, and every link leads to a file and a heading."""
+"""The Python snippets in the docs run, every link leads somewhere, and no option is left out."""
 
 import re
 from collections import Counter
@@ -6,8 +6,10 @@ from collections import Counter
 import pytest
 
 from support.configs import ROOT
+from tokenloupe.cli.entry_point import COMMANDS, main
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+OPTION = re.compile(r"--[a-z][a-z-]+")
 
 
 def snippets(page):
@@ -55,3 +57,17 @@ def test_links_lead_to_files_and_headings(page):
 
 def test_the_readme_links_to_every_page():
     assert {page.resolve() for page in PAGES[1:]} <= {file for file, _ in links(PAGES[0])}
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_every_option_is_documented(command, capsys):
+    with pytest.raises(SystemExit):
+        main([*command.split(), "--help"])
+    options = set(OPTION.findall(capsys.readouterr().out))
+    page, heading = "command-line.md", f"`{f'tokenloupe {command}'.strip()}`"
+    if command == "convert":
+        page, heading = "formats.md", "Converting"
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    section = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    assert options - set(OPTION.findall(section)) <= {"--help", "--python"}
+    assert len(options) > 2
