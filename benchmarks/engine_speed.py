@@ -16,6 +16,7 @@ Files = Mapping[str, Path]
 
 WORKER = Path(__file__).with_name("worker.py")
 LARGE_FILE_BYTES = 9_000_000
+MEAN_TARGETS = {"prose": 1, "code": 1, "multilingual": 1.5}
 PYTHONS = {"ours": sys.executable, "0.23.3": sys.executable, "1.0.0": new_library.PYTHON}
 
 
@@ -45,7 +46,7 @@ Results = Mapping[str, Mapping[tuple[str, str], Figures]]
 
 
 def _encoding(kind: str, results: Results) -> Iterator[Measurement]:
-    measure, has_target = f"Encode {kind}, to 0.23.3", kind == "prose"
+    measure = f"Encode {kind}, to 0.23.3"
     times = []
     for name, each in results.items():
         ours, old, new = (each["encode", side] for side in PYTHONS)
@@ -53,11 +54,9 @@ def _encoding(kind: str, results: Results) -> Iterator[Measurement]:
             raise SystemExit(f"On {name}, our IDs or offsets for the {kind} are not the library's.")
         times.append((ours["encode"], old["encode"]))
         note = f"1.0.0: {new['encode']:.2f} s" if new else "1.0.0 refuses it"
-        yield Measurement(measure, name, *times[-1], "s", 2 if has_target else None, note)
+        yield Measurement(measure, name, *times[-1], "s", 2 if kind == "prose" else None, note)
     ours_mean, old_mean = map(geometric_mean, zip(*times, strict=True))
-    yield Measurement(
-        measure, "geometric mean", ours_mean, old_mean, "s", 1 if has_target else None
-    )
+    yield Measurement(measure, "geometric mean", ours_mean, old_mean, "s", MEAN_TARGETS[kind])
 
 
 def _loading(results: Results) -> Iterator[Measurement]:

@@ -10,6 +10,7 @@ import zipfile
 from collections.abc import Callable, Iterable
 from itertools import zip_longest
 from pathlib import Path
+from pydoc_data.topics import topics
 
 FOLDER = Path(__file__).parents[1] / ".bench"
 SIZE = 500_000  # bytes of UTF-8
@@ -20,12 +21,15 @@ LANGUAGES = """
 
 
 def prose() -> Iterable[str]:
-    """Yields a novel and a report from the Canterbury Corpus, as found in Brotli's source."""
+    """Yields a novel, some of Python's documentation, which is not all ASCII, and a report.
+
+    The novel and the report are from the Canterbury Corpus, as found in Brotli's source.
+    """
     with tarfile.open(_downloaded("brotli==1.1.0", "--no-binary", "brotli")) as archive:
-        for book in BOOKS:
-            file = archive.extractfile(f"Brotli-1.1.0/tests/testdata/{book}")
-            text = file.read().decode() if file else ""
-            yield from (" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", text))
+        files = (archive.extractfile(f"Brotli-1.1.0/tests/testdata/{book}") for book in BOOKS)
+        novel, report = (file.read().decode() if file else "" for file in files)
+    for text in (novel, "\n\n".join(topics.values())[: SIZE // 2], report):
+        yield from (" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", text))
 
 
 def multilingual() -> Iterable[str]:

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from tokenloupe.engine import untracked_runner
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.growth import GrowthCheck
 from tokenloupe.engine.schema.component_reader import Labeled
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.stages.component import Component
@@ -71,7 +72,9 @@ def run_to_model(
     pieces = Pieces.from_texts(text, pair, has_offsets=pipeline.dialect.reports_offsets)
     for added_tokens in pipeline.raw_added_tokens:
         pieces = _text_step(steps, added_tokens, pieces, lambda it, p: it.cut_out(p))
-    for normalizer in pipeline.normalizers:
+    growth = GrowthCheck(pipeline.normalizers)
+    for index, normalizer in enumerate(pipeline.normalizers):
+        growth.before(index, pieces)
         pieces = _text_step(steps, normalizer, pieces, _normalize)
     for added_tokens in pipeline.normalized_added_tokens:
         pieces = _text_step(steps, added_tokens, pieces, lambda it, p: it.cut_out(p))
@@ -118,7 +121,9 @@ def _post_process(
 
 
 def decode(pipeline: Pipeline, tokens: Pieces, steps: list[Step]) -> str:
-    for decoder in pipeline.decoders:
+    growth = GrowthCheck(pipeline.decoders)
+    for index, decoder in enumerate(pipeline.decoders):
+        growth.before(index, tokens)
         tokens = _text_step(steps, decoder, tokens, lambda it, p: it.decode(p))
     return tokens.text
 

@@ -14,6 +14,7 @@ import pytest
 
 from support import configs as c
 from support.length import IS_LONG
+from tokenloupe.engine import Tokenizer, TokenizerError, limits
 from tokenloupe.scripts.serving import TOKENLOUPE
 
 MB = 2**20
@@ -84,6 +85,10 @@ FILES = {
         lambda: normalizers([c.replace("a", "a" * 100)] * 8),
         "grows the text past 20,000,000 characters",
     ),
+    "one endless word": (
+        lambda: normalizers([c.replace("a", "a" * 1900)]),
+        "a word of more than 4,200,000 symbols",
+    ),
     "many large patterns": (
         lambda: normalizers(
             [c.replace(rf"re:(?:\p{{L}}{{20}}){{10}}{n}", "") for n in range(3000)]
@@ -110,6 +115,56 @@ def test_a_file_past_a_limit_is_refused(kind, file):
     memory = 4096 * (SCALED_MB if file.stat().st_size > 150 * SCALED_MB else MB)
     program = sys.executable, "-c", WITH_SCALED_LIMIT
     assert words in refusal(file, "a" * 10_000 + " b", memory=memory, program=program)
+
+
+@pytest.mark.parametrize("old", ["a", "re:a", "aa"])
+@pytest.mark.parametrize("stage", ["normalizer", "decoder"])
+def test_growth_is_refused_before_the_text_has_grown(stage, old):
+    text = old.removeprefix("re:")
+    chain = c.typed("Sequence", **{f"{stage}s": [c.replace(old, text * 10)] * 14})
+    trace = Tokenizer(c.config(c.wordlevel([text]), **{stage: chain})).trace(text)
+    error = trace.error or trace.decoding.error
+    assert error.pointer == f"/{stage}/{stage}s/7"
+    assert "grows the text past 20,000,000 characters" in str(error)
+    assert len(trace.steps[-1].after.text) == 10_000 * len(text)
+
+
+def test_growth_that_stays_within_the_limit_is_not_refused():
+    steps = [c.replace("a", "b" * 2), c.replace("c", "c" * 100_000), c.replace("bb", "a")]
+    config = c.config(c.bpe("a"), normalizer=c.typed("Sequence", normalizers=steps))
+    assert Tokenizer(config).trace("a" * 10_000).encoding.tokens == ["a"] * 10_000
+
+
+@pytest.mark.parametrize(
+    ("model", "text", "words"),
+    [
+        (c.wordlevel("a"), "a " * 11, "given more than 10 words"),
+        (c.bpe("ab"), "aaaaaa bbbbbb", "make more than 10 tokens"),
+        (c.bpe("a"), "aaaaaa aaaaaa", "make more than 10 tokens"),
+    ],
+)
+def test_the_model_has_limits_of_its_own(model, text, words, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_MODEL_TOKENS", 10)
+    tokenizer = Tokenizer(c.config(model, pre_tokenizer=c.typed("WhitespaceSplit")))
+    assert words in str(tokenizer.trace(text).error)
+    assert tokenizer.trace("a " * 10).error is None
+
+
+def test_a_trace_too_large_for_json_is_refused(monkeypatch):
+    trace = Tokenizer.from_str(written(padding=c.padding(50))).trace("a")
+    assert len(trace.to_dict()["encoding"]["ids"]) == 50
+    monkeypatch.setattr(limits, "MAX_LISTED_PARTS", 100)
+    with pytest.raises(TokenizerError, match="pieces and tokens, and Tokenloupe's limit is 100"):
+        trace.to_dict()
+
+
+@pytest.mark.parametrize("wrap", ["Title\n{}".format, "// note\n{}".format, json.dumps])
+def test_only_a_wrapped_file_is_refused_for_its_size_in_memory(wrap, monkeypatch):
+    assert Tokenizer.from_str(wrap(written())).encode("a").ids == [0]
+    monkeypatch.setattr(limits, "MAX_WRAPPED_BYTES", 100)
+    assert Tokenizer.from_str(written()).encode("a").ids == [0]
+    with pytest.raises(TokenizerError, match="too large for Tokenloupe to unwrap"):
+        Tokenizer.from_str(wrap(written()))
 
 
 @pytest.mark.parametrize("characters", [1_000_001, 190 * SCALED_MB])

@@ -9,7 +9,13 @@ from typing import NoReturn
 
 from tokenloupe.engine.errors import Note, NoteKind, TokenizerError
 from tokenloupe.engine.files import decode_file
-from tokenloupe.engine.limits import MAX_JSON_VALUES, MAX_NESTING, OUT_OF_MEMORY, TOKENIZER_FILE
+from tokenloupe.engine.limits import (
+    MAX_JSON_VALUES,
+    MAX_NESTING,
+    OUT_OF_MEMORY,
+    TOKENIZER_FILE,
+    check_wrapped,
+)
 from tokenloupe.engine.schema import json_wrappers, repeated_keys, size_limits, wrong_file_kinds
 from tokenloupe.engine.schema.document import (
     Json,
@@ -58,6 +64,7 @@ def parse_text(text: str) -> tuple[Json, list[Note]]:
     except MemoryError:
         raise TokenizerError(OUT_OF_MEMORY) from None
     if isinstance(document, str) and document.lstrip().startswith("{"):
+        check_wrapped(text)
         document, inner_notes = parse_text(document)
         note = _wrapper_note("The JSON was saved inside a JSON string, and was unwrapped.")
         return document, [*notes, note, *inner_notes]
@@ -97,6 +104,7 @@ def _parse_wrapped(text: str) -> tuple[Json, list[Note]]:
     notes: list[Note] = []
     for attempt, note in chain([(text, "")], json_wrappers.strip_wrappers(text)):
         if note:
+            check_wrapped(text)
             notes.append(_wrapper_note(note))
         try:
             return _load(attempt, notes), notes

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.limits import MAX_TOKENS
+from tokenloupe.engine.limits import MAX_TOKENS, check_growth
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.trace.tokens import Kind
 
@@ -85,6 +85,7 @@ def check_size(tokens: int, subject: str, pointer: str = "") -> None:
     if tokens > MAX_TOKENS:
         message = f"{subject} more than {MAX_TOKENS:,} tokens, which is Tokenloupe's limit."
         raise TokenizerError(f"{message} Use a shorter text, or change this setting.", pointer)
+    check_growth(tokens, "tokens")
 
 
 def inserted(ids: Sequence[int], tokens: Sequence[str], type_id: int, kind: Kind) -> Encoding:

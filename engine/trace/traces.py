@@ -8,12 +8,13 @@ from itertools import accumulate
 from typing import Any, Protocol
 
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.limits import check_listed
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.pieces import PLAIN, Pieces
 from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.fates import Fate, Fates
 from tokenloupe.engine.trace.model_work import AddedTokenWork, ModelWork
-from tokenloupe.engine.trace.steps import Label, ModelStep, Step, TextStep
+from tokenloupe.engine.trace.steps import Label, ModelStep, Step, TextStep, TokenStep
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 
 JSON_VERSION = 1
@@ -150,6 +151,7 @@ class Trace:
         return {}
 
     def to_dict(self, *, explain: bool = False) -> dict[str, Any]:
+        check_listed(sum(map(_output_size, self.steps)) + len(self.encoding or ()))
         result = {
             "version": JSON_VERSION,
             "text": self.text,
@@ -165,6 +167,12 @@ class Trace:
             count = len(self.pre_tokens) if self.model_step else 0
             result["work"] = [self.explain(index).to_dict() for index in range(count)]
         return result
+
+
+def _output_size(step: Step) -> int:
+    if isinstance(step, ModelStep | TokenStep):
+        return sum(map(len, step.after))
+    return len(step.after) if isinstance(step, TextStep) else 0
 
 
 def error_dict(error: TokenizerError | None) -> dict[str, str] | None:

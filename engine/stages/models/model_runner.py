@@ -7,11 +7,14 @@ from itertools import accumulate, repeat
 from operator import eq
 
 from tokenloupe.engine.errors import TokenizerError
+from tokenloupe.engine.limits import check_model_size
+from tokenloupe.engine.stages.models.bpe import BPE
 from tokenloupe.engine.stages.models.model import Model
+from tokenloupe.engine.stages.models.unigram import Unigram
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.bulk_lists import column_at, flattened, pick, plus, put, true_indexes
 from tokenloupe.engine.text.pieces import PLAIN, Pieces
-from tokenloupe.engine.trace.encoding import Encoding, check_size
+from tokenloupe.engine.trace.encoding import Encoding
 from tokenloupe.engine.trace.steps import Label, ModelStep
 from tokenloupe.engine.trace.tokens import StrayBytes, Token, Tokenization
 from tokenloupe.engine.trace.traces import StepError
@@ -41,19 +44,28 @@ def _tokenize_all(model: Model, pieces: Pieces) -> Words:
 
 
 def _tokenize_words(model: Model, pieces: Pieces, words: Pieces) -> Words:
+    check_model_size(len(words), "The model would be given", "words")
     firsts: Sequence[int] = range(len(pieces) + 1)
     if words is not pieces:
         firsts = [*map(bisect_left, repeat(words.starts), pieces.starts), len(words)]
     texts = list(words)
 
+    made = 0
+
     def tokenize(text: str) -> Tokenization:
+        nonlocal made
+        if isinstance(model, BPE | Unigram):  # these keep records for each symbol
+            symbols = len(text.encode()) if model.has_byte_fallback else len(text)
+            check_model_size(symbols, "The model would be given a word of", "symbols")
         try:
-            return model.tokenize(text)
+            result = model.tokenize(text)
         except TokenizerError as error:
             word = next(
                 at for at in true_indexes(map(text.__eq__, texts)) if words.added_ids[at] == PLAIN
             )
             raise StepError(error, pieces.span(bisect_left(firsts, word + 1) - 1)) from None
+        check_model_size(made := made + len(result.tokens), "The model would make", "tokens")
+        return result
 
     def added(index: int) -> Tokenization:
         text = texts[index]
@@ -61,7 +73,7 @@ def _tokenize_words(model: Model, pieces: Pieces, words: Pieces) -> Words:
 
     results = words.once_each(texts, tokenize, added)
     first_tokens = array("q", list(accumulate(map(len, column_at(results, 0)), initial=0)))
-    check_size(first_tokens[-1], "The model would make")
+    check_model_size(first_tokens[-1], "The model would make", "tokens")
     return Words(words, results, firsts, first_tokens)
 
 
