@@ -10,10 +10,8 @@ from tokenloupe.ui.share import link_format
 GPT2 = {"sample": "gpt2-bytelevel"}
 
 
-def _look_inside(page: Page) -> None:
+def _follow_a_token(page: Page) -> None:
     page.get_by_label("Hide unchanged").check()
-    for _ in range(2):
-        page.get_by_label("Next merge").click()
     page.locator('[data-stage="Model"] .cells').get_by_text("u", exact=True).hover()
 
 
@@ -23,8 +21,8 @@ def _wait_for_a_fix(page: Page) -> None:
 
 def _add_samples(page: Page) -> None:
     page.get_by_role("button", name="Try it with the samples").click()
-    page.get_by_text("t5-unigram").first.wait_for()
-    page.get_by_text("without losing text").wait_for(timeout=120_000)
+    page.locator(".audit th.name").nth(4).wait_for(timeout=120_000)
+    page.mouse.move(0, 0)
     settle(page)
 
 
@@ -36,16 +34,16 @@ def _present(page: Page) -> None:
 
 # By file name: what a share link would hold, the window's height, and what to do there.
 PICTURES: dict[str, tuple[dict[str, object], int, Callable[[Page], None]]] = {
-    "pipeline": ({"page": "pipeline"}, 1160, _look_inside),
-    "compare": ({"page": "compare"}, 900, settle),
+    "pipeline": ({"page": "pipeline"}, 834, _follow_a_token),
+    "compare": ({"page": "compare"}, 1010, settle),
     "corpus": ({"page": "corpus"}, 900, _add_samples),
     "diagnose": ({"page": "diagnose"}, 760, _wait_for_a_fix),
     "vocabulary": (
         {"page": "vocabulary", "tokenizer": GPT2, "search": "ing", "entry": "Ġthinking"},
-        860,
+        910,
         settle,
     ),
-    "learn": ({"page": "learn", "lesson": "bpe"}, 960, settle),
+    "learn": ({"page": "learn", "lesson": "bpe"}, 1020, settle),
     "presenting": (
         {"page": "pipeline", "tokenizer": GPT2, "text": " thinking keepers"},
         765,
