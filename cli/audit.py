@@ -5,6 +5,7 @@ import json
 import re
 from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from tokenloupe.cli.audit_output import print_audit
@@ -19,12 +20,15 @@ from tokenloupe.engine.corpus import (
     Subject,
     TokenizerAudit,
     audit,
+    read_columns,
 )
+from tokenloupe.engine.files import expanded
 from tokenloupe.engine.folder import CONFIG_NAME, default_python
 from tokenloupe.engine.jobs import Pool
 from tokenloupe.engine.text import quoted
 from tokenloupe.engine.trace import JSON_VERSION
 from tokenloupe.engine.wording import count, join_quoted
+from tokenloupe.render.corpus.summary import language_column
 
 MAX_WORKERS = 256
 
@@ -65,6 +69,8 @@ def _audit(options: Namespace) -> int:
         result = with_progress(job)
     for note in result.notes:
         warn(f"{options.corpus}: {note}")
+    if options.group_by is None and not options.json:
+        _suggest_grouping(options)
     groups = result.group_names
     baseline = options.relative_to if options.relative_to in groups else groups[0]
     faults = [f"{it.name}: {fault}" for it in result.tokenizers for fault in _faults(it, options)]
@@ -83,6 +89,14 @@ def _audit(options: Namespace) -> int:
             f"{quoted(baseline)}. The groups are {join_quoted(groups, 12)}."
         )
     return int(bool(faults))
+
+
+def _suggest_grouping(options: Namespace) -> None:
+    if not expanded(options.corpus).is_file():  # a pipe cannot be read twice
+        return
+    with suppress(TokenizerError):  # the file may need its --encoding
+        if column := language_column(read_columns(options.corpus).names):
+            warn(f"Rows are grouped by script. For languages, add --group-by {column}")
 
 
 def _subject(name: str, options: Namespace) -> Subject:

@@ -22,6 +22,7 @@ MAX_TOKENS = 10
 MAX_BINS = 12
 MAX_NAME = 24
 BAR_WIDTH = 30
+GAP = 2  # between columns
 
 
 def print_audit(out: Console, audit: Audit, baseline: str) -> None:
@@ -37,6 +38,9 @@ def print_audit(out: Console, audit: Audit, baseline: str) -> None:
         if len(names) > 1:
             _print_summary(out, words.summary_of_one(each))
         _print_tokenizer(out, each)
+    if len(names) > 1:  # by now the first line has scrolled away
+        out.print()
+        _print_summary(out, words.summary(audit))
 
 
 def _short(name: str) -> str:
@@ -53,16 +57,40 @@ def _print_summary(out: Console, summary: words.Summary) -> None:
 def _print_groups(out: Console, audit: Audit, baseline: str) -> None:
     out.print(f"\nTokens per character, and relative to {quoted(baseline)}.", end=" ")
     out.print("* is the fewest without loss." if len(audit.tokenizers) > 1 else "", soft_wrap=True)
-    table = Table(box=None, pad_edge=False)
-    table.add_column(printable(audit.group_by or BY_SCRIPT), max_width=MAX_NAME, no_wrap=True)
-    table.add_column("rows", justify="right")
-    for each in audit.tokenizers:
-        table.add_column(printable(each.name), overflow="fold")
-    for group in (None, *audit.group_names):
-        cells = audit.cells(group, baseline)
-        name = "All rows" if group is None else printable(group)
-        table.add_row(name, f"{cells[0].counts.rows:,}", *map(_cell, cells))
-    out.print(table)
+    groups = [None, *audit.group_names]
+    cells = [audit.cells(group, baseline) for group in groups]
+    names = ("All rows" if group is None else printable(group) for group in groups)
+    labels = [Text(each) for each in (printable(audit.group_by or BY_SCRIPT), *names)]
+    for label in labels:
+        label.truncate(MAX_NAME, overflow="ellipsis")
+    rows = [Text("rows"), *(Text(f"{line[0].counts.rows:,}") for line in cells)]
+    columns = [
+        [Text(printable(each.name)), *(_cell(line[at]) for line in cells)]
+        for at, each in enumerate(audit.tokenizers)
+    ]
+    for at, part in enumerate(_parts(columns, out.width - _width(labels) - _width(rows))):
+        table = Table(box=None, pad_edge=False)
+        table.add_column(labels[0], no_wrap=True)
+        table.add_column(rows[0], justify="right")
+        for column in part:
+            table.add_column(column[0], overflow="fold")
+        for line in list(zip(labels, rows, *part, strict=True))[1:]:
+            table.add_row(*line)
+        out.print(Padding(table, (min(at, 1), 0, 0, 0), expand=False))
+
+
+def _width(column: Sequence[Text]) -> int:
+    return max(each.cell_len for each in column) + GAP
+
+
+def _parts(columns: Sequence[list[Text]], room: int) -> list[list[list[Text]]]:
+    """Splits a table's columns into runs that fit the terminal, so that no cell wraps."""
+    parts = [[columns[0]]]
+    for column in columns[1:]:
+        if sum(map(_width, [*parts[-1], column])) > room + GAP:
+            parts.append([])
+        parts[-1].append(column)
+    return parts
 
 
 def _cell(cell: Cell) -> Text:
@@ -104,7 +132,7 @@ def _print_tokenizer(out: Console, audit: TokenizerAudit) -> None:
     costly = [
         (
             count(it.tokens, "token"),
-            quoted(it.word),
+            quoted(it.word, 20),
             f"×{it.occurrences:,}",
             f"row {it.example.row:,}",
         )

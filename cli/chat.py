@@ -33,6 +33,10 @@ from tokenloupe.engine.text import quoted, readable_text, visible
 from tokenloupe.engine.wording import count
 
 JSON_VERSION = 1
+EXAMPLE = [
+    {"role": "user", "content": "Can the boats go out today?"},
+    {"role": "assistant", "content": "Yes, the sea is calm."},
+]
 
 
 def run(words: Sequence[str]) -> int:
@@ -50,7 +54,10 @@ def _parser() -> Parser:
     )
     parser.add_argument("source", metavar="SOURCE", help=FILE_HELP)
     parser.add_argument(
-        "conversation", metavar="CONVERSATION", help="JSON or JSON Lines; - is stdin"
+        "conversation",
+        metavar="CONVERSATION",
+        nargs="?",
+        help="JSON or JSON Lines; - is stdin; default: a question and its answer",
     )
     parser.add_argument("--row", metavar="N", type=int, help="one row of the file, from 1")
     parser.add_argument("--template", metavar="FILE", help="or the name of one of the folder's")
@@ -109,7 +116,9 @@ def _chat(options: Namespace) -> int:
 
 
 def _conversation(options: Namespace) -> Conversation:
-    if options.conversation == "-":
+    if options.conversation is None:
+        data = json.dumps(EXAMPLE).encode()
+    elif options.conversation == "-":
         data = sys.stdin.buffer.read(CONVERSATION_FILE.size + 1) if sys.stdin else b""
         CONVERSATION_FILE.check(len(data))
     else:

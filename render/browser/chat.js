@@ -30,7 +30,6 @@ class ChatView extends ResultView {
     view.sides.forEach((side, at) => (side.name = view.sides.length > 1 ? "AB"[at] : ""));
     super.show(view);
     this.root.classList.toggle("compares", view.sides.length > 1);
-    this.summary.textContent = view.comparison ?? view.sides[0].mask ?? "";
     view.sides.forEach(({ failure }, at) => redraw(this.sides[at].failure, failure && h("div.notice", h(".sign", "!"), h(".words", failure.message),
       failure.line > 0 && button(`failure-${at}`, `Line ${failure.line}`, () => announce("chat-source", { side: at, lines: [failure.line], paths: [] })))));
     this.actions.hidden = view.sides.every((side) => side.failure);
@@ -52,6 +51,17 @@ class ChatView extends ResultView {
       });
       this.sides[at].figures.replaceChildren(...drawFigures([...figures, ...counts]));
     });
+    this.drawSummary();
+  }
+
+  /** Says how two sides differ. For one side, gives its worst finding, or else where its mask is from. */
+  drawSummary() {
+    const { comparison, sides } = this.view;
+    const findings = sides.length > 1 || sides[0].failure ? [] : this.findings ?? [];
+    const [worst] = ["error", "warning"].flatMap((name) => findings.filter((each) => each.severity === name));
+    redraw(this.summary, !worst ? comparison ?? sides[0].mask
+      : h(`div.notice.worst.${worst.severity === "error" ? "" : "unknown"}`, h(".sign", "!"),
+        h(".words", { title: worst.message }, worst.message), button("findings", "Findings", () => announce("chat-show-findings"))));
   }
 
   revealEdited() {

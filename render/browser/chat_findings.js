@@ -7,6 +7,10 @@ import "./styles/chat_findings.css";
 
 function drawChatFindings(container, findings) {
   announce("chat-findings", findings);
+  if (!container.className) {
+    container.tabIndex = -1;
+    listen(container, "chat-show-findings", () => (container.focus({ preventScroll: true }), container.scrollIntoView({ block: "center" })));
+  }
   container.className = "panel chat-findings";
   redraw(container, findings.length ? findings.map(({ severity, code, message, line, side, letter }, at) =>
     h(`div.chat-finding.${severity}`, { "data-code": code }, letter && sideLetter(side), h("strong", severity),

@@ -52,6 +52,41 @@ function pagerButtons(noun, { start, end, total }, go) {
     { "aria-label": `${which} ${noun}`, title: `${which} ${noun}`, "aria-disabled": isDisabled }));
 }
 
+/** Makes the buttons in `container` one stop for Tab. The arrows, Home and End move among them. */
+function withArrowKeys(container) {
+  const buttons = [...container.querySelectorAll("button")];
+  const stopAt = (chosen) => buttons.forEach((each) => (each.tabIndex = each === chosen ? 0 : -1));
+  stopAt(buttons.find((each) => each.ariaPressed === "true") ?? buttons[0]);
+  container.addEventListener("focusin", ({ target }) => buttons.includes(target) && stopAt(target));
+  container.addEventListener("keydown", (event) => {
+    const at = buttons.indexOf(event.target);
+    const find = {
+      ArrowLeft: () => buttons[at - 1],
+      ArrowRight: () => buttons[at + 1],
+      ArrowUp: () => nearestOnNextLine(buttons[at], buttons.slice(0, at).reverse()),
+      ArrowDown: () => nearestOnNextLine(buttons[at], buttons.slice(at + 1)),
+      Home: () => buttons[0],
+      End: () => buttons.at(-1),
+    }[event.key];
+    if (at < 0 || !find || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    find()?.focus();
+  });
+  return container;
+}
+
+/** Finds the first line of `others` that is not `element`'s, and returns the nearest on it. */
+function nearestOnNextLine(element, others) {
+  const centre = (each) => {
+    const { x, y, width, height } = each.getBoundingClientRect();
+    return { x: x + width / 2, y: y + height / 2, height };
+  };
+  const sharesLine = (a, b) => Math.abs(centre(a).y - centre(b).y) < centre(a).height / 2;
+  const distance = (each) => Math.abs(centre(each).x - centre(element).x);
+  const first = others.find((each) => !sharesLine(element, each));
+  return first && others.filter((each) => sharesLine(first, each)).sort((a, b) => distance(a) - distance(b))[0];
+}
+
 /** Redraws a container, and gives the focus back to the control that had it. */
 function redraw(container, ...children) {
   keepingFocus(container, () => container.replaceChildren(...children.flat(Infinity).filter(Boolean)));

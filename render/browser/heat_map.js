@@ -30,9 +30,9 @@ function drawHeatMap(map, ask) {
     button(`measure-${key}`, name, () => ask({ measure: key }), { "aria-pressed": key === map.measure }));
   return h(`section.heat-map.${isMany ? "" : "alone"}`,
     h("div.toolbar", h("h3", map.title), measures),
-    h("div.table", h("table",
+    h("div.table", withArrowKeys(h("table",
       h("thead", h("tr", h("th.left.group", { scope: "col" }, "Group"), h("th.count", { scope: "col" }, "Rows"), heads)),
-      h("tbody", rows))),
+      h("tbody", rows)))),
     h("p.aside.legend",
       h("span", h(".swatch.scale"), "fewer to more tokens"),
       h("span", h(".swatch.lossy"), "loses text"),

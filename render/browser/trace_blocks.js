@@ -45,7 +45,7 @@ Object.assign(BLOCKS, {
 
   chips: (block, ask) => h("div", block.title && h("h3.title", block.title),
     block.page?.total > 0 && drawPages(block.page, ask),
-    h("div.chips", block.cells.map((cell) => (cell.pick === undefined ? drawToken(cell) : drawPick(cell, ask)))),
+    withArrowKeys(h("div.chips", block.cells.map((cell) => (cell.pick === undefined ? drawToken(cell) : drawPick(cell, ask))))),
     block.aside && h("p.aside", block.aside)),
 
   prose: (block) => h("div.prose", block.paragraphs.map((parts) => h("p", parts.map(([tag, text]) => h(tag, text))))),

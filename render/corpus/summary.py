@@ -1,12 +1,14 @@
 """An audit in words and figures, for both the page and the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from tokenloupe.engine.corpus import PERCENTILES, Audit, Cell, Counts, Loss, TokenizerAudit
 from tokenloupe.engine.text import printable
 from tokenloupe.engine.wording import count, join_and, one_or_many
 
+LANGUAGE_COLUMNS = ("language", "lang", "locale")
+SLIGHT_LOSS = 0.001  # as a share of the characters
 LIMIT_SOURCES = {
     "max_length": "as you set it",
     "model_max_length": "from model_max_length",
@@ -37,11 +39,14 @@ def numbered(names: Sequence[str]) -> list[str]:
     ]
 
 
+def language_column(names: Iterable[str]) -> str | None:
+    return next((name for name in names if name.lower() in LANGUAGE_COLUMNS), None)
+
+
 def summary(audit: Audit) -> Summary:
     if len(audit.tokenizers) == 1:
         return summary_of_one(audit.tokenizers[0])
     pairs = list(zip(audit.tokenizers, audit.cells(None, audit.group_names[0]), strict=True))
-    lossy = [printable(each.name) for each, cell in pairs if cell.counts.loses_text]
     best = {printable(each.name): cell.counts.tokens for each, cell in pairs if cell.is_best}
     if not best:
         least = min(
@@ -51,8 +56,24 @@ def summary(audit: Audit) -> Summary:
         return Summary("lost", "Every tokenizer loses text.", aside)
     tokens = f"{one_or_many(best, 'needs', 'need')} the fewest tokens"
     sentence = f"{join_and(best, 8)} {tokens} without losing text: {min(best.values()):,}."
-    verb = one_or_many(lossy, "loses", "lose")
-    return Summary("fine", sentence, f"{join_and(lossy, 8)} {verb} text." if lossy else "")
+    return Summary("fine", sentence, _lossy_tokenizers(audit, min(best.values())))
+
+
+def _lossy_tokenizers(audit: Audit, fewest: int) -> str:
+    """Names those that lose text, first any that beats `fewest` tokens and loses very little."""
+    sentences, others = [], []
+    for each in audit.tokenizers:
+        total, name = each.total, printable(each.name)
+        is_slight = total.lost_characters < SLIGHT_LOSS * total.characters and not total.failed_rows
+        if total.tokens < fewest and is_slight:
+            saving = percent(fewest - total.tokens, fewest)
+            lost = count(total.lost_characters, "character")
+            sentences.append(f"{name} needs {saving} fewer, but loses {lost}.")
+        elif total.loses_text:
+            others.append(name)
+    if others:
+        sentences.append(f"{join_and(others, 8)} {one_or_many(others, 'loses', 'lose')} text.")
+    return " ".join(sentences)
 
 
 def summary_of_one(audit: TokenizerAudit) -> Summary:

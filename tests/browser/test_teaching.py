@@ -26,7 +26,7 @@ def test_a_lesson_from_the_guess_to_the_pipeline_page(visitor):
     expect(question.locator(".headline")).to_contain_text("The answer: 5. Your guess: 3.")
 
     visitor.choose("7 Specials")
-    visitor.press("Open in Pipeline")
+    visitor.press("Open on Pipeline")
     expect(visitor.result.locator(".figures")).to_contain_text("16 tokens")
     expect(visitor.tokens("Post-process")).to_have_count(12)
     visitor.press("Back to my text")

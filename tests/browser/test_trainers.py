@@ -75,7 +75,7 @@ def test_wordpiece_and_unigram_are_stepped_through_and_taken_away(trainer):
         library = tokenizers.Tokenizer.from_file(str(event.value.path()))
         assert (type(library.model).__name__, library.get_vocab_size()) == (model, 12)
         expect(lines.nth(at).locator(".token bdi")).to_have_text(library.encode("low ox").tokens)
-    trainer.main.get_by_role("button", name="Open in Pipeline").nth(1).click()
+    trainer.main.get_by_role("button", name="Open on Pipeline").nth(1).click()
     expect(trainer.tokens()).to_have_text(["low", "o", "##x"])
 
 

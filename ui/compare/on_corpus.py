@@ -37,7 +37,7 @@ def _corpus(state: CompareState) -> Corpus | None:
 
     line = st.container(horizontal=True, vertical_alignment="center")
     with line:
-        sources = {False: "Built-in sentences", True: "Upload"}
+        sources = {False: "Built-in", True: "Upload"}
         choice("Corpus", sources, **state.bound("is_corpus_uploaded"))
     if not state.is_corpus_uploaded:
         line.caption("Model-written sentences in a dozen languages, with some code and numbers.")

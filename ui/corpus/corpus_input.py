@@ -17,13 +17,13 @@ from tokenloupe.engine.corpus import (
 )
 from tokenloupe.engine.files import File, expanded
 from tokenloupe.engine.text import printable, quoted
+from tokenloupe.render.corpus.summary import language_column
 from tokenloupe.ui import launch
 from tokenloupe.ui.corpus.state import CorpusKind, CorpusState
 from tokenloupe.ui.sidebar.source_picker import unquoted
 from tokenloupe.ui.widgets.basic import choice, file_picker
 
 MAX_UPLOAD_BYTES = 100 * 2**20
-LANGUAGE_COLUMNS = ("language", "lang", "locale")
 FORMATS = "Lines of text, CSV, TSV or JSON Lines, gzipped or not, or Parquet."
 
 
@@ -88,7 +88,7 @@ def _pick_columns(state: CorpusState, columns: Columns) -> tuple[str | None, str
         _select(state, "column", "Text", columns.with_text, column)
     others = [name for name in columns.names if name not in (column, BY_SCRIPT)]
     groupings = [BY_SCRIPT, *others]
-    usual = next((name for name in others if name.lower() in LANGUAGE_COLUMNS), BY_SCRIPT)
+    usual = language_column(others) or BY_SCRIPT
     group_by = state.group_by if state.group_by in groupings else usual
     if others:
         _select(state, "group_by", "Group", groupings, group_by)
@@ -104,7 +104,7 @@ def _select(state: CorpusState, field: str, label: str, names: Any, chosen: str 
         format_func=lambda name: f"{label}: {printable(name)}",
         placeholder="Choose the text column",
         label_visibility="collapsed",
-        width=175,
+        width=165,
         key=key,
         on_change=lambda: setattr(state, field, st.session_state[key]),
     )
@@ -119,6 +119,6 @@ def _number(state: CorpusState, field: str, label: str, icon: str) -> None:
         placeholder=label,
         icon=icon,
         label_visibility="collapsed",
-        width=155,
+        width=150,
         **state.bound(field),
     )

@@ -134,7 +134,7 @@ def _demo(
             about = "as the file spells it" if demo.stored else overview(tokenizer)
             st.markdown(f"**{escape_markdown(name)}** :gray[{about}]", width="stretch")
             leaves = st.button(
-                "Open in Pipeline",
+                "Open on Pipeline",
                 key=f"open_{key}",
                 type="tertiary",
                 icon=PAGES["pipeline"].icon,

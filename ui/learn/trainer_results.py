@@ -110,7 +110,7 @@ def _take_away(session: Session, key: str, name: str, tokenizer: Tokenizer, text
 
     with st.container(horizontal=True, gap="small", width="content"):
         leaves = st.button(
-            "Open in Pipeline", key=f"open_{key}", type="tertiary", icon=PAGES["pipeline"].icon
+            "Open on Pipeline", key=f"open_{key}", type="tertiary", icon=PAGES["pipeline"].icon
         )
         st.button(
             "Use it",

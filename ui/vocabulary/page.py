@@ -116,9 +116,7 @@ def _details(
         state.memoize("drawn", drawer, lambda: list(drawer.details(place, about))),
         on_request,
     )
-    if about.own_text and st.button(
-        "See its text on the Pipeline page", icon=PAGES["pipeline"].icon
-    ):
+    if about.own_text and st.button("Open on Pipeline", icon=PAGES["pipeline"].icon):
         message = f"The text of the entry {quoted(entry)}, ID {about.id}."
         session.show_example(Example(message, "/model", Draft(about.own_text.text), "vocabulary"))
         st.switch_page(PAGES["pipeline"].script)

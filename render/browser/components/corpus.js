@@ -26,7 +26,7 @@ function drawExamples(headings, items, cellsOf, ask) {
     h("td", button(`open-${item.opens}`, `${number(item.row)} ›`, null,
       { "aria-label": `Open row ${item.row} on Pipeline`, title: "Open on Pipeline" }))));
   const head = headings.map((text, at) => h(`th.${style(at)}`, { scope: "col" }, text.replace(/^[<*]/, "")));
-  return h("div.table", h("table", h("thead", h("tr", head, h("th", { scope: "col" }, "Row"))), h("tbody", rows)));
+  return h("div.table", h("table", h("thead", h("tr", head, h("th", { scope: "col" }, "Row"))), withArrowKeys(h("tbody", rows))));
 }
 
 const userText = (...labels) => h("bdi.text", labels.map(labelNodes));
@@ -56,8 +56,8 @@ function drawChanged({ changed, changed_rows: rows }, ask) {
 const firstOf = (items, total) => (total > items.length ? `the first ${items.length} of ${number(total)}` : number(total));
 
 function drawTokens(tokens, below, ask) {
-  return h("div.chips", tokens.map((each) => button(`open-${each.opens}`, drawToken(each.token, below(each)),
-    () => ask({ open: each.opens }), { className: "chip", title: `Open ID ${each.id} on Pipeline` })));
+  return withArrowKeys(h("div.chips", tokens.map((each) => button(`open-${each.opens}`, drawToken(each.token, below(each)),
+    () => ask({ open: each.opens }), { className: "chip", title: `Open ID ${each.id} on Pipeline` }))));
 }
 
 function drawDetails(details, heatMap, ask) {
