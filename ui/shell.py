@@ -81,9 +81,7 @@ def _route(page: st.Page) -> str:
 
 def _set_up_page() -> None:
     # Streamlit would fetch one of its own icons from Google.
-    st.set_page_config(
-        "Tokenloupe", assets.read("icon.svg"), layout="wide", initial_sidebar_state=340
-    )
+    st.set_page_config("Tokenloupe", assets.read("icon.svg"), layout="wide")
 
 
 def require_frame() -> None:

@@ -29,8 +29,12 @@ def test_chat_says_why_a_model_never_stops_above_the_editors(visitor):
 
 
 def test_the_text_that_a_conversion_gets_wrong_opens_side_by_side(visitor, tmp_path):
-    source = SAMPLES / "gpt2-bytelevel.json"
-    metadata = gpt2_metadata(json.loads(source.read_bytes()), "gpt-2")
+    document = (SAMPLES / "gpt2-bytelevel.json").read_bytes()
+    (source := tmp_path / "source").mkdir()
+    (source / "tokenizer.json").write_bytes(document)
+    (source / "tokenizer_config.json").write_text('{"eos_token": "<|endoftext|>"}')
+    metadata = gpt2_metadata(json.loads(document), "gpt-2")
+    metadata["eos_token_id"] = metadata["tokens"].index("a")
     metadata["merges"] = metadata["merges"][1:]
     visitor.enter_path(write_gguf(tmp_path / "model.gguf", metadata))
     visitor.go_to("Compare")
@@ -39,6 +43,7 @@ def test_the_text_that_a_conversion_gets_wrong_opens_side_by_side(visitor, tmp_p
     chooser.get_by_role("textbox").fill(str(source))
     chooser.get_by_role("textbox").press("Enter")
     expect(visitor.main.locator(".st-key-conversion .different")).to_contain_text("The IDs differ")
+    expect(visitor.main.locator(".st-key-conversion")).to_contain_text('eos_token is "a" in A')
     expect(visitor.result.locator(".headline.same")).to_be_visible()
     visitor.press("Show that text side by side")
     expect(visitor.result.locator(".headline.different")).to_be_visible()
@@ -48,6 +53,9 @@ def test_a_table_or_a_list_of_tokens_is_one_stop_for_tab(visitor):
     visitor.page.set_viewport_size(LAPTOP)
     main, press = visitor.main, visitor.page.keyboard.press
     visitor.go_to("Corpus")
+    limit, sample = (each.bounding_box()["y"] for each in main.get_by_role("spinbutton").all())
+    assert limit == sample
+    assert visitor.sidebar.bounding_box()["width"] < 300  # as on a server's first page load
     names = main.locator(".losses td.wide")
     expect(names.first).to_contain_text("FULL STOP")
     assert names.evaluate_all("cells => cells.every(it => it.scrollWidth <= it.clientWidth)")

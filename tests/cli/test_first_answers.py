@@ -50,6 +50,6 @@ def test_no_grouping_is_suggested_without_cause(audit, column, words):
     [(1000, "needs 50% fewer, but loses 1 character."), (100, "bert-wordpiece.json loses text.")],
 )
 def test_a_cheaper_tokenizer_that_loses_very_little_is_named(audit, repeats, aside):
-    rows = [{"text": "a" + " a" * repeats}, {"text": "ฝ"}]
-    out, _ = audit(rows, ["bert-wordpiece", "bytelevel-no-merges"])
+    rows = [{"text": "x" + " x" * repeats}, {"text": "ฝ"}]
+    out, _ = audit(rows, ["bert-wordpiece", "gpt2-bytelevel"])
     assert out.splitlines()[0].endswith(aside)
