@@ -7,7 +7,6 @@ from tokenloupe.engine.comparison.on_corpus.figures import (
     CorpusComparison,
     CorpusCounts,
     CorpusGroup,
-    CorpusRow,
 )
 from tokenloupe.engine.comparison.on_text.compare_text import (
     QuickVerdict,
@@ -20,13 +19,11 @@ from tokenloupe.engine.comparison.records import (
     ConfigComparison,
     Difference,
     Entry,
-    MergeDifference,
     MergeRow,
     StageComparison,
     StandIn,
     TextSearch,
     Verdict,
-    VocabularyDifference,
 )
 from tokenloupe.engine.comparison.verdict import Run
 
@@ -36,10 +33,8 @@ __all__ = [
     "CorpusComparison",
     "CorpusCounts",
     "CorpusGroup",
-    "CorpusRow",
     "Difference",
     "Entry",
-    "MergeDifference",
     "MergeRow",
     "QuickVerdict",
     "Run",
@@ -47,7 +42,6 @@ __all__ = [
     "StandIn",
     "TextSearch",
     "Verdict",
-    "VocabularyDifference",
     "compare",
     "compare_configs",
     "compare_corpus",

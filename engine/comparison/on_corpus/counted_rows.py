@@ -1,9 +1,11 @@
-"""Gives rows their verdicts and figures from counts, with the results that a trace would give."""
+"""Computes rows' verdicts and figures from token IDs, with the results that a trace would give."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 from operator import eq
 from typing import NamedTuple
+
+from cachetools import LRUCache, cached
 
 from tokenloupe.engine import gc_pause
 from tokenloupe.engine.comparison.on_corpus.figures import CorpusCounts
@@ -13,12 +15,14 @@ from tokenloupe.engine.comparison.records import Verdict
 from tokenloupe.engine.comparison.verdict import TokenExtent
 from tokenloupe.engine.corpus.counting import RowCounter
 from tokenloupe.engine.corpus.row_decoding import RowDecoder
+from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.schema.document import Json
 from tokenloupe.engine.stages.decoders import CTC, BPEDecoder, Decoder, Replace
 from tokenloupe.engine.text.bulk_lists import pick
 from tokenloupe.engine.tokenizer import Tokenizer
+from tokenloupe.engine.trace.traces import StepError
 
-MAX_CACHED_FRAMES = 512
+MAX_CACHED_TOKENS = 1_000_000  # in all the frames of one side
 
 
 class RowResult(NamedTuple):
@@ -41,7 +45,8 @@ class CountedSide:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer, self.pipeline = tokenizer, tokenizer.pipeline
         self._counter, self._finder = RowCounter(tokenizer), ExtentFinder(self.pipeline)
-        self._frame = lru_cache(MAX_CACHED_FRAMES)(partial(frame_for, self.pipeline))
+        frames: LRUCache[object, Frame | None] = LRUCache(MAX_CACHED_TOKENS, _frame_size)
+        self._frame = cached(frames)(partial(frame_for, self.pipeline))
         self._decoder = RowDecoder(self.pipeline)
         self.token = cache(self.pipeline.id_to_token)
         self._is_decoded = cache(self._is_ordinary)
@@ -83,6 +88,10 @@ class CountedSide:
         return extents if is_whole else iter(pick(list(extents), row.frame.kept))
 
 
+def _frame_size(frame: Frame | None) -> int:
+    return 1 + len(frame.order) if frame else 1
+
+
 def _can_fail(decoder: Decoder) -> bool:
     """Returns whether a decoder can search for too long, or keep lengthening a text."""
     if isinstance(decoder, Replace):
@@ -105,11 +114,17 @@ class CountedPair:
     def _result(self, text: str, a: CountedRow | None, b: CountedRow | None) -> RowResult | None:
         if a is None or b is None:
             return None
-        verdict = self._verdict(text, a, b)
+        try:
+            verdict = self._verdict(text, a, b)
+        except (
+            StepError,
+            TokenizerError,
+        ):  # alignment has limits that counting does not meet
+            return None
         return RowResult(verdict, verdict != "identical", a.figures, b.figures)
 
     def _verdict(self, text: str, a: CountedRow, b: CountedRow) -> Verdict:
-        """Follows `verdict_on`, for a row on which neither side fails."""
+        """Returns what `verdict_on` would, for a row on which neither side fails."""
         ours, theirs = a.frame, b.frame
         if len(ours.order) != len(theirs.order) or (
             (ids := ours.around(a.ids)) != theirs.around(b.ids)

@@ -12,7 +12,7 @@ from tokenloupe.engine.trace.encoding import inserted
 from tokenloupe.engine.trace.steps import Step, TokenStep
 from tokenloupe.engine.trace.traces import StepError
 
-MAX_TOKENS = 100_000  # a longer encoding may meet limits that only a trace enforces
+MAX_FRAME_TOKENS = 100_000  # a longer encoding may meet limits that only a trace enforces
 
 
 class Frame(NamedTuple):
@@ -39,7 +39,7 @@ def frame_for(pipeline: Pipeline, length: int) -> Frame | None:
         return None
     kept = [origin for origin in encoding.origins if origin is not None]
     truncated = truncated_tokens(steps)
-    if len(set(kept)) + truncated != length or len(encoding) > MAX_TOKENS:
+    if len(set(kept)) + truncated != length or len(encoding) > MAX_FRAME_TOKENS:
         return None
     following = count(length)
     return Frame(

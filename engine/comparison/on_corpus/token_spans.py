@@ -1,4 +1,4 @@
-"""Finds a row's token extents from its IDs alone, where its tokens simply spell it out."""
+"""Finds a row's token extents from its IDs alone, where its tokens join up to its text."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
