@@ -5,7 +5,7 @@ from contextlib import closing
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from tokenloupe.engine.corpus.auditor import Auditor, conclude, tally_batch
+from tokenloupe.engine.corpus.auditor import Auditor, summarize, tally_batch
 from tokenloupe.engine.corpus.records import Audit
 from tokenloupe.engine.corpus.rows import PROGRESS_STEPS, ReadOptions, open_rows
 from tokenloupe.engine.corpus.subject import Subject
@@ -16,7 +16,7 @@ from tokenloupe.engine.wording import count
 
 T = TypeVar("T")
 
-SMALL_CORPUS = 10_000  # characters that are counted sooner than a worker would start
+SMALL_CORPUS = 10_000  # characters; below this, counting takes less time than starting a worker
 
 
 def audit(
@@ -50,7 +50,7 @@ def audit(
                     yield Progress(task, rows, min(options.sample, reader.rows))
                 else:
                     yield reader.progress(task, rows)
-    audits = tuple(_map(pool, conclude, zip(auditors, tallies, strict=True)))
+    audits = tuple(_map(pool, summarize, zip(auditors, tallies, strict=True)))
     return Audit(audits, rows, reader.rows, reader.column, reader.group_by, tuple(reader.notes))
 
 

@@ -1,4 +1,4 @@
-"""The part of an audit that runs in a worker: from a batch to its tally, and on to the result."""
+"""The part of an audit that runs in a worker: tallies each batch, and summarizes the sum."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.vocabulary.token_text import TokenSpelling
 
 MAX_TOKENS_LISTED = 50
-EXAMPLE_CHARACTERS = 600  # of the examples that there are many of
+EXAMPLE_CHARACTERS = 600  # of the example for each character, word and group
 DECODED_CHARACTERS = 60
 MAX_WORD_CHARACTERS = 200  # without a pre-tokenizer, a whole row is one word
 
@@ -57,8 +57,8 @@ def tally_batch(auditors: Sequence[Shared[Auditor]], batch: Batch) -> list[Tally
     return [each.get().tally(batch, groups, sizes) for each in auditors]
 
 
-def conclude(auditor: Shared[Auditor], tally: Tally) -> TokenizerAudit:
-    return auditor.get().conclude(tally)
+def summarize(auditor: Shared[Auditor], tally: Tally) -> TokenizerAudit:
+    return auditor.get().summarize(tally)
 
 
 @dataclass(eq=False)
@@ -134,7 +134,7 @@ class Auditor:
         tally.answers = count_answers([(masks[at], example(at)) for at in masks], self.limit)
         return tally
 
-    def conclude(self, tally: Tally) -> TokenizerAudit:
+    def summarize(self, tally: Tally) -> TokenizerAudit:
         used = tally.token_counts
         entries = set(self.tokenizer.get().get_vocab().values())
         unused = entries.difference(used)

@@ -1,12 +1,11 @@
-"""Tells a column of text from one of IDs, by its name and its values."""
-
-from __future__ import annotations
+"""Finds the column that holds the text, and words the messages about columns."""
 
 import re
 from collections.abc import Mapping, Sequence
 
+from tokenloupe.engine.schema.field_reader import did_you_mean
 from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import join_and
+from tokenloupe.engine.wording import count, join_and
 
 MAX_COLUMNS = 1000
 NO_TEXT = "The corpus has no text. Use a file with one text in each row."
@@ -33,6 +32,23 @@ def normal_name(name: str) -> str:
 
 def listed(names: Sequence[str]) -> str:
     return join_and(list(map(quoted, names)), 12) if names else ""
+
+
+def no_text_column(names: Sequence[str]) -> str:
+    return f"No column seems to hold text. Choose one of {listed(names)}."
+
+
+def missing_column(name: str, names: Sequence[str], *, with_text: bool) -> str:
+    missing = f"The corpus has no column {quoted(name)}{' with text' if with_text else ''}."
+    return f"{missing} It has {listed(names)}.{did_you_mean(name, names)}" if names else missing
+
+
+def default_column_note(name: str) -> str:
+    return f"The column {quoted(name)} is used as the text."
+
+
+def skipped_rows_note(rows: int) -> str:
+    return f"Left out: {count(rows, 'row')} with no text in that column."
 
 
 def is_number(cell: str) -> bool:

@@ -14,21 +14,22 @@ from tokenloupe.engine.corpus.columns import (
     NO_TEXT,
     TOO_MANY_COLUMNS,
     default_column,
+    default_column_note,
     listed,
+    missing_column,
+    no_text_column,
+    skipped_rows_note,
 )
 from tokenloupe.engine.corpus.tables import LOOKAHEAD, Table, open_table
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.files import File
 from tokenloupe.engine.limits import CORPUS_FILE
 from tokenloupe.engine.schema.document import lone_surrogate
-from tokenloupe.engine.schema.field_reader import did_you_mean
-from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import count
 
 MAX_ROWS = 100_000
 MAX_ROW_CHARACTERS = 100_000
 
-Record = dict[str, str]
+TextCells = dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Corpus:
 class CorpusFile:
     """A file's rows, before a column is chosen."""
 
-    records: Sequence[tuple[int, Record]] = field(repr=False)  # those not empty, with numbers
+    records: Sequence[tuple[int, TextCells]] = field(repr=False)  # those not empty, with numbers
     columns: tuple[str, ...]  # none in a plain text file
     default_column: str | None  # None if no column looks like text
     notes: tuple[str, ...]
@@ -54,23 +55,21 @@ class CorpusFile:
     def corpus(self, column: str | None = None) -> Corpus:
         """Returns the texts of this column, or of the default one."""
         notes = list(self.notes)
-        names = listed(self.columns)
         if column is None:
             column = self.default_column
             if column is None and self.columns:
-                raise TokenizerError(f"No column seems to hold text. Choose one of {names}.")
+                raise TokenizerError(no_text_column(self.columns))
             if column is not None and len(self.columns) > 1:
-                notes.append(f"The column {quoted(column)} is used as the text.")
+                notes.append(default_column_note(column))
         elif self.columns and column not in self.columns:
-            others = f"It has {names}.{did_you_mean(column, self.columns)}"
-            raise TokenizerError(f"The corpus has no column {quoted(column)} with text. {others}")
+            raise TokenizerError(missing_column(column, self.columns, with_text=True))
         key = column or ""
         rows = {number: record[key] for number, record in self.records if record.get(key)}
         if problem := _problem(rows):
-            others = f" The columns are {names}." if len(self.columns) > 1 else ""
+            others = f" The columns are {listed(self.columns)}." if len(self.columns) > 1 else ""
             raise TokenizerError(problem + others)
         if self.columns and (skipped := self.records[-1][0] - len(rows)):
-            notes.append(f"Left out: {count(skipped, 'row')} with no text in that column.")
+            notes.append(skipped_rows_note(skipped))
         return Corpus(tuple(rows.values()), tuple(rows), self.columns, column, tuple(notes))
 
 
@@ -116,7 +115,7 @@ def read_corpus_file(
     return CorpusFile(records, tuple(columns), default_column(columns), tuple(notes))
 
 
-def _filled(table: Table) -> Iterator[tuple[int, Record]]:
+def _filled(table: Table) -> Iterator[tuple[int, TextCells]]:
     """Yields the text cells of each row that has any, with its number."""
     size = 0
     for number, record in enumerate(table.records, 1):
@@ -128,7 +127,7 @@ def _filled(table: Table) -> Iterator[tuple[int, Record]]:
 
 
 def _problem(rows: Mapping[int, str]) -> str | None:
-    """Says why these rows cannot be used, if they cannot."""
+    """Returns why these rows cannot be used, or None if they can."""
     for number, row in rows.items():
         if len(row) > MAX_ROW_CHARACTERS:
             return (

@@ -18,7 +18,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")  # here, mostly a byte of a partial c
 class Example(NamedTuple):
     row: int  # the file's own number
     text: str  # the row, or a part of it
-    position: int = 0  # in `text`, of what it is an example of
+    position: int = 0  # in `text`, of the character or word that it illustrates
     is_part: bool = False
 
     def around(self, size: int) -> Example:
@@ -73,7 +73,7 @@ class WordCost(NamedTuple):
 
 
 class Answers(NamedTuple):
-    """What the assistant masks of conversations hold."""
+    """Sums over the assistant masks of conversations."""
 
     tokens: int = 0  # that carry loss
     tokens_cut: int = 0  # of those
@@ -136,11 +136,11 @@ class Lengths:
         longer = [(length, rows) for length, rows in self.rows.items() if length > limit]
         return sum(rows for _, rows in longer), sum((n - limit) * rows for n, rows in longer)
 
-    def histogram(self, most: int = MAX_BINS) -> list[Bin]:
+    def histogram(self, max_bins: int = MAX_BINS) -> list[Bin]:
         """Returns bins of one width up to the 99th percentile, and one bin for what is longer."""
         top, longest = self.percentile(99), self.percentile(100)
         widths = (step * 10**power for power in range(10) for step in (1, 2, 5))
-        width = next(each for each in widths if each * most >= top)
+        width = next(each for each in widths if each * max_bins >= top)
         last = max(1, -(-top // width))
         rows = [0] * (last + 1)
         for length, number in self.rows.items():
@@ -229,7 +229,7 @@ class Cell(NamedTuple):
     """One tokenizer on one group of rows."""
 
     counts: Counts
-    relative_cost: float | None  # its tokens per character, to its own on the baseline group
+    relative_cost: float | None  # its tokens per character, divided by those on the baseline group
     is_best: bool  # it has the fewest tokens among several, of those that lose no text
     example: Example | None = None
 
@@ -250,7 +250,7 @@ class Audit:
 
     @property
     def group_names(self) -> list[str]:
-        """The groups, that with the most text first."""
+        """The groups, in descending order of characters."""
         audits = self.tokenizers
 
         def order(name: str) -> tuple[int, str]:

@@ -14,15 +14,15 @@ from tokenloupe.engine.corpus.columns import (
     NO_TEXT,
     TOO_MANY_COLUMNS,
     default_column,
-    listed,
+    default_column_note,
+    missing_column,
+    no_text_column,
     normal_name,
+    skipped_rows_note,
 )
 from tokenloupe.engine.corpus.tables import CorpusSource, Record, Table, open_table
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.jobs import Job, Progress
-from tokenloupe.engine.schema.field_reader import did_you_mean
-from tokenloupe.engine.text.visible_text import quoted
-from tokenloupe.engine.wording import count
 
 BATCH_CHARACTERS = 750_000
 BATCH_ROWS = 20_000
@@ -36,7 +36,7 @@ PROGRESS_STEPS = 1000
 BY_SCRIPT = "script"
 NO_GROUP, OTHER_GROUPS = "(none)", "(others)"
 MESSAGE_COLUMNS = ("messages", "conversations")
-BESIDE_MESSAGES = ("tools", "documents", "chat_template_kwargs")  # a template reads these too
+TEMPLATE_COLUMNS = ("tools", "documents", "chat_template_kwargs")  # read beside the messages
 
 Row = tuple[int, Any, str]  # its number, its text or conversation, and its group
 
@@ -81,7 +81,7 @@ class RowReader:
         self.has_messages = self.column in columns.with_messages
         self.group_by = self._group_column()
         self.rows = 0  # with text, so far
-        table.wanted.update([self.column or "", self.group_by or "", *BESIDE_MESSAGES])
+        table.wanted.update([self.column or "", self.group_by or "", *TEMPLATE_COLUMNS])
 
     def progress(self, task: str, rows_done: int) -> Progress:
         """Estimates the share of the file that some rows are. Reading runs ahead of counting."""
@@ -108,39 +108,35 @@ class RowReader:
     def _text_column(self) -> str | None:
         columns, named = self.columns, self._options.column
         if named is not None:
-            return self._find(named, columns.with_text, " with text")
+            return self._find(named, columns.with_text, with_text=True)
         if columns.names and columns.default in (None, self._options.group_by):
-            raise TokenizerError(
-                f"No column seems to hold text. Choose one of {listed(columns.with_text)}."
-            )
+            raise TokenizerError(no_text_column(columns.with_text))
         if columns.default is not None and len(columns.names) > 1:
-            self.notes.append(f"The column {quoted(columns.default)} is used as the text.")
+            self.notes.append(default_column_note(columns.default))
         return columns.default
 
     def _group_column(self) -> str | None:
         named, names = self._options.group_by, self.columns.names
         if named is None or (named == BY_SCRIPT and named not in names):
             return None
-        return self._find(named, names, "")
+        return self._find(named, names, with_text=False)
 
-    def _find(self, name: str, names: tuple[str, ...], kind: str) -> str:
+    def _find(self, name: str, names: tuple[str, ...], *, with_text: bool) -> str:
         """Returns the column of this name, or else the only one that differs in case or spaces."""
         alike = [each for each in names if normal_name(each) == normal_name(name)]
         if name in names or len(alike) == 1:
             return name if name in names else alike[0]
-        sentences = [f"The corpus has no column {quoted(name)}{kind}."]
-        if names:
-            sentences.append(f"It has {listed(names)}.{did_you_mean(name, names)}")
-        raise TokenizerError(" ".join(sentences + self._layout_notes))
+        message = missing_column(name, names, with_text=with_text)
+        raise TokenizerError(" ".join([message, *self._layout_notes]))
 
     def _rows(self) -> Iterator[Row]:
         column, group_by, has_messages = self.column or "", self.group_by, self.has_messages
-        groups: dict[str, str] = {}
+        groups: dict[str | None, str] = {}  # by value; None stands for those over the limit
         group, skipped = "", 0
         for number, record in self._records:
             text = record.get(column)
             if has_messages and text:
-                text = {"messages": text} | {k: record.get(k) or None for k in BESIDE_MESSAGES}
+                text = {"messages": text} | {k: record.get(k) or None for k in TEMPLATE_COLUMNS}
             elif not text or type(text) is not str:
                 skipped += any(record.values())
                 continue
@@ -150,20 +146,20 @@ class RowReader:
                 group = groups.get(key) or _new_group(key, groups)
             yield number, text, group
         if skipped:
-            self.notes.append(f"Left out: {count(skipped, 'row')} with no text in that column.")
-        if OTHER_GROUPS in groups:
+            self.notes.append(skipped_rows_note(skipped))
+        if None in groups:
             self.notes.append(f"Groups after the first {MAX_GROUPS} are counted as {OTHER_GROUPS}.")
 
     def _batched(self, rows: Iterable[Row]) -> Iterator[Batch]:
-        # The lowest weight of a row bounds how many a batch holds.
-        weight = BATCH_CHARACTERS // (BATCH_CONVERSATIONS if self.has_messages else BATCH_ROWS)
+        # Each row counts for this many characters more, which bounds the rows in a batch.
+        overhead = BATCH_CHARACTERS // (BATCH_CONVERSATIONS if self.has_messages else BATCH_ROWS)
         numbers, texts, groups = batch = Batch([], [], [])
         size = 0
         for number, text, group in rows:
             numbers.append(number)
             texts.append(text)
             groups.append(group)
-            size += len(text) + weight
+            size += len(text) + overhead
             if size >= BATCH_CHARACTERS:
                 yield batch
                 numbers, texts, groups = batch = Batch([], [], [])
@@ -227,8 +223,8 @@ def _as_text(value: Any) -> str:
     return "" if value is None else json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _new_group(value: str, groups: dict[str, str]) -> str:
+def _new_group(value: str, groups: dict[str | None, str]) -> str:
     if len(groups) >= MAX_GROUPS:
-        return groups.setdefault(OTHER_GROUPS, OTHER_GROUPS)
+        return groups.setdefault(None, OTHER_GROUPS)
     name = value.strip()[:MAX_GROUP_NAME].encode(errors="backslashreplace").decode()
     return groups.setdefault(value, name or NO_GROUP)

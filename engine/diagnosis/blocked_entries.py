@@ -67,7 +67,7 @@ def blocked_entries(context: Context) -> Job[dict[Culprit, list[Blocked]]]:
     search, found, done = _Search(context), defaultdict(list), 0
     for names in _batches(context):
         yield Progress("Running every entry through the pipeline", done, len(context.ids))
-        for culprit, blocked in search.cached(names):
+        for culprit, blocked in search.cached_search(names):
             found[culprit].append(blocked)
         done += len(names)
     return dict(found)
@@ -117,7 +117,7 @@ class _Search:
         written = write(list(map(context.document.get, STEP_KEYS)))
         self.settings = _digest(repr((written, steps, context.spelling, self.has_markers)))
 
-    def cached(self, names: Sequence[str]) -> list[tuple[Culprit, Blocked]]:
+    def cached_search(self, names: Sequence[str]) -> list[tuple[Culprit, Blocked]]:
         key = self.settings, _digest(EDGE.join([*names, ""]))
         result: _BatchResult | None = result_cache.get(key)
         if result is None or not self._still_holds(result):
@@ -135,7 +135,7 @@ class _Search:
 
     def search(self, names: Sequence[str]) -> _BatchResult:
         self.searched.clear()
-        doubtful = self.not_arriving_whole(names)
+        doubtful = self.candidates(names)
         found = [
             (culprit, Blocked(attempt.entry.name, attempt.text))
             for first in range(0, len(doubtful), SEARCHED_TOGETHER)
@@ -170,8 +170,8 @@ class _Search:
         for number, attempts in sorted(by_step.items()):
             yield from self._with_culprits(number, attempts)
 
-    def not_arriving_whole(self, names: Sequence[str]) -> Sequence[str]:
-        """A fast path: written as the words of one text, most entries arrive as they are."""
+    def candidates(self, names: Sequence[str]) -> Sequence[str]:
+        """Returns the entries that need a full search. Most pass as the words of one text."""
         context = self.context
         if context.suffix:
             return names

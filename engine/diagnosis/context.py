@@ -51,7 +51,7 @@ class Context(Entries):
 
     @cached_property
     def digest(self) -> bytes:
-        """Is equal only for tokenizers that behave alike. Large tables count by their history."""
+        """A hash of the tokenizer, as a cache key. Large tables are hashed by their version."""
         document = self.document
         if len(self.ids) > MAX_DIGESTED_ENTRIES:
             tables = dict.fromkeys(("vocab", "merges"), self.pipeline.tables.history.version)

@@ -10,7 +10,7 @@ from heapq import heapify, heappop, heappush
 from operator import add
 from typing import NamedTuple
 
-_Places = defaultdict[str, list[int]]  # for each token or pair, the indexes of some words
+_WordIndexes = defaultdict[str, list[int]]  # for each token or pair, the indexes of some words
 
 
 class Pair(NamedTuple):
@@ -44,7 +44,7 @@ class Pairs:
         self._words: list[str] = []
         self._frequencies: list[int] = []
         # A word is listed once for each time that the pair occurs in it, or once did.
-        self._words_with: _Places = defaultdict(list)
+        self._words_with: _WordIndexes = defaultdict(list)
         self._token_counts: defaultdict[str, int] = defaultdict(int)
         for index, (tokens, frequency) in enumerate(words):
             word = "".join(map(self._symbols.__getitem__, tokens))
@@ -63,13 +63,13 @@ class Pairs:
         self._pairs_with: defaultdict[str, set[str]] = defaultdict(set)
 
     def most_frequent(self, wanted: int) -> list[Pair]:
-        return list(map(self._named, self._by_count.top(wanted)))
+        return list(map(self._as_pair, self._by_count.top(wanted)))
 
     def most_likely(self, wanted: int) -> list[Pair]:
         if self._by_likelihood is None:
             self._by_likelihood = _Ranking(self._likelihood, self._pair_counts)
             self._index(self._pair_counts)
-        return list(map(self._named, self._by_likelihood.top(wanted)))
+        return list(map(self._as_pair, self._by_likelihood.top(wanted)))
 
     def merge(self, chosen: Pair, token: str) -> None:
         """Replaces a pair with a token in every word, and recounts only the pairs next to it."""
@@ -101,11 +101,11 @@ class Pairs:
                 new_pairs | self._pairs_with[left] | self._pairs_with[right]
             )
 
-    def _replace(self, pair: str, merged: str) -> tuple[list[int], _Places, _Places]:
+    def _replace(self, pair: str, merged: str) -> tuple[list[int], _WordIndexes, _WordIndexes]:
         """Returns the word of each replacement, and those grouped by the token before and after."""
         words, merged_in = self._words, []
-        before: _Places = defaultdict(list)
-        after: _Places = defaultdict(list)
+        before: _WordIndexes = defaultdict(list)
+        after: _WordIndexes = defaultdict(list)
         for index in set(self._words_with.pop(pair)):
             if pair in words[index]:
                 parts = words[index].split(pair)
@@ -132,14 +132,14 @@ class Pairs:
         count, tokens = self._pair_counts[pair], self._token_counts
         return count and count / (tokens[pair[0]] * tokens[pair[1]])
 
-    def _named(self, pair: str) -> Pair:
+    def _as_pair(self, pair: str) -> Pair:
         left, right, names, tokens = pair[0], pair[1], self.vocabulary, self._token_counts
         count = self._pair_counts[pair]
         return Pair(names[ord(left)], names[ord(right)], count, tokens[left], tokens[right])
 
 
 class _Ranking:
-    """A heap of pairs. It is told of scores that rise, and corrects those that fell when popped."""
+    """A heap of pairs. A score that rises must be pushed; one that fell is corrected on pop."""
 
     def __init__(self, score: Callable[[str], float], pairs: Iterable[str]) -> None:
         self._score = score

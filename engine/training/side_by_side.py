@@ -32,7 +32,7 @@ def suggested_size(corpus: str, *, with_wordpiece: bool = True) -> int:
 
 
 def train_all(corpus: str, vocab_size: int, score: wordpiece.Score) -> Job[list[Trained]]:
-    # WordPiece has the largest alphabet, so it is the one to say if the size is too small.
+    # WordPiece has the largest alphabet, so it goes first and reports a size that is too small.
     by_wordpiece = yield from wordpiece.train([corpus], vocab_size, score=score)
     by_bpe = yield from bpe.train([corpus], vocab_size)
     by_unigram = yield from unigram.train([corpus], vocab_size)
@@ -52,16 +52,16 @@ def train_all(corpus: str, vocab_size: int, score: wordpiece.Score) -> Job[list[
 
     unigram_curve = yield from measure(smaller, sorted(round_ends.values(), reverse=True))
     unigram_curve += yield from measure(by_unigram, [-1])
+    bpe_curve = yield from measure(by_bpe, _curve_steps(by_bpe))
+    wordpiece_curve = yield from measure(by_wordpiece, _curve_steps(by_wordpiece))
     return [
-        Trained("bpe", by_bpe, (yield from measure(by_bpe, _spread(by_bpe)))),
-        Trained(
-            "wordpiece", by_wordpiece, (yield from measure(by_wordpiece, _spread(by_wordpiece)))
-        ),
+        Trained("bpe", by_bpe, bpe_curve),
+        Trained("wordpiece", by_wordpiece, wordpiece_curve),
         Trained("unigram", by_unigram, unigram_curve),
     ]
 
 
-def _spread(training: Training) -> list[int]:
+def _curve_steps(training: Training) -> list[int]:
     """Picks steps from first to last, closer together at the start, where the curve is steep."""
     last = len(training.steps) - 1
     return sorted({round(last * (at / CURVE_POINTS) ** 2) for at in range(CURVE_POINTS + 1)})

@@ -131,13 +131,13 @@ def segmentations(word: str, probabilities: Mapping[str, float]) -> list[tuple[l
     Expectation adds up these shares. `_Corpus.expect` gets the same sums without the list.
     """
 
-    def ways(rest: str) -> list[list[str]]:
+    def splits(rest: str) -> list[list[str]]:
         starts = (rest[:end] for end in range(len(rest), 0, -1) if rest[:end] in probabilities)
-        return [[p, *way] for p in starts for way in ways(rest[len(p) :])] if rest else [[]]
+        return [[p, *tail] for p in starts for tail in splits(rest[len(p) :])] if rest else [[]]
 
-    found = [(way, prod(probabilities[piece] for piece in way)) for way in ways(word)]
+    found = [(split, prod(probabilities[piece] for piece in split)) for split in splits(word)]
     total = sum(probability for _, probability in found)
-    return [(way, probability / total) for way, probability in found if probability]
+    return [(split, probability / total) for split, probability in found if probability]
 
 
 def _seed(words: Mapping[str, int], vocab_size: int) -> Job[Mapping[str, float]]:
@@ -202,7 +202,7 @@ class _Corpus:
 
 
 def _maximize(counts: Mapping[str, float]) -> dict[str, float]:
-    """Returns each piece's share of the counts. None is 0, which has no logarithm."""
+    """Returns each piece's share of the counts. No share is 0, which has no logarithm."""
     total = sum(counts.values())
     return {piece: count / total or sys.float_info.min for piece, count in counts.items()}
 
