@@ -53,6 +53,10 @@ def lowered_growth(size: int) -> Iterator[None]:
         _max_growth.reset(token)
 
 
+def is_growth_lowered() -> bool:
+    return _max_growth.get() < inf
+
+
 def check_growth(size: int, unit: str) -> None:
     if size > (limit := _max_growth.get()):
         raise TokenizerError.own_limit(

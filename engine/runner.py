@@ -9,11 +9,13 @@ from typing import TypeVar
 from tokenloupe.engine import untracked_runner
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.growth import GrowthCheck
+from tokenloupe.engine.limits import is_growth_lowered
 from tokenloupe.engine.schema.component_reader import Labeled
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.stages.component import Component
 from tokenloupe.engine.stages.models.model_runner import run_model
 from tokenloupe.engine.stages.normalizers import Normalizer
+from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.patterns import time_budget
 from tokenloupe.engine.text.pieces import Pieces
 from tokenloupe.engine.trace.encoding import (
@@ -35,19 +37,23 @@ def encode(
 ) -> Encoding:
     """Encodes a text or pair, appending to `steps` so that they are kept if a step fails."""
     parts = run_to_model(pipeline, text, pair, steps)
-    return _post_process(pipeline, parts, add_special_tokens, steps)
+    return post_process(pipeline, parts, add_special_tokens, steps)
 
 
 def encode_untracked(pipeline: Pipeline, text: str, add_special_tokens: bool) -> Encoding | None:
     """Encodes with no logs, leaving the spans until they are read. None if that cannot be done."""
     if pipeline.truncation or not pipeline.dialect.reports_offsets:  # both need the spans
         return None
-    if (part := untracked_runner.run_to_model(pipeline, text)) is None:
+    if is_growth_lowered() or (part := untracked_runner.run_to_model(pipeline, text)) is None:
         return None
-    encoding = _post_process(pipeline, (part,), add_special_tokens, [])
-    return with_lazy_spans(
-        encoding, lambda: encode(pipeline, text, None, add_special_tokens, []).spans
-    )
+
+    def spans() -> list[Span]:
+        try:
+            return encode(pipeline, text, None, add_special_tokens, []).spans
+        except StepError as failure:
+            raise failure.error from None
+
+    return with_lazy_spans(post_process(pipeline, (part,), add_special_tokens, []), spans)
 
 
 def encode_words(
@@ -62,7 +68,7 @@ def encode_words(
         part = with_type(concatenated([nothing, *each]), number)
         parts.append(replace(part, origins=[*range(first, first + len(part))]))
         first += len(part)
-    return _post_process(pipeline, tuple(parts), add_special_tokens, steps)
+    return post_process(pipeline, tuple(parts), add_special_tokens, steps)
 
 
 def run_to_model(
@@ -93,7 +99,7 @@ def run_to_model(
     return model_step.after
 
 
-def _post_process(
+def post_process(
     pipeline: Pipeline, parts: tuple[Encoding, ...], add_special_tokens: bool, steps: list[Step]
 ) -> Encoding:
     first_count, is_pair = len(parts[0]), len(parts) > 1

@@ -10,12 +10,11 @@ from tokenloupe.engine.folder.file_names import (
     OTHER_NAMES,
     PROCESSOR_TEMPLATE_NAME,
     SPECIAL_TOKENS_NAME,
-    TEMPLATE_NAME,
     TOKENIZER_NAME,
     VOCABULARY_NAMES,
 )
 from tokenloupe.engine.folder.file_set import Files
-from tokenloupe.engine.folder.hub import Cancelled, OnHub, OnProgress
+from tokenloupe.engine.folder.hub import Cancelled, OnHub
 from tokenloupe.engine.folder.hub_cache import cache_folder
 from tokenloupe.engine.folder.model_folder import ModelFolder
 from tokenloupe.engine.folder.sources import (
@@ -42,7 +41,6 @@ __all__ = [
     "OTHER_NAMES",
     "PROCESSOR_TEMPLATE_NAME",
     "SPECIAL_TOKENS_NAME",
-    "TEMPLATE_NAME",
     "TOKENIZER_NAME",
     "TRANSFORMERS_PREFIX",
     "VOCABULARY_NAMES",
@@ -54,7 +52,6 @@ __all__ = [
     "ModelFolder",
     "OnDisk",
     "OnHub",
-    "OnProgress",
     "Output",
     "Source",
     "TransformersError",

@@ -34,7 +34,7 @@ def frame_for(pipeline: Pipeline, length: int) -> Frame | None:
     own = replace(inserted([0] * length, [""] * length, 0, "vocabulary"), origins=[*range(length)])
     steps: list[Step] = []
     try:
-        encoding = runner._post_process(pipeline, (own,), True, steps)
+        encoding = runner.post_process(pipeline, (own,), True, steps)
     except StepError:
         return None
     kept = [origin for origin in encoding.origins if origin is not None]

@@ -14,6 +14,7 @@ from tokenloupe.engine.trace.model_work import Attempt, WordPieceWork
 from tokenloupe.engine.trace.tokens import Token, Tokenization
 
 OPENING = 2  # so many characters after the prefix decide how long a match can be
+MAX_QUICK_LENGTH = 200  # `_known_ids` copies the rest of the word for each token
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class WordPiece(Model):
         return self._known_ids
 
     def _known_ids(self, text: str) -> Sequence[int] | None:
-        if self._too_long(text):
+        if self._too_long(text) or len(self.subword_prefix) + len(text) > MAX_QUICK_LENGTH:
             return None
         ids, prefix, find, sizes = [], "", self.vocab.ids.get, self._sizes.get
         opening = len(self.continuing_subword_prefix) + OPENING

@@ -106,6 +106,7 @@ class Pattern:
             return []
         if self.source in LINEAR:
             return self._regex.findall(text, concurrent=False)
+        self._seconds_left()
         try:
             found: list[str] = self._regex.findall(text, concurrent=False, timeout=TURN_SECONDS)
         except TimeoutError:

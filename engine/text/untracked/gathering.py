@@ -7,7 +7,7 @@ from operator import iadd
 from typing import TypeVar
 
 from tokenloupe.engine.errors import TokenizerError
-from tokenloupe.engine.limits import MAX_TOKENS
+from tokenloupe.engine.limits import MAX_MODEL_TOKENS
 from tokenloupe.engine.text.bulk_lists import pick, plus, repeated
 from tokenloupe.engine.text.untracked.history import INSERTED, MERGED, Rewrite, Split
 
@@ -109,7 +109,7 @@ def _moved(positions: Iterable[int], sources: Sequence[int]) -> set[int]:
 
 
 def _check_size(split: Split, values: Sequence[Sequence[T]]) -> None:
-    if sum(map(len, split.parts)) * max(map(len, values), default=0) > MAX_TOKENS:
+    if sum(map(len, split.parts)) * max(map(len, values), default=0) > MAX_MODEL_TOKENS:
         sizes = list(map(len, values))
-        if sum(map(sizes.__getitem__, chain.from_iterable(split.parts))) > MAX_TOKENS:
+        if sum(map(sizes.__getitem__, chain.from_iterable(split.parts))) > MAX_MODEL_TOKENS:
             raise TokenizerError("There are too many tokens to gather without limits.")

@@ -91,6 +91,8 @@ class UntrackedPieces:
         are_first: list[bool | None] = []
         added: dict[tuple[str, int], int] = {}
         groups = []
+        # Text that a normalizer wrote can share offset 0 with what follows it.
+        later_is_first = None if any(isinstance(s, Rewrite) for s in self.history) else False
         for index, text in enumerate(self.texts):
             group, position = [], 0
             for start, end, added_id in found.get(index, [(0, len(text), PLAIN)]):
@@ -102,7 +104,7 @@ class UntrackedPieces:
                     continue
                 group.append(len(plain))
                 plain.append(text[start:end])
-                are_first.append(self._are_first[index] and not start)
+                are_first.append(self._are_first[index] and (not start or later_is_first))
             groups.append(group)
         last = list(reversed(added))  # since their indexes count from the end
 
@@ -150,7 +152,6 @@ class UntrackedPieces:
                 start, end, new, offsets_from, _, lag = edit
                 parts += text[done:start], new
                 done = end
-                self._characters.update(new)
                 if (len(new) == 1 == end - start and offsets_from is None) or (
                     start == end and not new
                 ):
@@ -165,6 +166,7 @@ class UntrackedPieces:
                 if lag or first_offset < 0:  # the doubled-start defect may follow
                     self._mark_irregular([index])
             self._check_size(size, 0)
+            self._characters.update(*parts[1::2])
             self.texts[index] = "".join(parts) + text[done:]
         self._check_size(size, size)
         if moves:
