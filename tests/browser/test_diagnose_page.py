@@ -208,16 +208,20 @@ def test_the_pipeline_page_has_each_finding_once_at_its_step(visitor):
 
 def held_up_app(tmp_path):
     """Its check of the file goes on until there is a file named go."""
-    (tmp_path / "app.py").write_text(
+    (tmp_path / "holding.py").write_text(  # a module, so that a worker can import it
         "import pathlib, time\n"
-        "from tokenloupe.engine import diagnosis, jobs\n"
-        "from tokenloupe.ui import shell\n"
+        "from tokenloupe.engine import jobs\n"
         "def held_up(*_):\n"
         f"    while not pathlib.Path({str(tmp_path / 'go')!r}).exists():\n"
         "        time.sleep(0.01)\n"
         "        yield jobs.Progress('Holding on', 1, 2)\n"
         "    return []\n"
-        "diagnosis.file_findings = held_up\n"
+    )
+    (tmp_path / "app.py").write_text(
+        "import holding\n"
+        "from tokenloupe.engine import diagnosis\n"
+        "from tokenloupe.ui import shell\n"
+        "diagnosis.file_findings = holding.held_up\n"
         "shell.run(shell.pages())\n"
     )
     return tmp_path / "app.py"

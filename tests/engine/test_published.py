@@ -8,15 +8,23 @@ import pytest
 from support.length import IS_LONG
 from support.new_library import saved_as_layout_2
 from support.oracle import Both, BothNew
-from support.published import SOURCES
+from support.published import SAMPLED, SOURCES
 from support.replay import assert_replays
 from support.texts import mixed_cases
 from tokenloupe.engine import Tokenizer
 
 
-@pytest.mark.parametrize("layout", ["1.0", "2.0"])
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: Path(source).name)
-def test_mixed_texts(source, layout, hub_file):
+def test_mixed_texts(source, hub_file):
+    assert_same_on_mixed_texts(source, "1.0", hub_file)
+
+
+@pytest.mark.parametrize("source", SAMPLED, ids=lambda source: Path(source).name)
+def test_mixed_texts_in_layout_2(source, hub_file):
+    assert_same_on_mixed_texts(source, "2.0", hub_file)
+
+
+def assert_same_on_mixed_texts(source, layout, hub_file):
     text = (source if isinstance(source, Path) else hub_file(source)).read_text(encoding="utf-8")
     both = Both(text) if layout == "1.0" else BothNew(saved_as_layout_2(text))
     assert layout == "1.0" or both.ours.notes == ()

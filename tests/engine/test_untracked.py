@@ -12,7 +12,7 @@ import tokenizers
 from support import configs
 from support.length import IS_LONG
 from support.pipelines import Generator, Layout2Generator
-from support.published import SOURCES
+from support.published import SAMPLED
 from support.texts import mixed_cases
 from tokenloupe.engine import Tokenizer, TokenizerError, runner, untracked_runner
 from tokenloupe.engine.corpus import counting, untracked_rows
@@ -104,7 +104,7 @@ def test_on_the_samples(path):
     assert taken["irregular"] < taken["rows"] / 2
 
 
-@pytest.mark.parametrize("source", SOURCES, ids=lambda source: Path(source).name)
+@pytest.mark.parametrize("source", SAMPLED, ids=lambda source: Path(source).name)
 @pytest.mark.slow
 def test_counts_equal_the_librarys_on_published_files(source, hub_file):
     path = source if isinstance(source, Path) else hub_file(source)

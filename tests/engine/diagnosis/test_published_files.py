@@ -70,13 +70,14 @@ def faults(document):
 
 
 SAMPLES = ["bert-wordpiece", "gpt2-bytelevel", "llama-bytefallback", "t5-unigram"]
+UNIGRAM = "/xlm-roberta-base" if IS_LONG else "/t5-small"
 PLANTED_IN = [
     *(c.SAMPLES / f"{name}.json" for name in SAMPLES),
     *(
         each
         for each in SOURCES
         if isinstance(each, Path)
-        or each.values[0].endswith(("/gpt2", "/xlm-roberta-base", "/bert-base-uncased"))
+        or each.values[0].endswith(("/gpt2", UNIGRAM, "/bert-base-uncased"))
     ),
 ]
 
