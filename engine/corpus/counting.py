@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from heapq import nsmallest
 from itertools import chain
-from operator import ne
 from typing import Literal, NamedTuple
 
 from tokenloupe.engine import gc_pause, runner
@@ -85,7 +84,7 @@ class RowCounter:
                 ids[row], counts.errors[row] = (), str(error)
         counts.lengths = list(map(len, ids))
         counts.token_counts.update(chain.from_iterable(ids))
-        changed = true_indexes(map(ne, map(self._decoder.decode, ids), texts))
+        changed = true_indexes(map(self._decoder.differs, ids, texts))
         counts.changed = [row for row in changed if row not in counts.errors]
         counts.costly_words = _costliest(found)
         counts.ids = ids if keep_ids else ()

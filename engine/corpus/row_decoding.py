@@ -7,6 +7,8 @@ from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.schema.pipeline import Pipeline
 from tokenloupe.engine.stages.decoders import ByteLevel
 
+FIRST_TOKENS = 8
+
 
 class RowDecoder:
     """Decodes IDs that the model produced, special tokens included."""
@@ -30,6 +32,12 @@ class RowDecoder:
             return "".join(self._strings(list(map(self._token, ids))))
         except TokenizerError:
             return None
+
+    def differs(self, ids: Sequence[int], text: str) -> bool:
+        """Returns whether the IDs decode to another text. Often their first few show that."""
+        if self._is_token_wise and not text.startswith(self.decode(ids[:FIRST_TOKENS]) or ""):
+            return True
+        return self.decode(ids) != text
 
     def _strings(self, tokens: Sequence[str]) -> Sequence[str]:
         for decoder in self._decoders:

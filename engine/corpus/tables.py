@@ -86,13 +86,22 @@ def open_table(
 
 
 class _UploadedGzip(gzip.GzipFile):
+    """Checks its size in both methods, since which one a reader ends up in varies by Python."""
+
     def read(self, size: int | None = -1) -> bytes:
+        self._check_size()
+        return super().read(size)
+
+    def readinto(self, buffer: Any) -> int:
+        self._check_size()
+        return super().readinto(buffer)
+
+    def _check_size(self) -> None:
         if self.tell() > MAX_UNPACKED_UPLOAD:
             raise TokenizerError(
                 f"The upload unpacks to over {MAX_UNPACKED_UPLOAD // 2**20} MB, which is "
                 "Tokenloupe's limit. Use a part of it, or tokenloupe audit."
             )
-        return super().read(size)
 
 
 def _share_read(file: BinaryIO) -> Callable[[], float]:

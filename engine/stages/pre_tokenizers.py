@@ -14,7 +14,7 @@ from tokenloupe.engine.stages.split_behavior import DESCRIPTIONS, Behavior, cut
 from tokenloupe.engine.text import byte_alphabet, doubled_start_defect
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.changes import TextEdit
-from tokenloupe.engine.text.charset import WHITESPACE, CharSet
+from tokenloupe.engine.text.charset import ASTRAL, WHITESPACE, CharSet
 from tokenloupe.engine.text.patterns import Oniguruma, Pattern, published
 from tokenloupe.engine.text.pieces import AnyPieces
 from tokenloupe.engine.text.splitting import missing_prefix
@@ -41,8 +41,11 @@ def split_on_each(pieces: AnyPieces, characters: CharSet, behavior: Behavior) ->
 @cache
 def _or_runs_of_others(characters: CharSet, repeat: str) -> re.Pattern[str]:
     """Matches these characters, or a run of any others. Whitespace is never matched."""
-    others = NOT_WHITESPACE - characters
-    return re.compile(f"{others.bracketed}+|{(characters - WHITESPACE).bracketed}{repeat}")
+    members, others = characters - WHITESPACE, NOT_WHITESPACE - characters
+    general = f"(?={NOT_WHITESPACE.bracketed})(?:{others.bracketed}+|{members.bracketed}{repeat})"
+    # `re` tries each range above U+FFFF in turn, so those are left out where that changes nothing.
+    usual = f"{(others - ASTRAL).bracketed}+|{(members - ASTRAL).bracketed}{repeat}"
+    return re.compile(f"(?>{usual})(?!{ASTRAL.bracketed})|{general}")
 
 
 @dataclass(frozen=True)

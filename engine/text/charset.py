@@ -102,6 +102,7 @@ def spell_range(first: int, last: int) -> str:
     return f"{spell_range(first, first)}-{spell_range(last, last)}"
 
 
+ASTRAL = CharSet.parse("10000-10FFFF")
 # Unicode's White_Space, the same in every version. `str.isspace` would add 1C-1F.
 WHITESPACE = CharSet.parse("9-D 20 85 A0 1680 2000-200A 2028 2029 202F 205F 3000")
 WHITESPACE_CHARACTERS = "".join(WHITESPACE)

@@ -7,14 +7,13 @@ from itertools import groupby, product
 from typing import NamedTuple
 
 from tokenloupe.engine.text.changes import TextEdit
-from tokenloupe.engine.text.charset import CharSet
+from tokenloupe.engine.text.charset import ASTRAL, CharSet
 from tokenloupe.engine.text.unicode import UnicodeTables
 
 # Hangul syllables are not in the tables: they are a leading consonant, a vowel and an optional
 # trailing consonant, put together by arithmetic.
 SYLLABLES = range(0xAC00, 0xD7A4)
 LEADS, VOWELS, TRAILS = range(0x1100, 0x1113), range(0x1161, 0x1176), range(0x11A8, 0x11C3)
-ASTRAL = CharSet.parse("10000-10FFFF")
 MAX_CACHED_CLUSTERS, MAX_CACHED_LENGTH = 2**14, 8
 
 

@@ -151,8 +151,8 @@ def peak_memory(tokenizer, text):
 def test_memory_grows_in_step_with_the_text(name):
     tokenizer = Tokenizer.from_file(c.SAMPLES / f"{name}.json")
     tokenizer.trace("é warms the tables up")
-    assert peak_memory(tokenizer, "the café " * 2000) < 12 * peak_memory(
-        tokenizer, "the café " * 200
+    assert peak_memory(tokenizer, "the café " * 6000) < 12 * peak_memory(
+        tokenizer, "the café " * 600
     )
 
 
