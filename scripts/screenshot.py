@@ -35,12 +35,12 @@ def _present(page: Page) -> None:
 # By file name: what a share link would hold, the window's height, and what to do there.
 PICTURES: dict[str, tuple[dict[str, object], int, Callable[[Page], None]]] = {
     "pipeline": ({"page": "pipeline"}, 834, _follow_a_token),
-    "compare": ({"page": "compare"}, 1010, settle),
+    "compare": ({"page": "compare"}, 928, settle),
     "corpus": ({"page": "corpus"}, 900, _add_samples),
     "diagnose": ({"page": "diagnose"}, 760, _wait_for_a_fix),
     "vocabulary": (
         {"page": "vocabulary", "tokenizer": GPT2, "search": "ing", "entry": "Ġthinking"},
-        910,
+        945,
         settle,
     ),
     "learn": ({"page": "learn", "lesson": "bpe"}, 1020, settle),
