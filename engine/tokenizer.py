@@ -115,7 +115,7 @@ class Tokenizer:
         """Returns the JSON, with its original key order, unknown fields and digits."""
         return document.write(self.document, pretty=pretty)
 
-    @gc_pause.paused()
+    @gc_pause.loading()
     def encode(
         self,
         text: str | Sequence[str],

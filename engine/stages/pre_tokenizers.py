@@ -135,6 +135,8 @@ class Split(PreTokenizer):
         return f"Splits on {where}, {DESCRIPTIONS[self.behavior]}."
 
     def pre_tokenize(self, pieces: AnyPieces) -> AnyPieces:
+        if not (self.pattern.is_regex or self.invert or pieces.may_contain(self.pattern.source)):
+            return pieces
         if self.behavior == "Isolated":
             return pieces.isolate(self.pattern)
         return pieces.split(

@@ -188,6 +188,9 @@ class Pieces(PieceData):
         """Records a pass that changed nothing. It still counts towards the work limit."""
         return self._with_changes(ChangeLog(self.text, self.alignment), len(self.text))
 
+    def may_contain(self, string: str) -> bool:
+        return True  # so that every step is recorded, and counts towards the work limit
+
     def have_offset_zero(self) -> list[bool]:
         """Returns whether each piece's offset starts at 0."""
         return [self.alignment.offset(at, at + 1)[0] == 0 for at in self.starts]

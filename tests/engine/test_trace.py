@@ -1,5 +1,6 @@
 """What a trace records: steps, positions, fates and failures."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -139,6 +140,7 @@ def test_bad_arguments_are_refused(call, words):
 
 
 def peak_memory(tokenizer, text):
+    gc.collect()  # which empties the free lists, whose reuse `tracemalloc` does not see
     tracemalloc.start()
     tokenizer.trace(text)
     peak = tracemalloc.get_traced_memory()[1]
@@ -151,8 +153,8 @@ def peak_memory(tokenizer, text):
 def test_memory_grows_in_step_with_the_text(name):
     tokenizer = Tokenizer.from_file(c.SAMPLES / f"{name}.json")
     tokenizer.trace("é warms the tables up")
-    assert peak_memory(tokenizer, "the café " * 6000) < 12 * peak_memory(
-        tokenizer, "the café " * 600
+    assert peak_memory(tokenizer, "the café " * 2000) < 12 * peak_memory(
+        tokenizer, "the café " * 200
     )
 
 

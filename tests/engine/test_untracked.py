@@ -17,6 +17,7 @@ from support.texts import mixed_cases
 from tokenloupe.engine import Tokenizer, TokenizerError, runner, untracked_runner
 from tokenloupe.engine.corpus import counting, untracked_rows
 from tokenloupe.engine.corpus.counting import BatchCounts, CostlyWord, LostCharacter, RowCounter
+from tokenloupe.engine.text.untracked import history
 
 SAMPLES = sorted(configs.SAMPLES.glob("*.json"))
 
@@ -81,6 +82,7 @@ def assert_same_both_ways(tokenizer, texts, taken):
 @pytest.mark.slow
 def test_on_random_pipelines(generator, monkeypatch):
     monkeypatch.setattr(counting, "MAX_COSTLY_WORDS", 3)
+    monkeypatch.setattr(history, "SAMPLE_STEP", 2)
     monkeypatch.setattr(untracked_runner, "MAX_WORD_CHARACTERS", 2)
     taken = Counter()
     for seed in range(5000 if IS_LONG else 120):

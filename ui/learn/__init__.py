@@ -1,1 +1,1 @@
-"""The Learn page: nine lessons."""
+"""The Learn page: the lessons."""

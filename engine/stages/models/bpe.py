@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from heapq import heapify, heappop, heappush
 from itertools import accumulate, pairwise
-from typing import Literal, cast
+from typing import Literal
 
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.models import bpe_fast_paths
@@ -114,10 +114,12 @@ class BPE(Model):
     def _known_ids(self, text: str) -> list[int] | None:
         if not self._is_plain:
             return None
-        if whole := self._whole(text):
+        if (self.ignore_merges or len(text) == 1) and (whole := self._whole(text)):
             return [whole.id]
-        letters = list(map(self.vocab.ids.get, text))
-        return None if None in letters else self.merged(cast("list[int]", letters))
+        try:
+            return self.merged(list(map(self.vocab.ids.__getitem__, text)))
+        except KeyError:
+            return None
 
     def merged(self, ids: list[int]) -> list[int]:
         """Returns the IDs that these symbols merge into."""

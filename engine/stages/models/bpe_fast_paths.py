@@ -1,19 +1,19 @@
 """Two fast paths for a BPE whose tokens are just their characters. Neither changes a result."""
 
 import re
-import sys
 from collections.abc import Sequence
 from itertools import pairwise, repeat
 
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
 from tokenloupe.engine.text.charset import CharSet
 
+NEVER = 2**30 - 1  # above any rank, and the largest integer that Python compares in one step
 WORD_MARKS = "▁Ġ "
 
 
 def merge_by_scanning(ids: list[int], merges: MergeTable) -> list[int]:
     """Merges by scanning all pairs, which is faster than a queue for a short word."""
-    rank_of, results, never = merges.ranks.get, merges.results, sys.maxsize
+    rank_of, results, never = merges.ranks.get, merges.results, NEVER
     ranks = list(map(rank_of, pairwise(ids), repeat(never)))
     while ranks and (rank := min(ranks)) < never:
         at = ranks.index(rank)

@@ -73,10 +73,11 @@ def gather_offsets(
 
     `tokens` has each piece's indexes into `starts` and `ends`, which count through all pieces.
     """
+    lasts: Sequence[int] = plus(ends, -1)
     for step in reversed(history):
         if isinstance(step, Rewrite):
             offsets = step.offsets()
-            starts, ends = pick(offsets, starts), pick([0, *plus(offsets, 1)], ends)
+            starts, lasts = pick(offsets, starts), pick(offsets, lasts)
             continue
         edges = list(accumulate(map(len, step.after), initial=0))[len(tokens) :]
         added = range(len(starts), len(starts) + len(step.added_ids))
@@ -85,10 +86,10 @@ def gather_offsets(
         numbers, counts = list(chain.from_iterable(parts)), list(map(len, parts))
         shifts = list(repeated(step.shifts(), counts))
         starts = plus(pick([*starts, *edges[:-1]], numbers), shifts)
-        ends = plus(pick([*ends, *edges[1:]], numbers), shifts)
+        lasts = plus(pick([*lasts, *plus(edges[1:], -1)], numbers), shifts)
         firsts = pick([0, *accumulate(counts)], [0, *accumulate(map(len, step.parts))])
         tokens = list(map(range, firsts, firsts[1:]))
-    return starts, ends
+    return starts, plus(lasts, 1)
 
 
 def _splits(history: History) -> list[Split]:

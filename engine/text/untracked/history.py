@@ -8,8 +8,10 @@ from typing import NamedTuple
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.bulk_lists import repeated
 from tokenloupe.engine.text.changes import TextEdit
+from tokenloupe.engine.text.charset import CharSet
 
 INSERTED, MERGED = -1, -2  # in place of a source: the character has none, or several
+SAMPLE_STEP = 31
 
 
 class Rewrite(NamedTuple):
@@ -93,4 +95,14 @@ class Split(NamedTuple):
 
 
 def _repeated_positions(text: str, sizes: Mapping[str, int]) -> list[int]:
-    return list(repeated(count(), map(sizes.get, text, repeat(1))))
+    sample = text[::SAMPLE_STEP]
+    if len(sample) < SAMPLE_STEP or 5 * sum(map(sizes.__contains__, sample)) > len(sample):
+        return list(repeated(count(), map(sizes.get, text, repeat(1))))
+    positions: list[int] = []  # few characters change, so the runs between them are copied whole
+    done = 0
+    for start, end in CharSet.of(sizes).each_in(text):
+        positions += range(done, start)
+        positions += [start] * sizes[text[start]]
+        done = end
+    positions += range(done, len(text))
+    return positions

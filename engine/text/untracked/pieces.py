@@ -215,6 +215,9 @@ class UntrackedPieces:
                     self._are_first[index] = None
         return self
 
+    def may_contain(self, string: str) -> bool:
+        return self._characters.issuperset(string)
+
     def have_offset_zero(self) -> list[bool]:
         self._mark_irregular(at for at, first in enumerate(self._are_first) if first is None)
         return list(map(bool, self._are_first))
