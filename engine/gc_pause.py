@@ -21,7 +21,7 @@ def paused() -> Iterator[None]:
 
 @contextmanager
 def loading() -> Iterator[None]:
-    """Pauses the collector, and spares the objects of a large file or text the scans of young generations."""
+    """Pauses the collector, and spares a large result the scans of young generations."""
     with paused():
         yield
         if gc.get_count()[0] > MANY_OBJECTS and not gc.get_freeze_count():

@@ -1,1 +1,1 @@
-"""The Learn page: the lessons."""
+"""The Learn page: the lessons and the trainers."""
