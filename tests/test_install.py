@@ -16,7 +16,9 @@ from tokenloupe.scripts.serving import server
 pytestmark = pytest.mark.install
 
 PAGES = {
+    "Chat": "assistant",
     "Compare": "An altered copy",
+    "Corpus": "Row lengths",
     "Diagnose": "Findings",
     "Vocabulary": "Stored spelling",
     "Learn": "From text to IDs",
