@@ -23,7 +23,9 @@ def paused() -> Iterator[None]:
 def loading() -> Iterator[None]:
     """Pauses the collector, and spares a large result the scans of young generations."""
     with paused():
+        before = gc.get_count()[0]
         yield
-        if gc.get_count()[0] > MANY_OBJECTS and not gc.get_freeze_count():
+        # Counting the frozen objects walks them all, so it comes last.
+        if gc.get_count()[0] - before > MANY_OBJECTS and not gc.get_freeze_count():
             gc.freeze()
             gc.unfreeze()  # which puts them in the oldest generation
