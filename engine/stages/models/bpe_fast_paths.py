@@ -7,7 +7,7 @@ from itertools import pairwise, repeat
 from tokenloupe.engine.stages.models.vocabulary import MergeTable, Vocabulary
 from tokenloupe.engine.text.charset import CharSet
 
-NEVER = 2**30 - 1  # above any rank, and the largest integer that Python compares in one step
+NEVER = 2**63  # above any rank, even the widely spaced ones of a table that mixes two files
 WORD_MARKS = "▁Ġ "
 
 
