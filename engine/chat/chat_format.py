@@ -62,7 +62,8 @@ class ChatFormat:
         tokenizer = Entries(tokenizer or folder.tokenizer).unlimited
         named = dict(_named_tokens(folder))
         special = {name: text for name, text in named.items() if text is not None}
-        if set(ROLES).intersection(template_facts(chosen.source).variables) - set(named):
+        unnamed = set(ROLES).intersection(template_facts(chosen.source).variables) - set(named)
+        if unnamed and folder.may_ask_transformers:
             with suppress(TransformersError):  # only it knows the defaults of the folder's class
                 special = {**folder.ask_transformers().roles, **special}
         return cls(chosen, tokenizer, special, _stops(folder, tokenizer, special))

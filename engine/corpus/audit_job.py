@@ -38,6 +38,7 @@ def audit(
         if not reader.has_messages and sum(map(len, first[0].texts)) < SMALL_CORPUS:
             first += islice(batches, 1)
             pool = pool if len(first) > 1 else None
+        yield Progress("Loading the tokenizers and counting the first rows", 0, PROGRESS_STEPS)
         tallies, rows = [Tally() for _ in subjects], 0
         calls = ((auditors, batch) for batch in chain(first, batches))
         with closing(_map(pool, tally_batch, calls)) as results:

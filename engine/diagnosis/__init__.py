@@ -12,12 +12,13 @@ from tokenloupe.engine.diagnosis.run_checks import (
     all_findings,
     apply_fixes,
     diagnose,
+    early_findings,
     file_findings,
     step_of,
     text_findings,
     trace_findings,
 )
-from tokenloupe.engine.diagnosis.transformers_probe import discarded_edits
+from tokenloupe.engine.diagnosis.transformers_probe import discarded_edits, is_for_transformers
 
 __all__ = [
     "CODES",
@@ -29,8 +30,10 @@ __all__ = [
     "chat_findings",
     "diagnose",
     "discarded_edits",
+    "early_findings",
     "failure_finding",
     "file_findings",
+    "is_for_transformers",
     "merge_findings",
     "step_of",
     "template_findings",

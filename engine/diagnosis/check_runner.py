@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from tokenloupe.engine.diagnosis import result_cache
@@ -74,6 +75,13 @@ def reportable(results: Results) -> list[Finding]:
     reported = {each.code for each in causes}
     symptoms = (each for check in results if check.is_symptom for each in results[check])
     return unexplained([*causes, *(each for each in symptoms if each.code not in reported)], causes)
+
+
+def with_hidden_errors(findings: Iterable[Finding], results: Results) -> list[Finding]:
+    """Makes a finding an error if an error was omitted because of it."""
+    errors = (each for found in results.values() for each in found if each.severity == "error")
+    causes = {cause.name for each in errors for cause in CODES[each.code].explained_by}
+    return [replace(each, severity="error") if each.code in causes else each for each in findings]
 
 
 def unexplained(findings: Iterable[Finding], causes: Sequence[Finding]) -> list[Finding]:

@@ -1,10 +1,11 @@
 """Runs the registered checks, and applies their fixes."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from itertools import chain
 
 from tokenloupe.engine import gc_pause
-from tokenloupe.engine.diagnosis.check_runner import CheckRunner, reportable
+from tokenloupe.engine.diagnosis.check_runner import CheckRunner, reportable, with_hidden_errors
 from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.finding import SEVERITIES, Finding, is_within
 from tokenloupe.engine.diagnosis.fix_verification import verify_fixes, with_fix
@@ -77,7 +78,16 @@ def _key(finding: Finding) -> tuple[str, str, str]:
 def file_findings(folder: ModelFolder) -> Job[list[Finding]]:
     runner = CheckRunner(folder)
     results = yield from runner.run(_checks("folder", "tokenizer"), "Checking the config")
-    return _by_severity((yield from verify_fixes(runner, results, reportable(results))))
+    findings = yield from verify_fixes(runner, results, reportable(results))
+    return _by_severity(with_hidden_errors(findings, results))
+
+
+def early_findings(folder: ModelFolder) -> Job[list[Finding]]:
+    """Returns what can be found without waiting for transformers to start. It offers no fixes."""
+    runner = CheckRunner(replace(folder, may_ask_transformers=False))
+    results = yield from runner.run(_checks("folder", "tokenizer"), "Checking the config")
+    findings = with_hidden_errors(reportable(results), results)
+    return _by_severity(each.without_fix() for each in findings)
 
 
 def text_findings(source: ModelFolder | Tokenizer, text: str) -> list[Finding]:

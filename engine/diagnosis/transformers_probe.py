@@ -99,7 +99,8 @@ def is_for_transformers(folder: ModelFolder) -> bool:
     if origin and not (origin.runtime == "transformers" and origin.assumptions):
         return False  # an import follows its own runtime, and the user wrote no tokenizer.json
     has_config = any(name in folder.files.contents for name in _CONFIGS)
-    return has_config and folder.loaded is not None and folder.loaded.loaded_by is None
+    is_own = folder.loaded is not None and folder.loaded.loaded_by is None
+    return has_config and is_own and folder.may_ask_transformers
 
 
 def answer_if_any(folder: ModelFolder) -> AutoTokenizer | None:

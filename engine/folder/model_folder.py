@@ -60,6 +60,7 @@ class ModelFolder:
     files: Files = field(default_factory=Files)  # may lack an edited tokenizer: see `contents`
     imported: Imported | None = field(default=None, kw_only=True)  # if from another format
     built_by: AutoTokenizer | None = None  # if the tokenizer is transformers', and is not edited
+    may_ask_transformers: bool = field(default=True, kw_only=True)
 
     @classmethod
     def open(

@@ -45,6 +45,12 @@ def test_choosing_among_five_and_finding_what_bert_loses(visitor):
 
     visitor.press("GPT-2-style", main.locator(".st-key-corpus_tokenizers"))
     expect(names).to_have_count(4)
+    visitor.press("Put back GPT-2-style")
+    expect(names).to_contain_text(["Code BPE", "GPT-2", "Llama-style", "BERT-style", "T5-style"])
+    expect(visitor.control("tab-3")).to_have_attribute("aria-pressed", "true")
+    expect(main.get_by_role("button", name="Put back")).to_have_count(0)
+    visitor.press("GPT-2-style", main.locator(".st-key-corpus_tokenizers"))
+    expect(names).to_have_count(4)
     visitor.reload()
     expect(names).to_contain_text(["Code BPE", "Llama-style", "BERT-style", "T5-style"])
     expect(visitor.control("tab-2")).to_have_attribute("aria-pressed", "true")

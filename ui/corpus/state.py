@@ -36,6 +36,7 @@ class CorpusState(PersistentState):
     measure: Measure = "rate"
     baseline: str | None = None
     shown: int = 0  # the tokenizer whose details are drawn
+    removed_from: int = 0  # the index of the slot that was removed last
     target: Target | None = None  # what a click has asked to open
 
 

@@ -43,6 +43,7 @@ def show(session: Session, state: CorpusState) -> dict[str, TokenizerSlot]:
                 args=(session, state, slot, slots.index(slot)),
             )
         _picker(session, slots[-1])
+        _undo_button(session, state)
     return dict(zip(names, slots, strict=True))
 
 
@@ -53,8 +54,12 @@ def _name(file: OpenedFile) -> str:
     return is_in_folder or file.name.removesuffix(".json") or file.name
 
 
+def _free_slots(session: Session) -> list[TokenizerSlot]:
+    return [slot for slot in added_slots(session) if not (slot.loaded or slot.pending)]
+
+
 def _picker(session: Session, last: TokenizerSlot) -> None:
-    free = [slot for slot in added_slots(session) if not (slot.loaded or slot.pending)]
+    free = _free_slots(session)
     with st.popover("Add a tokenizer", icon=":material/add:", key="corpus_add"):
         if not free:
             st.caption(f"Up to {MAX_TOKENIZERS} can be audited at once. Remove one first.")
@@ -78,6 +83,37 @@ def _add_samples(session: Session) -> None:
 def _remove(session: Session, state: CorpusState, slot: TokenizerSlot, place: int) -> None:
     """Empties a slot and moves it to the end, so that the next tokenizer is added last."""
     if slot in session.tokenizers:
+        _forget_removed(session)
+        state.removed_from = session.tokenizers.index(slot)
         session.tokenizers.remove(slot)
-        session.tokenizers.append(TokenizerSlot(slot.prefix))
+        session.tokenizers.append(TokenizerSlot(slot.prefix, removed=slot.loaded))
         state.shown -= state.shown >= place
+
+
+def _undo_button(session: Session, state: CorpusState) -> None:
+    file = next((slot.removed for slot in added_slots(session) if slot.removed), None)
+    if file and _free_slots(session):
+        st.button(
+            f"Put back {escape_markdown(_name(file))}",
+            key="corpus_put_back",
+            type="tertiary",
+            icon=":material/undo:",
+            on_click=_put_back,
+            args=(session, state, file),
+        )
+
+
+def _put_back(session: Session, state: CorpusState, file: OpenedFile) -> None:
+    if any(slot.removed for slot in added_slots(session)):  # not on a double click
+        _forget_removed(session)
+        slot = _free_slots(session)[-1]
+        session.tokenizers.remove(slot)
+        session.tokenizers.insert(state.removed_from, slot)
+        slot.show_in_picker(file.origin)
+        session.open(slot, file)
+        state.shown += state.shown > state.removed_from - ADDED_SLOTS.start
+
+
+def _forget_removed(session: Session) -> None:
+    for slot in added_slots(session):
+        slot.removed = None

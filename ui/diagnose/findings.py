@@ -1,6 +1,6 @@
 """Runs the checks, draws the findings, and handles the buttons on a finding."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,7 +8,7 @@ import streamlit as st
 
 from tokenloupe.engine import Finding, ModelFolder, TokenizerError, diagnosis
 from tokenloupe.engine.folder import CONFIG_NAME, TOKENIZER_NAME
-from tokenloupe.engine.jobs import in_one_step
+from tokenloupe.engine.jobs import Job, in_one_step
 from tokenloupe.render.diagnose.before_after import BeforeAfter
 from tokenloupe.render.diagnose.report import key_of, report_view
 from tokenloupe.ui.compare.state import compare_with_transformers
@@ -33,15 +33,14 @@ def show(session: Session, file: OpenedFile, text: str) -> None:
     folder = file.folder
     progress, report, foot, polling = (st.container() for _ in range(4))
     with progress:
-        start = partial(diagnosis.file_findings, folder)
-        of_file = job_progress.result("file_findings", folder, start, "Checking the files")
+        of_file, is_complete = _of_file(file)
         of_text = _of_text(folder, text)
     edits = (edit for edit in file.edits.made if edit.file == TOKENIZER_NAME)
     edited = [operation["path"] for edit in edits for operation in edit.patch]
-    findings = diagnosis.merge_findings(of_file or [], of_text or [], text, edited)
+    findings = diagnosis.merge_findings(of_file, of_text or [], text, edited)
     with polling:
         previews = _previews(session, folder, findings, text)
-    view = report_view(folder, findings, previews, is_complete=of_file is not None)
+    view = report_view(folder, findings, previews, is_complete=is_complete)
     with report:
         on_request = partial(_on_request, session, file, findings, text)
         view["stamp"] = file.edits.stamp
@@ -59,6 +58,21 @@ def _files_read(session: Session, file: OpenedFile) -> None:
     with st.expander(escape_markdown(f"Upload a {CONFIG_NAME}"), key="tokenizer_config"):
         st.caption(escape_markdown(tokenizer_config.describe(file) or "None was given."))
         tokenizer_config.picker(file)
+
+
+def _of_file(file: OpenedFile) -> tuple[list[Finding], bool]:
+    """Returns the findings so far, and whether they are all."""
+
+    def run(name: str, job: Callable[[ModelFolder], Job[list[Finding]]]) -> list[Finding] | None:
+        start = partial(job, file.folder)
+        return job_progress.result(name, file.folder, start, "Checking the files")
+
+    # transformers takes seconds to start. By the first edit it has.
+    will_wait = diagnosis.is_for_transformers(file.folder) and not file.edits.made
+    if (early := run("early_findings", diagnosis.early_findings) if will_wait else []) is None:
+        return [], False
+    findings = run("file_findings", diagnosis.file_findings)
+    return (early, False) if findings is None else (findings, True)
 
 
 def _of_text(folder: ModelFolder, text: str) -> list[Finding] | None:

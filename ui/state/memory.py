@@ -52,7 +52,7 @@ def _open_bytes(sessions: list[Session], replaced: TokenizerSlot) -> int:
     for slot in (slot for session in sessions for slot in session.tokenizers):
         shown = (slot.loaded, slot.failed)
         staying = [each for each in shown if slot is not replaced or (each and each.has_work)]
-        for file in filter(None, (*staying, slot.earlier, *slot.set_aside)):
+        for file in filter(None, (*staying, slot.earlier, slot.removed, *slot.set_aside)):
             folder = file.as_read or file.edits.original
             sizes[id(folder)] = folder.files.size
     return sum(sizes.values())

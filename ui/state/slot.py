@@ -14,6 +14,7 @@ class TokenizerSlot(PersistentState):
     failed: OpenedFile | None = None  # a later one that did not
     earlier: OpenedFile | None = None  # what `loaded` replaced, if only its edits make it load
     set_aside: list[OpenedFile] = field(default_factory=list)  # edited files that were replaced
+    removed: OpenedFile | None = None  # taken off the Corpus page, until the next one is
     pending: list[OpenRequest] = field(default_factory=list)  # opened in order when a run starts
 
     kind: SourceKind = SourceKind.SAMPLE

@@ -18,6 +18,7 @@ from tokenloupe.engine.diagnosis.transformers_probe import (
     token_changes,
 )
 from tokenloupe.engine.folder import CONFIG_NAME, Failure, TransformersError
+from tokenloupe.engine.jobs import Progress
 from tokenloupe.engine.schema.document import brief_json
 from tokenloupe.engine.text.visible_text import printable, quoted
 from tokenloupe.engine.trace.traces import Trace
@@ -41,6 +42,7 @@ SHOWN_IDS, SHOWN_CHARACTERS = 8, 40
 def on_probes(context: Context) -> Findings:
     if not is_for_transformers(context.folder):
         return
+    yield Progress("Asking transformers", 0, 1)
     try:
         probe = TransformersProbe(context)
         differences = probe.differences(probe.probes)

@@ -12,11 +12,12 @@ from support.length import IS_LONG
 from support.model_folders import auto_tokenizer_results, random_folder, sample, write_folder
 from tokenloupe.cli import main
 from tokenloupe.engine import ModelFolder, diagnose
-from tokenloupe.engine.diagnosis import discarded_edits
+from tokenloupe.engine.diagnosis import discarded_edits, early_findings
 from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.diagnosis.rules.transformers import on_probes
 from tokenloupe.engine.diagnosis.transformers_probe import TransformersProbe
 from tokenloupe.engine.folder import Files, Output, transformers_process
+from tokenloupe.engine.jobs import finish
 
 FAULTS = Path(__file__).parents[2] / "folder-faults"
 HEALTHY = "prefix-space-not-applied"
@@ -63,6 +64,22 @@ def test_a_fault_is_found_at_its_file_and_field_and_not_in_its_twin(name):
     broken, fixed = (ModelFolder.open(FAULTS / name / each) for each in ("broken", "fixed"))
     assert {(each.file, each.pointer) for each in faults(broken)} == {(case["file"], case["where"])}
     assert faults(fixed) == []
+
+
+def test_a_missing_stop_id_is_an_error_as_it_is_on_a_conversation(no_transformers):
+    source = FAULTS / "stop-id-not-end-of-turn/broken"
+    [found] = faults(ModelFolder.open(source))
+    assert (found.code, found.severity, bool(found.patch)) == ("stop-id-missing", "error", True)
+    assert main(["check", str(source)]) == 1
+
+
+def test_early_findings_do_not_start_transformers(monkeypatch):
+    monkeypatch.setattr(ModelFolder, "ask_transformers", None)
+    folder = ModelFolder.open(FAULTS / "stop-id-not-end-of-turn/broken")
+    template = folder.chat_templates["default"].source + "{{ unk_token }}"  # a class may set it
+    found = finish(early_findings(folder.with_file("chat_template.jinja", template.encode())))
+    assert (found[0].code, found[0].severity) == ("stop-id-missing", "error")
+    assert [each.patch for each in found] == [None] * len(found)
 
 
 def test_the_healthy_folder_gets_no_warning_and_is_not_changed(tmp_path):
