@@ -14,12 +14,13 @@ from tokenloupe.engine.diagnosis.context import Context
 from tokenloupe.engine.jobs import Job, Progress
 from tokenloupe.engine.schema.table_history import TableHistory
 from tokenloupe.engine.stages.models import BPE, Unigram
+from tokenloupe.engine.text.bulk_lists import pick
 from tokenloupe.engine.text.byte_alphabet import read_byte_token
 
 PROGRESS_INTERVAL = 2000  # entries between two reports of progress
 MERGES_PER_REPORT = 50_000
 MAX_SCORED_LENGTH = 200  # the work is quadratic in an entry's length
-MERGING = "Merging every entry"
+MERGING, SCORING = "Merging every entry", "Scoring every entry"
 
 # Returns those of the given entries that are rejected. None stands for the whole vocabulary.
 Search = Callable[[Sequence[str] | None], Job[list[str]]]
@@ -111,25 +112,32 @@ def outscored_entries(context: Context, model: Unigram) -> Job[list[str]]:
     """Finds entries whose text scores higher in pieces. It then does so in any context."""
 
     def search(entries: Sequence[str] | None) -> Job[list[str]]:
-        scores = {entry: model.scores[token_id] for entry, token_id in model.vocab.ids.items()}
-        entries = list(scores) if entries is None else entries
-        return _entries_where(entries, partial(_is_outscored, scores), "Scoring every entry")
+        ids = model.vocab.ids
+        scores = dict(zip(ids, pick(model.scores, list(ids.values())), strict=True))
+        best_last: dict[str, float] = {}  # by character: the best score of an entry that ends in it
+        for entry, score in scores.items():
+            if score > best_last.get(last := entry[-1:], -inf):
+                best_last[last] = score
+        test = partial(_is_outscored, scores, best_last)
+        return _entries_where(list(ids) if entries is None else entries, test, SCORING)
 
     return _cached(context, ("Unigram",), search, is_local=True)
 
 
-def _is_outscored(scores: dict[str, float], entry: str) -> bool:
-    if len(entry) > MAX_SCORED_LENGTH or read_byte_token(entry) is not None:
-        return False
+def _is_outscored(scores: dict[str, float], best_last: dict[str, float], entry: str) -> bool:
+    """Viterbi's algorithm, which leaves a path as soon as no last piece could make it win."""
     own, size = scores.get(entry, inf), len(entry)
+    last = min(best_last.get(entry[-1:], 0.0), 0.0)  # scores are log probabilities: totals fall
+    if not 1 < size <= MAX_SCORED_LENGTH:
+        return False
     best = [0.0] + [-inf] * size
     for start in range(size):
-        if (total := best[start]) > own or start == 0:  # scores are log probabilities: totals fall
+        if (total := best[start]) + last > own or start == 0:
             for end in range(start + 1, size + 1):
                 score = scores.get(entry[start:end])
                 if score is not None and total + score > best[end]:
                     best[end] = total + score
-    return best[size] > own
+    return best[size] > own and read_byte_token(entry) is None
 
 
 def _cached(

@@ -12,9 +12,12 @@ from support import configs
 from support.length import IS_LONG
 from support.pipelines import Generator, Layout2Generator
 from support.texts import mixed_cases
-from tokenloupe.engine import Tokenizer, TokenizerError
+from tokenloupe.engine import ModelFolder, Tokenizer, TokenizerError
+from tokenloupe.engine.diagnosis.context import Context
+from tokenloupe.engine.diagnosis.rejected_entries import outscored_entries
+from tokenloupe.engine.jobs import finish
 from tokenloupe.engine.schema import merges
-from tokenloupe.engine.stages.models import BPE, bpe_fast_paths, model_runner
+from tokenloupe.engine.stages.models import BPE, bpe_fast_paths, model_runner, unigram_fast_paths
 from tokenloupe.engine.text import fast_paths, piece_data
 from tokenloupe.engine.text.alignment import Alignment
 from tokenloupe.engine.trace import fates
@@ -111,6 +114,36 @@ def test_on_random_pipelines(generator, taken):
 def test_on_the_samples(path, taken):
     assert_same_both_ways(path.read_text(encoding="utf-8"), [*mixed_cases(30), (PROSE,)])
     assert taken["rewritten"] or taken["placed"] or taken["translated"]
+
+
+def random_unigram(chance):
+    entries = ("".join(chance.choices("abc", k=chance.randint(1, 6))) for _ in range(60))
+    scores = {entry: -chance.uniform(1, 9) for entry in ["a", *entries]}
+    return json.dumps(configs.config(configs.unigram(scores)))
+
+
+def test_unigram_splits_alike_before_and_after_it_indexes_its_entries(monkeypatch):
+    chance = random.Random(0)
+    for _ in range(100):
+        config, text = random_unigram(chance), "".join(chance.choices("abcd", k=20))
+        results = []
+        for entries_per_character, is_indexed in ((1, False), (1000, True)):
+            monkeypatch.setattr(unigram_fast_paths, "ENTRIES_PER_CHARACTER", entries_per_character)
+            model = Tokenizer.from_str(config).pipeline.model.component
+            results.append(model.tokenize(text).tokens)
+            assert ("_by_opening" in vars(model._sizes)) == is_indexed
+        assert results[0] == results[1], config
+
+
+def test_an_entry_is_outscored_exactly_if_unigram_splits_it():
+    chance, found = random.Random(0), 0
+    for _ in range(100):
+        context = Context(ModelFolder.open(Tokenizer.from_str(random_unigram(chance))))
+        model = context.model
+        split = [entry for entry in model.vocab.ids if len(model.tokenize(entry).tokens) > 1]
+        assert finish(outscored_entries(context, model)) == split
+        found += len(split)
+    assert found > 100
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ A score is a log probability, so a segmentation's score is the sum over its entr
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nlargest
@@ -17,6 +17,7 @@ from typing import NamedTuple
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.stages.models import unigram_fast_paths
 from tokenloupe.engine.stages.models.model import IdFinder, Model
+from tokenloupe.engine.stages.models.unigram_fast_paths import OPENING
 from tokenloupe.engine.stages.models.vocabulary import ScoredVocabulary
 from tokenloupe.engine.text.alignment import Span
 from tokenloupe.engine.text.bulk_lists import column_at, plus
@@ -26,8 +27,6 @@ from tokenloupe.engine.trace.tokens import Token, Tokenization
 
 UNKNOWN_PENALTY = 10.0
 MAX_ALTERNATIVES = 4
-OPENING = 3  # so many characters decide which lengths of entry are looked up
-SHORT_SIZES = range(1, OPENING)
 
 _Step = tuple[int, int, int | None]  # start, end and ID
 
@@ -84,8 +83,8 @@ class Unigram(Model):
         return unigram_fast_paths.crossing_pairs(self.vocab)
 
     @cached_property
-    def _sizes(self) -> Mapping[str, Sequence[int]]:
-        return self.vocab.lengths_by_opening(OPENING)
+    def _sizes(self) -> unigram_fast_paths.Sizes:
+        return unigram_fast_paths.Sizes(self.vocab)
 
     def _edge(self, start: int, end: int, token_id: int | None) -> Edge:
         score = self._unknown_score if token_id is None else self.vocab.scores[token_id]
@@ -106,10 +105,11 @@ class Unigram(Model):
         length = len(text)
         totals = [0.0] * (length + 1)
         last_steps: list[_Step | None] = [None] * (length + 1)
-        find, scores, sizes = self.vocab.ids.get, self.vocab.scores, self._sizes.get
+        find, scores = self.vocab.ids.get, self.vocab.scores
+        by_opening, other_sizes = self._sizes.to_search(text)
         for start in range(length):
             so_far = totals[start]
-            for size in sizes(text[start : start + OPENING], SHORT_SIZES):
+            for size in by_opening.get(text[start : start + OPENING], other_sizes):
                 if (end := start + size) > length:
                     break
                 if (token_id := find(text[start:end])) is not None:
