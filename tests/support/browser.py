@@ -162,6 +162,7 @@ class Visitor:
         self.settle()
 
     def download(self, label):
+        self.settle()  # each run gives a download a new ID, and Streamlit refuses the old one
         with self.page.expect_download() as event:
             self.main.get_by_role("button", name=label).click()
         return Path(event.value.path()).read_bytes()

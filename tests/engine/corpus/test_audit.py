@@ -228,8 +228,11 @@ def test_progress_rises_and_closing_the_job_stops_the_counting(monkeypatch):
     counted, tally = [], audit_job.tally_batch
     monkeypatch.setattr(audit_job, "tally_batch", lambda *it: counted.append(1) or tally(*it))
     job = audit(*arguments)
-    shares = [next(job).done for _ in range(2)]
+    reading, loading = next(job), next(job)
+    assert loading.task.startswith("Loading the tokenizers")
+    assert (reading.done, loading.done, counted) == (0, 0, [])
+    first_batch = next(job)
     job.close()
     assert len(counted) == 1
     assert [each.done for each in steps] == sorted(each.done for each in steps)
-    assert shares[1] < steps[-1].total / 2
+    assert 0 < first_batch.done < steps[-1].total / 2
