@@ -20,7 +20,7 @@ class ChatView extends ResultView {
     this.root.append(this.templates);
     this.root.classList.add("chat", openOnPipeline ? "in-app" : "alone");
     // Findings follow the tokens, so that a keystroke does not wait for them.
-    listen(this.root, "chat-findings", (findings) => ((this.findings = findings), this.drawCounts(), this.presentation.update()));
+    subscribe(this.root, "chat-findings", (findings) => ((this.findings = findings), this.drawCounts(), this.presentation.update()));
     listen(this.root, "chat-editing", (message) => ((this.editing = message), this.revealEdited()));
   }
 

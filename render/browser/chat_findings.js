@@ -6,7 +6,7 @@ import "./styles/side_letters.css";
 import "./styles/chat_findings.css";
 
 function drawChatFindings(container, findings) {
-  announce("chat-findings", findings);
+  publish(container, "chat-findings", findings);
   if (!container.className) {
     container.tabIndex = -1;
     listen(container, "chat-show-findings", () => (container.focus({ preventScroll: true }), container.scrollIntoView({ block: "center" })));

@@ -36,7 +36,7 @@ class Passage {
     this.box.onscroll = () => this.fill();
     new ResizeObserver(() => requestAnimationFrame(() => this.fill())).observe(this.box);
     listen(this.box, "hover", (span) => markOverlapping(this.box, span, "lit"));
-    listen(this.box, "opened", (span) => this.markSelected(span));
+    subscribe(this.box, "opened", (span) => this.markSelected(span));
     listen(this.box, "leave-work", () => this.wasLeft && this.focus(this.cursor));
   }
 

@@ -17,6 +17,22 @@ function listen(element, name, handle) {
   addEventListener(`tokenloupe-${name}`, listener);
 }
 
+/** Announces a value, and keeps it for later subscribers: components mount in any order. */
+function publish(element, name, value) {
+  (window.tokenloupePublished ??= {})[name] = { element, value };
+  announce(name, value);
+}
+
+/** Listens, and starts with the last value if its publisher is still on the page. */
+function subscribe(element, name, handle) {
+  listen(element, name, handle);
+  // The subscriber is still being constructed, and has drawn nothing yet.
+  queueMicrotask(() => {
+    const last = window.tokenloupePublished?.[name];
+    if (last?.element.isConnected) handle(last.value);
+  });
+}
+
 async function copyText(text, control) {
   // The clipboard API is closed to a page that is served without HTTPS.
   let isCopied = await navigator.clipboard?.writeText(text).then(() => true, () => false);

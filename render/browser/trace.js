@@ -204,7 +204,7 @@ class TraceView {
   markWork() {
     const work = this.view.rows.find((row) => row.work)?.work;
     markOpenWord(this.rows, work, '[data-kind="model"] .group, .group.boxed');
-    announce("opened", this.view.is_pinned && work ? work.subject.span : null);
+    publish(this.root, "opened", this.view.is_pinned && work ? work.subject.span : null);
   }
 
   get memory() {
