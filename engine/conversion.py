@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from heapq import nsmallest
 
 from tokenloupe.engine.corpus import built_in_corpus
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.folder import CONFIG_NAME, Files, ModelFolder
 from tokenloupe.engine.formats.gguf_splitting import SPLITTINGS
 from tokenloupe.engine.schema.document import Json, write
+from tokenloupe.engine.text.byte_alphabet import readable_text
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
 from tokenloupe.engine.wording import join_quoted
@@ -20,6 +22,7 @@ PROBES = (
     *("it's I'M we'LL", "camelCase", "1234567", "in 2024", "(a) $5 ~b", "a...?!", "http://a/b"),
     *("É", "e\u0301", "ß ﬁ Ａ ½", "中文", "한국어", "नमस्ते", "😀", "a\u00a0b", "a\u200bb", "a\x85b"),
 )
+MAX_ENTRIES_TRIED = 200
 STEPS = {
     "the pre-tokenizer": ("pre_tokenizer",),
     "the normalizer": ("normalizer",),
@@ -51,20 +54,30 @@ def check_conversion(
         return list(map(tokenizer.id_to_token, ids)) if by_text else list(ids)
 
     differing = [text for text in texts if outcome(ours, text) != outcome(theirs, text)]
-    remarks = list(_special_token_remarks(ours, theirs, names))
+    is_gguf = a.origin.runtime == "llama.cpp"
+    remarks = [*_special_token_remarks(ours, theirs, names, is_gguf), *_role_remarks(a, b, names)]
     if by_text and any(_ids(ours, t) != _ids(theirs, t) for t in texts if t not in differing):
         remarks.insert(0, "The two give the same pieces other IDs.")
     what = "pieces" if by_text else "IDs"
+
+    def example(text: str) -> str:
+        first, second = _tokens(ours, text), _tokens(theirs, text)
+        return f"{quoted(text)} gives {first} in {names[0]}, and {second} in {names[1]}."
+
+    cause = "The cause is in the vocabulary, the merges or the added tokens."
     if not differing:
+        # Other formats store no merges, so theirs differ from the source's even when faithful.
+        for text in _changed_entries(ours, theirs) if a.origin.gguf_pre is not None else ():
+            if outcome(ours, text) != outcome(theirs, text):
+                summary = f"The IDs differ on the text of an entry: {example(text)} {cause}"
+                return ConversionCheck(summary, text, tuple(remarks))
         summary = f"The {what} agree on all {len(texts)} ordinary test texts."
         return ConversionCheck(summary, None, tuple(remarks))
     text = differing[0]
-    shown = [f"{_tokens(each, text)} in {n}" for each, n in zip((ours, theirs), names, strict=True)]
     summary = (
         f"The {what} differ on {len(differing)} of {len(texts)} ordinary test texts: "
-        f"{quoted(text)} gives {shown[0]}, and {shown[1]}."
+        f"{example(text)}"
     )
-    cause = "The cause is in the vocabulary, the merges or the added tokens."
     for wording, patch in _trials(a, b):
         with suppress(TokenizerError):
             trial = ours.patched(patch)
@@ -121,11 +134,37 @@ def _trials(a: ModelFolder, b: ModelFolder) -> Iterator[tuple[str, list[Json]]]:
         yield "The cause is ignore_merges.", [put("/model/ignore_merges", flipped)]
 
 
-def _special_token_remarks(a: Tokenizer, b: Tokenizer, names: tuple[str, str]) -> Iterator[str]:
+def _changed_entries(a: Tokenizer, b: Tokenizer) -> list[str]:
+    """Returns the shortest texts of the entries whose ID, or whose merge, only one side has."""
+    first, second = (each.pipeline.model.component.merge_table for each in (a, b))
+    if first is None or second is None:
+        return []
+    entries = {token for token, _ in a.get_vocab(False).items() ^ b.get_vocab(False).items()}
+    for tokenizer, own, other in ((a, first, second), (b, second, first)):
+        ranks = (rank for pair, rank in own.ranks.items() if pair not in other.ranks)
+        entries |= {tokenizer.id_to_token(own.results[rank]) or "" for rank in ranks}
+    entries -= {*a.pipeline.added.ids, *b.pipeline.added.ids}
+    return nsmallest(MAX_ENTRIES_TRIED, map(readable_text, entries), key=lambda t: (len(t), t))
+
+
+def _role_remarks(a: ModelFolder, b: ModelFolder, names: tuple[str, str]) -> Iterator[str]:
+    """Names the special tokens that differ. No test text shows those."""
+    ours, theirs = (each.config or {} for each in comparable_folders(a, b))
+    for key in ("bos_token", "eos_token"):
+        first, second = ours.get(key), theirs.get(key)
+        if isinstance(first, str) and isinstance(second, str) and first != second:
+            yield f"{key} is {quoted(first)} in {names[0]} and {quoted(second)} in {names[1]}."
+
+
+def _special_token_remarks(
+    a: Tokenizer, b: Tokenizer, names: tuple[str, str], is_gguf: bool
+) -> Iterator[str]:
     added = [[each.id_to_token(n) or "" for n in _ids(each, "", special=True)] for each in (a, b)]
     if added[0] != added[1]:
         first, second = (join_quoted(each) if each else "nothing" for each in added)
         yield f"Around a text, {names[0]} adds {first}, and {names[1]} adds {second}."
+        if is_gguf:
+            yield "In a GGUF, tokenizer.ggml.add_bos_token and add_eos_token set this."
     for name, own, other in ((names[0], a, b), (names[1], b, a)):
         tokens = [t for t in own.pipeline.added.ids if t not in other.pipeline.added.ids]
         if tokens := [t for t in tokens if len(_ids(other, t)) > len(_ids(own, t))]:

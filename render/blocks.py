@@ -87,4 +87,4 @@ def cause_blocks(comparison: Comparison) -> Iterator[Block]:
     if no_effect := comparison.bystanders:
         yield differences("No effect here", no_effect, style="no-effect", shown=2)
     elif not causes and comparison.verdict == "identical":
-        yield remark("The two files are also equivalent.")
+        yield remark("The two pipelines are also equivalent.")

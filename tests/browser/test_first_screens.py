@@ -47,6 +47,10 @@ def test_the_text_that_a_conversion_gets_wrong_opens_side_by_side(visitor, tmp_p
     expect(visitor.result.locator(".headline.same")).to_be_visible()
     visitor.press("Show that text side by side")
     expect(visitor.result.locator(".headline.different")).to_be_visible()
+    metadata["merges"] = gpt2_metadata(json.loads(document), "gpt-2")["merges"]
+    visitor.enter_path(write_gguf(tmp_path / "only-eos.gguf", metadata))
+    headline = visitor.main.locator(".st-key-conversion .slight")
+    expect(headline).to_contain_text('eos_token is "a" in A')
 
 
 def test_a_table_or_a_list_of_tokens_is_one_stop_for_tab(visitor):

@@ -11,6 +11,8 @@ from tokenloupe.cli import main
 from tokenloupe.engine import ModelFolder, diagnose
 from tokenloupe.scripts.write_formats import gpt2_metadata, rank_file, ranks_of, write_gguf
 
+TABLES = "tokens", "token_type", "merges"
+
 
 @pytest.fixture
 def run(capsys):
@@ -74,6 +76,31 @@ def test_compare_leads_with_the_cause(pre, said, run, model, tmp_path):
     assert status == 1
     assert f'The cause is tokenizer.ggml.pre, which is {said}. With "gpt-2", they' in first
     assert second == 'Around a text, B adds "!", and A adds nothing.'
+    assert "tokenizer.ggml.add_bos_token" in out.splitlines()[2]
+
+
+@pytest.mark.parametrize("fault", ["a lost merge", "swapped IDs"])
+@pytest.mark.slow
+def test_compare_leads_with_an_entry_that_no_ordinary_text_uses(fault, run, model, tmp_path):
+    document = json.loads((tmp_path / "tokenizer.json").read_text())
+    vocab = document["model"]["vocab"]
+    vocab |= {"QZ": len(vocab), "QX": len(vocab) + 1}
+    document["model"]["merges"] += [["Q", "X"], ["Q", "Z"]]
+    (tmp_path / "tokenizer.json").write_text(json.dumps(document))
+    metadata = gpt2_metadata(document, "gpt-2")
+    if fault == "a lost merge":
+        metadata["merges"].remove("Q X")
+    else:
+        metadata["tokens"][-2:] = "QX", "QZ"
+    status, out, _ = run("compare", model("gpt-2", **{k: metadata[k] for k in TABLES}), tmp_path)
+    assert status == 1
+    assert out.startswith('The IDs differ on the text of an entry: "QX" gives')
+
+
+def test_compare_names_another_eos_token_first(run, model, tmp_path):
+    (tmp_path / "tokenizer_config.json").write_text('{"eos_token": "a"}')
+    out = run("compare", tmp_path, model("gpt-2", eos_token_id=0))[1]
+    assert out.splitlines()[1] == 'eos_token is "!" in B and "a" in A.'
 
 
 def own_findings(source):

@@ -1,12 +1,8 @@
 """Says whether a conversion is faithful, where one side was imported from another format."""
 
-from collections.abc import Iterator
-
 import streamlit as st
 
-from tokenloupe.engine import ModelFolder
-from tokenloupe.engine.conversion import ConversionCheck, check_conversion, comparable_folders
-from tokenloupe.engine.text import quoted
+from tokenloupe.engine.conversion import ConversionCheck, check_conversion
 from tokenloupe.render.blocks import Block, headline
 from tokenloupe.ui.compare.sides import Side
 from tokenloupe.ui.compare.state import CompareState
@@ -20,8 +16,8 @@ def show(state: CompareState, a: Side, b: Side) -> None:
     folders = a.file.folder, b.file.folder
     if result := state.memoize("conversion", folders, lambda: check_conversion(*folders)):
         with st.container(key="conversion", gap=None):
-            differences = [*result.remarks, *_special_tokens(*folders)]
-            blocks("conversion_verdict", [_headline(result, bool(differences))])
+            blocks("conversion_verdict", [_headline(result)])
+            differences = () if result.text is None else result.remarks  # or else in the headline
             assumed = [
                 f"{letter}: {assumption}"
                 for letter, folder in zip("AB", folders, strict=True)
@@ -40,16 +36,9 @@ def show(state: CompareState, a: Side, b: Side) -> None:
                     )
 
 
-def _special_tokens(a: ModelFolder, b: ModelFolder) -> Iterator[str]:
-    """Names the special tokens that differ. No test text shows those."""
-    ours, theirs = (each.config or {} for each in comparable_folders(a, b))
-    for key in ("bos_token", "eos_token"):
-        first, second = ours.get(key), theirs.get(key)
-        if isinstance(first, str) and isinstance(second, str) and first != second:
-            yield f"{key} is {quoted(first)} in A and {quoted(second)} in B."
-
-
-def _headline(result: ConversionCheck, has_other_differences: bool) -> Block:
+def _headline(result: ConversionCheck) -> Block:
     if result.text is not None:
         return headline("different", "The two formats disagree.", result.summary)
-    return headline("slight" if has_other_differences else "same", result.summary)
+    if result.remarks:
+        return headline("slight", " ".join(result.remarks), result.summary)
+    return headline("same", result.summary)
