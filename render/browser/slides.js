@@ -12,7 +12,8 @@ const STEP_KEYS = { ArrowUp: -1, ArrowDown: 1 };
 class Slides {
   /**
    * `owner.slides()` returns the slides, and `owner.ask` takes any requests. Optionally,
-   * `owner.memory` holds the blocks' state, and `owner.leave` gets the last slide shown.
+   * `owner.memory` holds the blocks' state, `owner.leave` gets the last slide shown, and
+   * `owner.nextLesson` is offered on the last slide.
    */
   constructor(container, owner) {
     Object.assign(this, { container, owner, memory: owner.memory ?? {}, at: 0, part: 0 });
@@ -46,6 +47,7 @@ class Slides {
   button(isFirst = () => true) {
     const open = () => {
       this.list = this.owner.slides().flatMap(withDetailsApart);
+      this.body.replaceChildren(); // or the last slide shown would take the focus
       this.container.append(this.dialog);
       this.dialog.showModal();
       this.go(Math.max(0, this.list.findIndex(isFirst)));
@@ -65,6 +67,22 @@ class Slides {
     if (this.slide.step?.[0] === this.askedStep) this.askedStep = null;
     this.askedWord = null;
     this.draw({ isNew: !this.slide.step || this.slide.title !== title });
+  }
+
+  /** Starts on other slides, with nothing remembered of the last ones. */
+  restart() {
+    this.memory = {};
+    if (!this.isOpen) return;
+    this.list = this.owner.slides().flatMap(withDetailsApart);
+    this.go(0);
+  }
+
+  get offersNextLesson() {
+    return Boolean(this.owner.nextLesson) && this.at === this.list.length - 1;
+  }
+
+  askForNextLesson() {
+    this.owner.ask({ lesson: this.owner.nextLesson });
   }
 
   go(at, part = 0) {
@@ -123,6 +141,7 @@ class Slides {
     else if (key in STEP_KEYS) this.step(STEP_KEYS[key]);
     else if (key === "Home") this.go(0);
     else if (key === "End") this.go(this.list.length - 1, Infinity);
+    else if (key === "Enter" && target === this.dialog && this.offersNextLesson) this.askForNextLesson();
     else return;
     event.preventDefault();
   }
@@ -180,6 +199,7 @@ class Slides {
       slide.words && keys("word", "word", ["Shift ←", "Shift →"], (by) => this.chooseWord(by)),
       (slide.step || this.stepButton(1)) && keys("step", slide.step ? slide.step_name : "step", "↑↓", (by) => this.step(by)),
       keys("slide", "slide", "←→", (by) => this.move(by)),
+      this.offersNextLesson && button("next-lesson", "Enter for the next lesson", () => this.askForNextLesson()),
       button("leave", "Esc to leave", () => this.dialog.close()));
   }
 }

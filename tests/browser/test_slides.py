@@ -162,3 +162,24 @@ def test_the_slides_of_lessons_compare_and_chat_can_be_read(visitor):
         titles = walk(page)
         assert titles[0] == lesson.title
         assert titles.index("Predict") == titles.index("The answer") - 1 > 1
+
+
+def test_the_keyboard_goes_from_lesson_to_lesson(visitor):
+    page, (first, second, third, *_) = visitor.page, LESSONS.values()
+    page.set_viewport_size(SCREEN)
+    visitor.go_to("Learn")
+    visitor.main.get_by_role("button", name="Present").press("Enter")
+    press(page, "Enter")
+    visitor.settle()
+    expect(page.locator("dialog h2")).to_have_text(first.title)
+    press(page, "End", "Enter")
+    expect(page.locator("dialog h2")).to_have_text(second.title)
+    expect(page.locator("dialog .place")).to_contain_text("1 / ")
+    visitor.settle()
+    press(page, "Escape")
+    expect(visitor.editor()).to_have_value(second.text)
+    next_lesson = visitor.main.get_by_role("button", name="Next: ")
+    next_lesson.press("Enter")
+    expect(visitor.editor()).to_have_value(third.text)
+    visitor.settle()
+    expect(next_lesson).to_be_focused()

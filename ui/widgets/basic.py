@@ -78,10 +78,15 @@ def trace_blocks(key: str, content: Iterable[Block], on_request: OnRequest | Non
     component("trace_blocks", {"blocks": list(content)}, key, on_request)
 
 
-def present(key: str, slides: Iterable[Slide], on_request: OnRequest | None = None) -> None:
-    """Draws a Present button for the slides. See render/slides.py."""
+def present(
+    key: str, slides: Iterable[Slide], on_request: OnRequest | None = None, next_lesson: str = ""
+) -> None:
+    """Draws a Present button for the slides. See render/slides.py.
+
+    The last slide offers `next_lesson`, which comes back as the request's `lesson`.
+    """
     with st.container(width="content"):
-        component("present", {"slides": list(slides)}, key, on_request)
+        component("present", {"slides": list(slides), "next_lesson": next_lesson}, key, on_request)
 
 
 def component(name: str, view: View | bytes, key: str, on_request: OnRequest | None = None) -> None:

@@ -8,5 +8,8 @@ function mount({ parentElement, data, setTriggerValue }) {
   root.slides = () => data.slides;
   root.ask = (request) => setTriggerValue("request", { ...request, time: Date.now() });
   if (!root.presentation) root.append((root.presentation = new Slides(root, root)).button());
-  root.presentation.update();
+  const isAnotherLesson = root.nextLesson !== data.next_lesson;
+  root.nextLesson = data.next_lesson;
+  if (isAnotherLesson) root.presentation.restart();
+  else root.presentation.update();
 }
