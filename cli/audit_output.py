@@ -119,7 +119,10 @@ def _print_tokenizer(out: Console, audit: TokenizerAudit) -> None:
         )
         for it in audit.losses[:MAX_LOSSES]
     ]
-    _print_list(out, f"Lost characters: {len(audit.losses):,} distinct", losses, len(audit.losses))
+    title = f"Lost characters: {len(audit.losses):,} distinct"
+    _print_list(out, title, losses, len(audit.losses))
+    if len(audit.losses) > len(losses):
+        out.print("  --json lists them all.")
     failures = [(f"row {it.example.row:,}", printable(it.error)) for it in audit.failures]
     _print_list(out, "Rows that fail", failures[:MAX_LINES], total.failed_rows)
     changed = [
@@ -138,7 +141,7 @@ def _print_tokenizer(out: Console, audit: TokenizerAudit) -> None:
         )
         for it in audit.costly_words[:MAX_LINES]
     ]
-    _print_list(out, "Costliest words", costly)
+    _print_list(out, "Costliest words, after normalization", costly)
     tokens = (
         f"{visible(it.text)} {it.occurrences:,}" for it in audit.commonest_tokens[:MAX_TOKENS]
     )

@@ -75,7 +75,7 @@ function drawDetails(details, heatMap, ask) {
       drawLengths(details, ask),
       details.losses.length > 0 && drawLosses(details, ask),
       heatMap,
-      drawSection("words", "Costliest words", "", drawExamples(["*Word", "Tokens", "Count"], words, wordCells, ask)),
+      drawSection("words", "Costliest words", "after normalization", drawExamples(["*Word", "Tokens", "Count"], words, wordCells, ask)),
       details.changed.length > 0 && drawChanged(details, ask),
       drawSection("commonest", "Commonest tokens", "with their counts", drawTokens(commonest, (each) => number(each.count), ask)),
       drawSection("unused", "Unused entries", unusedCount + (unused.length ? "; the first, with their IDs" : ""),
