@@ -54,8 +54,10 @@ def check_conversion(
         return list(map(tokenizer.id_to_token, ids)) if by_text else list(ids)
 
     differing = [text for text in texts if outcome(ours, text) != outcome(theirs, text)]
-    is_gguf = a.origin.runtime == "llama.cpp"
-    remarks = [*_special_token_remarks(ours, theirs, names, is_gguf), *_role_remarks(a, b, names)]
+    ggufs = [each for each in (a, b) if each.origin and each.origin.runtime == "llama.cpp"]
+    # A GGUF with a bert vocabulary adds its special tokens whatever its flags say.
+    has_flags = any(each.document["model"].get("type") != "WordPiece" for each in ggufs)
+    remarks = [*_special_token_remarks(ours, theirs, names, has_flags), *_role_remarks(a, b, names)]
     if by_text and any(_ids(ours, t) != _ids(theirs, t) for t in texts if t not in differing):
         remarks.insert(0, "The two give the same pieces other IDs.")
     what = "pieces" if by_text else "IDs"
@@ -64,12 +66,12 @@ def check_conversion(
         first, second = _tokens(ours, text), _tokens(theirs, text)
         return f"{quoted(text)} gives {first} in {names[0]}, and {second} in {names[1]}."
 
-    cause = "The cause is in the vocabulary, the merges or the added tokens."
     if not differing:
         # Other formats store no merges, so theirs differ from the source's even when faithful.
-        for text in _changed_entries(ours, theirs) if a.origin.gguf_pre is not None else ():
+        has_merges = any(each.origin and each.origin.gguf_pre is not None for each in ggufs)
+        for text in _changed_entries(ours, theirs) if has_merges else ():
             if outcome(ours, text) != outcome(theirs, text):
-                summary = f"The IDs differ on the text of an entry: {example(text)} {cause}"
+                summary = f"The IDs differ on an entry with another ID or merge: {example(text)}"
                 return ConversionCheck(summary, text, tuple(remarks))
         summary = f"The {what} agree on all {len(texts)} ordinary test texts."
         return ConversionCheck(summary, None, tuple(remarks))
@@ -78,6 +80,7 @@ def check_conversion(
         f"The {what} differ on {len(differing)} of {len(texts)} ordinary test texts: "
         f"{example(text)}"
     )
+    cause = "The cause is in the vocabulary, the merges or the added tokens."
     for wording, patch in _trials(a, b):
         with suppress(TokenizerError):
             trial = ours.patched(patch)
@@ -144,7 +147,9 @@ def _changed_entries(a: Tokenizer, b: Tokenizer) -> list[str]:
         ranks = (rank for pair, rank in own.ranks.items() if pair not in other.ranks)
         entries |= {tokenizer.id_to_token(own.results[rank]) or "" for rank in ranks}
     entries -= {*a.pipeline.added.ids, *b.pipeline.added.ids}
-    return nsmallest(MAX_ENTRIES_TRIED, map(readable_text, entries), key=lambda t: (len(t), t))
+    # No text spells an entry that holds only a part of a character.
+    texts = (t for t in map(readable_text, entries) if t == t.encode(errors="ignore").decode())
+    return nsmallest(MAX_ENTRIES_TRIED, texts, key=lambda t: (len(t), t))
 
 
 def _role_remarks(a: ModelFolder, b: ModelFolder, names: tuple[str, str]) -> Iterator[str]:
@@ -157,13 +162,13 @@ def _role_remarks(a: ModelFolder, b: ModelFolder, names: tuple[str, str]) -> Ite
 
 
 def _special_token_remarks(
-    a: Tokenizer, b: Tokenizer, names: tuple[str, str], is_gguf: bool
+    a: Tokenizer, b: Tokenizer, names: tuple[str, str], has_flags: bool
 ) -> Iterator[str]:
     added = [[each.id_to_token(n) or "" for n in _ids(each, "", special=True)] for each in (a, b)]
     if added[0] != added[1]:
         first, second = (join_quoted(each) if each else "nothing" for each in added)
         yield f"Around a text, {names[0]} adds {first}, and {names[1]} adds {second}."
-        if is_gguf:
+        if has_flags and len(added[0]) != len(added[1]):
             yield "In a GGUF, tokenizer.ggml.add_bos_token and add_eos_token set this."
     for name, own, other in ((names[0], a, b), (names[1], b, a)):
         tokens = [t for t in own.pipeline.added.ids if t not in other.pipeline.added.ids]

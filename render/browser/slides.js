@@ -94,6 +94,7 @@ class Slides {
   move(by) {
     if (this.part + by >= 0 && this.part + by < this.parts) this.showPart(this.part + by);
     else if (this.list[this.at + by]) this.go(this.at + by, by < 0 ? Infinity : 0);
+    else this.dialog.focus(); // so that Enter does not press the same button again
   }
 
   /** Returns the button of the slide's own stepper, if it has one. */

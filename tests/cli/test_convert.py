@@ -92,9 +92,15 @@ def test_compare_leads_with_an_entry_that_no_ordinary_text_uses(fault, run, mode
         metadata["merges"].remove("Q X")
     else:
         metadata["tokens"][-2:] = "QX", "QZ"
-    status, out, _ = run("compare", model("gpt-2", **{k: metadata[k] for k in TABLES}), tmp_path)
-    assert status == 1
-    assert out.startswith('The IDs differ on the text of an entry: "QX" gives')
+    faulty = model("gpt-2", **{key: metadata[key] for key in TABLES})
+    (imported := tmp_path / "imported").mkdir()
+    (imported / "vocab.json").write_text(json.dumps(vocab))
+    merges = "\n".join(map(" ".join, document["model"]["merges"]))
+    (imported / "merges.txt").write_text(merges, encoding="utf-8")
+    for sides in ((faulty, tmp_path), (imported, faulty)):
+        status, out, _ = run("compare", *sides)
+        assert status == 1
+        assert out.startswith('The IDs differ on an entry with another ID or merge: "QX" gives')
 
 
 def test_compare_names_another_eos_token_first(run, model, tmp_path):
