@@ -7,7 +7,7 @@ import signal
 import sys
 import time
 from contextlib import closing
-from ctypes import c_int64
+from ctypes import c_bool, c_int64
 from multiprocessing import parent_process
 from multiprocessing.connection import Connection
 from threading import Thread
@@ -25,8 +25,13 @@ _held: dict[int, Shared[Any]] = {}
 _pipe: Connection  # carries progress to the parent, and a request to stop from it
 
 
-def set_up(pipe: Connection, peak: c_int64, limits: WorkerLimits) -> None:
+def set_up(pipe: Connection, peak: c_int64, has_started: c_bool, limits: WorkerLimits) -> None:
     global _pipe
+    # Pebble replaces a process that dies at work. The parent must see the death instead,
+    # for the new process holds none of the old one's values.
+    if has_started.value:
+        os._exit(1)
+    has_started.value = True
     _pipe = pipe
     _held.update(sharing.handles)
     gc.freeze()  # a collection would copy every page that a fork shares

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
-from ctypes import c_int64
+from ctypes import c_bool, c_int64
 from dataclasses import replace
 from multiprocessing import spawn
 from tempfile import gettempdir
@@ -68,7 +68,7 @@ class Worker:
         context = _context(forks)
         self._peak: c_int64 = context.RawValue(c_int64)
         self._pipe, self._far_end = context.Pipe()
-        settings = self._far_end, self._peak, self._limits
+        settings = self._far_end, self._peak, context.RawValue(c_bool), self._limits
         self._process = pebble.ProcessPool(1, 0, in_worker.set_up, settings, context)
         try:
             self._process.active  # noqa: B018 (reading it starts the process)

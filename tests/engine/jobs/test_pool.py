@@ -178,6 +178,27 @@ def test_an_idle_worker_that_dies_harms_no_call(pool):
     assert pool.submit(abs, -1).result() == 1
 
 
+class FatalToFree:
+    def __init__(self):
+        self.parent = os.getpid()
+
+    def __del__(self):
+        if os.getpid() != self.parent:
+            time.sleep(0.1)  # until the parent knows that the worker is at work
+            os._exit(1)
+
+
+def test_a_worker_that_dies_while_it_frees_a_value_harms_no_call():
+    with Pool(1, is_background=True) as pool:
+        kept = Shared(Counted("kept"))
+        pool.submit(names, kept).result()
+        pool.submit(id, Shared(FatalToFree())).result()
+        until(lambda: not pool._threads)
+        pool.submit(abs, 0).result()  # the worker is told to free it after this call
+        until(lambda: not pool._idle[0].is_alive)
+        assert pool.submit(names, kept).result() == ["kept"]
+
+
 @posix
 def test_ctrl_c_is_ignored(pool):
     assert pool.submit(signal.raise_signal, signal.SIGINT).result() is None
