@@ -1,5 +1,6 @@
 """One worker process, as its parent sees it."""
 
+import atexit
 import multiprocessing
 import os
 import sys
@@ -10,6 +11,7 @@ from ctypes import c_bool, c_int64
 from dataclasses import replace
 from multiprocessing import spawn
 from tempfile import gettempdir
+from threading import RLock
 from typing import Any
 
 import pebble
@@ -27,6 +29,10 @@ CALL_GRACE_SECONDS = 0.5
 JOB_GRACE_SECONDS = 3  # a job is asked to stop, and does so at its next step
 
 pebble.CONSTS.sleep_unit = 0.02  # stopping a worker takes this long
+
+# A process that is still starting when its parent exits prints a traceback.
+_starting = RLock()
+atexit.register(_starting.acquire)  # this runs before Pebble's handler, which stops the workers
 
 _preparation_data = spawn.get_preparation_data
 
@@ -71,7 +77,8 @@ class Worker:
         settings = self._far_end, self._peak, context.RawValue(c_bool), self._limits
         self._process = pebble.ProcessPool(1, 0, in_worker.set_up, settings, context)
         try:
-            self._process.active  # noqa: B018 (reading it starts the process)
+            with _starting:
+                self._process.active  # noqa: B018 (reading it starts the process)
         except (BrokenExecutor, OSError) as error:
             cause = error.__cause__ or error
             raise WorkerError(f"A worker process could not be started: {cause}.") from None

@@ -249,6 +249,7 @@ print(pool.submit(os.getpid).result(), flush=True)
 pool.submit(__import__("time").sleep, 600)
 if sys.argv[2] == "killed":
     os.kill(os.getpid(), 9)
+pool.submit(abs, 0)  # this starts a second worker while the script exits
 """
 
 
