@@ -10,7 +10,7 @@ from tokenloupe.engine.corpus import built_in_corpus
 from tokenloupe.engine.errors import TokenizerError
 from tokenloupe.engine.folder import CONFIG_NAME, Files, ModelFolder
 from tokenloupe.engine.formats.gguf_splitting import SPLITTINGS
-from tokenloupe.engine.schema.document import Json, write
+from tokenloupe.engine.schema.document import Json, lone_surrogate, write
 from tokenloupe.engine.text.byte_alphabet import readable_text
 from tokenloupe.engine.text.visible_text import quoted
 from tokenloupe.engine.tokenizer import Tokenizer
@@ -148,7 +148,7 @@ def _changed_entries(a: Tokenizer, b: Tokenizer) -> list[str]:
         entries |= {tokenizer.id_to_token(own.results[rank]) or "" for rank in ranks}
     entries -= {*a.pipeline.added.ids, *b.pipeline.added.ids}
     # No text spells an entry that holds only a part of a character.
-    texts = (t for t in map(readable_text, entries) if t == t.encode(errors="ignore").decode())
+    texts = (text for text in map(readable_text, entries) if not lone_surrogate(text))
     return nsmallest(MAX_ENTRIES_TRIED, texts, key=lambda t: (len(t), t))
 
 
